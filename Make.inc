@@ -1,0 +1,25 @@
+# Settings of the build. Override any of them in Make.user or on the command line.
+-include Make.user
+
+VERSION := 0.1.0
+BUILD ?= build
+USE_LLVM ?= 1
+OPTIMIZE ?= -O2
+# A list for -fsanitize=, such as address,undefined. Give it a BUILD of its own.
+SANITIZE ?=
+
+OS ?= $(shell uname -s)
+CPU ?= $(shell uname -m)
+
+LLVM_CONFIG ?= llvm-config-19
+ifeq ($(USE_LLVM),1)
+LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
+LLVM_LIBDIR := $(shell $(LLVM_CONFIG) --libdir 2>/dev/null)
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Werror
+CODE_FLAGS := $(OPTIMIZE) -g -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+ALL_CPPFLAGS = -I. -D_GNU_SOURCE $(CPPFLAGS)
+ALL_CFLAGS = -std=c11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(CODE_FLAGS) $(CFLAGS)
+ALL_CXXFLAGS = -std=c++17 $(WARNINGS) $(CODE_FLAGS) $(CXXFLAGS)
+ALL_LDFLAGS = $(CODE_FLAGS) $(LDFLAGS)

@@ -1,0 +1,279 @@
+/* liblapse, the recording half: what a runtime tells the sampler, and the stacks that it gets back.
+ * lapse_profile.h turns those stacks into names, reports and files.
+ *
+ * Unless a comment says otherwise, a function may be called from any thread but not from a signal
+ * handler, and copies the strings and arrays that it is given. The library never prints or exits. */
+#ifndef LAPSE_H
+#define LAPSE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LAPSE_API __attribute__((visibility("default")))
+
+typedef enum {
+    LAPSE_OK,
+    LAPSE_ERROR_ARGUMENT,
+    LAPSE_ERROR_STATE,
+    LAPSE_ERROR_MEMORY,
+    LAPSE_ERROR_SYSTEM, /* errno has the cause */
+    LAPSE_ERROR_FORMAT,
+} lapse_status;
+
+LAPSE_API const char *lapse_status_text(lapse_status status);
+
+/* ---- Interpreter frames ---- */
+
+/* Names an interpreted function. Zero is no function. */
+typedef uint32_t lapse_function;
+
+/* The same name and file always give the same id, which lasts as long as the process.
+ * `library` marks the runtime's own library, whose time a summary charges to the calling user code. */
+LAPSE_API lapse_status lapse_function_register(const char *name, const char *file, bool library,
+                                               lapse_function *function);
+
+/* One activation of an interpreted function. It must be a local variable of the native function that
+ * interprets it: its address says where it belongs among the native frames. */
+typedef struct lapse_frame {
+    struct lapse_frame *caller;
+    lapse_function function;
+    volatile uint32_t line;
+} lapse_frame;
+
+/* ---- Threads and tasks ---- */
+
+typedef enum {
+    LAPSE_ACTIVITY_OWN_CODE,
+    LAPSE_ACTIVITY_COMPILING,
+    LAPSE_ACTIVITY_COLLECTING,
+    LAPSE_ACTIVITY_ALLOCATING,
+    LAPSE_ACTIVITY_DISPATCH,
+    LAPSE_ACTIVITY_COUNT
+} lapse_activity;
+
+typedef enum {
+    LAPSE_STATE_RUNNING,
+    LAPSE_STATE_SLEEP,
+    LAPSE_STATE_LOCK,
+    LAPSE_STATE_CHANNEL,
+    LAPSE_STATE_TASK,
+    LAPSE_STATE_IO,
+    LAPSE_STATE_FOREIGN,   /* blocked inside a foreign call */
+    LAPSE_STATE_COLLECTOR, /* stopped while another thread collects */
+    LAPSE_STATE_RUNNABLE,  /* waiting for a CPU */
+    LAPSE_STATE_COUNT
+} lapse_state;
+
+/* The part of a thread's record that its host writes with plain stores, from that thread only.
+ * A host that unwinds with longjmp puts both fields back itself. */
+typedef struct lapse_thread {
+    lapse_frame *volatile frame; /* the innermost interpreter frame */
+    volatile uint32_t activity;  /* a lapse_activity */
+} lapse_thread;
+
+/* Makes the calling thread one that is sampled. It starts in hosted code, which tolerates a signal.
+ * Threads are numbered from 1 in the order in which they attach. `name` may be null. */
+LAPSE_API lapse_status lapse_thread_attach(const char *name, lapse_thread **thread);
+/* Called by the thread itself before it ends. Its samples are kept. */
+LAPSE_API void lapse_thread_detach(lapse_thread *thread);
+LAPSE_API uint32_t lapse_thread_id(const lapse_thread *thread);
+LAPSE_API lapse_status lapse_thread_set_name(lapse_thread *thread, const char *name);
+/* Says which task the calling thread runs from now on. The host chooses the nonzero ids. */
+LAPSE_API void lapse_thread_set_task(lapse_thread *thread, uint64_t task);
+LAPSE_API lapse_status lapse_task_set_name(uint64_t task, const char *name);
+
+static inline void lapse_frame_push(lapse_thread *thread, lapse_frame *frame, lapse_function function,
+                                    uint32_t line)
+{
+    frame->caller = thread->frame;
+    frame->function = function;
+    frame->line = line;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->frame = frame;
+}
+
+static inline void lapse_frame_pop(lapse_thread *thread, const lapse_frame *frame)
+{
+    thread->frame = frame->caller;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* A thread calls these on itself around code that a signal could disturb. They keep errno and do not
+ * nest. The function that calls `begin` must not return before it has called `end`, since its frame
+ * is where the sampler starts to walk. `holder` is the task that is being waited for, or zero. */
+LAPSE_API void lapse_wait_begin(lapse_thread *thread, lapse_state cause, uint64_t holder);
+LAPSE_API void lapse_wait_end(lapse_thread *thread);
+LAPSE_API void lapse_foreign_begin(lapse_thread *thread);
+LAPSE_API void lapse_foreign_end(lapse_thread *thread);
+
+/* Called by a collector before it stops the other threads and after it has let them go.
+ * Neither takes a lock nor allocates. */
+LAPSE_API void lapse_world_stop(lapse_thread *collector);
+LAPSE_API void lapse_world_resume(lapse_thread *collector);
+
+/* ---- Generated code ---- */
+
+/* Names a piece of machine code, generated or loaded from a file. Ids are not reused. Zero is no code. */
+typedef uint32_t lapse_code;
+
+typedef struct {
+    const char *name; /* as in the object file, such as ".text" or ".eh_frame" */
+    uint32_t index;   /* the section's index in the object file */
+    uintptr_t address;
+    size_t size;
+    bool executable;
+} lapse_section;
+
+/* A relocatable object file with DWARF, and where its sections were loaded. Source files whose
+ * directory is LAPSE_LIBRARY_DIRECTORY belong to the runtime's library. */
+typedef struct {
+    const void *bytes;
+    size_t size;
+    const lapse_section *sections;
+    size_t section_count;
+} lapse_object;
+
+#define LAPSE_LIBRARY_DIRECTORY "@library"
+
+/* Call after relocation and before the code first runs. */
+LAPSE_API lapse_status lapse_code_register(const lapse_object *object, lapse_code *code);
+/* Call before the memory is reused. The debug data stays while a sample refers to it. */
+LAPSE_API void lapse_code_unregister(lapse_code code);
+
+/* ---- Stacks ---- */
+
+typedef enum {
+    LAPSE_ENTRY_PC,     /* an interrupted instruction */
+    LAPSE_ENTRY_RETURN, /* a return address */
+    LAPSE_ENTRY_MARKER, /* an interpreter frame, just inside the native frame that holds it */
+    LAPSE_ENTRY_GAP,    /* frames left out of a stack that was too deep */
+} lapse_entry_kind;
+
+typedef struct {
+    uint64_t value; /* the address; a marker's line; the number of frames in a gap */
+    uint32_t owner; /* the lapse_code that was at the address at the time; a marker's lapse_function */
+    uint32_t kind;  /* a lapse_entry_kind */
+} lapse_entry;
+
+typedef enum {
+    LAPSE_END_ROOT,      /* the walk reached the thread's first frame */
+    LAPSE_END_NO_RULE,   /* code without unwind data */
+    LAPSE_END_BAD_FRAME, /* a frame outside the stack, or one that made no progress */
+    LAPSE_END_COUNT
+} lapse_walk_end;
+
+enum { LAPSE_BACKTRACE_NO_MARKERS = 1 };
+
+/* Records the calling thread's stack, innermost first, and returns the number of entries. It starts
+ * at the caller, or at `signal_context` (a ucontext_t) for the handler of a fatal signal. A stack that
+ * does not fit keeps both ends around a gap. `thread` and `end` may be null. */
+LAPSE_API size_t lapse_backtrace(lapse_thread *thread, const void *signal_context, unsigned flags,
+                                 lapse_entry *entries, size_t capacity, lapse_walk_end *end);
+
+/* ---- Sampling ---- */
+
+typedef enum { LAPSE_MODE_CPU, LAPSE_MODE_WALL, LAPSE_MODE_ALLOCATIONS } lapse_mode;
+
+typedef struct {
+    uint64_t interval_ns;
+    size_t budget_words;
+    bool jitter;
+    const char *threads; /* which threads and tasks to sample; null for all */
+} lapse_settings;
+
+LAPSE_API void lapse_settings_get(lapse_settings *settings);
+/* Keeps the samples taken so far. */
+LAPSE_API lapse_status lapse_settings_set(const lapse_settings *settings);
+
+/* Regions nest: sampling goes on until each start has had its stop. When the last stop returns,
+ * no sample is added and no signal arrives. */
+LAPSE_API lapse_status lapse_start(lapse_mode mode);
+LAPSE_API lapse_status lapse_stop(void);
+LAPSE_API bool lapse_is_running(void);
+
+/* Time and allocations are kept apart, in two stores of one kind. */
+typedef enum { LAPSE_STORE_TIME, LAPSE_STORE_ALLOCATIONS } lapse_store;
+
+LAPSE_API void lapse_clear(lapse_store store);
+
+/* Records the caller's stack for an allocation of `bytes` that the host chose to sample, and that
+ * stands for `count` like it. */
+LAPSE_API lapse_status lapse_allocation_record(lapse_thread *thread, const char *type, size_t bytes,
+                                               double count);
+
+/* ---- Reading what was recorded ---- */
+
+typedef struct {
+    const lapse_entry *entries; /* innermost first */
+    uint32_t length;
+    uint32_t end; /* a lapse_walk_end */
+} lapse_stack;
+
+typedef struct {
+    uint32_t stack; /* index into the snapshot's stacks */
+    uint32_t thread;
+    uint64_t task;
+    uint64_t holder;  /* the task that was being waited for, or zero */
+    uint64_t time_ns; /* on the monotonic clock; zero once the budget has taken the time stamp */
+    uint64_t weight;  /* the nanoseconds, or the bytes, that the sample stands for */
+    double count;     /* the allocations that it stands for */
+    const char *type; /* of the allocations; otherwise null */
+    uint8_t mode;     /* a lapse_mode */
+    uint8_t state;    /* a lapse_state */
+    uint8_t activity; /* a lapse_activity */
+} lapse_sample;
+
+typedef struct {
+    uint64_t id;
+    const char *name;
+} lapse_name;
+
+/* What a sample can lose. Its weight is always kept. */
+typedef enum {
+    LAPSE_LOSS_CUT,        /* the walk did not reach the root */
+    LAPSE_LOSS_TOO_DEEP,   /* the middle of the stack was left out */
+    LAPSE_LOSS_NO_STACK,   /* no stack could be taken */
+    LAPSE_LOSS_TIME_STAMP, /* given up for the budget */
+    LAPSE_LOSS_MERGED,     /* merged into a caller for the budget */
+    LAPSE_LOSS_COUNT
+} lapse_loss;
+
+typedef struct {
+    uint64_t regions;        /* outermost starts since the last clear */
+    uint64_t elapsed_ns;     /* wall time inside them */
+    uint64_t weight;         /* of all samples */
+    uint64_t stacks_walked;  /* really taken, whatever their weight */
+    uint64_t signals_sent;
+    uint64_t sampler_cpu_ns; /* used by the sampler thread */
+    uint64_t memory_bytes;   /* held by the store */
+    uint64_t losses[LAPSE_LOSS_COUNT];
+} lapse_stats;
+
+LAPSE_API void lapse_stats_get(lapse_store store, lapse_stats *stats);
+
+/* A copy of a store. It keeps the debug data of all the code that it refers to. */
+typedef struct {
+    uint64_t interval_ns;
+    lapse_stats stats;
+    const lapse_stack *stacks;
+    size_t stack_count;
+    const lapse_sample *samples;
+    size_t sample_count;
+    const lapse_name *threads, *tasks; /* those that have a name */
+    size_t thread_count, task_count;
+} lapse_snapshot;
+
+/* Works while sampling goes on. */
+LAPSE_API lapse_status lapse_snapshot_take(lapse_store store, lapse_snapshot **snapshot);
+LAPSE_API void lapse_snapshot_free(lapse_snapshot *snapshot);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
