@@ -1,0 +1,15 @@
+/* From source text to the lowered form. Bad syntax, and a feature outside the subset, raise an
+ * exception whose message has the file, the line, the column and the line's text. */
+#ifndef LAPSE_VM_LOWER_LOWER_H
+#define LAPSE_VM_LOWER_LOWER_H
+
+#include "runtime/vm/code.h"
+
+/* Parses all of the source, then lowers each top-level statement and hands it to vm_run_code before
+ * it lowers the next. Gives the last value. */
+Value lower_and_run(Module *module, Source *source, bool interactive);
+
+/* Lowers the definition if that has not been done. The caller holds the runtime lock. */
+Code *lower_definition(Definition *definition);
+
+#endif

@@ -1,0 +1,167 @@
+/* Types: how they are represented, made and compared. */
+#ifndef LAPSE_VM_TYPE_H
+#define LAPSE_VM_TYPE_H
+
+#include "runtime/vm/table.h"
+#include "runtime/vm/value.h"
+
+typedef struct Layout Layout;
+typedef struct MethodTable MethodTable;
+typedef struct Module Module;
+typedef struct Dependents Dependents;
+
+typedef enum { TYPE_DATA, TYPE_UNION, TYPE_WHERE, TYPE_VARIABLE, TYPE_VARARG } TypeKind;
+
+typedef enum {
+    FORM_ABSTRACT,
+    FORM_STRUCT,
+    FORM_MUTABLE,
+    FORM_OPAQUE, /* laid out by C code: strings, symbols, types, modules */
+    FORM_SIGNED,
+    FORM_UNSIGNED, /* Bool and Char too */
+    FORM_FLOAT,
+    FORM_POINTER,
+} Form;
+
+/* What all instantiations of one declaration share.
+ *
+ * Whatever is cached by types (an instantiation, a specialised method) is kept by the youngest
+ * family that it mentions. So when a closure or a redefined struct is no longer reachable,
+ * everything made for it is collected with it. */
+typedef struct Family {
+    Symbol *name;
+    Module *module;
+    Form form;
+    uint8_t width;   /* of a primitive, in bytes */
+    bool complete;   /* its supertype and field types have been given */
+    bool is_closure;
+    uint64_t serial; /* the order of declaration */
+    uint32_t variable_count, field_count;
+    uint32_t assigned_count; /* this many leading fields are set by every constructor */
+    Type **variables;
+    Symbol **field_names;
+    Type **field_types; /* these two are written in terms of the variables */
+    Type *super;
+    Type *wrapper; /* the value of the declared name */
+    MethodTable *methods, *keyword_methods;
+    Table types, instances;
+    Weak **subfamilies; /* of an abstract family: those declared directly under it */
+    uint32_t subfamily_count, subfamily_capacity;
+    Dependents *dependents; /* code that assumed that list to be whole */
+} Family;
+
+/* Closed data types and unions are interned, so concrete types are equal only if identical.
+ * The empty union is the bottom type. */
+struct Type {
+    Object header;
+    TypeKind kind;
+    bool concrete;
+    bool open;      /* it mentions a variable that it does not bind */
+    uint32_t count; /* of parameters */
+    uint32_t depth; /* of nesting */
+    uint64_t hash;
+    Family *owner; /* the youngest family mentioned */
+
+    Family *family;    /* TYPE_DATA */
+    Value *parameters; /* TYPE_DATA; TYPE_UNION: its members */
+    Type *variable;    /* TYPE_WHERE */
+    Type *body;        /* TYPE_WHERE; TYPE_VARARG: the element */
+    Value length;      /* TYPE_VARARG: a variable or an Int; null for any */
+    Symbol *name;      /* TYPE_VARIABLE */
+    Type *upper;       /* TYPE_VARIABLE */
+
+    /* Filled in on first use. */
+    Type *_Atomic super;
+    Type *_Atomic singleton;
+    Layout *_Atomic layout;
+};
+
+/* name in C, name in the language */
+#define BUILTIN_TYPES(X)                                                                                     \
+    X(any, Any) X(data_type, DataType) X(union, Union) X(union_all, UnionAll) X(variable, TypeVar)           \
+    X(vararg, TypeofVararg) X(type, Type) X(tuple, Tuple) X(function, Function) X(nothing, Nothing)          \
+    X(symbol, Symbol) X(abstract_string, AbstractString) X(string, String) X(module, Module)                 \
+    X(number, Number) X(real, Real) X(abstract_float, AbstractFloat) X(integer, Integer) X(signed, Signed)   \
+    X(unsigned, Unsigned) X(abstract_char, AbstractChar) X(bool, Bool) X(char, Char) X(int8, Int8)           \
+    X(int16, Int16) X(int32, Int32) X(int64, Int64) X(uint8, UInt8) X(uint16, UInt16) X(uint32, UInt32)      \
+    X(uint64, UInt64) X(float64, Float64) X(ref, Ref) X(pointer, Ptr) X(c_string, Cstring) X(box, Box)       \
+    X(thrown, Thrown) X(internal, Internal)
+
+#define DECLARE_TYPE(name, hosted) extern Type *type_##name;
+BUILTIN_TYPES(DECLARE_TYPE)
+#undef DECLARE_TYPE
+extern Type *type_bottom;
+extern Value value_vararg; /* `Vararg` */
+extern Family *family_type, *family_tuple, *family_pointer;
+
+/* Deeper types are refused, which bounds every recursion over one. */
+enum { TYPE_DEPTH_LIMIT = 200 };
+
+/* True for variables and Vararg too, which are not types to the program. */
+static inline bool is_type_object(const void *value)
+{
+    const Type *kind = type_of(value);
+    return kind == type_data_type || kind == type_union || kind == type_union_all || kind == type_variable ||
+           kind == type_vararg;
+}
+
+static inline bool is_type(const void *value)
+{
+    const Type *kind = type_of(value);
+    return kind == type_data_type || kind == type_union || kind == type_union_all;
+}
+
+static inline bool type_in_family(const Type *type, const Family *family)
+{
+    return type->family == family;
+}
+
+static inline bool type_is_primitive(const Type *type)
+{
+    return type->concrete && type->family->form >= FORM_SIGNED;
+}
+
+/* ---- Making types ---- */
+
+Type *type_variable_new(Symbol *name, Type *upper);
+/* Gives just `body` if it does not mention the variable. */
+Type *type_where(Type *variable, Type *body);
+Type *type_vararg_of(Type *element, Value length);
+Type *type_union_of(Type *const *members, size_t count);
+Type *type_union_pair(Type *a, Type *b);
+/* Does not check the parameters against their bounds. */
+Type *type_instantiate(Family *family, const Value *parameters, size_t count);
+Type *type_tuple_of(Type *const *elements, size_t count);
+/* `Type{type}` */
+Type *type_singleton(Type *type);
+/* `head{parameters...}`, with all the checks. */
+Value type_apply(Value head, const Value *parameters, size_t count);
+Value type_substitute(Value type, Type *const *variables, const Value *values, size_t count);
+bool type_mentions(Value type, const Type *variable);
+
+/* What dispatch sees: the type of a value, or `Type{T}` for a type T. */
+static inline Type *dispatch_type_of(Value value)
+{
+    return is_type(value) ? type_singleton(value) : type_of(value);
+}
+
+/* ---- Reading types ---- */
+
+/* The body under all `where`s. */
+Type *type_unwrap(Type *type);
+Type *type_supertype(Type *data_type);
+/* T for a closed `Type{T}`, and otherwise null. */
+Type *type_singleton_value(const Type *type);
+/* Whether all values of the type have the same dispatch type. */
+bool type_is_leaf(const Type *type);
+/* A tuple type whose length is known. */
+bool type_is_fixed_tuple(const Type *type);
+uint32_t type_field_count(const Type *data_type);
+Type *type_field(Type *data_type, size_t index);
+/* -1 if there is none. */
+int32_t type_field_index(const Type *data_type, const Symbol *name);
+
+/* As the program would write it. */
+String *type_text(Value type);
+
+#endif
