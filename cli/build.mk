@@ -1,0 +1,12 @@
+LAPSE := $(BUILD)/bin/lapse
+CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
+CLI_LIBS := -ledit
+
+$(call objects,cli/main.c) lint/cli/main.c: ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'
+
+$(LAPSE): $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_LDFLAGS) $^ $(CLI_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
+
+# Joins `all` once the core is there to link.
+PRODUCTS += $(if $(wildcard runtime/vm/vm.c),$(LAPSE))

@@ -1,0 +1,5 @@
+#include "cli/crash.h"
+
+void crash_install_handlers(void)
+{
+}

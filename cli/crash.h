@@ -1,0 +1,12 @@
+/* What the process does when a signal is about to end it. */
+#ifndef LAPSE_CLI_CRASH_H
+#define LAPSE_CLI_CRASH_H
+
+/* At one address; far more than a compiler inlines. */
+enum { MOST_INLINED_FRAMES = 256 };
+
+/* From now on such a signal flushes the program's output, and a fault also prints the backtrace of its
+ * thread. The process then dies of the same signal, so that its parent sees the true cause. */
+void crash_install_handlers(void);
+
+#endif

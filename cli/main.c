@@ -1,0 +1,103 @@
+/* The `lapse` command. */
+#include "cli/options.h"
+#include "cli/program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if __has_include("cli/profile_command.h")
+#include "cli/profile_command.h"
+#else
+#define profile_command NULL
+#endif
+
+typedef struct {
+    const char *name, *help;
+    int (*run)(int argc, char **argv); /* argv[0] is the subcommand's name */
+} Subcommand;
+
+static const Subcommand subcommands[] = {
+    {"profile", "Run a program, and print where its time went", profile_command},
+};
+
+enum { SUBCOMMAND_COUNT = sizeof subcommands / sizeof *subcommands };
+
+typedef struct {
+    Program program;
+    const char **snippets; /* the code of each -e; a null pointer ends them */
+    size_t snippet_count;
+} Settings;
+
+static const char *add_snippet(const char *code, void *data)
+{
+    Settings *settings = data;
+    settings->snippets[settings->snippet_count++] = code;
+    return NULL;
+}
+
+static const char *print_version(const char *value, void *settings)
+{
+    (void)value, (void)settings;
+    puts("lapse " LAPSE_VERSION);
+    exit(EXIT_SUCCESS);
+}
+
+static void print_subcommands(void)
+{
+    puts("\nSubcommands, each with a --help of its own:");
+    for (size_t i = 0; i < SUBCOMMAND_COUNT; i++)
+        options_print_row(subcommands[i].name, subcommands[i].help);
+}
+
+static const Option options[] = {
+    {"eval", 'e', "CODE", "Run CODE in place of a file; may be repeated", add_snippet},
+    PROGRAM_COMPILE_OPTION,
+    {"version", 'v', NULL, "Print the version and exit", print_version},
+    {0},
+};
+
+static const Command command = {
+    .name = "lapse",
+    .operands = "[FILE [ARGS]]\n       lapse SUBCOMMAND ...",
+    .about = "Runs a program written in a subset of Julia, with a sampling profiler built in.\n"
+             "Without FILE or -e, starts the REPL.",
+    .options = options,
+    .print_more_help = print_subcommands,
+};
+
+static void run_snippets(const Program *program)
+{
+    for (const char *const *code = program->data; *code; code++)
+        vm_run_source(module_main, source_new("none", *code, strlen(*code)), false);
+}
+
+static int run_program(int argc, char **argv)
+{
+    const char *snippets[argc + 1];
+    Settings settings = {.program.compile = COMPILE_AUTO, .snippets = snippets};
+    int next = options_parse(&command, argc, argv, &settings);
+    snippets[settings.snippet_count] = NULL;
+
+    Program *program = &settings.program;
+    if (settings.snippet_count > 0) {
+        program->body = run_snippets;
+        program->data = snippets;
+    } else if (next < argc) {
+        program->body = program_include_file;
+        program->file = argv[next++];
+    } else {
+        options_refuse(&command, "no program was given");
+    }
+    program->arguments = argv + next;
+    program->argument_count = argc - next;
+    return program_run(program);
+}
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; argc > 1 && i < SUBCOMMAND_COUNT; i++)
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            return subcommands[i].run(argc - 1, argv + 1);
+    return run_program(argc, argv);
+}
