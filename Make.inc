@@ -3,18 +3,29 @@
 
 VERSION := 0.1.0
 BUILD ?= build
+# 0 builds the interpreter and the profiler without the JIT, and without lines for C frames.
 USE_LLVM ?= 1
+LLVM_CONFIG ?= llvm-config-19
 OPTIMIZE ?= -O2
 # A list for -fsanitize=, such as address,undefined. Give it a BUILD of its own.
 SANITIZE ?=
+# 1 prints each command in full.
+V ?= 0
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+PYTHON ?= python3
+JULIA ?= julia
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
 
 OS ?= $(shell uname -s)
 CPU ?= $(shell uname -m)
 
-LLVM_CONFIG ?= llvm-config-19
 ifeq ($(USE_LLVM),1)
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
 LLVM_LIBDIR := $(shell $(LLVM_CONFIG) --libdir 2>/dev/null)
+else ifneq ($(USE_LLVM),0)
+$(error USE_LLVM must be 0 or 1, not '$(USE_LLVM)')
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Werror

@@ -1,11 +1,33 @@
+# make              builds build/bin/lapse and build/lib/liblapse.{a,so}; installs nothing
+# make demo         installs missing packages, builds, and profiles an example
+# make testall      installs missing packages, builds, and runs every quick test
+# make help         lists these targets; test/README.md has those for tests and benchmarks
+# make lint         checks format and style; `make lint/cli/main.c` checks one file
+# make format       formats all C and C++
+# make clean        removes the build directory
+
 include Make.inc
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean test-c
+.PHONY: all demo help clean
+
+MAKEFLAGS += --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(JOBS)
+endif
+ifneq ($(V),1)
+.SILENT:
+endif
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+# Starts a recipe: names the step, unless `make -s` was asked for, and makes the target's directory.
+step = @$(if $(findstring s,$(firstword $(MAKEFLAGS))),,printf '  %-5s %s\n' $(1) $(2);) mkdir -p $(@D)
+# Packages may change what Make.inc finds, so a target that installs them builds in a second make.
+DEPENDENCIES = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' LLVM_CONFIG='$(LLVM_CONFIG)' \
+    CLANG_FORMAT='$(CLANG_FORMAT)' CLANG_TIDY='$(CLANG_TIDY)' sh scripts/dependencies.sh
+BUILD_GROUPS := build $(if $(filter 1,$(USE_LLVM)),llvm)
 
 # Each directory's build.mk adds to these.
 LIBRARY_SOURCES :=
@@ -14,37 +36,58 @@ RUNTIME_SOURCES :=
 RUNTIME_LIBS :=
 PRODUCTS :=
 C_TESTS :=
+TEST_FIXTURES :=
 include $(wildcard runtime/*/build.mk jit/build.mk stdlib-profile/build.mk stdlib-profile/module/build.mk)
 
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
-include $(wildcard cli/build.mk test/*/build.mk)
+include cli/build.mk $(wildcard integrations/*/build.mk test/*/build.mk) test/build.mk scripts/lint.mk
 
 all: $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse.so $(PRODUCTS)
 
+demo:
+	@$(DEPENDENCIES) install $(BUILD_GROUPS)
+	@$(MAKE) all
+	@printf '\n$$ %s\n' '$(LAPSE) profile docs/examples/orders.jl'
+	@$(LAPSE) profile docs/examples/orders.jl
+
+help:
+	@sed -n 's/^# \(make\)/\1/p' Makefile
+
+clean:
+	$(RM) -r $(BUILD)
+
+# Everything compiled depends on this record, so other settings are checked first and rebuild it all.
+SETTINGS := $(strip $(VERSION) $(CC) $(CXX) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(CXXFLAGS) $(LDFLAGS) \
+    USE_LLVM=$(USE_LLVM) $(LLVM_INCLUDE))
+ifneq ($(SETTINGS),$(file <$(BUILD)/settings))
+.PHONY: $(BUILD)/settings
+endif
+$(BUILD)/settings: export RECORD := $(SETTINGS)
+$(BUILD)/settings:
+	@$(DEPENDENCIES) check $(BUILD_GROUPS)
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$RECORD" > $@
+
+$(SHIM): $(BUILD)/settings
+
 $(LIBRARY_OBJECTS): ALL_CFLAGS += -fPIC -fvisibility=hidden
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+	$(call step,CC,$<)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.o: %.S
-	@mkdir -p $(@D)
+$(BUILD)/obj/%.o: %.S $(BUILD)/settings
+	$(call step,AS,$<)
 	$(CC) $(ALL_CPPFLAGS) -g -MMD -MP -c $< -o $@
 
 $(BUILD)/lib/liblapse.a: $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
+	$(call step,AR,$@)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 $(BUILD)/lib/liblapse.so: $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
+	$(call step,LINK,$@)
 	$(CC) -shared $(ALL_LDFLAGS) -Wl,-z,now -Wl,-z,defs $^ $(LIBRARY_LIBS) -o $@
-
-test-c: $(C_TESTS)
-	@set -e; for suite in $(C_TESTS); do $$suite; done
-
-clean:
-	$(RM) -r $(BUILD)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -5,7 +5,7 @@ CLI_LIBS := -ledit
 $(call objects,cli/main.c) lint/cli/main.c: ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'
 
 $(LAPSE): $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
+	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(CLI_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
 
 # Joins `all` once the core is there to link.

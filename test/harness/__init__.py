@@ -1,0 +1,1 @@
+"""What the test runner, the test drivers and the benchmarks share."""
