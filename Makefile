@@ -43,7 +43,7 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 include cli/build.mk $(wildcard integrations/*/build.mk test/*/build.mk) test/build.mk scripts/lint.mk
 
-all: $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse.so $(PRODUCTS)
+all: $(BUILD)/settings $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse.so $(PRODUCTS)
 
 demo:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS)

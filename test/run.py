@@ -125,7 +125,8 @@ def run_cases(cases, options):
             elif options.verbose:
                 print(f"{'skip' if result.skipped else 'ok  '} {case.name} ({seconds:.1f} s)", flush=True)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+        process.kill_running()
     return total
 
 

@@ -15,6 +15,7 @@ MODES = ("no", "auto", "all") if HAS_LLVM else ("auto",)
 
 # Multiplies every time limit, for slow builds.
 patience = 1.0
+started = []
 
 
 @dataclass
@@ -44,8 +45,10 @@ def decode(data):
 
 def start(command, *, directory=ROOT, environment=None, **streams):
     """Starts the command in a process group of its own, for `kill` to end."""
-    return subprocess.Popen([str(word) for word in command], cwd=directory, start_new_session=True,
-                            env={**os.environ, **(environment or {})}, **streams)
+    process = subprocess.Popen([str(word) for word in command], cwd=directory, start_new_session=True,
+                               env={**os.environ, **(environment or {})}, **streams)
+    started.append(process)
+    return process
 
 
 def kill(process):
@@ -53,6 +56,13 @@ def kill(process):
         os.killpg(process.pid, signal.SIGKILL)
     except ProcessLookupError:
         pass
+
+
+def kill_running():
+    """Ctrl-C does not reach other process groups, so whoever catches it calls this."""
+    for process in started:
+        if process.returncode is None:
+            kill(process)
 
 
 def start_piped(command, **options):
