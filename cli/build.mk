@@ -2,7 +2,7 @@ LAPSE := $(BUILD)/bin/lapse
 CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
 CLI_LIBS := -ledit
 
-$(call objects,cli/main.c) lint/cli/main.c: ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'
+$(CLI_OBJECTS) $(addprefix lint/,$(wildcard cli/*.c)): ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'
 
 $(LAPSE): $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(LIBRARY_OBJECTS)
 	$(call step,LINK,$@)

@@ -1,5 +1,147 @@
+/* The process is lost when these handlers run, so they risk calls that are not safe under a signal.
+ * An alarm ends the process if one of them hangs, say on a lock that the broken code holds. */
 #include "cli/crash.h"
+
+#include "runtime/vm/thread.h"
+#include "stdlib-profile/lapse_profile.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+void streams_flush_at_signal(void) __attribute__((weak));
+
+enum { MOST_ENTRIES = 200, FLUSH_SECONDS = 2, REPORT_SECONDS = 30 };
+
+static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+static const int REQUESTS_TO_END[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+static void (*last_words)(void);
+
+/* Owned by the first thread to set `fatal_signal`. */
+static atomic_int fatal_signal;
+static lapse_entry entries[MOST_ENTRIES];
+static size_t entry_count;
+static lapse_walk_end walk_end;
+/* LLVM's reading of debug data needs far more than a signal stack has. Untouched pages cost nothing. */
+static char lookup_stack[8 << 20];
+static ucontext_t lookup_context;
+
+static _Noreturn void die(int unused)
+{
+    (void)unused;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, fatal_signal);
+    signal(fatal_signal, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(fatal_signal);
+    _exit(128 + fatal_signal);
+}
+
+static _Noreturn void finish_dying(void)
+{
+    alarm(REPORT_SECONDS);
+    if (last_words)
+        last_words();
+    die(0);
+}
+
+static void begin_to_die(int number)
+{
+    int none = 0;
+    if (!atomic_compare_exchange_strong(&fatal_signal, &none, number))
+        for (;;)
+            pause();
+    signal(SIGALRM, die);
+    alarm(FLUSH_SECONDS);
+    if (streams_flush_at_signal)
+        streams_flush_at_signal();
+}
+
+static void print_text(const char *text)
+{
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        dprintf(STDERR_FILENO, *byte < ' ' || *byte == 0x7f ? "\\x%02x" : "%c", *byte);
+}
+
+static void print_frame(size_t number, const lapse_source_frame *frame)
+{
+    dprintf(STDERR_FILENO, "%4zu  ", number);
+    print_text(frame->function);
+    if (frame->file[0])
+        dprintf(STDERR_FILENO, " at ");
+    print_text(frame->file);
+    if (frame->line)
+        dprintf(STDERR_FILENO, ":%u", frame->line);
+    dprintf(STDERR_FILENO, "%s%s%s\n", frame->from_c ? " [C]" : "", frame->inlined ? " [inlined]" : "",
+            frame->interpreted ? " [interpreted]" : "");
+}
+
+static _Noreturn void print_backtrace_and_die(void)
+{
+    uint64_t locations[MOST_ENTRIES];
+    size_t location_count = lapse_locations(entries, entry_count, locations);
+    size_t number = 0;
+    dprintf(STDERR_FILENO, "Stacktrace:\n");
+    for (size_t i = 0; i < location_count; i++) {
+        lapse_source_frame frames[MOST_INLINED_FRAMES];
+        size_t count = lapse_lookup(locations[i], frames, MOST_INLINED_FRAMES);
+        for (size_t j = 0; j < count; j++)
+            print_frame(++number, &frames[j]);
+    }
+    if (walk_end != LAPSE_END_ROOT)
+        dprintf(STDERR_FILENO, "The stack could not be followed further.\n");
+    finish_dying();
+}
+
+static void on_fault(int number, siginfo_t *details, void *context)
+{
+    begin_to_die(number);
+    alarm(REPORT_SECONDS);
+    dprintf(STDERR_FILENO, "\nFATAL: signal %d (%s)", number, strsignal(number));
+    /* A positive code says that the kernel sent it, and so that there is an address. */
+    if ((number == SIGSEGV || number == SIGBUS) && details->si_code > 0 && details->si_code != SI_KERNEL)
+        dprintf(STDERR_FILENO, " at address 0x%jx", (uintmax_t)(uintptr_t)details->si_addr);
+    dprintf(STDERR_FILENO, "\n");
+
+    lapse_thread *thread = current_thread ? current_thread->sampled : NULL;
+    entry_count = lapse_backtrace(thread, context, 0, entries, MOST_ENTRIES, &walk_end);
+    getcontext(&lookup_context);
+    lookup_context.uc_stack = (stack_t){.ss_sp = lookup_stack, .ss_size = sizeof lookup_stack};
+    makecontext(&lookup_context, print_backtrace_and_die, 0);
+    setcontext(&lookup_context);
+    die(0);
+}
+
+static void on_request_to_end(int number, siginfo_t *details, void *context)
+{
+    (void)details, (void)context;
+    begin_to_die(number);
+    finish_dying();
+}
+
+/* A signal that our parent had ignored, as nohup does, stays ignored. */
+static void install(int number, void (*handler)(int, siginfo_t *, void *))
+{
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK}, inherited;
+    sigfillset(&action.sa_mask);
+    sigdelset(&action.sa_mask, SIGALRM);
+    if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
+void crash_after_backtrace(void (*hook)(void))
+{
+    last_words = hook;
+}
 
 void crash_install_handlers(void)
 {
+    for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++)
+        install(FAULTS[i], on_fault);
+    for (size_t i = 0; i < sizeof REQUESTS_TO_END / sizeof *REQUESTS_TO_END; i++)
+        install(REQUESTS_TO_END[i], on_request_to_end);
 }

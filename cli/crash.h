@@ -9,4 +9,7 @@ enum { MOST_INLINED_FRAMES = 256 };
  * thread. The process then dies of the same signal, so that its parent sees the true cause. */
 void crash_install_handlers(void);
 
+/* The handler calls `hook` last, for a fault and for a request to end such as SIGTERM alike. */
+void crash_after_backtrace(void (*hook)(void));
+
 #endif

@@ -1,6 +1,7 @@
 /* The `lapse` command. */
 #include "cli/options.h"
 #include "cli/program.h"
+#include "cli/repl.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,7 +88,7 @@ static int run_program(int argc, char **argv)
         program->body = program_include_file;
         program->file = argv[next++];
     } else {
-        options_refuse(&command, "no program was given");
+        program->body = repl_run;
     }
     program->arguments = argv + next;
     program->argument_count = argc - next;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 32, FIRST_LONG_CODE = 256 };
+enum { MOST_OPTIONS = 64, FIRST_LONG_CODE = 256 };
 
 static const Option help_option = {"help", 'h', NULL, "Print this help and exit", NULL};
 
@@ -106,7 +106,8 @@ int options_parse(const Command *command, int argc, char **argv, void *settings)
             print_help(command, &grammar);
             exit(EXIT_SUCCESS);
         }
-        const char *valid = option->apply(optarg, settings);
+        const char *valid = option->apply ? option->apply(optarg, settings)
+                                          : command->apply_named(option->name, optarg, settings);
         if (valid)
             options_refuse(command, "--%s must be %s, not '%s'", option->name, valid, optarg);
     }

@@ -16,10 +16,12 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const char *name;              /* as typed, such as "lapse profile" */
-    const char *operands;          /* such as "FILE [ARGS]" */
-    const char *about;             /* a paragraph, without its last newline */
-    const Option *options;         /* a null name ends them; --help is added */
+    const char *name;      /* as typed, such as "lapse profile" */
+    const char *operands;  /* such as "FILE [ARGS]" */
+    const char *about;     /* a paragraph, without its last newline */
+    const Option *options; /* a null name ends them; --help is added */
+    /* Stands in for `apply` in the options that have none. */
+    const char *(*apply_named)(const char *name, const char *value, void *settings);
     void (*print_more_help)(void); /* may be null */
 } Command;
 

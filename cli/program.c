@@ -89,15 +89,27 @@ static void flush_streams(void *unused)
     vm_call_base("finish", NULL, 0);
 }
 
+bool program_flush(void)
+{
+    bool flushed = !program_try(flush_streams, NULL);
+    fflush(stdout);
+    return flushed;
+}
+
+bool program_was_interrupted(const Thrown *thrown)
+{
+    return thrown && type_of(thrown->exception) == base_value("InterruptException");
+}
+
 static int run_hosted(void *program)
 {
     if (profile_module_install)
         profile_module_install();
     Thrown *thrown = program_try(run_body, program);
-    Thrown *unflushed = program_try(flush_streams, NULL);
-    if (thrown && type_of(thrown->exception) == base_value("InterruptException"))
+    bool flushed = program_flush();
+    if (program_was_interrupted(thrown))
         return EXIT_INTERRUPTED;
-    return thrown || unflushed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return thrown || !flushed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int program_run(const Program *program)

@@ -24,6 +24,12 @@ void program_include_file(const Program *program);
 /* Runs `body(data)` on a hosted thread, and prints what it raises. Gives null if it returned. */
 Thrown *program_try(void (*body)(void *data), void *data);
 
+/* Whether `thrown`, which may be null, came of Ctrl-C. */
+bool program_was_interrupted(const Thrown *thrown);
+
+/* Flushes the program's streams and C's. Prints the error and gives false if it could not. */
+bool program_flush(void);
+
 /* The row of an option table for --compile. The command's settings must start with a Program. */
 #define PROGRAM_COMPILE_OPTION                                                                               \
     {                                                                                                        \
