@@ -28,7 +28,7 @@ void code_release(lapse_code code);
 lapse_code code_at(uintptr_t address);
 
 /* Whether a thread or task passes a selection written as for lapse_settings.threads. */
-bool selection_matches(const char *selection, uint32_t thread, const char *thread_name, uint64_t task,
+bool selection_matches(const char *selection, uint64_t thread, const char *thread_name, uint64_t task,
                        const char *task_name);
 
 #endif

@@ -140,7 +140,8 @@ typedef struct {
 
 #define LAPSE_LIBRARY_DIRECTORY "@library"
 
-/* Call after relocation and before the code first runs. */
+/* Call after relocation and before the code first runs. Code that overlaps registered code gives
+ * LAPSE_ERROR_STATE. */
 LAPSE_API lapse_status lapse_code_register(const lapse_object *object, lapse_code *code);
 /* Call before the memory is reused. The debug data stays while a sample refers to it. */
 LAPSE_API void lapse_code_unregister(lapse_code code);
@@ -151,11 +152,11 @@ typedef enum {
     LAPSE_ENTRY_PC,     /* an interrupted instruction */
     LAPSE_ENTRY_RETURN, /* a return address */
     LAPSE_ENTRY_MARKER, /* an interpreter frame, just inside the native frame that holds it */
-    LAPSE_ENTRY_GAP,    /* frames left out of a stack that was too deep */
+    LAPSE_ENTRY_GAP,    /* frames left out of a stack that was too deep, or lost inside a foreign call */
 } lapse_entry_kind;
 
 typedef struct {
-    uint64_t value; /* the address; a marker's line; the number of frames in a gap */
+    uint64_t value; /* the address; a marker's line; the entries in a gap, or zero if unknown */
     uint32_t owner; /* the lapse_code that was at the address at the time; a marker's lapse_function */
     uint32_t kind;  /* a lapse_entry_kind */
 } lapse_entry;
@@ -186,12 +187,30 @@ typedef struct {
     const char *threads; /* which threads and tasks to sample; null for all */
 } lapse_settings;
 
+enum { LAPSE_SHORTEST_INTERVAL_NS = 1000 };
+#define LAPSE_LONGEST_INTERVAL_NS UINT64_C(86400000000000) /* a day */
+
+/* A selection is a list of terms with commas between them:
+ *
+ *   3  2-5        threads by id
+ *   worker*       threads or tasks by name; `*` stands for any text and `?` for one character
+ *   thread:TERM   threads only
+ *   task:TERM     tasks only, by id or name
+ *   !TERM         leaves out what the term matches
+ *
+ * A thread passes if no `!` term matches it or its task, and some other term does or there is no other.
+ * What has no name has the empty one. An empty term and a range that runs backwards are invalid. */
+LAPSE_API bool lapse_selection_is_valid(const char *selection);
+
+/* The selection's text lasts as long as the process. */
 LAPSE_API void lapse_settings_get(lapse_settings *settings);
-/* Keeps the samples taken so far. */
+/* Keeps the samples taken so far, and takes effect at once. An interval out of range or an invalid
+ * selection gives LAPSE_ERROR_ARGUMENT and changes nothing. Each store has the budget to itself. */
 LAPSE_API lapse_status lapse_settings_set(const lapse_settings *settings);
 
 /* Regions nest: sampling goes on until each start has had its stop. When the last stop returns,
- * no sample is added and no signal arrives. */
+ * no sample is added and no signal arrives. A CPU or wall-clock region inside another of either kind
+ * keeps the outer one's mode. The child of a fork is not sampled, but may close the regions that it is in. */
 LAPSE_API lapse_status lapse_start(lapse_mode mode);
 LAPSE_API lapse_status lapse_stop(void);
 LAPSE_API bool lapse_is_running(void);
@@ -200,6 +219,12 @@ LAPSE_API bool lapse_is_running(void);
 typedef enum { LAPSE_STORE_TIME, LAPSE_STORE_ALLOCATIONS } lapse_store;
 
 LAPSE_API void lapse_clear(lapse_store store);
+
+/* Sets the time store aside and starts an empty one, for a profile that must not mix with the samples so
+ * far. Gives LAPSE_ERROR_STATE while sampling, or if a store is already set aside. */
+LAPSE_API lapse_status lapse_stash(void);
+/* Drops the time store and puts back the one that was set aside, if there is one. */
+LAPSE_API void lapse_unstash(void);
 
 /* Records the caller's stack for an allocation of `bytes` that the host chose to sample, and that
  * stands for `count` like it. */
@@ -214,6 +239,8 @@ typedef struct {
     uint32_t end; /* a lapse_walk_end */
 } lapse_stack;
 
+/* A sample of time weighs a whole number of intervals. One that weighs several, such as a long wait,
+ * ends at its time stamp. A sample whose stack is empty has lost it, or has been merged into the root. */
 typedef struct {
     uint32_t stack; /* index into the snapshot's stacks */
     uint32_t thread;
@@ -233,7 +260,8 @@ typedef struct {
     const char *name;
 } lapse_name;
 
-/* What a sample can lose. Its weight is always kept. */
+/* What a sample can lose. Its weight is always kept. Losses are counted in intervals, or in recorded
+ * allocations. */
 typedef enum {
     LAPSE_LOSS_CUT,        /* the walk did not reach the root */
     LAPSE_LOSS_TOO_DEEP,   /* the middle of the stack was left out */
@@ -244,10 +272,11 @@ typedef enum {
 } lapse_loss;
 
 typedef struct {
-    uint64_t regions;        /* outermost starts since the last clear */
-    uint64_t elapsed_ns;     /* wall time inside them */
-    uint64_t weight;         /* of all samples */
-    uint64_t stacks_walked;  /* really taken, whatever their weight */
+    uint64_t regions;       /* outermost starts since the last clear */
+    uint64_t elapsed_ns;    /* wall time inside them */
+    uint64_t weight;        /* of all samples */
+    uint64_t stacks_walked; /* really taken, whatever their weight */
+    uint64_t ticks;         /* at which the sampler thread really visited the threads */
     uint64_t signals_sent;
     uint64_t sampler_cpu_ns; /* used by the sampler thread */
     uint64_t memory_bytes;   /* held by the store */

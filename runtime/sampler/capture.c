@@ -1,0 +1,80 @@
+#include "runtime/sampler/capture.h"
+#include "runtime/sampler/hash.h"
+#include "runtime/sampler/thread.h"
+
+/* A call from compiled code is known by its return address, and one from an interpreter by its line. */
+SYSTEM_READS_FRAMES static uint64_t site_of(const sampled_thread *thread)
+{
+    const lapse_frame *frame = thread->host.frame;
+    const address_range live = {thread->anchor[CPU_SP], thread->stack.high};
+    uint64_t site = thread->anchor[CPU_PC];
+    if (range_holds(thread->stack, live.low, 1) && range_holds(live, (uintptr_t)frame, sizeof *frame))
+        site = hash_add(site, (uint64_t)frame->function << 32 | frame->line);
+    return hash_add(0, site) | 1;
+}
+
+SYSTEM_READS_FRAMES static void prepare(const sampled_thread *thread, lapse_state state, stack_walk *walk,
+                                        capture_context *context)
+{
+    uint32_t activity = thread->host.activity;
+    *walk = (stack_walk){.stack = thread->stack, .marker = (uintptr_t)thread->host.frame};
+    *context = (capture_context){
+        .task = atomic_load_explicit(&thread->task, memory_order_relaxed),
+        .holder =
+            state == LAPSE_STATE_RUNNING ? 0 : atomic_load_explicit(&thread->holder, memory_order_relaxed),
+        .site = state == LAPSE_STATE_FOREIGN ? site_of(thread) : 0,
+        .activity = activity < LAPSE_ACTIVITY_COUNT ? activity : LAPSE_ACTIVITY_OWN_CODE,
+    };
+}
+
+SYSTEM_READS_FRAMES void capture_prepare_anchored(const sampled_thread *thread, uint64_t word,
+                                                  stack_walk *walk, capture_context *context)
+{
+    prepare(thread, word_state(word), walk, context);
+    for (int role = 0; role < CPU_TRACKED_COUNT; role++)
+        walk->registers.value[role] = thread->anchor[role];
+}
+
+static void fill(mailbox *box)
+{
+    uint64_t start = system_now_ns();
+    box->walk.entries = box->entries;
+    box->walk.capacity = box->entry_capacity;
+    box->finished = rec_backtrace_ctx(&box->walk, NULL);
+    box->copy_needed = box->finished ? 0 : walk_remaining_bytes(&box->walk);
+    if (!box->finished && box->copy_needed <= box->copy_capacity) {
+        box->missed_fingerprint = system_image_fingerprint(walk_address(&box->walk));
+        walk_detach(&box->walk, box->copy);
+    }
+    box->duration_ns = system_now_ns() - start;
+    atomic_store_explicit(&box->status, MAILBOX_FULL, memory_order_release);
+}
+
+static void prepare_interrupted(const sampled_thread *thread, lapse_state state,
+                                const cpu_registers *registers, mailbox *box)
+{
+    prepare(thread, state, &box->walk, &box->context);
+    box->walk.registers = *registers;
+    box->walk.interrupted = true;
+}
+
+void capture_interrupted(sampled_thread *thread, const cpu_registers *registers)
+{
+    prepare_interrupted(thread, LAPSE_STATE_RUNNING, registers, &thread->stack_box);
+    fill(&thread->stack_box);
+}
+
+void capture_anchored(sampled_thread *thread, uint64_t word)
+{
+    capture_prepare_anchored(thread, word, &thread->stack_box.walk, &thread->stack_box.context);
+    fill(&thread->stack_box);
+}
+
+void capture_foreign(sampled_thread *thread, const cpu_registers *registers)
+{
+    mailbox *box = &thread->foreign_box;
+    prepare_interrupted(thread, LAPSE_STATE_FOREIGN, registers, box);
+    box->walk.marker = 0;
+    box->walk.stop_at = thread->anchor[CPU_SP];
+    fill(box);
+}

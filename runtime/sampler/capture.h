@@ -1,0 +1,52 @@
+/* What a thread does when its stack is asked for. Everything here may be called from a signal handler. */
+#ifndef LAPSE_SAMPLER_CAPTURE_H
+#define LAPSE_SAMPLER_CAPTURE_H
+
+#include "runtime/sampler/cpu.h"
+#include "runtime/sampler/unwind.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct sampled_thread;
+
+/* What a sample records beside its stack. */
+typedef struct {
+    uint64_t task, holder;
+    uint64_t site; /* tells a thread's foreign calls apart by where they are made; zero outside one */
+    uint32_t activity;
+} capture_context;
+
+typedef enum { MAILBOX_CLOSED, MAILBOX_OPEN, MAILBOX_FULL } mailbox_status;
+
+/* Carries one stack from a thread to the sampler. While it is closed the sampler owns it and may change
+ * its memory. Once it is open the thread may write it, and publishes it by storing MAILBOX_FULL. */
+typedef struct {
+    _Atomic mailbox_status status;
+    lapse_entry *entries;
+    size_t entry_capacity;
+    char *copy; /* room for the stack beyond a rule that is not cached */
+    size_t copy_capacity;
+
+    stack_walk walk;
+    capture_context context;
+    bool finished;               /* the walk ended; otherwise the sampler takes it up from the copy */
+    size_t copy_needed;          /* if this exceeds the capacity, nothing was copied */
+    uint64_t missed_fingerprint; /* of the image in which the walk was put down */
+    uint64_t duration_ns;
+} mailbox;
+
+/* Sets up a walk from where a waiting or foreign thread left hosted code, and reads its context.
+ * Any other thread that calls this must check afterwards that the state word has not changed. */
+void capture_prepare_anchored(const struct sampled_thread *thread, uint64_t word, stack_walk *walk,
+                              capture_context *context);
+
+/* These fill an open mailbox. The thread itself calls them, or whoever holds it suspended. */
+void capture_interrupted(struct sampled_thread *thread, const cpu_registers *registers);
+void capture_anchored(struct sampled_thread *thread, uint64_t word);
+/* Only the frames inside a foreign call, into the mailbox for those. */
+void capture_foreign(struct sampled_thread *thread, const cpu_registers *registers);
+
+#endif

@@ -1,0 +1,47 @@
+/* The registers that a stack walk needs, by role. cpu-*.c and anchor-*.S map them to one CPU.
+ * Everything here may be called from a signal handler. */
+#ifndef LAPSE_SAMPLER_CPU_H
+#define LAPSE_SAMPLER_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    CPU_SP,
+    CPU_FP,
+    CPU_KEPT, /* the one other callee-saved register that frames are based on */
+    CPU_PC,
+    CPU_TRACKED_COUNT,             /* the registers above are recovered in every frame */
+    CPU_FRAME = CPU_TRACKED_COUNT, /* no register: a rule's intermediate value */
+    CPU_FIRST_OTHER,               /* the rest are known only in an interrupted frame */
+    CPU_REGISTER_COUNT = 18,
+};
+
+enum {
+    CPU_RED_ZONE = 128, /* bytes below the stack pointer that a function may still use */
+    CPU_STUB_BYTES = 8, /* what cpu_is_stub reads */
+};
+
+typedef struct {
+    uintptr_t value[CPU_REGISTER_COUNT];
+} cpu_registers;
+
+struct unwind_rule;
+
+/* The tracked registers as the caller will have them when this returns. */
+void cpu_registers_here(cpu_registers *registers);
+/* From the context that the system gives to a signal handler. */
+void cpu_registers_from_signal(cpu_registers *registers, const void *context);
+
+/* The role of a register that DWARF numbers, or -1. */
+int cpu_role_of(int dwarf_number);
+int cpu_dwarf_number(int role);
+
+/* Whether these instructions jump on to another function without touching the stack. */
+bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES]);
+/* The rule at a function's first instruction. */
+void cpu_entry_rule(struct unwind_rule *rule);
+/* Puts right what libunwind is known to misread on this CPU. */
+void cpu_correct_rule(struct unwind_rule *rule);
+
+#endif

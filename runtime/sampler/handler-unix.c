@@ -1,0 +1,44 @@
+#include "runtime/sampler/handler-unix.h"
+#include "runtime/sampler/thread.h"
+
+#include <errno.h>
+
+struct sigaction handler_previous;
+SYSTEM_THREAD_LOCAL sampled_thread *thread_self;
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    if (handler_previous.sa_handler == SIG_DFL || handler_previous.sa_handler == SIG_IGN)
+        return;
+    if (handler_previous.sa_flags & SA_SIGINFO)
+        handler_previous.sa_sigaction(number, info, context);
+    else
+        handler_previous.sa_handler(number);
+}
+
+/* Pending signals merge, so any signal may have to answer a request. But not while the request's own is
+ * yet to be sent: the thread would feel free to leave hosted code, and meet that one in a system call. */
+static void answer(sampled_thread *thread, bool is_request, const void *context)
+{
+    cpu_registers registers;
+    cpu_registers_from_signal(&registers, context);
+    uint64_t word = thread->word;
+    if (word_is_hosted(word)) {
+        if (word & WORD_REQUESTED && (is_request || !thread->sending) && thread_claim_request(thread, word))
+            capture_interrupted(thread, &registers);
+    } else if (word_state(word) == LAPSE_STATE_FOREIGN && thread->foreign_box.status == MAILBOX_OPEN) {
+        capture_foreign(thread, &registers);
+    }
+}
+
+void handler_on_signal(int number, siginfo_t *info, void *context)
+{
+    int saved_errno = errno;
+    bool carries_value = info->si_code == SI_QUEUE || info->si_code == SI_TIMER;
+    bool ours = carries_value && info->si_value.sival_ptr == &handler_previous;
+    if (thread_self)
+        answer(thread_self, ours && info->si_code == SI_QUEUE, context);
+    errno = saved_errno;
+    if (!ours)
+        pass_on(number, info, context);
+}

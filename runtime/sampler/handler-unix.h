@@ -1,0 +1,16 @@
+/* What signals-unix.c shares with the handler, which has a file of its own so that it can be checked. */
+#ifndef LAPSE_SAMPLER_HANDLER_UNIX_H
+#define LAPSE_SAMPLER_HANDLER_UNIX_H
+
+#include <signal.h>
+
+/* Not SIGPROF, which stays the host's. SIGURG is ignored by default, so one that outlives an exec or a
+ * reset of the handlers kills nothing, and debuggers pass it on silently. */
+#define HANDLER_SIGNAL SIGURG
+
+/* The action that the handler replaced. Its address is the value that the sampler's signals carry. */
+extern struct sigaction handler_previous;
+
+void handler_on_signal(int number, siginfo_t *info, void *context);
+
+#endif

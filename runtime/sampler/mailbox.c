@@ -1,0 +1,121 @@
+#include "runtime/sampler/mailbox.h"
+#include "runtime/sampler/lock.h"
+#include "runtime/sampler/resolve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ENTRY_BYTES = STACK_ENTRY_LIMIT * sizeof(lapse_entry), FIRST_COPY_BYTES = 256 * 1024 };
+
+/* ---- Kept stacks ---- */
+
+static bool reserve(kept_stack *self, size_t length)
+{
+    if (length <= self->capacity)
+        return true;
+    lapse_entry *memory = realloc(self->memory, length * sizeof *memory);
+    if (!memory)
+        return false;
+    self->memory = memory;
+    self->capacity = length;
+    return true;
+}
+
+static size_t copy_ends(lapse_entry *to, const stack_walk *walk)
+{
+    const size_t kept = STACK_END_ENTRIES;
+    memcpy(to, walk->entries, kept * sizeof *to);
+    to[kept] = (lapse_entry){.value = walk->recorded - 2 * kept, .kind = LAPSE_ENTRY_GAP};
+    memcpy(to + kept + 1, walk->entries + walk->length - kept, kept * sizeof *to);
+    return 2 * kept + 1;
+}
+
+void kept_stack_set(kept_stack *self, const stack_walk *walk, bool mark_cut)
+{
+    size_t length = walk->too_deep ? 2 * STACK_END_ENTRIES + 1 : walk->length;
+    self->stack = (lapse_stack){.end = walk->end};
+    if (!reserve(self, length + 1))
+        return;
+    if (walk->too_deep)
+        length = copy_ends(self->memory, walk);
+    else
+        memcpy(self->memory, walk->entries, length * sizeof *self->memory);
+    if (mark_cut && walk->end != LAPSE_END_ROOT)
+        self->memory[length++] = (lapse_entry){.kind = LAPSE_ENTRY_GAP};
+    self->stack = (lapse_stack){self->memory, (uint32_t)length, walk->end};
+}
+
+void kept_stack_free(kept_stack *self)
+{
+    free(self->memory);
+    *self = (kept_stack){0};
+}
+
+void walk_to_end(stack_walk *walk)
+{
+    static lapse_entry entries[STACK_ENTRY_LIMIT];
+    walk->entries = entries;
+    walk->capacity = STACK_ENTRY_LIMIT;
+    rec_backtrace_ctx(walk, resolve_rule);
+}
+
+/* ---- Mailboxes ---- */
+
+static bool remap(mailbox *self, size_t copy_capacity)
+{
+    char *memory = system_map(ENTRY_BYTES + copy_capacity);
+    if (!memory)
+        return false;
+    mailbox_free(self);
+    self->entries = (lapse_entry *)memory;
+    self->entry_capacity = STACK_ENTRY_LIMIT;
+    self->copy = memory + ENTRY_BYTES;
+    self->copy_capacity = copy_capacity;
+    return true;
+}
+
+bool mailbox_open(mailbox *self)
+{
+    if (self->copy_needed > self->copy_capacity)
+        remap(self, 2 * self->copy_needed);
+    if (!self->entries && !remap(self, FIRST_COPY_BYTES))
+        return false;
+    self->status = MAILBOX_OPEN;
+    return true;
+}
+
+/* The library in which the walk was put down may have been unloaded since, or replaced by another. */
+static void take_up(mailbox *self)
+{
+    if (system_image_fingerprint(walk_address(&self->walk)) == self->missed_fingerprint) {
+        rec_backtrace_ctx(&self->walk, resolve_rule);
+        return;
+    }
+    lock_take(LOCK_CODE);
+    const code_record *image = code_find_image(self->missed_fingerprint);
+    lock_drop(LOCK_CODE);
+    walk_cut(&self->walk, image ? image->id : 0);
+}
+
+bool mailbox_take(mailbox *self)
+{
+    self->status = MAILBOX_CLOSED;
+    if (self->copy_needed > self->copy_capacity)
+        return false;
+    if (!self->finished)
+        take_up(self);
+    return true;
+}
+
+void mailbox_trim(mailbox *self)
+{
+    if (self->status == MAILBOX_CLOSED && self->copy_capacity > FIRST_COPY_BYTES)
+        mailbox_free(self);
+}
+
+void mailbox_free(mailbox *self)
+{
+    system_unmap(self->entries, ENTRY_BYTES + self->copy_capacity);
+    self->entries = NULL;
+    self->copy_capacity = 0;
+}

@@ -1,0 +1,29 @@
+#include "runtime/sampler/schedule.h"
+#include "runtime/sampler/hash.h"
+
+static uint64_t random_below(uint64_t limit, uint64_t seed, uint64_t index)
+{
+    return (uint64_t)((unsigned __int128)hash_add(hash_add(1, seed), index) * limit >> 64);
+}
+
+uint64_t schedule_time_of(const schedule *self, uint64_t tick)
+{
+    uint64_t interval = self->interval_ns;
+    return tick * interval + (self->jitter ? random_below(interval, self->seed, tick) : interval / 2);
+}
+
+uint64_t schedule_ticks_until(const schedule *self, uint64_t time_ns)
+{
+    uint64_t whole_intervals = time_ns / self->interval_ns;
+    return whole_intervals + (schedule_time_of(self, whole_intervals) <= time_ns);
+}
+
+/* Under overload the rests set the pace, so they are random too, lest they fall in step with the work. */
+void throttle_charge(throttle *self, uint64_t now_ns, uint64_t cost_ns)
+{
+    uint64_t earliest = now_ns > self->credit_ns ? now_ns - self->credit_ns : 0;
+    uint64_t span = cost_ns * self->parts;
+    if (self->rest_until_ns < earliest)
+        self->rest_until_ns = earliest;
+    self->rest_until_ns += span / 2 + random_below(span, now_ns, cost_ns);
+}

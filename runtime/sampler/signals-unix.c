@@ -1,0 +1,251 @@
+/* signals.h for Linux. */
+#include "runtime/sampler/handler-unix.h"
+#include "runtime/sampler/lock.h"
+#include "runtime/sampler/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NS_PER_SECOND = 1000000000, SHORTEST_SLICE_NS = 100000, PROC_TEXT_SIZE = 1024 };
+/* In /proc/PID/stat, counted from the state. */
+enum { FIELDS_TO_PROCESSOR = 36 };
+
+struct target {
+    pid_t process, thread;
+    clockid_t clock;
+    bool has_timer;
+    timer_t timer;
+};
+
+static void (*timer_routine)(void);
+static _Atomic uint32_t wakes;
+static bool has_own_descriptors;
+
+static struct timespec timespec_of(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / NS_PER_SECOND), (long)(nanoseconds % NS_PER_SECOND)};
+}
+
+/* ---- The sampler thread ---- */
+
+/* Since Linux 6.12 a thread with a short slice gets a busy CPU as soon as it wakes. It takes no privilege
+ * and gives no larger share. glibc declares neither the call nor its argument. */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime = SHORTEST_SLICE_NS;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+static void *timer_main(void *unused)
+{
+    prctl(PR_SET_NAME, "lapse sampler");
+    prctl(PR_SET_TIMERSLACK, 1UL);
+    ask_for_short_slices();
+    /* With a table of its own, the files that this thread opens cannot take a number from the program,
+     * nor be closed by it. */
+    has_own_descriptors = close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
+    timer_routine();
+    return unused;
+}
+
+bool timer_thread_start(void (*run)(void))
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    timer_routine = run;
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, timer_main, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (error)
+        errno = error;
+    else
+        pthread_detach(thread);
+    return !error;
+}
+
+void timer_sleep_until(uint64_t deadline_ns)
+{
+    const struct timespec deadline = timespec_of(deadline_ns);
+    uint32_t seen = wakes;
+    lock_drop(LOCK_SAMPLER);
+    syscall(SYS_futex, &wakes, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline_ns == TIMER_NEVER ? NULL : &deadline,
+            NULL, FUTEX_BITSET_MATCH_ANY);
+    lock_take(LOCK_SAMPLER);
+}
+
+void timer_wake(void)
+{
+    wakes++;
+    syscall(SYS_futex, &wakes, FUTEX_WAKE_PRIVATE, 1);
+}
+
+/* ---- Interruptions ---- */
+
+static bool is_ours(const struct sigaction *action)
+{
+    return action->sa_flags & SA_SIGINFO && action->sa_sigaction == handler_on_signal;
+}
+
+/* Without SA_ONSTACK, since the host's alternate stack may be too small for the handler. */
+bool signals_enable(void)
+{
+    struct sigaction action = {.sa_sigaction = handler_on_signal, .sa_flags = SA_SIGINFO | SA_RESTART},
+                     current;
+    sigfillset(&action.sa_mask);
+    if (sigaction(HANDLER_SIGNAL, NULL, &current) != 0)
+        return false;
+    if (!is_ours(&current))
+        handler_previous = current;
+    return sigaction(HANDLER_SIGNAL, &action, NULL) == 0;
+}
+
+/* Going back to an action that ignores the signal is what discards those that are pending. */
+void signals_disable(void)
+{
+    struct sigaction current;
+    if (sigaction(HANDLER_SIGNAL, NULL, &current) == 0 && is_ours(&current))
+        sigaction(HANDLER_SIGNAL, &handler_previous, NULL);
+}
+
+/* The kernel delivers on the way back from any system call. */
+void signals_deliver_pending(void)
+{
+    syscall(SYS_getppid);
+}
+
+/* ---- Targets ---- */
+
+static void identify(target *self)
+{
+    *self = (target){.process = getpid(), .thread = gettid()};
+    pthread_getcpuclockid(pthread_self(), &self->clock);
+}
+
+target *target_open(void)
+{
+    target *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    identify(self);
+    sigset_t ours;
+    sigemptyset(&ours);
+    sigaddset(&ours, HANDLER_SIGNAL);
+    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
+    return self;
+}
+
+void target_close(target *self)
+{
+    if (self)
+        target_watch_foreign(self, 0);
+    free(self);
+}
+
+void target_reset_in_child(target *self)
+{
+    identify(self);
+}
+
+uint64_t target_cpu_ns(const target *self)
+{
+    struct timespec used = {0};
+    clock_gettime(self->clock, &used);
+    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
+
+void target_interrupt(const target *self)
+{
+    siginfo_t info;
+    memset(&info, 0, sizeof info);
+    info.si_signo = HANDLER_SIGNAL;
+    info.si_code = SI_QUEUE;
+    info.si_value.sival_ptr = &handler_previous;
+    syscall(SYS_rt_tgsigqueueinfo, self->process, self->thread, HANDLER_SIGNAL, &info);
+}
+
+/* The kernel fires a timer on a thread's CPU clock as that thread returns to user code. */
+void target_watch_foreign(target *self, uint64_t period_ns)
+{
+    if (!period_ns && self->has_timer) {
+        timer_delete(self->timer);
+        self->has_timer = false;
+    } else if (period_ns && !self->has_timer) {
+        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                                 .sigev_signo = HANDLER_SIGNAL,
+                                 .sigev_value.sival_ptr = &handler_previous,
+                                 ._sigev_un._tid = self->thread};
+        const struct itimerspec times = {.it_interval = timespec_of(period_ns),
+                                         .it_value = timespec_of(1000)};
+        self->has_timer = timer_create(self->clock, &event, &self->timer) == 0;
+        if (self->has_timer)
+            timer_settime(self->timer, 0, &times, NULL);
+    }
+}
+
+static bool read_proc(const target *self, const char *name, char text[PROC_TEXT_SIZE])
+{
+    snprintf(text, PROC_TEXT_SIZE, "/proc/self/task/%d/%s", self->thread, name);
+    /* Not the wrappers: sanitizers keep one account of descriptors for the whole process. */
+    long file = has_own_descriptors ? syscall(SYS_openat, AT_FDCWD, text, O_RDONLY) : -1;
+    if (file < 0)
+        return false;
+    long length = syscall(SYS_read, file, text, PROC_TEXT_SIZE - 1);
+    syscall(SYS_close, file);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+target_status target_observe(const target *self)
+{
+    char text[PROC_TEXT_SIZE];
+    /* The thread's name comes before the state, in parentheses, and may hold anything. */
+    const char *field = read_proc(self, "stat", text) ? strrchr(text, ')') : NULL;
+    if (!field || !field[1])
+        return TARGET_UNKNOWN;
+    field += 2;
+    if (*field != 'R')
+        return *field == 'D' ? TARGET_IN_DISK_WAIT : TARGET_BLOCKED;
+    for (int i = 0; field && i < FIELDS_TO_PROCESSOR; i++)
+        field = strchr(field + 1, ' ');
+    return field && strtol(field, NULL, 10) == sched_getcpu() ? TARGET_DISPLACED : TARGET_READY;
+}
+
+/* The file says "running", or ends with the stack pointer and the pc. */
+bool target_blocked_registers(const target *self, cpu_registers *registers)
+{
+    char text[PROC_TEXT_SIZE];
+    char *pc = read_proc(self, "syscall", text) ? strrchr(text, ' ') : NULL;
+    if (!pc)
+        return false;
+    *pc++ = '\0';
+    const char *sp = strrchr(text, ' ');
+    if (!sp)
+        return false;
+    *registers = (cpu_registers){0};
+    registers->value[CPU_SP] = strtoumax(sp, NULL, 16);
+    registers->value[CPU_PC] = strtoumax(pc, NULL, 16);
+    return true;
+}

@@ -1,0 +1,94 @@
+/* A store of samples. Stacks are paths in one tree of frames, so memory follows the number of distinct
+ * stacks, and a budget bounds it. The weights always add up exactly. The caller holds LOCK_SAMPLER. */
+#ifndef LAPSE_SAMPLER_STORE_H
+#define LAPSE_SAMPLER_STORE_H
+
+#include "runtime/sampler/lapse.h"
+#include "runtime/sampler/table.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A node's number is its position plus NODE_FIRST, and greater than its parent's. The numbers below
+ * that are roots, one for each lapse_walk_end. A node holds a reference to its code. */
+enum { NODE_FIRST = LAPSE_END_COUNT, NODE_BITS = 30 };
+
+typedef struct {
+    uint64_t value;
+    uint32_t owner;
+    uint32_t kind : 2, parent : NODE_BITS;
+} store_node;
+
+/* Adds up the samples that differ only in their time. */
+typedef struct {
+    uint32_t node, thread;
+    uint64_t task, holder;
+    const char *type; /* interned */
+    uint16_t mode, state;
+    uint32_t activity;
+
+    uint64_t weight; /* the key ends before this */
+    double count;
+    uint64_t units; /* what losses are counted in; those already counted as merged are left out */
+} store_tally;
+
+typedef struct {
+    uint64_t time_ns, weight;
+    double count;
+    uint32_t tally;
+} store_stamp;
+
+typedef struct {
+    table nodes, tallies;
+    table leaves;        /* each node at which a stack starts, as a uint64_t */
+    size_t leaf_entries; /* the lengths of those stacks together, which a snapshot has to hold */
+    table stamps;        /* one for every sample, until the budget takes them all */
+    bool stamps_given_up;
+    uint64_t stamped_units;
+    uint64_t unplaced_weight; /* of samples for which there was no memory at all */
+    size_t budget_words;
+    lapse_stats stats; /* all but memory_bytes */
+} store;
+
+enum { STORE_DEFAULT_BUDGET_WORDS = 4000000 };
+
+#define STORE_EMPTY                                                                                          \
+    {                                                                                                        \
+        .nodes = TABLE_OF(store_node, sizeof(store_node)),                                                   \
+        .tallies = TABLE_OF(store_tally, offsetof(store_tally, weight)),                                     \
+        .leaves = TABLE_OF(uint64_t, sizeof(uint64_t)), .stamps = TABLE_OF(store_stamp, 0),                  \
+        .budget_words = STORE_DEFAULT_BUDGET_WORDS,                                                          \
+    }
+
+/* The stack is `inner`, which may be null, followed by `outer`. The sample's `node` is filled in here. */
+void store_add(store *self, const store_tally *sample, uint64_t time_ns, const lapse_stack *inner,
+               const lapse_stack *outer);
+void store_clear(store *self);
+void store_stats(const store *self, lapse_stats *stats);
+
+static inline const store_node *store_node_at(const store *self, uint32_t node)
+{
+    return (const store_node *)self->nodes.items + (node - NODE_FIRST);
+}
+
+static inline bool entry_kind_has_code(unsigned kind)
+{
+    return kind == LAPSE_ENTRY_PC || kind == LAPSE_ENTRY_RETURN;
+}
+
+/* ---- For budget.c ---- */
+
+/* Adds to the tally with this key. Returns its position, or TABLE_NONE if memory ran out. */
+uint32_t store_count(store *self, const store_tally *sample);
+void store_give_up_stamps(store *self);
+size_t store_bytes(const store *self);
+
+/* ---- In budget.c and snapshot.c ---- */
+
+/* Gives up detail until the store is within its budget. A few hundred bytes for the totals always stay. */
+void budget_enforce(store *self);
+/* Null if memory ran out. */
+lapse_snapshot *snapshot_of(const store *self, uint64_t interval_ns);
+
+#endif

@@ -1,0 +1,43 @@
+/* The little that the shared code needs from the operating system, apart from signals.h. */
+#ifndef LAPSE_SAMPLER_SYSTEM_H
+#define LAPSE_SAMPLER_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The other models may allocate at a thread's first use, in a library loaded by dlopen. */
+#define SYSTEM_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* For code that reads other functions' frames, perhaps while they change. Its caller checks the result. */
+#define SYSTEM_READS_FRAMES __attribute__((no_sanitize("address", "thread")))
+
+typedef struct {
+    uintptr_t low, high; /* high is not included */
+} address_range;
+
+static inline bool range_holds(address_range range, uintptr_t address, size_t size)
+{
+    return address >= range.low && address < range.high && size <= range.high - address;
+}
+
+/* ---- May be called from a signal handler; errno may change ---- */
+
+uint64_t system_now_ns(void);
+/* Reads memory that may not be mapped, or may be unmapped meanwhile. It costs a system call. */
+bool system_read(uintptr_t address, void *into, size_t size);
+/* Tells apart the images that are loaded at an address at different times. Zero where there is none. */
+uint64_t system_image_fingerprint(uintptr_t address);
+
+/* ---- Not for the sampling handler ---- */
+
+/* Zeroed pages that take no memory until they are touched, or null. */
+void *system_map(size_t size);
+void system_unmap(void *memory, size_t size);
+/* The calling thread's stack. */
+bool system_stack_range(address_range *stack);
+void system_yield(void);
+void system_sleep(uint64_t nanoseconds);
+uint64_t system_own_cpu_ns(void);
+
+#endif

@@ -1,0 +1,103 @@
+/* A thread's changes of state. thread.h has the protocol. */
+#include "runtime/sampler/signals.h"
+#include "runtime/sampler/thread.h"
+
+#include <errno.h>
+
+/* Sending takes a few microseconds, unless the sampler has lost its CPU. */
+enum { POLLS_BEFORE_YIELD = 100 };
+
+static const sampled_thread *_Atomic collector;
+
+static uint64_t changed(uint64_t word, lapse_state state)
+{
+    return (word / WORD_CHANGE + 1) * WORD_CHANGE + ((uint64_t)state << WORD_STATE_SHIFT);
+}
+
+__attribute__((noinline)) static void answer(sampled_thread *thread, uint64_t word)
+{
+    int saved_errno = errno;
+    capture_anchored(thread, word);
+    errno = saved_errno;
+}
+
+static void receive_what_is_sent(const sampled_thread *thread)
+{
+    for (int polls = 0; thread->sending; polls++) {
+        if (polls < POLLS_BEFORE_YIELD)
+            signals_deliver_pending();
+        else
+            system_yield();
+    }
+    signals_deliver_pending();
+}
+
+/* A signal that was sent and still does not come is masked, so the thread answers without it. */
+__attribute__((noinline)) static void let_signal_land(sampled_thread *thread)
+{
+    receive_what_is_sent(thread);
+    uint64_t word = thread->word;
+    if (!(word & WORD_REQUESTED) || !thread_claim_request(thread, word))
+        return;
+    /* It may have been a new request, whose signal is on its way. There is no next until this is answered. */
+    receive_what_is_sent(thread);
+    answer(thread, word);
+}
+
+static inline void leave_hosted_code(sampled_thread *thread, lapse_state state, uint64_t holder)
+{
+    atomic_store_explicit(&thread->holder, holder, memory_order_relaxed);
+    const uint64_t hosted = word_without_request(atomic_load_explicit(&thread->word, memory_order_relaxed));
+    for (uint64_t expected = hosted;
+         !atomic_compare_exchange_strong(&thread->word, &expected, changed(hosted, state)); expected = hosted)
+        let_signal_land(thread);
+}
+
+static inline void return_to_hosted_code(sampled_thread *thread)
+{
+    uint64_t word = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    if (word_is_hosted(word))
+        return;
+    word = atomic_exchange(&thread->word, changed(word, LAPSE_STATE_RUNNING));
+    if (word & WORD_REQUESTED)
+        answer(thread, word);
+}
+
+void thread_begin_wait(sampled_thread *thread, lapse_state cause, uint64_t holder)
+{
+    bool is_cause = cause > LAPSE_STATE_RUNNING && cause < LAPSE_STATE_COUNT;
+    leave_hosted_code(thread, is_cause ? cause : LAPSE_STATE_FOREIGN, holder);
+}
+
+void thread_begin_foreign(sampled_thread *thread)
+{
+    leave_hosted_code(thread, LAPSE_STATE_FOREIGN, 0);
+}
+
+void lapse_wait_end(lapse_thread *thread)
+{
+    return_to_hosted_code(thread_of(thread));
+}
+
+void lapse_foreign_end(lapse_thread *thread)
+{
+    return_to_hosted_code(thread_of(thread));
+}
+
+void lapse_world_stop(lapse_thread *thread)
+{
+    /* A collector that is not attached stops every thread that is. */
+    static const sampled_thread unattached;
+    collector = thread ? thread_of(thread) : &unattached;
+}
+
+void lapse_world_resume(lapse_thread *thread)
+{
+    (void)thread;
+    collector = NULL;
+}
+
+const sampled_thread *thread_collector(void)
+{
+    return collector;
+}

@@ -1,0 +1,109 @@
+/* Attaching and detaching threads. */
+#include "runtime/sampler/thread.h"
+#include "runtime/sampler/code.h"
+#include "runtime/sampler/mailbox.h"
+#include "runtime/sampler/names.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/sampler/signals.h"
+#include "runtime/sampler/track.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static pthread_key_t exit_key;
+static int exit_key_error;
+
+/* The sampler must not go on reading the stack of a thread that ended without detaching. */
+static void detach_at_exit(void *thread)
+{
+    lapse_thread_detach(thread);
+}
+
+static void create_exit_key(void)
+{
+    exit_key_error = pthread_key_create(&exit_key, detach_at_exit);
+}
+
+static bool watch_exit(sampled_thread *thread)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    int error = exit_key_error ? exit_key_error : pthread_setspecific(exit_key, thread);
+    if (error)
+        errno = error;
+    return !error;
+}
+
+static lapse_status introduce(sampled_thread *thread, const char *name)
+{
+    static _Atomic uint32_t last_id;
+    thread->word = WORD_CHANGE;
+    thread->track = track_new();
+    if (!thread->track)
+        return LAPSE_ERROR_MEMORY;
+    thread->target = target_open();
+    if (!thread->target || !system_stack_range(&thread->stack) || !watch_exit(thread))
+        return LAPSE_ERROR_SYSTEM;
+    thread->id = ++last_id;
+    lapse_status status = names_set(NAMES_OF_THREADS, thread->id, name);
+    thread_self = thread;
+    return status == LAPSE_OK ? sampler_add_thread(thread) : status;
+}
+
+void thread_free(sampled_thread *thread)
+{
+    target_close(thread->target);
+    mailbox_free(&thread->stack_box);
+    mailbox_free(&thread->foreign_box);
+    track_free(thread->track);
+    free(thread);
+}
+
+static void dismiss(sampled_thread *thread)
+{
+    sampler_remove_thread(thread);
+    thread_self = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    watch_exit(NULL);
+    thread_free(thread);
+}
+
+lapse_status lapse_thread_attach(const char *name, lapse_thread **thread)
+{
+    if (!thread)
+        return LAPSE_ERROR_ARGUMENT;
+    if (thread_self)
+        return LAPSE_ERROR_STATE;
+    code_prepare();
+    sampled_thread *self = calloc(1, sizeof *self);
+    if (!self)
+        return LAPSE_ERROR_MEMORY;
+    lapse_status status = introduce(self, name);
+    if (status == LAPSE_OK)
+        *thread = &self->host;
+    else
+        dismiss(self);
+    return status;
+}
+
+void lapse_thread_detach(lapse_thread *thread)
+{
+    if (thread && thread_of(thread) == thread_self)
+        dismiss(thread_of(thread));
+}
+
+uint32_t lapse_thread_id(const lapse_thread *thread)
+{
+    return thread_of(thread)->id;
+}
+
+lapse_status lapse_thread_set_name(lapse_thread *thread, const char *name)
+{
+    return thread ? names_set(NAMES_OF_THREADS, lapse_thread_id(thread), name) : LAPSE_ERROR_ARGUMENT;
+}
+
+void lapse_thread_set_task(lapse_thread *thread, uint64_t task)
+{
+    atomic_store_explicit(&thread_of(thread)->task, task, memory_order_relaxed);
+}

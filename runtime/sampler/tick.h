@@ -1,0 +1,20 @@
+/* What every thread's visit at one tick has in common. */
+#ifndef LAPSE_SAMPLER_TICK_H
+#define LAPSE_SAMPLER_TICK_H
+
+#include "runtime/sampler/store.h"
+#include "runtime/sampler/thread.h"
+
+#include <stdint.h>
+
+typedef struct {
+    uint64_t count; /* the ticks so far, including any that the sampler slept through */
+    uint64_t now_ns, interval_ns;
+    lapse_mode mode;
+    const char *selection;
+    uint64_t names_version;
+    const sampled_thread *collector;
+    store *store;
+} tick;
+
+#endif

@@ -1,0 +1,351 @@
+#include "runtime/sampler/track.h"
+#include "runtime/sampler/describe.h"
+#include "runtime/sampler/foreign.h"
+#include "runtime/sampler/names.h"
+#include "runtime/sampler/observe.h"
+#include "runtime/sampler/schedule.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A thread spends at most a fifth of its time on being sampled. The handler cannot time its own delivery. */
+enum { PAUSE_PARTS = 5, PAUSE_CREDIT_NS = 10000000, DELIVERY_NS = 12000 };
+/* Time whose stack never came is charged to the latest one, up to this much. More than that has no stack. */
+enum { GUESS_LIMIT_NS = 10000000 };
+
+typedef enum { REQUEST_NONE, REQUEST_OPEN, REQUEST_ABANDONED } request_status;
+
+/* Time is owed either to `latest`, while `held_word` is still the thread's state word, or to the next
+ * stack that comes. */
+typedef struct track {
+    uint64_t ticks; /* accounted for */
+    uint64_t held_word;
+    request_status request;
+
+    bool selected;
+    const char *selection; /* with the next two, what `selected` was worked out from */
+    uint64_t task, names_version;
+
+    uint64_t owed_total, owed_until_ns;
+    uint64_t owed[LAPSE_STATE_COUNT]; /* in intervals */
+
+    throttle pauses;
+    observer observer;
+    kept_stack latest;
+    capture_context context;
+    bool latest_is_wait;
+    uintptr_t anchor;
+    foreign_frames foreign;
+} track;
+
+track *track_new(void)
+{
+    track *self = calloc(1, sizeof *self);
+    if (self) {
+        self->selected = true;
+        self->pauses = (throttle){.credit_ns = PAUSE_CREDIT_NS, .parts = PAUSE_PARTS};
+    }
+    return self;
+}
+
+static void forget_stacks(track *self)
+{
+    kept_stack_free(&self->latest);
+    foreign_forget(&self->foreign);
+}
+
+void track_free(track *self)
+{
+    if (self)
+        forget_stacks(self);
+    free(self);
+}
+
+/* ---- Owing and paying ---- */
+
+static void owe(track *self, const observation *seen, const tick *now)
+{
+    self->owed_until_ns = now->now_ns;
+    self->owed[LAPSE_STATE_RUNNING] += seen->running;
+    self->owed[seen->other_state] += seen->other;
+    self->owed_total += seen->running + seen->other;
+}
+
+static void forget_owed(track *self)
+{
+    memset(self->owed, 0, sizeof self->owed);
+    self->owed_total = 0;
+}
+
+/* Stores what is owed against the latest stack. */
+static void pay(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    for (lapse_state state = 0; self->owed_total && state < LAPSE_STATE_COUNT; state++) {
+        if (!self->owed[state])
+            continue;
+        const store_tally sample = {.thread = thread->id,
+                                    .task = self->context.task,
+                                    .holder = self->context.holder,
+                                    .mode = now->mode,
+                                    .state = state,
+                                    .activity = self->context.activity,
+                                    .weight = self->owed[state] * now->interval_ns,
+                                    .units = self->owed[state]};
+        store_add(now->store, &sample, self->owed_until_ns,
+                  foreign_frames_for(&self->foreign, self->context.site, state), &self->latest.stack);
+    }
+    forget_owed(self);
+}
+
+static void pay_without_new_stack(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    if (!self->owed_total)
+        return;
+    bool too_long = self->owed_total > 1 && self->owed_total * now->interval_ns > GUESS_LIMIT_NS;
+    if (too_long || !self->latest.stack.length || self->latest_is_wait ||
+        self->context.task != thread->task) {
+        self->latest.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
+        self->context = (capture_context){.task = thread->task};
+    }
+    pay(thread, now);
+}
+
+static void release_held(sampled_thread *thread, const tick *now)
+{
+    if (thread->track->held_word)
+        pay(thread, now);
+    thread->track->held_word = 0;
+}
+
+/* ---- Getting stacks ---- */
+
+static void keep(track *self, const stack_walk *walk, const capture_context *context, const tick *now)
+{
+    kept_stack_set(&self->latest, walk, false);
+    self->context = *context;
+    self->foreign.blocked.stack.length = 0;
+    now->store->stats.stacks_walked++;
+}
+
+static void take_answer(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    mailbox *box = &thread->stack_box;
+    bool wanted = self->request == REQUEST_OPEN;
+    self->request = REQUEST_NONE;
+    if (!wanted) {
+        box->status = MAILBOX_CLOSED;
+        return;
+    }
+    throttle_charge(&self->pauses, now->now_ns, box->duration_ns + DELIVERY_NS);
+    if (mailbox_take(box)) {
+        keep(self, &box->walk, &box->context, now);
+        pay(thread, now);
+    }
+}
+
+/* If the thread leaves meanwhile, the walk is worthless and the thread answers for itself. */
+static void walk_from_anchor(sampled_thread *thread, uint64_t word, const tick *now)
+{
+    track *self = thread->track;
+    stack_walk walk;
+    capture_context context;
+    capture_prepare_anchored(thread, word, &walk, &context);
+    uintptr_t anchor = walk.registers.value[CPU_SP];
+    walk_to_end(&walk);
+    if (!thread_claim_request(thread, word | WORD_REQUESTED))
+        return;
+    thread->stack_box.status = MAILBOX_CLOSED;
+    keep(self, &walk, &context, now);
+    self->request = REQUEST_NONE;
+    self->held_word = word;
+    self->anchor = anchor;
+}
+
+/* Returns the state word at the instant that the stack belongs to. The flag is set whatever the state has
+ * become: trying again until it stood still would favour the states that last. */
+static uint64_t request_stack(sampled_thread *thread, const tick *now)
+{
+    release_held(thread, now);
+    if (!mailbox_open(&thread->stack_box))
+        return thread->word;
+    thread->track->request = REQUEST_OPEN;
+    thread->sending = true;
+    uint64_t word = atomic_fetch_or(&thread->word, WORD_REQUESTED);
+    if (word_is_hosted(word)) {
+        target_interrupt(thread->target);
+        now->store->stats.signals_sent++;
+    }
+    thread->sending = false;
+    thread->track->latest_is_wait = !word_is_hosted(word) && word_state(word) != LAPSE_STATE_FOREIGN;
+    if (!word_is_hosted(word))
+        walk_from_anchor(thread, word, now);
+    return word;
+}
+
+void track_collect(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    uint64_t site = self->foreign.seen_at_tick ? foreign_collect(&self->foreign, thread) : 0;
+    if (site && self->held_word && site == self->context.site) {
+        now->store->stats.stacks_walked++;
+        pay(thread, now);
+    }
+    if (self->request != REQUEST_NONE && thread->stack_box.status == MAILBOX_FULL)
+        take_answer(thread, now);
+    if (self->held_word && self->held_word != thread->word)
+        release_held(thread, now);
+}
+
+void track_flush(sampled_thread *thread, const tick *now)
+{
+    track_collect(thread, now);
+    if (thread->track->held_word)
+        pay(thread, now);
+}
+
+/* ---- Visits ---- */
+
+static bool is_selected(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    uint64_t task = now->selection ? thread->task : 0;
+    if (self->selection == now->selection &&
+        (!now->selection || (self->task == task && self->names_version == now->names_version)))
+        return self->selected;
+    bool was_selected = self->selected;
+    self->selection = now->selection;
+    self->task = task;
+    self->names_version = now->names_version;
+    self->selected = selection_matches(now->selection, thread->id, names_get(NAMES_OF_THREADS, thread->id),
+                                       task, names_get(NAMES_OF_TASKS, task));
+    if (self->selected && !was_selected)
+        observe_from_now(&self->observer, thread, now);
+    if (!self->selected)
+        foreign_unwatch(&self->foreign, thread);
+    return self->selected;
+}
+
+static uint64_t take_ticks(track *self, const tick *now)
+{
+    uint64_t ticks = now->count - self->ticks;
+    self->ticks = now->count;
+    return ticks;
+}
+
+static void follow_foreign_call(sampled_thread *thread, uint64_t word, const observation *seen, bool is_new,
+                                const tick *now)
+{
+    track *self = thread->track;
+    bool foreign = word_state(word) == LAPSE_STATE_FOREIGN;
+    if (foreign || self->foreign.seen_at_tick)
+        foreign_watch(&self->foreign, thread, foreign && seen->running, now);
+    if (!foreign || self->held_word != word || !(is_new || seen->moved))
+        return;
+    if (self->owed[LAPSE_STATE_FOREIGN])
+        pay(thread, now);
+    self->foreign.blocked.stack.length = 0;
+    if (seen->other && seen->other_state == LAPSE_STATE_FOREIGN)
+        foreign_read_blocked(&self->foreign, thread, self->anchor, self->observer.meter.clock_ns);
+}
+
+void track_visit(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    track_collect(thread, now);
+    uint64_t word = word_without_request(thread->word);
+    if (word != self->held_word && now->now_ns < self->pauses.rest_until_ns)
+        return;
+    uint64_t ticks = take_ticks(self, now);
+    if (!ticks || !is_selected(thread, now))
+        return;
+    observation seen = observe(&self->observer, thread, word, ticks, now);
+    if (!seen.running && !seen.other)
+        return;
+    bool is_new = word != self->held_word && self->request == REQUEST_NONE;
+    if (is_new) {
+        uint64_t expected = word;
+        word = request_stack(thread, now);
+        if (now->mode == LAPSE_MODE_WALL && word_state(word) != word_state(expected))
+            seen = observation_of_word(word, ticks);
+    }
+    follow_foreign_call(thread, word, &seen, is_new, now);
+    owe(self, &seen, now);
+}
+
+/* ---- Beginning and ending ---- */
+
+void track_begin(sampled_thread *thread, const tick *now)
+{
+    thread->track->ticks = now->count;
+    if (is_selected(thread, now))
+        observe_from_now(&thread->track->observer, thread, now);
+}
+
+void track_clear(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    forget_owed(self);
+    forget_stacks(self);
+    self->held_word = 0;
+    self->observer.meter = (cpu_meter){0};
+    if (self->request == REQUEST_OPEN)
+        self->request = REQUEST_ABANDONED;
+    track_begin(thread, now);
+}
+
+void track_wind_down(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    track_collect(thread, now);
+    uint64_t word = word_without_request(thread->word), ticks = take_ticks(self, now);
+    if (!is_selected(thread, now))
+        return;
+    observation seen = observe_at_end(&self->observer, thread, word, ticks, now);
+    if (!seen.running && !seen.other)
+        return;
+    /* A thread that is ending the region itself has left the code that used the time. */
+    if (word != self->held_word && self->request == REQUEST_NONE && thread != thread_self)
+        request_stack(thread, now);
+    owe(self, &seen, now);
+}
+
+bool track_awaits_answer(const sampled_thread *thread)
+{
+    return thread->track->request == REQUEST_OPEN && thread->stack_box.status != MAILBOX_FULL &&
+           thread != thread_self;
+}
+
+static void withdraw_request(sampled_thread *thread)
+{
+    track *self = thread->track;
+    uint64_t word = thread->word;
+    if (word & WORD_REQUESTED && thread_claim_request(thread, word)) {
+        thread->stack_box.status = MAILBOX_CLOSED;
+        self->request = REQUEST_NONE;
+    } else if (self->request == REQUEST_OPEN) {
+        self->request = REQUEST_ABANDONED;
+    }
+}
+
+void track_end(sampled_thread *thread, const tick *now)
+{
+    track_collect(thread, now);
+    withdraw_request(thread);
+    release_held(thread, now);
+    pay_without_new_stack(thread, now);
+    foreign_unwatch(&thread->track->foreign, thread);
+    mailbox_trim(&thread->stack_box);
+}
+
+void track_reset_in_child(sampled_thread *thread)
+{
+    track *self = thread->track;
+    target_reset_in_child(thread->target);
+    withdraw_request(thread);
+    forget_owed(self);
+    self->held_word = 0;
+    self->foreign.seen_at_tick = 0;
+}

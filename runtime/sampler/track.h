@@ -1,0 +1,33 @@
+/* The sampler's account of one thread: the time that it is owed, and the stack to charge that to.
+ * The caller holds LOCK_SAMPLER, except to make or free a track. */
+#ifndef LAPSE_SAMPLER_TRACK_H
+#define LAPSE_SAMPLER_TRACK_H
+
+#include "runtime/sampler/thread.h"
+#include "runtime/sampler/tick.h"
+
+#include <stdbool.h>
+
+struct track *track_new(void);
+void track_free(struct track *self);
+
+/* Time counts from here. */
+void track_begin(sampled_thread *thread, const tick *now);
+/* Samples the thread for the ticks since its last visit. Only the sampler thread calls it. */
+void track_visit(sampled_thread *thread, const tick *now);
+/* Stores the stacks that the thread has left behind. Afterwards the track refers only to code that the
+ * thread is still in. */
+void track_collect(sampled_thread *thread, const tick *now);
+/* Also stores the time so far in a wait or a call that goes on. */
+void track_flush(sampled_thread *thread, const tick *now);
+/* Forgets what was not stored yet, and counts time from here. */
+void track_clear(sampled_thread *thread, const tick *now);
+
+/* Sampling ends in two steps. Between them the caller may wait for as long as an answer is awaited. */
+void track_wind_down(sampled_thread *thread, const tick *now);
+bool track_awaits_answer(const sampled_thread *thread);
+void track_end(sampled_thread *thread, const tick *now);
+/* In the child of a fork, in place of those. */
+void track_reset_in_child(sampled_thread *thread);
+
+#endif
