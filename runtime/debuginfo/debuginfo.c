@@ -1,0 +1,175 @@
+#include "runtime/debuginfo/debuginfo.h"
+
+#include "runtime/debuginfo/object_file.h"
+#include "runtime/debuginfo/shim_loader.h"
+#include "runtime/sampler/describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Loaded images stay open. Generated objects are many, and an open one cannot be forgotten. */
+enum { MOST_OPEN_OBJECTS = 32 };
+
+static const char ADAPTER_PREFIX[] = "lapse.adapter";
+static const char LIBRARY_PREFIX[] = LAPSE_LIBRARY_DIRECTORY "/";
+static const char NO_SYMBOL[] = "(no symbol)";
+
+typedef struct code_file {
+    struct code_file *next;
+    lapse_code code;
+    code_description description;
+    lapse_object object; /* the bytes that have the best symbols, and any DWARF */
+    const char *name;
+    object_symbols symbols;
+    bool has_symbols, wants_reader;
+    dwarf_reader *reader;
+} code_file;
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void choose_object(code_file *file)
+{
+    const code_description *description = &file->description;
+    const char *path = description->path ? description->path : "(generated code)";
+    const char *slash = strrchr(path, '/');
+    file->name = slash ? slash + 1 : path;
+    file->object = description->object.bytes ? description->object : object_file_map(path);
+    if (!description->generated && !object_file_has_dwarf(&file->object)) {
+        lapse_object split = object_file_map_debug(&file->object);
+        if (split.size)
+            file->object = split;
+    }
+    file->wants_reader = object_file_has_dwarf(&file->object);
+}
+
+static void close_file(code_file *file)
+{
+    if (file->reader)
+        shim_load()->close(file->reader);
+    code_release(file->code);
+    region_release(file->symbols.items);
+    region_release(file);
+}
+
+static void close_stale_object(debuginfo *info)
+{
+    size_t objects = 0;
+    for (code_file **link = &info->files; *link; link = &(*link)->next) {
+        code_file *file = *link;
+        if (file->description.generated && ++objects == MOST_OPEN_OBJECTS) {
+            *link = file->next;
+            close_file(file);
+            return;
+        }
+    }
+}
+
+static code_file *unlink_file(debuginfo *info, lapse_code code)
+{
+    for (code_file **link = &info->files; *link; link = &(*link)->next) {
+        code_file *file = *link;
+        if (file->code == code) {
+            *link = file->next;
+            return file;
+        }
+    }
+    return NULL;
+}
+
+static code_file *open_file(debuginfo *info, lapse_code code)
+{
+    close_stale_object(info);
+    code_file *file = region_resize(&info->memory, NULL, 1, sizeof *file);
+    *file = (code_file){.code = code};
+    if (!code_acquire(code, &file->description)) {
+        region_release(file);
+        return NULL;
+    }
+    choose_object(file);
+    return file;
+}
+
+static code_file *file_of(debuginfo *info, lapse_code code)
+{
+    code_file *file = unlink_file(info, code);
+    if (!file)
+        file = open_file(info, code);
+    if (!file)
+        return NULL;
+    file->next = info->files;
+    info->files = file;
+    if (!file->has_symbols)
+        object_file_read_symbols(&info->memory, &file->object, &file->symbols);
+    file->has_symbols = true;
+    return file;
+}
+
+static size_t read_dwarf(code_file *file, uint64_t address, const dwarf_frame **frames)
+{
+    const dwarf_shim *shim = file->wants_reader || file->reader ? shim_load() : NULL;
+    if (!shim)
+        return 0;
+    if (file->wants_reader)
+        file->reader = shim->open(&file->object);
+    file->wants_reader = false;
+    return file->reader ? shim->frames(file->reader, address, frames) : 0;
+}
+
+/* Drops what compilers and linkers add to a name: `.cold`, `.isra.0`, `@@GLIBC_2.17`. */
+static const char *native_name(debuginfo *info, const char *symbol)
+{
+    size_t length = starts_with(symbol, ADAPTER_PREFIX) ? strlen(ADAPTER_PREFIX) : strcspn(symbol, ".@");
+    uint32_t index = interner_add(&info->memory, &info->strings, symbol, length ? length : strlen(symbol));
+    const char *name = interner_at(&info->strings, index);
+    const dwarf_shim *shim = starts_with(name, "_Z") ? shim_load() : NULL;
+    char *demangled = shim ? shim->demangle(name) : NULL;
+    if (demangled)
+        name = interner_string(&info->memory, &info->strings, demangled);
+    free(demangled);
+    return name;
+}
+
+static void add_frame(debuginfo *info, dwarf_frame found, bool native)
+{
+    debug_frame frame = {.line = found.line, .native = native};
+    frame.library = !native && starts_with(found.file, LIBRARY_PREFIX);
+    frame.file = interner_string(&info->memory, &info->strings,
+                                 found.file + (frame.library ? strlen(LIBRARY_PREFIX) : 0));
+    frame.function = native ? native_name(info, found.function)
+                            : interner_string(&info->memory, &info->strings, found.function);
+    ARRAY_APPEND(&info->memory, info->frames, frame);
+}
+
+void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool native_lines)
+{
+    info->frames.count = 0;
+    code_file *file = file_of(info, code);
+    if (!file) {
+        add_frame(info, (dwarf_frame){NO_SYMBOL, "(freed code)", 0}, false);
+        return;
+    }
+    if (!file->description.generated)
+        address -= file->description.bias;
+    const char *symbol = object_symbol_at(&file->symbols, address);
+    /* Generated code outside every function is a stub that the linker made. */
+    bool hosted = file->description.generated &&
+                  (symbol ? !starts_with(symbol, ADAPTER_PREFIX) : file->symbols.count == 0);
+    bool wants_lines = file->description.generated ? hosted : native_lines;
+    const dwarf_frame *frames = NULL;
+    size_t count = wants_lines ? read_dwarf(file, address, &frames) : 0;
+    dwarf_frame plain = {symbol ? symbol : NO_SYMBOL, file->name, 0};
+    for (size_t i = 0; i < count; i++) {
+        dwarf_frame frame = frames[i];
+        /* A library's DWARF has its private alias for a function; the symbol is the name that callers use. */
+        if (!frame.function[0] || (!hosted && symbol && i + 1 == count))
+            frame.function = plain.function;
+        if (!frame.file[0])
+            frame.file = plain.file;
+        add_frame(info, frame, !hosted);
+    }
+    if (count == 0)
+        add_frame(info, plain, !hosted);
+}

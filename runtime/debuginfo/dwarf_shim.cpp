@@ -1,0 +1,167 @@
+#include "runtime/debuginfo/dwarf_shim.h"
+
+#include <llvm/Config/llvm-config.h>
+
+#if LLVM_VERSION_MAJOR < 16 || LLVM_VERSION_MAJOR > 22
+#error "Lapse needs LLVM 16 to 22: set LLVM_CONFIG in Make.user, or build with USE_LLVM=0"
+#endif
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+namespace
+{
+
+// How far before an instruction without a line to look for one that has a line.
+constexpr uint64_t LINE_SEARCH_BYTES = 256;
+
+class LoadedSections final : public llvm::LoadedObjectInfo
+{
+  public:
+    explicit LoadedSections(const lapse_object &object)
+        : sections(object.sections, object.sections + object.section_count)
+    {
+    }
+
+    uint64_t getSectionLoadAddress(const llvm::object::SectionRef &wanted) const override
+    {
+        for (const lapse_section &section : sections)
+            if (section.index == wanted.getIndex() && section.executable)
+                return section.address;
+        return 0;
+    }
+
+    std::unique_ptr<llvm::LoadedObjectInfo> clone() const override
+    {
+        return std::make_unique<LoadedSections>(*this);
+    }
+
+    llvm::object::SectionedAddress locate(uint64_t address) const
+    {
+        for (const lapse_section &section : sections)
+            if (section.executable && address - section.address < section.size)
+                return {address, section.index};
+        return {address, llvm::object::SectionedAddress::UndefSection};
+    }
+
+  private:
+    std::vector<lapse_section> sections;
+};
+
+const char *known(const std::string &text)
+{
+    return text == llvm::DILineInfo::BadString ? "" : text.c_str();
+}
+
+} // namespace
+
+struct dwarf_reader {
+  public:
+    dwarf_reader(const lapse_object &object, std::unique_ptr<llvm::object::ObjectFile> parsed)
+        : sections(object), file(std::move(parsed)),
+          context(llvm::DWARFContext::create(*file, llvm::DWARFContext::ProcessDebugRelocations::Process,
+                                             &sections, "", llvm::consumeError, llvm::consumeError))
+    {
+    }
+
+    const std::vector<dwarf_frame> &framesAt(uint64_t address)
+    {
+        chain = chainAt(address);
+        frames.clear();
+        for (uint32_t i = 0; i < chain.getNumberOfFrames(); i++) {
+            llvm::DILineInfo &frame = *chain.getMutableFrame(i);
+            if (frame.Line == 0 && i == 0)
+                borrowEarlierLine(address, frame);
+            if (frame.Line == 0) {
+                frame.Line = frame.StartLine;
+                frame.FileName = frame.StartFileName;
+            }
+            llvm::SmallString<256> path(frame.FileName);
+            llvm::sys::path::remove_dots(path, !file->isRelocatableObject());
+            frame.FileName = path.str();
+            frames.push_back({known(frame.FunctionName), known(frame.FileName), frame.Line});
+        }
+        return frames;
+    }
+
+  private:
+    llvm::DIInliningInfo chainAt(uint64_t address)
+    {
+        using Specifier = llvm::DILineInfoSpecifier;
+        const llvm::DINameKind names =
+            file->isRelocatableObject() ? llvm::DINameKind::ShortName : llvm::DINameKind::LinkageName;
+        return context->getInliningInfoForAddress(
+            sections.locate(address), Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, names));
+    }
+
+    // An instruction that was merged from several lines has none. It takes the line that the same
+    // activation had last, which is a call's line if the earlier instruction was inlined further.
+    void borrowEarlierLine(uint64_t address, llvm::DILineInfo &frame)
+    {
+        const uint32_t depth = chain.getNumberOfFrames();
+        const uint64_t start = chain.getFrame(depth - 1).StartAddress.value_or(address);
+        for (uint64_t back = 1; back <= std::min(LINE_SEARCH_BYTES, address - start); back++) {
+            const llvm::DIInliningInfo earlier = chainAt(address - back);
+            if (earlier.getNumberOfFrames() < depth)
+                continue;
+            const llvm::DILineInfo &peer = earlier.getFrame(earlier.getNumberOfFrames() - depth);
+            if (peer.Line != 0 && peer.FunctionName == frame.FunctionName) {
+                frame.Line = peer.Line;
+                frame.FileName = peer.FileName;
+                return;
+            }
+        }
+    }
+
+    LoadedSections sections;
+    std::unique_ptr<llvm::object::ObjectFile> file;
+    std::unique_ptr<llvm::DWARFContext> context;
+    llvm::DIInliningInfo chain;
+    std::vector<dwarf_frame> frames;
+};
+
+namespace
+{
+
+dwarf_reader *openReader(const lapse_object *object)
+{
+    const llvm::StringRef bytes(static_cast<const char *>(object->bytes), object->size);
+    auto file = llvm::object::ObjectFile::createObjectFile(llvm::MemoryBufferRef(bytes, ""));
+    if (!file) {
+        llvm::consumeError(file.takeError());
+        return nullptr;
+    }
+    return new dwarf_reader(*object, std::move(*file));
+}
+
+void closeReader(dwarf_reader *reader)
+{
+    delete reader;
+}
+
+size_t readFrames(dwarf_reader *reader, uint64_t address, const dwarf_frame **frames)
+{
+    const std::vector<dwarf_frame> &found = reader->framesAt(address);
+    *frames = found.data();
+    return found.size();
+}
+
+char *demangle(const char *symbol)
+{
+    llvm::ItaniumPartialDemangler demangler;
+    if (demangler.partialDemangle(symbol))
+        return nullptr;
+    return demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
+                                  : demangler.finishDemangle(nullptr, nullptr);
+}
+
+} // namespace
+
+const dwarf_shim lapse_dwarf_shim_1 = {openReader, closeReader, readFrames, demangle};

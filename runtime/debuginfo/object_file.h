@@ -1,0 +1,31 @@
+/* What an object file or a linked image says without its DWARF being read. The build picks the format. */
+#ifndef LAPSE_DEBUGINFO_OBJECT_FILE_H
+#define LAPSE_DEBUGINFO_OBJECT_FILE_H
+
+#include "runtime/debuginfo/region.h"
+#include "runtime/sampler/lapse.h"
+
+typedef struct {
+    uint64_t start, end;
+    const char *name; /* inside the object's bytes */
+    uint32_t rank;    /* among aliases, the lowest is the name that programmers know */
+} object_symbol;
+
+/* In order of address. */
+typedef ARRAY_OF(object_symbol) object_symbols;
+
+/* Maps a file for as long as the process lives. The size is zero if it cannot be read. */
+lapse_object object_file_map(const char *path);
+
+/* Maps the file into which a linked image's debug data was split off, if that is installed. */
+lapse_object object_file_map_debug(const lapse_object *image);
+
+bool object_file_has_dwarf(const lapse_object *object);
+
+/* Reads the functions of an object, which may be corrupt. */
+void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols);
+
+/* Null if no function covers the address. */
+const char *object_symbol_at(const object_symbols *symbols, uint64_t address);
+
+#endif

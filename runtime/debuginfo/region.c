@@ -1,0 +1,93 @@
+#include "runtime/debuginfo/region.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_SIZE = 64 * 1024, ALIGNMENT = 8, SMALLEST_CAPACITY = 16 };
+
+typedef struct region_block {
+    struct region_block *next, **link; /* `link` is the pointer that points to this block */
+} region_block;
+
+static size_t checked_size(region *memory, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        longjmp(memory->failure, 1);
+    return bytes;
+}
+
+void *region_resize(region *memory, void *items, size_t count, size_t size)
+{
+    region_block *old = items ? (region_block *)items - 1 : NULL;
+    region_block *block = realloc(old, sizeof *block + checked_size(memory, count, size));
+    if (!block)
+        longjmp(memory->failure, 1);
+    if (!items)
+        *block = (region_block){memory->blocks, &memory->blocks};
+    *block->link = block;
+    if (block->next)
+        block->next->link = &block->next;
+    return block + 1;
+}
+
+void *region_reserve(region *memory, void *items, size_t *capacity, size_t needed, size_t size)
+{
+    size_t larger = *capacity < SMALLEST_CAPACITY ? SMALLEST_CAPACITY : 2 * *capacity;
+    if (larger < needed)
+        larger = needed;
+    items = region_resize(memory, items, larger, size);
+    *capacity = larger;
+    return items;
+}
+
+static void *take(region *memory, size_t bytes)
+{
+    bytes = (bytes / ALIGNMENT + 1) * ALIGNMENT;
+    if (bytes > CHUNK_SIZE / 4)
+        return region_resize(memory, NULL, bytes, 1);
+    if (bytes > memory->spare_size) {
+        memory->spare = region_resize(memory, NULL, CHUNK_SIZE, 1);
+        memory->spare_size = CHUNK_SIZE;
+    }
+    memory->spare += bytes;
+    memory->spare_size -= bytes;
+    return memory->spare - bytes;
+}
+
+void *region_allocate(region *memory, size_t count, size_t size)
+{
+    size_t bytes = checked_size(memory, count, size);
+    return memset(take(memory, bytes), 0, bytes);
+}
+
+void *region_copy(region *memory, const void *bytes, size_t size)
+{
+    char *copy = take(memory, checked_size(memory, size, 1) + 1);
+    if (size)
+        memcpy(copy, bytes, size);
+    copy[size] = 0;
+    return copy;
+}
+
+void region_release(void *items)
+{
+    if (!items)
+        return;
+    region_block *block = (region_block *)items - 1;
+    *block->link = block->next;
+    if (block->next)
+        block->next->link = block->link;
+    free(block);
+}
+
+void region_free(region *memory)
+{
+    for (region_block *block = memory->blocks, *next = NULL; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    memory->blocks = NULL;
+    memory->spare_size = 0;
+}

@@ -1,0 +1,35 @@
+#include "runtime/debuginfo/shim_loader.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+
+/* The loader reads $ORIGIN as the directory of the executable or library that holds this code. The last
+ * place is where the shim was built, for a binary that was copied away from it. */
+static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHIM_NAME,
+                                     SHIM_BUILD_DIRECTORY "/" SHIM_NAME};
+
+static const dwarf_shim *shim;
+static char problem[PATH_MAX];
+
+const dwarf_shim *shim_load(void)
+{
+    if (shim || problem[0])
+        return shim;
+    if (!SHIM_IS_BUILT) {
+        snprintf(problem, sizeof problem, "this build has no LLVM");
+        return NULL;
+    }
+    void *library = NULL;
+    for (size_t i = 0; !library && i < sizeof PLACES / sizeof *PLACES; i++)
+        library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL);
+    shim = library ? dlsym(library, DWARF_SHIM_SYMBOL) : NULL;
+    if (!shim)
+        snprintf(problem, sizeof problem, "%s", dlerror());
+    return shim;
+}
+
+const char *shim_problem(void)
+{
+    return problem[0] ? problem : NULL;
+}

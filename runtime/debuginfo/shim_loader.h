@@ -1,0 +1,12 @@
+#ifndef LAPSE_DEBUGINFO_SHIM_LOADER_H
+#define LAPSE_DEBUGINFO_SHIM_LOADER_H
+
+#include "runtime/debuginfo/dwarf_shim.h"
+
+/* Loads the shim, and LLVM with it, at the first call. Null if it cannot be loaded. Not for concurrent use. */
+const dwarf_shim *shim_load(void);
+
+/* Why shim_load failed; null if it has not. */
+const char *shim_problem(void);
+
+#endif

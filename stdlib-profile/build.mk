@@ -1,0 +1,2 @@
+LIBRARY_SOURCES += $(wildcard stdlib-profile/*.c)
+LIBRARY_LIBS += -lm

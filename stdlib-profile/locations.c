@@ -1,0 +1,197 @@
+/* The one place where return addresses become call addresses and garbage frames are dropped. */
+#include "stdlib-profile/locations.h"
+
+#include "runtime/debuginfo/debuginfo.h"
+#include "runtime/debuginfo/shim_loader.h"
+#include "runtime/sampler/describe.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+
+/* No user address has this bit, so words that are not addresses cannot meet those that are. */
+#define NOT_AN_ADDRESS (UINT64_C(1) << 63)
+
+typedef enum { NOT_LOOKED_UP, SYMBOL_ONLY, COMPLETE } lookup_progress;
+
+typedef struct {
+    lapse_entry entry; /* never a return address */
+    uint64_t word;
+    const lapse_source_frame *frames;
+    size_t frame_count;
+    lookup_progress progress; /* until it is complete, the place keeps its code from being forgotten */
+} place;
+
+/* `lock` guards all of these. The index of a place is that of its entry in `entries`. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static debuginfo info;
+static interner entries_seen;
+static ARRAY_OF(place) places;
+static word_index places_by_word;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void survive_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+static void enter(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, survive_forks);
+    take_lock();
+}
+
+/* False for a garbage frame: a torn marker, or an address in no code. */
+static bool hold_owner(lapse_entry entry)
+{
+    function_description function;
+    code_description code;
+    switch (entry.kind) {
+    case LAPSE_ENTRY_PC:
+        return entry.value != 0 && entry.owner != 0 && code_acquire(entry.owner, &code);
+    case LAPSE_ENTRY_MARKER:
+        return entry.value <= UINT32_MAX && function_describe(entry.owner, &function);
+    default:
+        return entry.kind == LAPSE_ENTRY_GAP;
+    }
+}
+
+/* Zero for a garbage frame. */
+static uint64_t word_for(lapse_entry entry)
+{
+    /* One byte back is inside the call instruction on every CPU. */
+    if (entry.kind == LAPSE_ENTRY_RETURN)
+        entry = (lapse_entry){entry.value ? entry.value - 1 : 0, entry.owner, LAPSE_ENTRY_PC};
+    ARRAY_RESERVE(&info.memory, places, 1);
+    uint32_t index = interner_add(&info.memory, &entries_seen, &entry, sizeof entry);
+    if (index == places.count)
+        ARRAY_APPEND(&info.memory, places, (place){.entry = entry});
+    place *found = &places.items[index];
+    if (found->word == 0 && hold_owner(entry)) {
+        bool is_free = entry.kind == LAPSE_ENTRY_PC && entry.value < NOT_AN_ADDRESS &&
+                       word_index_find(&places_by_word, entry.value) == NO_INDEX;
+        uint64_t word = is_free ? entry.value : NOT_AN_ADDRESS | index;
+        word_index_put(&info.memory, &places_by_word, word, index);
+        found->word = word;
+    }
+    return found->word;
+}
+
+static size_t translate(const lapse_entry *entries, size_t count, uint64_t *locations)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = word_for(entries[i]);
+        if (word)
+            locations[kept++] = word;
+    }
+    return kept;
+}
+
+static size_t translate_or_nothing(const lapse_entry *entries, size_t count, uint64_t *locations)
+{
+    if (REGION_FAILED(&info.memory))
+        return 0;
+    return translate(entries, count, locations);
+}
+
+size_t lapse_locations(const lapse_entry *entries, size_t count, uint64_t *locations)
+{
+    enter();
+    size_t kept = translate_or_nothing(entries, count, locations);
+    drop_lock();
+    return kept;
+}
+
+static lapse_source_frame marker_frame(lapse_entry entry)
+{
+    function_description function;
+    function_describe(entry.owner, &function);
+    return (lapse_source_frame){function.name, function.file, (uint32_t)entry.value, .interpreted = true,
+                                .library = function.library};
+}
+
+static lapse_source_frame gap_frame(lapse_entry entry)
+{
+    char name[64] = "[frames left out]";
+    if (entry.value)
+        snprintf(name, sizeof name, "[%" PRIu64 " frames left out]", entry.value);
+    return (lapse_source_frame){.function = interner_string(&info.memory, &info.strings, name), .file = ""};
+}
+
+static void look_up_code(place *found, bool native_lines)
+{
+    debuginfo_resolve(&info, found->entry.owner, found->entry.value, native_lines);
+    size_t count = info.frames.count;
+    lapse_source_frame *frames = region_allocate(&info.memory, count, sizeof *frames);
+    for (size_t i = 0; i < count; i++) {
+        debug_frame frame = info.frames.items[i];
+        frames[i] = (lapse_source_frame){frame.function,         frame.file,
+                                         frame.line,             .from_c = frame.native,
+                                         .inlined = i + 1 < count, .library = frame.library};
+    }
+    found->frames = frames;
+    found->frame_count = count;
+    found->progress = native_lines || !frames[0].from_c ? COMPLETE : SYMBOL_ONLY;
+    if (found->progress == COMPLETE)
+        code_release(found->entry.owner);
+}
+
+static void look_up(place *found, bool native_lines)
+{
+    if (found->progress == COMPLETE || (found->progress == SYMBOL_ONLY && !native_lines))
+        return;
+    if (REGION_FAILED(&info.memory))
+        return;
+    if (found->entry.kind == LAPSE_ENTRY_PC) {
+        look_up_code(found, native_lines);
+        return;
+    }
+    lapse_source_frame frame =
+        found->entry.kind == LAPSE_ENTRY_MARKER ? marker_frame(found->entry) : gap_frame(found->entry);
+    found->frames = region_copy(&info.memory, &frame, sizeof frame);
+    found->frame_count = 1;
+    found->progress = COMPLETE;
+}
+
+size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames)
+{
+    size_t count = 0;
+    enter();
+    uint32_t index = word_index_find(&places_by_word, location);
+    if (index != NO_INDEX) {
+        look_up(&places.items[index], native_lines);
+        *frames = places.items[index].frames;
+        count = places.items[index].frame_count;
+    }
+    drop_lock();
+    return count;
+}
+
+size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, size_t capacity)
+{
+    const lapse_source_frame *found = NULL;
+    size_t count = location_frames(location, true, &found);
+    size_t written = count < capacity ? count : capacity;
+    for (size_t i = 0; i < written; i++)
+        frames[i] = found[i + 1 < written ? i : count - 1];
+    return written;
+}
+
+const char *locations_problem(void)
+{
+    enter();
+    const char *problem = shim_problem();
+    drop_lock();
+    return problem;
+}

@@ -1,0 +1,14 @@
+/* The process's table of locations, as the profile builder uses it. */
+#ifndef LAPSE_PROFILE_LOCATIONS_H
+#define LAPSE_PROFILE_LOCATIONS_H
+
+#include "stdlib-profile/lapse_profile.h"
+
+/* The frames at a location, innermost first, which last as long as the process. Zero of them for a word that
+ * is no location. Without `native_lines`, C frames that were never looked up have only their symbols. */
+size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames);
+
+/* Why debug data cannot be read; null if nothing has failed. */
+const char *locations_problem(void);
+
+#endif
