@@ -1,2 +1,2 @@
-LIBRARY_SOURCES += $(wildcard stdlib-profile/*.c)
+LIBRARY_SOURCES += $(wildcard stdlib-profile/*.c stdlib-profile/report/*.c)
 LIBRARY_LIBS += -lm

@@ -31,6 +31,111 @@ LAPSE_API size_t lapse_locations(const lapse_entry *entries, size_t count, uint6
  * The strings last as long as the process. The first lookup of machine code loads LLVM. */
 LAPSE_API size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, size_t capacity);
 
+/* ---- Raw records ---- */
+
+/* The time samples as words, one record for each interval of weight, in an array that the caller frees.
+ * A record is a stack's locations, innermost first, and a zero. With `meta`, the locations are followed by
+ * the thread, the task, the time, 1 for running or 2 for waiting, and two zeros: this is Julia's layout. */
+LAPSE_API lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count);
+
+/* ---- Profiles ---- */
+
+/* Samples with their names looked up. A profile refers to nothing else in the process. */
+typedef struct lapse_profile lapse_profile;
+
+/* Copies a store, even while sampling goes on. Without `native_lines`, C frames get their names from
+ * symbol tables and their debug data is not read, which saves tens of milliseconds. */
+LAPSE_API lapse_status lapse_profile_take(lapse_store store, bool native_lines, lapse_profile **profile);
+
+/* An empty profile, for samples that come from elsewhere. */
+LAPSE_API lapse_status lapse_profile_create(lapse_store store, uint64_t interval_ns, lapse_profile **profile);
+/* Says which frames a word stands for in the samples added later, innermost first.
+ * A word that was never defined is looked up as a location of this process. */
+LAPSE_API lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word,
+                                            const lapse_source_frame *frames, size_t count);
+/* Adds a sample whose stack is `words`, innermost first; its `stack` field is not read. */
+LAPSE_API lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
+                                                const uint64_t *words, size_t count);
+/* Adds records in either layout of lapse_words_fetch. LAPSE_ERROR_FORMAT if the last one is unfinished. */
+LAPSE_API lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count);
+/* Whether records are in the layout with `meta`. */
+LAPSE_API bool lapse_words_have_meta(const uint64_t *words, size_t count);
+
+/* The text that a host ran under a file's name, or null if it does not know that name. */
+typedef const char *(*lapse_source_finder)(const char *file, size_t *size);
+
+/* Copies in the source of every file that the profile names, for the reports that quote it: from `finder`,
+ * which may be null, and otherwise from the disk. Files that are absent or over 16 MB are left out. */
+LAPSE_API lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_finder finder);
+
+LAPSE_API void lapse_profile_free(lapse_profile *profile);
+
+/* ---- Reports ---- */
+
+typedef enum {
+    LAPSE_FORMAT_TREE,
+    LAPSE_FORMAT_FLAT,
+    LAPSE_FORMAT_SUMMARY,
+    LAPSE_FORMAT_SOURCE,
+    LAPSE_FORMAT_CALLERS
+} lapse_format;
+typedef enum { LAPSE_COMBINE_LINE, LAPSE_COMBINE_NONE, LAPSE_COMBINE_FUNCTION } lapse_combine;
+typedef enum { LAPSE_SORT_PLACE, LAPSE_SORT_COUNT, LAPSE_SORT_OVERHEAD } lapse_sort;
+typedef enum { LAPSE_RECUR_OFF, LAPSE_RECUR_FLAT, LAPSE_RECUR_FLAT_C } lapse_recur;
+typedef enum {
+    LAPSE_GROUP_NONE,
+    LAPSE_GROUP_THREAD,
+    LAPSE_GROUP_TASK,
+    LAPSE_GROUP_THREAD_TASK,
+    LAPSE_GROUP_TASK_THREAD
+} lapse_group;
+typedef enum {
+    LAPSE_UNITS_AUTO,
+    LAPSE_UNITS_SAMPLES,
+    LAPSE_UNITS_PERCENT,
+    LAPSE_UNITS_SECONDS,
+    LAPSE_UNITS_BYTES
+} lapse_units;
+
+/* How a host's users do things, for a report that has to suggest them. Null gives a general phrase. */
+typedef struct {
+    const char *start;    /* such as "@profile" */
+    const char *wall;     /* such as "--wall" */
+    const char *interval; /* such as "--delay"; for allocations, what sets their rate */
+} lapse_advice;
+
+/* lapse_report_option_at describes each field by the name that users know. Strings are not copied. */
+typedef struct {
+    uint32_t format, combine, sortedby, recur, groupby, units; /* of the enums above */
+    bool C, showdepth, activities, color;
+    uint64_t maxdepth, mincount, width;
+    double noisefloor;
+    const char *threads, *tasks, *focus, *ignore;
+    lapse_advice advice;
+} lapse_report_options;
+
+typedef struct {
+    const char *name, *help;
+    const char *values; /* the valid ones, separated by "|", or a word in capitals for their kind */
+} lapse_report_option;
+
+typedef struct {
+    char text[512];
+} lapse_message;
+
+LAPSE_API lapse_report_options lapse_report_defaults(void);
+/* Null past the last option. */
+LAPSE_API const lapse_report_option *lapse_report_option_at(size_t index);
+/* Sets an option from its text. LAPSE_ERROR_ARGUMENT leaves a message that lists what would be valid. */
+LAPSE_API lapse_status lapse_report_option_set(lapse_report_options *options, const char *name,
+                                               const char *value, lapse_message *problem);
+/* Sets `width` and `color` for output to a file descriptor: none unless it is a terminal. Heeds NO_COLOR. */
+LAPSE_API void lapse_report_fit(lapse_report_options *options, int descriptor);
+
+/* Writes a report as UTF-8 text that the caller frees. Any failure leaves a message. */
+LAPSE_API lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options,
+                                    char **text, size_t *size, lapse_message *problem);
+
 #ifdef __cplusplus
 }
 #endif

@@ -42,6 +42,11 @@ void *region_reserve(region *memory, void *items, size_t *capacity, size_t neede
     return items;
 }
 
+void *region_zeroed(region *memory, size_t count, size_t size)
+{
+    return memset(region_resize(memory, NULL, count, size), 0, count * size);
+}
+
 static void *take(region *memory, size_t bytes)
 {
     bytes = (bytes / ALIGNMENT + 1) * ALIGNMENT;

@@ -26,6 +26,8 @@ void *region_copy(region *memory, const void *bytes, size_t size);
 void *region_resize(region *memory, void *items, size_t count, size_t size);
 /* As region_resize, to a capacity of at least `needed` that grows geometrically. */
 void *region_reserve(region *memory, void *items, size_t *capacity, size_t needed, size_t size);
+/* As region_allocate, but the result is one of region_resize. */
+void *region_zeroed(region *memory, size_t count, size_t size);
 /* Frees a result of region_resize early. */
 void region_release(void *items);
 void region_free(region *memory);

@@ -1,0 +1,162 @@
+/* The options of a report, declared once for C callers, the hosted module and the command line. */
+#include "stdlib-profile/lapse_profile.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+typedef enum { CHOICE, FLAG, COUNT, NUMBER, TEXT } option_kind;
+
+typedef struct {
+    lapse_report_option described;
+    option_kind kind;
+    size_t offset;
+} option;
+
+/* A choice lists its values in the order of its enum. */
+#define OPTION(name, kind, values, help) {{#name, help, values}, kind, offsetof(lapse_report_options, name)}
+
+static const option OPTIONS[] = {
+    OPTION(format, CHOICE, "tree|flat|summary|source|callers", "the kind of report"),
+    OPTION(C, FLAG, "false|true", "show the frames of C code"),
+    OPTION(combine, CHOICE, "true|false|function", "one row for each line, address or function"),
+    OPTION(maxdepth, COUNT, "COUNT", "hide a tree's rows below this depth"),
+    OPTION(mincount, COUNT, "COUNT", "hide rows with a smaller count"),
+    OPTION(noisefloor, NUMBER, "NUMBER", "hide rows below this times the root of their parent's count"),
+    OPTION(sortedby, CHOICE, "filefuncline|count|overhead", "the order of rows"),
+    OPTION(recur, CHOICE, "off|flat|flatc", "fold recursion, with flatc that of C frames too"),
+    OPTION(showdepth, FLAG, "false|true", "show the mean and greatest depth of folded recursion"),
+    OPTION(groupby, CHOICE, "none|thread|task|thread,task|task,thread", "one report for each group"),
+    OPTION(threads, TEXT, "PATTERN", "only these threads, by id or name"),
+    OPTION(tasks, TEXT, "PATTERN", "only these tasks, by id or name"),
+    OPTION(focus, TEXT, "NAMES", "only stacks that pass through one of these functions"),
+    OPTION(ignore, TEXT, "NAMES", "no stacks that pass through one of these functions"),
+    OPTION(units, CHOICE, "auto|samples|percent|seconds|bytes", "how amounts are written"),
+    OPTION(activities, FLAG, "false|true", "show activities, waits and allocated types in a tree"),
+    OPTION(width, COUNT, "COUNT", "cut rows at this many columns; 0 cuts nothing"),
+    OPTION(color, FLAG, "false|true", "use colour and links"),
+};
+
+enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
+
+lapse_report_options lapse_report_defaults(void)
+{
+    return (lapse_report_options){.activities = true, .maxdepth = UINT64_MAX};
+}
+
+const lapse_report_option *lapse_report_option_at(size_t index)
+{
+    return index < OPTION_COUNT ? &OPTIONS[index].described : NULL;
+}
+
+static bool parse_choice(const char *values, const char *value, uint32_t *choice)
+{
+    for (uint32_t index = 0; *values; index++) {
+        size_t length = strcspn(values, "|");
+        if (length == strlen(value) && memcmp(values, value, length) == 0) {
+            *choice = index;
+            return true;
+        }
+        values += length + (values[length] == '|');
+    }
+    return false;
+}
+
+static bool parse_count(const char *value, uint64_t *count)
+{
+    char *end = NULL;
+    errno = 0;
+    uint64_t parsed = strtoull(value, &end, 10);
+    if (!isdigit((unsigned char)*value) || *end || errno)
+        return false;
+    *count = parsed;
+    return true;
+}
+
+static bool parse_number(const char *value, double *number)
+{
+    char *end = NULL;
+    double parsed = strtod(value, &end);
+    if (end == value || *end || !isfinite(parsed) || parsed < 0)
+        return false;
+    *number = parsed;
+    return true;
+}
+
+static bool parse(const option *chosen, const char *value, void *field)
+{
+    uint32_t flag = 0;
+    switch (chosen->kind) {
+    case CHOICE:
+        return parse_choice(chosen->described.values, value, field);
+    case FLAG:
+        if (!parse_choice(chosen->described.values, value, &flag))
+            return false;
+        *(bool *)field = flag;
+        return true;
+    case COUNT:
+        return parse_count(value, field);
+    case NUMBER:
+        return parse_number(value, field);
+    default:
+        *(const char **)field = value;
+        return true;
+    }
+}
+
+static void say(lapse_message *problem, const char *text, size_t length)
+{
+    size_t used = strlen(problem->text);
+    snprintf(problem->text + used, sizeof problem->text - used, "%.*s", (int)length, text);
+}
+
+static void explain_value(const option *chosen, const char *value, lapse_message *problem)
+{
+    const char *expected = chosen->kind == COUNT    ? "a whole number, 0 or more"
+                           : chosen->kind == NUMBER ? "a number, 0 or more"
+                                                    : "one of ";
+    snprintf(problem->text, sizeof problem->text, "%s cannot be `%.80s`: it must be %s", chosen->described.name,
+             value, expected);
+    if (chosen->kind == COUNT || chosen->kind == NUMBER)
+        return;
+    for (const char *at = chosen->described.values; *at; at++)
+        say(problem, *at == '|' ? ", " : at, *at == '|' ? 2 : 1);
+}
+
+static void explain_name(const char *name, lapse_message *problem)
+{
+    snprintf(problem->text, sizeof problem->text, "a report has no option `%.80s`; its options are ", name);
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        say(problem, ", ", i ? 2 : 0);
+        say(problem, OPTIONS[i].described.name, strlen(OPTIONS[i].described.name));
+    }
+}
+
+lapse_status lapse_report_option_set(lapse_report_options *options, const char *name, const char *value,
+                                     lapse_message *problem)
+{
+    for (const option *chosen = OPTIONS; chosen < OPTIONS + OPTION_COUNT; chosen++) {
+        if (strcmp(chosen->described.name, name) != 0)
+            continue;
+        if (parse(chosen, value, (char *)options + chosen->offset))
+            return LAPSE_OK;
+        explain_value(chosen, value, problem);
+        return LAPSE_ERROR_ARGUMENT;
+    }
+    explain_name(name, problem);
+    return LAPSE_ERROR_ARGUMENT;
+}
+
+void lapse_report_fit(lapse_report_options *options, int descriptor)
+{
+    struct winsize size = {0};
+    bool terminal = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && isatty(descriptor);
+    const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
+    options->width = terminal ? size.ws_col : 0;
+    options->color = terminal && !(no_color && *no_color) && !(kind && strcmp(kind, "dumb") == 0);
+}

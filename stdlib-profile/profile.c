@@ -1,0 +1,149 @@
+#include "stdlib-profile/profile.h"
+
+#include "stdlib-profile/locations.h"
+
+#include <stdlib.h>
+
+lapse_status lapse_profile_create(lapse_store store, uint64_t interval_ns, lapse_profile **profile)
+{
+    if (interval_ns == 0 || (store != LAPSE_STORE_TIME && store != LAPSE_STORE_ALLOCATIONS))
+        return LAPSE_ERROR_ARGUMENT;
+    *profile = calloc(1, sizeof **profile);
+    if (!*profile)
+        return LAPSE_ERROR_MEMORY;
+    (*profile)->store = store;
+    (*profile)->interval_ns = interval_ns;
+    return LAPSE_OK;
+}
+
+void lapse_profile_free(lapse_profile *profile)
+{
+    if (profile)
+        region_free(&profile->memory);
+    free(profile);
+}
+
+static const char *own_string(lapse_profile *profile, const char *string)
+{
+    return interner_string(&profile->memory, &profile->strings, string ? string : "");
+}
+
+static uint32_t frame_for(lapse_profile *profile, lapse_source_frame frame)
+{
+    frame.function = own_string(profile, frame.function);
+    frame.file = own_string(profile, frame.file);
+    uint64_t identity[] = {(uintptr_t)frame.function, (uintptr_t)frame.file, frame.line,
+                           (uint64_t)(frame.from_c | frame.inlined << 1 | frame.interpreted << 2 |
+                                      frame.library << 3)};
+    ARRAY_RESERVE(&profile->memory, profile->frames, 1);
+    uint32_t index = interner_add(&profile->memory, &profile->frames_seen, identity, sizeof identity);
+    if (index == profile->frames.count)
+        ARRAY_APPEND(&profile->memory, profile->frames, frame);
+    return index;
+}
+
+uint32_t profile_location_for(lapse_profile *profile, uint64_t word)
+{
+    uint32_t index = word_index_find(&profile->locations_by_word, word);
+    if (index == NO_INDEX) {
+        index = ARRAY_APPEND(&profile->memory, profile->locations, (profile_location){.address = word});
+        word_index_put(&profile->memory, &profile->locations_by_word, word, index);
+    }
+    return index;
+}
+
+void profile_set_frames(lapse_profile *profile, uint32_t location, const lapse_source_frame *frames,
+                        size_t count)
+{
+    static const lapse_source_frame UNKNOWN = {.function = "[unknown stackframe]", .file = ""};
+    size_t length = count ? count : 1;
+    uint32_t *indexes = region_allocate(&profile->memory, length, sizeof *indexes);
+    for (size_t i = 0; i < length; i++)
+        indexes[i] = frame_for(profile, count ? frames[i] : UNKNOWN);
+    profile->locations.items[location].frames = indexes;
+    profile->locations.items[location].frame_count = (uint32_t)length;
+}
+
+void profile_look_up(lapse_profile *profile, uint32_t location, bool native_lines)
+{
+    const lapse_source_frame *frames = NULL;
+    size_t count = location_frames(profile->locations.items[location].address, native_lines, &frames);
+    profile_set_frames(profile, location, frames, count);
+    const char *problem = locations_problem();
+    if (problem)
+        profile->lookup_problem = own_string(profile, problem);
+}
+
+void profile_append_sample(lapse_profile *profile, lapse_sample sample)
+{
+    if (sample.type)
+        sample.type = own_string(profile, sample.type);
+    ARRAY_APPEND(&profile->memory, profile->samples, sample);
+}
+
+lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word, const lapse_source_frame *frames,
+                                  size_t count)
+{
+    if (REGION_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    profile_set_frames(profile, profile_location_for(profile, word), frames, count);
+    return LAPSE_OK;
+}
+
+static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t count)
+{
+    profile->scratch.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (words[i] == 0)
+            continue;
+        uint32_t location = profile_location_for(profile, words[i]);
+        if (profile->locations.items[location].frame_count == 0)
+            profile_look_up(profile, location, true);
+        ARRAY_APPEND(&profile->memory, profile->scratch, location);
+    }
+    /* The stacks copied from a store come first, and are not interned. */
+    size_t copied = profile->stacks.count - profile->stacks_seen.all.count;
+    ARRAY_RESERVE(&profile->memory, profile->stacks, 1);
+    uint32_t seen = interner_add(&profile->memory, &profile->stacks_seen, profile->scratch.items,
+                                 profile->scratch.count * sizeof(uint32_t));
+    if (copied + seen == profile->stacks.count)
+        ARRAY_APPEND(&profile->memory, profile->stacks,
+                     (profile_stack){.locations = interner_at(&profile->stacks_seen, seen),
+                                     .length = (uint32_t)profile->scratch.count});
+    return (uint32_t)(copied + seen);
+}
+
+lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
+                                      const uint64_t *words, size_t count)
+{
+    if (sample->state > STATE_WAITING || sample->activity >= LAPSE_ACTIVITY_COUNT ||
+        sample->mode > LAPSE_MODE_ALLOCATIONS || !(sample->count >= 0) || count >= NO_INDEX)
+        return LAPSE_ERROR_ARGUMENT;
+    if (REGION_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    lapse_sample copy = *sample;
+    copy.stack = stack_for(profile, words, count);
+    profile_append_sample(profile, copy);
+    return LAPSE_OK;
+}
+
+static int by_id(const void *id, const void *name)
+{
+    uint64_t wanted = *(const uint64_t *)id, found = ((const lapse_name *)name)->id;
+    return (wanted > found) - (wanted < found);
+}
+
+void profile_set_names(lapse_profile *profile, profile_names *names, const lapse_name *given, size_t count)
+{
+    names->count = 0;
+    ARRAY_RESERVE(&profile->memory, *names, count);
+    for (size_t i = 0; i < count; i++)
+        ARRAY_APPEND(&profile->memory, *names, (lapse_name){given[i].id, own_string(profile, given[i].name)});
+    qsort(names->items, names->count, sizeof *names->items, by_id);
+}
+
+const char *profile_name_of(const profile_names *names, uint64_t id)
+{
+    const lapse_name *found = names->count ? bsearch(&id, names->items, names->count, sizeof *found, by_id) : NULL;
+    return found ? found->name : NULL;
+}

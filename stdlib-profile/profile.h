@@ -1,0 +1,72 @@
+/* The profile value: what every report and file is made from, and what every reader of a file makes.
+ * It owns all that it points to, and equal strings in it are one pointer. */
+#ifndef LAPSE_PROFILE_PROFILE_H
+#define LAPSE_PROFILE_PROFILE_H
+
+#include "runtime/debuginfo/tables.h"
+#include "stdlib-profile/lapse_profile.h"
+
+/* The state of a sample that is known to wait, but not for what. */
+enum { STATE_WAITING = LAPSE_STATE_COUNT };
+
+typedef struct {
+    uint64_t address;
+    const uint32_t *frames; /* innermost first */
+    uint32_t frame_count;
+} profile_location;
+
+typedef struct {
+    const uint32_t *locations; /* innermost first */
+    uint32_t length;
+    bool cut; /* the walk did not reach the root */
+} profile_stack;
+
+typedef struct {
+    const char *file, *text;
+    size_t size;
+} profile_source;
+
+typedef ARRAY_OF(lapse_name) profile_names; /* in order of id */
+
+struct lapse_profile {
+    region memory;
+    lapse_store store;
+    uint64_t interval_ns;
+    lapse_stats stats;
+    bool recorded;              /* `stats` and the samples' modes come from a sampler */
+    const char *lookup_problem; /* why debug data could not be read, or null */
+
+    interner strings;
+    ARRAY_OF(lapse_source_frame) frames; /* distinct */
+    ARRAY_OF(profile_location) locations;
+    ARRAY_OF(profile_stack) stacks;
+    ARRAY_OF(lapse_sample) samples;
+    profile_names threads, tasks;
+    ARRAY_OF(profile_source) sources;
+
+    /* What building needs, to find a thing that is already there. */
+    interner frames_seen, stacks_seen;
+    word_index locations_by_word;
+    ARRAY_OF(uint32_t) scratch;
+};
+
+/* These jump to the failure of the profile's region when memory runs out. */
+
+/* The index of the location for a word. A new one has no frames yet. */
+uint32_t profile_location_for(lapse_profile *profile, uint64_t word);
+void profile_set_frames(lapse_profile *profile, uint32_t location, const lapse_source_frame *frames,
+                        size_t count);
+/* Gives a location the frames that its word has in this process. */
+void profile_look_up(lapse_profile *profile, uint32_t location, bool native_lines);
+void profile_append_sample(lapse_profile *profile, lapse_sample sample);
+void profile_set_names(lapse_profile *profile, profile_names *names, const lapse_name *given, size_t count);
+
+/* As lapse_profile_take, but the locations have no frames yet. */
+lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile);
+
+/* Null for a thread or task without a name. */
+const char *profile_name_of(const profile_names *names, uint64_t id);
+/* Null if the file, which is one of the profile's strings, was never looked for. */
+const profile_source *profile_source_of(const lapse_profile *profile, const char *file);
+
+#endif

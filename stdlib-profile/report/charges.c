@@ -1,0 +1,127 @@
+#include "stdlib-profile/report/charges.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+index_span charges_frames(report *self, uint32_t stack)
+{
+    const profile_stack *chosen = &self->profile->stacks.items[stack];
+    self->path.count = 0;
+    for (uint32_t i = 0; i < chosen->length; i++) {
+        const profile_location *location = &self->profile->locations.items[chosen->locations[i]];
+        for (uint32_t j = 0; j < location->frame_count; j++)
+            ARRAY_APPEND(&self->memory, self->path, location->frames[j]);
+    }
+    return (index_span){self->path.items, self->path.count};
+}
+
+bool charges_is_users(const lapse_source_frame *frame)
+{
+    return !frame->from_c && !frame->library && frame->file[0];
+}
+
+static size_t charged_position(const report *self, index_span frames)
+{
+    size_t hosted = frames.count;
+    for (size_t i = 0; i < frames.count && !self->options->C; i++) {
+        const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
+        if (charges_is_users(frame))
+            return i;
+        if (frame->library && hosted == frames.count)
+            hosted = i;
+    }
+    return hosted < frames.count ? hosted : 0;
+}
+
+/* An operator that was compiled into its caller is that caller's own arithmetic. */
+static bool is_arithmetic(const report *self, index_span frames, size_t position)
+{
+    const lapse_source_frame *all = self->profile->frames.items;
+    unsigned char initial = (unsigned char)all[frames.items[position]].function[0];
+    bool is_operator = ispunct(initial) && initial != '_';
+    for (size_t i = 0; is_operator && i <= position; i++)
+        is_operator = all[frames.items[i]].inlined;
+    return is_operator;
+}
+
+static uint32_t callee_of(const report *self, index_span frames, size_t position)
+{
+    const lapse_source_frame *all = self->profile->frames.items;
+    for (size_t i = position; i-- > 0;)
+        if (all[frames.items[i]].library)
+            return is_arithmetic(self, frames, i) ? NO_INDEX : self->function_labels[frames.items[i]];
+    /* What an interpreted line calls first is the interpreter. */
+    bool calls_c = position > 0 && !all[frames.items[position]].interpreted;
+    return calls_c ? self->function_labels[frames.items[position - 1]] : NO_INDEX;
+}
+
+static charge charge_for(const report *self, index_span frames)
+{
+    if (frames.count == 0)
+        return (charge){NO_STACK, NO_STACK, NO_INDEX, false};
+    size_t position = charged_position(self, frames);
+    uint32_t frame = frames.items[position];
+    return (charge){self->line_labels[frame], self->function_labels[frame], callee_of(self, frames, position),
+                    self->profile->frames.items[frame].interpreted};
+}
+
+charge charges_for_stack(report *self, uint32_t stack)
+{
+    return charge_for(self, charges_frames(self, stack));
+}
+
+charges charges_gather(report *self)
+{
+    charges all = {region_zeroed(&self->memory, self->traces.count, sizeof(charge)),
+                   region_zeroed(&self->memory, self->labels.count, sizeof(label_tally))};
+    for (size_t i = 0; i < self->traces.count; i++) {
+        const stack_trace *trace = &self->traces.items[i];
+        index_span frames = charges_frames(self, trace->stack);
+        charge owed = all.by_trace[i] = charge_for(self, frames);
+        all.by_label[owed.function].own += trace->weight;
+        if (owed.line != owed.function)
+            all.by_label[owed.line].own += trace->weight;
+        tally_pass(&all.by_label[owed.function], trace);
+        for (size_t j = 0; j < frames.count; j++) {
+            tally_pass(&all.by_label[self->line_labels[frames.items[j]]], trace);
+            tally_pass(&all.by_label[self->function_labels[frames.items[j]]], trace);
+        }
+    }
+    return all;
+}
+
+void charges_release(charges *all)
+{
+    region_release(all->by_trace);
+    region_release(all->by_label);
+}
+
+static bool is_shared_end(const report *self, const char *file, const char *end)
+{
+    size_t length = strlen(end);
+    for (size_t i = 0; i < self->labels.count; i++) {
+        const char *other = self->labels.items[i].file;
+        size_t other_length = other == file || self->labels.items[i].library ? 0 : strlen(other);
+        if (other_length > length && other[other_length - length - 1] == '/' &&
+            strcmp(other + other_length - length, end) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *short_file(const report *self, const row_label *label)
+{
+    const char *file = label->shown_file;
+    for (size_t start = label->library ? 0 : strlen(file); start > 1; start--)
+        if (file[start - 1] == '/' && !is_shared_end(self, file, file + start))
+            return file + start;
+    return file;
+}
+
+const char *charges_place(report *self, uint32_t label)
+{
+    const row_label *found = &self->labels.items[label];
+    const char *file = short_file(self, found);
+    return found->line ? page_format(&self->out, "%s:%" PRIu32, file, found->line) : file;
+}

@@ -1,0 +1,121 @@
+/* Which samples a report covers, and in which groups. */
+#include "runtime/sampler/describe.h"
+#include "stdlib-profile/report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FOCUSED = 1, IGNORED = 2 };
+
+static bool is_listed(const char *names, const char *function)
+{
+    if (!names)
+        return false;
+    size_t length = strlen(function);
+    /* A name may itself hold commas, so look for it between them instead of splitting there. */
+    for (const char *at = names;; at += strspn(at, ", ")) {
+        if (strncmp(at, function, length) == 0 && (at[length] == 0 || at[length] == ','))
+            return true;
+        at += strcspn(at, ",");
+        if (!*at)
+            return false;
+    }
+}
+
+static uint8_t *mark_locations(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    uint8_t *marks = region_allocate(&self->memory, profile->locations.count, 1);
+    for (size_t i = 0; i < profile->locations.count; i++)
+        for (uint32_t j = 0; j < profile->locations.items[i].frame_count; j++) {
+            const char *function = profile->frames.items[profile->locations.items[i].frames[j]].function;
+            marks[i] |= (is_listed(self->options->focus, function) ? FOCUSED : 0) |
+                        (is_listed(self->options->ignore, function) ? IGNORED : 0);
+        }
+    return marks;
+}
+
+static bool *refused_stacks(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    bool *refused = region_allocate(&self->memory, profile->stacks.count, sizeof *refused);
+    if (!self->options->focus && !self->options->ignore)
+        return refused;
+    const uint8_t *marks = mark_locations(self);
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        unsigned found = self->options->focus ? 0 : FOCUSED;
+        for (uint32_t j = 0; j < profile->stacks.items[i].length; j++)
+            found |= marks[profile->stacks.items[i].locations[j]];
+        refused[i] = found != FOCUSED;
+    }
+    return refused;
+}
+
+static bool owner_passes(const report *self, const lapse_sample *sample)
+{
+    const char *threads = self->options->threads, *tasks = self->options->tasks;
+    if (!threads && !tasks)
+        return true;
+    const char *thread = profile_name_of(&self->profile->threads, sample->thread);
+    const char *task = profile_name_of(&self->profile->tasks, sample->task);
+    return (!threads || selection_matches(threads, sample->thread, thread, sample->task, task)) &&
+           (!tasks || selection_matches(tasks, sample->task, task, sample->task, task));
+}
+
+sample_group choose_group(const report *self, uint32_t index)
+{
+    const lapse_sample *sample = &self->profile->samples.items[index];
+    uint32_t by = self->options->groupby;
+    return (sample_group){by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_TASK ? 0 : sample->thread,
+                          by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_THREAD ? 0 : sample->task};
+}
+
+typedef struct {
+    uint64_t major, minor;
+    uint32_t index;
+} grouped_sample;
+
+static int by_group(const void *left, const void *right)
+{
+    const grouped_sample *a = left, *b = right;
+    if (a->major != b->major)
+        return a->major < b->major ? -1 : 1;
+    return a->minor != b->minor ? (a->minor < b->minor ? -1 : 1) : (a->index > b->index) - (a->index < b->index);
+}
+
+static void sort_into_groups(report *self, uint32_t *chosen, size_t count)
+{
+    bool task_first = self->options->groupby == LAPSE_GROUP_TASK_THREAD;
+    grouped_sample *order = region_resize(&self->memory, NULL, count, sizeof *order);
+    for (size_t i = 0; i < count; i++) {
+        sample_group group = choose_group(self, chosen[i]);
+        order[i] = (grouped_sample){task_first ? group.task : group.thread, task_first ? group.thread : group.task,
+                                    chosen[i]};
+    }
+    qsort(order, count, sizeof *order, by_group);
+    for (size_t i = 0; i < count; i++)
+        chosen[i] = order[i].index;
+    region_release(order);
+}
+
+index_span choose_samples(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    const bool *refused = refused_stacks(self);
+    uint32_t *chosen = region_allocate(&self->memory, profile->samples.count, sizeof *chosen);
+    size_t count = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[i];
+        uint64_t weight = amounts_weight_of(self, sample);
+        self->whole_weight += weight;
+        self->has_cpu |= sample->mode == LAPSE_MODE_CPU;
+        self->has_wall |= sample->mode == LAPSE_MODE_WALL;
+        if (weight > 0 && !refused[sample->stack] && owner_passes(self, sample)) {
+            chosen[count++] = (uint32_t)i;
+            self->chosen_weight += weight;
+        }
+    }
+    if (self->options->groupby != LAPSE_GROUP_NONE)
+        sort_into_groups(self, chosen, count);
+    return (index_span){chosen, count};
+}

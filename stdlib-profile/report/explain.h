@@ -1,0 +1,25 @@
+/* The phrases with which a summary says why a function or a line is expensive. Each is empty if it has nothing
+ * to say, and lasts as long as the report. */
+#ifndef LAPSE_PROFILE_REPORT_EXPLAIN_H
+#define LAPSE_PROFILE_REPORT_EXPLAIN_H
+
+#include "stdlib-profile/report/charges.h"
+
+typedef enum {
+    BY_CAUSE,  /* activities, waits or allocated types */
+    BY_CALLEE, /* the library and C functions that were called */
+    BY_EITHER, /* the callee where that says more than the cause */
+} explain_by;
+
+/* A wait for a task or a channel is only the shadow of work elsewhere in the profile. */
+bool explain_is_idle(uint32_t cause);
+
+/* The largest parts of what a function is charged with, idle waits aside: "dispatch 48%, copy 31%". */
+const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most);
+
+/* The user's functions above the one that a stack is charged to: "walk ← main". */
+const char *explain_stack(report *self, uint32_t stack, size_t most);
+/* The same for the heaviest way in which a function is reached. */
+const char *explain_callers(report *self, const charges *all, uint32_t function);
+
+#endif

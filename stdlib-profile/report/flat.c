@@ -1,0 +1,63 @@
+/* The flat report in Julia's layout. */
+#include "stdlib-profile/report/grid.h"
+#include "stdlib-profile/report/ranking.h"
+#include "stdlib-profile/report/tally.h"
+
+#include <inttypes.h>
+
+static label_tally *count_labels(report *self)
+{
+    label_tally *tallies = region_zeroed(&self->memory, self->labels.count, sizeof *tallies);
+    for (size_t i = 0; i < self->traces.count; i++) {
+        const stack_trace *trace = &self->traces.items[i];
+        index_span path = labels_path(self, trace, false);
+        uint32_t label = NO_INDEX;
+        for (size_t j = 0; j < path.count; j++) {
+            const row_step *step = &self->steps.items[path.items[j]];
+            for (uint32_t k = 0; k < step->length; k++) {
+                label = step->labels[k];
+                tally_pass(&tallies[label], trace);
+            }
+        }
+        if (label != NO_INDEX)
+            tallies[label].own += trace->weight;
+    }
+    return tallies;
+}
+
+static void add_row(report *self, grid *table, const row_label *label, const label_tally *tally)
+{
+    page *out = &self->out;
+    page_ink ink = labels_ink(label);
+    const char *line = label->line ? page_format(out, "%" PRIu32, label->line) : "?";
+    grid_add(table, amounts_cell(self, tally->total), INK_PLAIN);
+    grid_add(table, amounts_cell(self, tally->own), tally->own ? INK_STRONG : INK_PLAIN);
+    grid_add_link(table, label->shown_file, ink, label->file);
+    grid_add(table, label->whole_function || !label->file[0] ? "" : line, ink);
+    grid_add(table,
+             label->address ? page_format(out, "0x%016" PRIx64 " %s", label->address, label->function)
+                            : label->function,
+             ink);
+}
+
+void flat_print(report *self)
+{
+    label_tally *tallies = count_labels(self);
+    ranking order = {0};
+    for (uint32_t label = 0; label < self->labels.count; label++) {
+        const label_tally *tally = &tallies[label];
+        if (tally->total > 0 && amounts_count(self, tally->total) < self->options->mincount)
+            self->hidden_rows++;
+        else if (tally->total > 0)
+            ARRAY_APPEND(&self->memory, order, ranking_by_option(self, label, tally->total, tally->own, label));
+    }
+    ranking_sort(order.items, order.count);
+    grid table = {.out = &self->out, .layout = " r  r p r l"};
+    grid_add_titles(&table, "Count|Overhead|File|Line|Function");
+    grid_add_titles(&table, "=====|========|====|====|========");
+    for (size_t i = 0; i < order.count; i++)
+        add_row(self, &table, &self->labels.items[order.items[i].index], &tallies[order.items[i].index]);
+    grid_print(&table);
+    region_release(order.items);
+    region_release(tallies);
+}

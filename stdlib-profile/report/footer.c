@@ -1,0 +1,176 @@
+/* What every report ends with: how much it rests on, what is missing from it, and why it is empty if it is. */
+#include "stdlib-profile/report/report.h"
+
+#include <inttypes.h>
+
+static const char *const LOSSES[LAPSE_LOSS_COUNT] = {
+    [LAPSE_LOSS_CUT] = "did not reach their root",
+    [LAPSE_LOSS_TOO_DEEP] = "were too deep and lack their middle",
+    [LAPSE_LOSS_NO_STACK] = "have no stack",
+    [LAPSE_LOSS_TIME_STAMP] = "gave up their time stamps to the memory budget",
+    [LAPSE_LOSS_MERGED] = "were merged into their callers to keep the memory budget",
+};
+
+/* A shorter run says too little about whether the program waits. */
+enum { SHORTEST_JUDGED_INTERVALS = 10 };
+
+#define SAY(self, ...) page_text(&(self)->out, page_format(&(self)->out, __VA_ARGS__))
+
+static bool is_timed(const report *self)
+{
+    return self->profile->store == LAPSE_STORE_TIME;
+}
+
+const char *footer_measure(const report *self)
+{
+    if (!is_timed(self))
+        return self->units == LAPSE_UNITS_SAMPLES ? "allocations" : "allocated memory";
+    if (!self->profile->recorded)
+        return "sampled time";
+    if (self->has_wall)
+        return self->has_cpu ? "CPU and wall-clock time" : "wall-clock time on all tasks";
+    return "CPU time";
+}
+
+static const char *or_else(const char *advice, const char *general)
+{
+    return advice ? advice : general;
+}
+
+/* A waiting thread's stack is walked once, so in wall-clock mode the walks do not give the rate. */
+static void print_rate(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    double asked = 1e9 / (double)profile->interval_ns;
+    if (self->has_wall)
+        SAY(self, ", sampled at %.0f Hz with %" PRIu64 " stacks walked", asked, profile->stats.stacks_walked);
+    else
+        SAY(self, ", sampled at %.0f Hz of %.0f asked",
+            1e9 * (double)profile->stats.stacks_walked / (double)self->whole_weight, asked);
+}
+
+static void print_time_totals(report *self)
+{
+    SAY(self, "%" PRIu64, amounts_count(self, self->chosen_weight));
+    if (self->chosen_weight < self->whole_weight)
+        SAY(self, ", chosen from %" PRIu64, amounts_count(self, self->whole_weight));
+    if (self->profile->recorded && self->whole_weight > 0) {
+        SAY(self, ". %s of %s in %s", amounts_duration(self, self->whole_weight), footer_measure(self),
+            amounts_duration(self, self->profile->stats.elapsed_ns));
+        print_rate(self);
+    }
+}
+
+static void print_allocation_totals(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    double objects = 0;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        objects += profile->samples.items[i].count;
+    SAY(self, "%" PRIu64, profile->recorded ? profile->stats.stacks_walked : profile->samples.count);
+    if (self->whole_weight == 0)
+        return;
+    SAY(self, ", standing for %s allocations", amounts_many(self, objects));
+    if (self->units != LAPSE_UNITS_SAMPLES)
+        SAY(self, " of %s", amounts_natural(self, self->whole_weight));
+    if (self->chosen_weight < self->whole_weight)
+        SAY(self, "; %s chosen", amounts_natural(self, self->chosen_weight));
+}
+
+static void print_totals(report *self)
+{
+    SAY(self, "Total snapshots: ");
+    if (is_timed(self))
+        print_time_totals(self);
+    else
+        print_allocation_totals(self);
+    SAY(self, ".");
+    const char *plural = self->hidden_rows == 1 ? "" : "s";
+    if (self->hidden_rows && self->options->format == LAPSE_FORMAT_SOURCE)
+        SAY(self, " Not listed: %zu small function%s; mincount=1 lists all.", self->hidden_rows, plural);
+    else if (self->hidden_rows)
+        SAY(self, " The options hide %zu row%s%s.", self->hidden_rows, plural,
+            self->options->format == LAPSE_FORMAT_FLAT ? "" : " and the rows below");
+    page_newline(&self->out);
+}
+
+static void print_losses(report *self)
+{
+    const char *opening = "Counted in full, but with less detail: ";
+    for (size_t i = 0; i < LAPSE_LOSS_COUNT; i++)
+        if (self->profile->stats.losses[i]) {
+            SAY(self, "%s%" PRIu64 " %s", opening, self->profile->stats.losses[i], LOSSES[i]);
+            opening = "; ";
+        }
+    if (self->out.column > 0) {
+        SAY(self, ".");
+        page_newline(&self->out);
+    }
+}
+
+static void print_lookup_problems(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    size_t unplaced = 0;
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const lapse_source_frame *frame = &profile->frames.items[i];
+        unplaced += !frame->from_c && !frame->interpreted && frame->file[0] && frame->line == 0;
+    }
+    if (unplaced && profile->recorded)
+        SAY(self, "Compiled code could not be looked up, so %zu of its functions lack lines and inlined calls: %s.",
+            unplaced, or_else(profile->lookup_problem, "the compiler gave no debug data"));
+    else if (profile->lookup_problem && self->options->C)
+        SAY(self, "C frames have no lines: %s.", profile->lookup_problem);
+    if (self->out.column > 0)
+        page_newline(&self->out);
+}
+
+static bool mostly_waited(const report *self)
+{
+    const lapse_profile *profile = self->profile;
+    return is_timed(self) && profile->recorded && !self->has_wall &&
+           profile->stats.elapsed_ns / SHORTEST_JUDGED_INTERVALS >= profile->interval_ns &&
+           self->whole_weight < profile->stats.elapsed_ns / 2;
+}
+
+static void explain_emptiness(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    const lapse_advice *advice = &self->options->advice;
+    SAY(self, "There are no samples: ");
+    if (self->whole_weight > 0)
+        SAY(self, "none passes the options threads, tasks, focus and ignore. Check their spelling.");
+    else if (!profile->recorded)
+        SAY(self, "the data is empty.");
+    else if (profile->stats.regions == 0 && is_timed(self))
+        SAY(self, "nothing has been profiled, or the profile was cleared. Run some code under %s.",
+            or_else(advice->start, "the profiler"));
+    else if (!is_timed(self))
+        SAY(self, "no allocation was sampled. Run code that allocates more under %s, or change %s.",
+            or_else(advice->start, "the profiler"), or_else(advice->interval, "the rate"));
+    else if (mostly_waited(self))
+        SAY(self, "in %s the sampled threads used almost no CPU. To see what they waited for, use %s.",
+            amounts_duration(self, profile->stats.elapsed_ns), or_else(advice->wall, "wall-clock mode"));
+    else
+        SAY(self, "the code ran for %s, with a sample due every %s. Run it for longer, or sample more often with %s.",
+            amounts_duration(self, profile->stats.elapsed_ns), amounts_duration(self, profile->interval_ns),
+            or_else(advice->interval, "a shorter interval"));
+    page_newline(&self->out);
+}
+
+void footer_print(report *self)
+{
+    /* These lines are prose, which a terminal wraps. */
+    self->out.width = 0;
+    print_totals(self);
+    print_losses(self);
+    print_lookup_problems(self);
+    if (self->chosen_weight == 0) {
+        explain_emptiness(self);
+    } else if (mostly_waited(self)) {
+        page_set_ink(&self->out, INK_STRONG);
+        SAY(self, "The program mostly waited, and CPU time does not show that. To see what for, use %s.",
+            or_else(self->options->advice.wall, "wall-clock mode"));
+        page_newline(&self->out);
+    }
+}

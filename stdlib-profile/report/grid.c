@@ -1,0 +1,88 @@
+#include "stdlib-profile/report/grid.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { MOST_COLUMNS = 8, NARROWEST_PATH = 12 };
+
+typedef struct {
+    char kind;
+    size_t gap, width;
+} grid_column;
+
+void grid_add_link(grid *table, const char *text, page_ink ink, const char *path)
+{
+    ARRAY_APPEND(table->out->memory, table->cells, (grid_cell){text, ink, path});
+}
+
+void grid_add(grid *table, const char *text, page_ink ink)
+{
+    grid_add_link(table, text, ink, NULL);
+}
+
+void grid_add_titles(grid *table, const char *titles)
+{
+    char *rest = region_copy(table->out->memory, titles, strlen(titles));
+    while (rest)
+        grid_add(table, strsep(&rest, "|"), INK_STRONG);
+}
+
+static size_t measure(const grid *table, grid_column *columns)
+{
+    size_t count = 0;
+    for (const char *letter = table->layout; *letter; letter++) {
+        assert(count < MOST_COLUMNS && "a layout has too many columns");
+        if (*letter == ' ')
+            columns[count].gap++;
+        else
+            columns[count++].kind = *letter;
+    }
+    assert(count > 0 && table->cells.count % count == 0 && "a row is unfinished");
+    for (size_t i = 0; i < table->cells.count; i++) {
+        size_t width = page_columns(table->cells.items[i].text);
+        if (width > columns[i % count].width)
+            columns[i % count].width = width;
+    }
+    return count;
+}
+
+/* A path gives up what the rows are too wide by, but keeps a third of the page. */
+static void fit_paths(grid_column *columns, size_t count, size_t page_width)
+{
+    size_t total = 0, least = page_width / 3 > NARROWEST_PATH ? page_width / 3 : NARROWEST_PATH;
+    for (size_t i = 0; i < count; i++)
+        total += columns[i].gap + columns[i].width;
+    for (size_t i = 0; i < count && page_width && total > page_width; i++)
+        if (columns[i].kind == 'p' && columns[i].width > least)
+            columns[i].width = columns[i].width - least > total - page_width
+                                   ? columns[i].width - (total - page_width)
+                                   : least;
+}
+
+static void print_row(page *out, const grid_cell *cells, const grid_column *columns, size_t count)
+{
+    size_t start = 0;
+    for (size_t i = 0; i < count; start += columns[i++].width) {
+        start += columns[i].gap;
+        if (!cells[i].text[0])
+            continue;
+        size_t at = start + (columns[i].kind == 'r' ? columns[i].width - page_columns(cells[i].text) : 0);
+        page_spaces(out, at > out->column ? at - out->column : 0);
+        page_set_ink(out, cells[i].ink);
+        page_set_link(out, cells[i].link);
+        page_tail(out, cells[i].text, columns[i].width);
+        page_set_link(out, NULL);
+        page_set_ink(out, INK_PLAIN);
+    }
+    page_newline(out);
+}
+
+void grid_print(grid *table)
+{
+    grid_column columns[MOST_COLUMNS] = {0};
+    size_t count = measure(table, columns);
+    fit_paths(columns, count, table->out->width);
+    for (size_t first = 0; first < table->cells.count; first += count)
+        print_row(table->out, table->cells.items + first, columns, count);
+    region_release(table->cells.items);
+}

@@ -1,0 +1,109 @@
+#include "stdlib-profile/report/holders.h"
+
+#include "stdlib-profile/report/charges.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    report *owner;
+    interner seen;
+    lock_holders found;
+    charge *by_stack; /* a zeroed one has not been worked out */
+} holder_search;
+
+static int by_task_and_time(const void *left, const void *right)
+{
+    const lapse_sample *a = *(const lapse_sample *const *)left, *b = *(const lapse_sample *const *)right;
+    if (a->task != b->task)
+        return a->task < b->task ? -1 : 1;
+    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+static bool has_span(const lapse_sample *sample)
+{
+    return sample->mode == LAPSE_MODE_WALL && sample->time_ns >= sample->weight;
+}
+
+static void build_timeline(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    ARRAY_RESERVE(&self->memory, self->timeline, profile->samples.count);
+    for (size_t i = 0; i < profile->samples.count; i++)
+        if (has_span(&profile->samples.items[i]))
+            ARRAY_APPEND(&self->memory, self->timeline, &profile->samples.items[i]);
+    qsort(self->timeline.items, self->timeline.count, sizeof *self->timeline.items, by_task_and_time);
+}
+
+/* The position of the task's first sample that ends after a time. */
+static size_t first_after(const report *self, uint64_t task, uint64_t time_ns)
+{
+    size_t low = 0, high = self->timeline.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const lapse_sample *sample = self->timeline.items[middle];
+        if (sample->task < task || (sample->task == task && sample->time_ns <= time_ns))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static charge charge_of(holder_search *search, uint32_t stack)
+{
+    if (search->by_stack[stack].line == 0)
+        search->by_stack[stack] = charges_for_stack(search->owner, stack);
+    return search->by_stack[stack];
+}
+
+static void add_overlap(holder_search *search, const lapse_sample *wait, const lapse_sample *held, uint64_t weight)
+{
+    region *memory = &search->owner->memory;
+    uint32_t identity[] = {charge_of(search, wait->stack).function, charge_of(search, held->stack).line,
+                           labels_cause_of(search->owner, held)};
+    uint32_t index = interner_add(memory, &search->seen, identity, sizeof identity);
+    if (index == search->found.count)
+        ARRAY_APPEND(memory, search->found, (lock_holder){identity[0], identity[1], identity[2], held->stack, 0});
+    search->found.items[index].weight += weight;
+}
+
+static void follow_wait(holder_search *search, const lapse_sample *wait)
+{
+    const report *self = search->owner;
+    uint64_t start = wait->time_ns - wait->weight, end = wait->time_ns;
+    for (size_t i = first_after(self, wait->holder, start); i < self->timeline.count && start < end; i++) {
+        const lapse_sample *held = self->timeline.items[i];
+        uint64_t from = held->time_ns - held->weight, to = held->time_ns < end ? held->time_ns : end;
+        if (held->task != wait->holder || from >= end)
+            return;
+        from = from > start ? from : start;
+        if (to > from)
+            add_overlap(search, wait, held, to - from);
+        start = to;
+    }
+}
+
+static int by_weight(const void *left, const void *right)
+{
+    const lock_holder *a = left, *b = right;
+    return a->weight != b->weight ? (a->weight > b->weight ? -1 : 1) : (a->line > b->line) - (a->line < b->line);
+}
+
+lock_holders holders_find(report *self)
+{
+    holder_search search = {.owner = self};
+    for (size_t i = 0; i < self->samples.count; i++) {
+        const lapse_sample *sample = &self->profile->samples.items[self->samples.items[i]];
+        if (sample->state != LAPSE_STATE_LOCK || !sample->holder || !has_span(sample))
+            continue;
+        if (!self->timeline.items)
+            build_timeline(self);
+        if (!search.by_stack)
+            search.by_stack = region_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
+        follow_wait(&search, sample);
+    }
+    region_release(search.by_stack);
+    if (search.found.count > 0)
+        qsort(search.found.items, search.found.count, sizeof(lock_holder), by_weight);
+    return search.found;
+}

@@ -1,0 +1,169 @@
+/* From a profile's frames to the rows that the options ask for. */
+#include "stdlib-profile/report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const CAUSES[] = {
+    "own code", "compiling", "collecting",   "allocating",   "dispatch",        "sleep",    "lock wait",
+    "channel wait", "task wait", "I/O wait", "foreign wait", "collector pause", "CPU wait", "waiting",
+};
+
+_Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
+
+static uint32_t label_for(report *self, row_label label)
+{
+    uint64_t identity[] = {(uintptr_t)label.function, (uintptr_t)label.file, label.line, label.address,
+                           (uint64_t)(label.from_c | label.library << 1 | label.whole_function << 2)};
+    uint32_t index = interner_add(&self->memory, &self->labels_seen, identity, sizeof identity);
+    if (index == self->labels.count) {
+        bool prefixed = label.library && label.file[0] != '/';
+        label.shown_file = prefixed ? page_format(&self->out, "@Base/%s", label.file) : label.file;
+        ARRAY_APPEND(&self->memory, self->labels, label);
+    }
+    return index;
+}
+
+static uint32_t step_for(report *self, const uint32_t *labels, uint32_t length)
+{
+    uint32_t index = interner_add(&self->memory, &self->steps_seen, labels, length * sizeof *labels);
+    if (index == self->steps.count)
+        ARRAY_APPEND(&self->memory, self->steps,
+                     (row_step){interner_at(&self->steps_seen, index), length,
+                                self->labels.items[labels[length - 1]].from_c});
+    return index;
+}
+
+static uint32_t note_for(report *self, const char *text)
+{
+    uint32_t label = label_for(self, (row_label){.function = text, .file = "", .is_note = true});
+    step_for(self, &label, 1);
+    return label;
+}
+
+static void label_frames(report *self)
+{
+    size_t count = self->profile->frames.count;
+    self->line_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
+    self->function_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++) {
+        const lapse_source_frame *frame = &self->profile->frames.items[i];
+        row_label label = {.function = frame->function, .file = frame->file, .line = frame->line,
+                           .from_c = frame->from_c, .library = frame->library};
+        self->line_labels[i] = label_for(self, label);
+        label.line = 0;
+        label.whole_function = true;
+        self->function_labels[i] = label_for(self, label);
+    }
+}
+
+static uint32_t label_at(report *self, uint32_t frame, uint64_t address)
+{
+    if (self->options->combine == LAPSE_COMBINE_FUNCTION)
+        return self->function_labels[frame];
+    row_label label = self->labels.items[self->line_labels[frame]];
+    label.address = address;
+    return self->options->combine == LAPSE_COMBINE_NONE ? label_for(self, label) : self->line_labels[frame];
+}
+
+static index_span steps_at(report *self, const profile_location *location)
+{
+    uint32_t *items = region_allocate(&self->memory, location->frame_count, sizeof *items);
+    uint32_t count = 0;
+    for (uint32_t i = location->frame_count; i-- > 0;)
+        if (self->options->C || !self->profile->frames.items[location->frames[i]].from_c)
+            items[count++] = label_at(self, location->frames[i], location->address);
+    if (count > 0 && self->options->combine != LAPSE_COMBINE_FUNCTION) {
+        items[0] = step_for(self, items, count);
+        return (index_span){items, 1};
+    }
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = step_for(self, &items[i], 1);
+    return (index_span){items, count};
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const row_label *a = *(row_label *const *)left, *b = *(row_label *const *)right;
+    int order = strcmp(a->shown_file, b->shown_file);
+    if (order == 0)
+        order = strcmp(a->function, b->function);
+    if (order == 0)
+        order = (a->line > b->line) - (a->line < b->line);
+    if (order == 0)
+        order = (a->address > b->address) - (a->address < b->address);
+    return order ? order : (a > b) - (a < b);
+}
+
+static void rank_labels(report *self)
+{
+    row_label **order = region_allocate(&self->memory, self->labels.count, sizeof *order);
+    for (size_t i = 0; i < self->labels.count; i++)
+        order[i] = &self->labels.items[i];
+    qsort(order, self->labels.count, sizeof *order, by_place);
+    for (size_t i = 0; i < self->labels.count; i++)
+        order[i]->rank = (uint32_t)i;
+}
+
+void labels_prepare(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    for (size_t i = 0; i < CAUSE_COUNT; i++)
+        note_for(self, CAUSES[i]);
+    note_for(self, "interpreted code");
+    note_for(self, "stack cut short");
+    note_for(self, "no stack");
+    for (size_t i = 0; i < profile->samples.count && profile->store == LAPSE_STORE_ALLOCATIONS; i++) {
+        const char *type = profile->samples.items[i].type;
+        if (type && word_index_find(&self->type_labels, (uintptr_t)type) == NO_INDEX)
+            word_index_put(&self->memory, &self->type_labels, (uintptr_t)type, note_for(self, type));
+    }
+    label_frames(self);
+    self->location_steps = region_allocate(&self->memory, profile->locations.count, sizeof(index_span));
+    for (size_t i = 0; i < profile->locations.count; i++)
+        self->location_steps[i] = steps_at(self, &profile->locations.items[i]);
+    rank_labels(self);
+}
+
+uint32_t labels_cause_of_state(unsigned state)
+{
+    return LAPSE_ACTIVITY_COUNT - 1 + state;
+}
+
+uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
+{
+    if (sample->type && self->profile->store == LAPSE_STORE_ALLOCATIONS)
+        return word_index_find(&self->type_labels, (uintptr_t)sample->type);
+    return sample->state == LAPSE_STATE_RUNNING ? sample->activity : labels_cause_of_state(sample->state);
+}
+
+/* With C frames shown, they already say what the runtime was doing. */
+static bool shows_cause(const report *self, uint32_t cause)
+{
+    return self->options->activities && cause != LAPSE_ACTIVITY_OWN_CODE &&
+           !(self->options->C && cause < LAPSE_ACTIVITY_COUNT);
+}
+
+index_span labels_path(report *self, const stack_trace *trace, bool notes)
+{
+    const profile_stack *stack = &self->profile->stacks.items[trace->stack];
+    self->path.count = 0;
+    if (notes && stack->cut)
+        ARRAY_APPEND(&self->memory, self->path, CUT_STACK);
+    for (uint32_t i = stack->length; i-- > 0;) {
+        index_span steps = self->location_steps[stack->locations[i]];
+        ARRAY_RESERVE(&self->memory, self->path, steps.count);
+        for (size_t j = 0; j < steps.count; j++)
+            self->path.items[self->path.count++] = steps.items[j];
+    }
+    if (notes && shows_cause(self, trace->cause))
+        ARRAY_APPEND(&self->memory, self->path, trace->cause);
+    return (index_span){self->path.items, self->path.count};
+}
+
+page_ink labels_ink(const row_label *label)
+{
+    if (!label->file[0])
+        return INK_NOTE;
+    return label->from_c || label->library ? INK_FAINT : INK_PLAIN;
+}

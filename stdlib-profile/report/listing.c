@@ -1,0 +1,141 @@
+/* The source report: the hot functions' text, with the amount at each line. */
+#include "stdlib-profile/report/charges.h"
+#include "stdlib-profile/report/grid.h"
+#include "stdlib-profile/report/ranking.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    SMALLEST_SHARE = 100, /* without `mincount`, a listed function has at least one part in this many */
+    CONTEXT_LINES = 4,
+    LONGEST_HEAD = 200, /* lines between a function's name and its first sample */
+};
+
+static bool is_line_of(const row_label *line, const row_label *function)
+{
+    return !line->whole_function && !line->address && line->function == function->function &&
+           line->file == function->file;
+}
+
+/* The function's sampled lines in order, each with its number as `first`. */
+static ranking sampled_lines(report *self, const charges *all, const row_label *function)
+{
+    ranking lines = {0};
+    for (uint32_t i = 0; i < self->labels.count; i++)
+        if (all->by_label[i].total && is_line_of(&self->labels.items[i], function))
+            ARRAY_APPEND(&self->memory, lines, (ranked){self->labels.items[i].line, 0, 0, i});
+    ranking_sort(lines.items, lines.count);
+    return lines;
+}
+
+static size_t indent_of(const source_lines *source, uint64_t line)
+{
+    const char *text = quotes_line(source, line);
+    return text[0] ? strspn(text, " ") : SIZE_MAX;
+}
+
+/* Debug data does not say where a function's text starts and ends, so this goes by indentation: it starts at
+ * the nearest enclosing line that has its name. Zero if there is none. */
+static uint64_t head_of(const source_lines *source, uint64_t line, const char *name)
+{
+    size_t indent = indent_of(source, line);
+    for (uint64_t above = line - 1; line > 0 && above > 0 && line - above < LONGEST_HEAD && indent > 0; above--)
+        if (indent_of(source, above) < indent) {
+            if (strstr(quotes_line(source, above), name))
+                return above;
+            indent = indent_of(source, above);
+        }
+    return 0;
+}
+
+static uint64_t end_of(const source_lines *source, uint64_t head, uint64_t line)
+{
+    while (line < source->count && indent_of(source, line) > indent_of(source, head))
+        line++;
+    return line;
+}
+
+typedef struct {
+    report *owner;
+    grid table;
+    source_lines source;
+    uint64_t last; /* the last line that was added */
+} listing;
+
+static void add_line(listing *list, uint64_t line, const label_tally *tally)
+{
+    report *self = list->owner;
+    bool own = tally && tally->own;
+    grid_add(&list->table, own ? amounts_cell(self, tally->own) : "", INK_HOT);
+    grid_add(&list->table, tally ? amounts_cell(self, tally->total) : "", INK_PLAIN);
+    grid_add(&list->table, line ? page_format(&self->out, "%" PRIu64, line) : "?", INK_FAINT);
+    grid_add(&list->table, quotes_line(&list->source, line), own ? INK_STRONG : INK_PLAIN);
+    list->last = line;
+}
+
+/* Adds the lines without samples before `stop`, less the middle of a long run. */
+static void add_quiet_lines(listing *list, uint64_t stop)
+{
+    if (stop > list->source.count + 1)
+        return;
+    for (uint64_t line = list->last + 1, added = 0; line < stop; line++, added++) {
+        if (added == CONTEXT_LINES && stop - line > CONTEXT_LINES + 1) {
+            grid_add_titles(&list->table, "||⋮|");
+            line = stop - CONTEXT_LINES;
+        }
+        add_line(list, line, NULL);
+    }
+}
+
+static void print_title(report *self, uint32_t function, const label_tally *tally)
+{
+    page *out = &self->out;
+    page_set_ink(out, INK_STRONG);
+    page_text(out, self->labels.items[function].function);
+    page_set_ink(out, INK_PLAIN);
+    page_text(out, page_format(out, "  %s  %s %s, %s with what it calls", charges_place(self, function),
+                               amounts_percent(self, tally->own), amounts_margin(self, tally->own),
+                               amounts_percent(self, tally->total)));
+    page_newline(out);
+}
+
+static void print_function(report *self, const charges *all, uint32_t function)
+{
+    const row_label *label = &self->labels.items[function];
+    print_title(self, function, &all->by_label[function]);
+    ranking lines = sampled_lines(self, all, label);
+    listing list = {.owner = self, .table = {.out = &self->out, .layout = " r  r  r  l"}};
+    list.source = quotes_of(self, label->file);
+    grid_add_titles(&list.table, list.source.count ? "Self|Total|Line|" : "Self|Total|Line|(source not found)");
+    uint64_t first = lines.count ? lines.items[0].first : 0, head = head_of(&list.source, first, label->function);
+    list.last = head ? head - 1 : first - (first > 0);
+    for (size_t i = 0; i < lines.count; i++) {
+        add_quiet_lines(&list, lines.items[i].first);
+        add_line(&list, lines.items[i].first, &all->by_label[lines.items[i].index]);
+    }
+    if (head)
+        add_quiet_lines(&list, end_of(&list.source, head, list.last) + 1);
+    grid_print(&list.table);
+    page_newline(&self->out);
+    region_release(lines.items);
+}
+
+void listing_print(report *self)
+{
+    charges all = charges_gather(self);
+    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights);
+    for (size_t i = 0; i < self->traces.count; i++)
+        weights[all.by_trace[i].function] += self->traces.items[i].weight;
+    ranking functions = ranking_heaviest(self, weights);
+    uint64_t least = self->options->mincount;
+    for (size_t i = 0; i < functions.count; i++) {
+        uint64_t weight = functions.items[i].first;
+        if (least ? amounts_count(self, weight) >= least : i == 0 || weight >= self->weight / SMALLEST_SHARE)
+            print_function(self, &all, functions.items[i].index);
+        else
+            self->hidden_rows++;
+    }
+    region_release(weights);
+    charges_release(&all);
+}

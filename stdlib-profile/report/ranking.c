@@ -1,0 +1,38 @@
+#include "stdlib-profile/report/ranking.h"
+
+#include <stdlib.h>
+
+ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, uint64_t overhead, uint32_t index)
+{
+    uint32_t by = self->options->sortedby;
+    return (ranked){by == LAPSE_SORT_OVERHEAD ? overhead : 0, by == LAPSE_SORT_PLACE ? 0 : weight,
+                    self->labels.items[label].rank, index};
+}
+
+static int by_keys(const void *left, const void *right)
+{
+    const ranked *a = left, *b = right;
+    if (a->first != b->first)
+        return a->first < b->first ? -1 : 1;
+    if (a->second != b->second)
+        return a->second < b->second ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+void ranking_sort(ranked *items, size_t count)
+{
+    if (count > 1)
+        qsort(items, count, sizeof *items, by_keys);
+}
+
+ranking ranking_heaviest(report *self, const uint64_t *weights)
+{
+    ranking order = {0};
+    for (uint32_t label = 0; label < self->labels.count; label++)
+        if (weights[label])
+            ARRAY_APPEND(&self->memory, order, (ranked){~weights[label], 0, self->labels.items[label].rank, label});
+    ranking_sort(order.items, order.count);
+    for (size_t i = 0; i < order.count; i++)
+        order.items[i].first = ~order.items[i].first;
+    return order;
+}

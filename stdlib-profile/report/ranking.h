@@ -1,0 +1,24 @@
+/* Orders rows by their amounts, and by their labels where those are equal. */
+#ifndef LAPSE_PROFILE_REPORT_RANKING_H
+#define LAPSE_PROFILE_REPORT_RANKING_H
+
+#include "stdlib-profile/report/report.h"
+
+typedef struct {
+    uint64_t first, second; /* the keys */
+    uint32_t rank;          /* of the row's label */
+    uint32_t index;         /* whatever the caller ranks */
+} ranked;
+
+typedef ARRAY_OF(ranked) ranking;
+
+/* Keys for the order that `sortedby` asks for. */
+ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, uint64_t overhead, uint32_t index);
+/* Smallest keys first. */
+void ranking_sort(ranked *items, size_t count);
+
+/* The labels whose weight is not zero, heaviest first, each with its weight as `first` and itself as `index`.
+ * `weights` has one for each label. */
+ranking ranking_heaviest(report *self, const uint64_t *weights);
+
+#endif

@@ -1,0 +1,158 @@
+/* The course of every report: choose samples, add them up for each group, print, and close with a footer. */
+#include "stdlib-profile/report/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A sampled allocation stands for a fractional number of them. */
+enum { WEIGHT_OF_ONE_ALLOCATION = 1024 };
+
+static void (*const FORMATS[])(report *) = {
+    [LAPSE_FORMAT_TREE] = tree_print,       [LAPSE_FORMAT_FLAT] = flat_print,
+    [LAPSE_FORMAT_SUMMARY] = summary_print, [LAPSE_FORMAT_SOURCE] = listing_print,
+    [LAPSE_FORMAT_CALLERS] = tree_print,
+};
+
+static stack_trace *trace_for(report *self, const lapse_sample *sample)
+{
+    uint32_t cause = labels_cause_of(self, sample), *first = &self->first_traces[sample->stack];
+    for (uint32_t index = *first; index != NO_INDEX; index = self->traces.items[index].next)
+        if (self->traces.items[index].cause == cause)
+            return &self->traces.items[index];
+    *first = ARRAY_APPEND(&self->memory, self->traces,
+                          (stack_trace){.stack = sample->stack, .cause = cause, .next = *first});
+    return &self->traces.items[*first];
+}
+
+static void gather_traces(report *self, index_span samples)
+{
+    for (size_t i = 0; i < self->traces.count; i++)
+        self->first_traces[self->traces.items[i].stack] = NO_INDEX;
+    self->traces.count = 0;
+    self->samples = samples;
+    self->weight = 0;
+    for (size_t i = 0; i < samples.count; i++) {
+        const lapse_sample *sample = &self->profile->samples.items[samples.items[i]];
+        stack_trace *trace = trace_for(self, sample);
+        uint64_t weight = amounts_weight_of(self, sample);
+        trace->weight += weight;
+        trace->allocations += sample->count;
+        self->weight += weight;
+    }
+}
+
+static void print_owner(report *self, const char *kind, const profile_names *names, uint64_t id)
+{
+    const char *name = profile_name_of(names, id);
+    page_text(&self->out, page_format(&self->out, "%s %" PRIu64 " ", kind, id));
+    if (name)
+        page_text(&self->out, page_format(&self->out, "(%s) ", name));
+}
+
+static void print_group_heading(report *self, sample_group group)
+{
+    uint32_t by = self->options->groupby;
+    page_set_ink(&self->out, INK_STRONG);
+    if (by == LAPSE_GROUP_THREAD || by == LAPSE_GROUP_THREAD_TASK)
+        print_owner(self, "Thread", &self->profile->threads, group.thread);
+    if (by != LAPSE_GROUP_THREAD)
+        print_owner(self, "Task", &self->profile->tasks, group.task);
+    if (by == LAPSE_GROUP_TASK_THREAD)
+        print_owner(self, "Thread", &self->profile->threads, group.thread);
+    page_set_ink(&self->out, INK_PLAIN);
+    bool timed = self->profile->store == LAPSE_STORE_TIME;
+    page_text(&self->out, timed ? "Total snapshots: " : "Allocated: ");
+    page_text(&self->out, timed ? amounts_whole(amounts_count(self, self->weight)).text
+                                : amounts_natural(self, self->weight));
+    page_newline(&self->out);
+}
+
+static size_t end_of_group(const report *self, index_span chosen, size_t start)
+{
+    sample_group group = choose_group(self, chosen.items[start]);
+    size_t end = start + 1;
+    for (; end < chosen.count; end++) {
+        sample_group next = choose_group(self, chosen.items[end]);
+        if (next.thread != group.thread || next.task != group.task)
+            break;
+    }
+    return end;
+}
+
+static void print_groups(report *self)
+{
+    index_span chosen = choose_samples(self);
+    bool grouped = self->options->groupby != LAPSE_GROUP_NONE;
+    labels_prepare(self);
+    self->first_traces = region_resize(&self->memory, NULL, self->profile->stacks.count, sizeof(uint32_t));
+    memset(self->first_traces, 0xff, self->profile->stacks.count * sizeof(uint32_t));
+    if (chosen.count > 0 && FORMATS[self->options->format] == tree_print)
+        tree_print_heading(self);
+    for (size_t start = 0, end = 0; start < chosen.count; start = end) {
+        end = end_of_group(self, chosen, start);
+        gather_traces(self, (index_span){chosen.items + start, end - start});
+        if (grouped)
+            print_group_heading(self, choose_group(self, chosen.items[start]));
+        FORMATS[self->options->format](self);
+        if (grouped)
+            page_newline(&self->out);
+    }
+    footer_print(self);
+}
+
+static lapse_status print_report(report *self)
+{
+    if (REGION_FAILED(&self->memory))
+        return LAPSE_ERROR_MEMORY;
+    print_groups(self);
+    return LAPSE_OK;
+}
+
+static const char *objection(const lapse_profile *profile, const lapse_report_options *options)
+{
+    if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_TASK_THREAD ||
+        options->units > LAPSE_UNITS_BYTES)
+        return "an option of the report is outside its enum";
+    if (profile->store == LAPSE_STORE_TIME && options->units == LAPSE_UNITS_BYTES)
+        return "units cannot be `bytes` for a profile of time: it must be one of auto, samples, percent, seconds";
+    if (profile->store == LAPSE_STORE_ALLOCATIONS && options->units == LAPSE_UNITS_SECONDS)
+        return "units cannot be `seconds` for allocations: it must be one of auto, samples, percent, bytes";
+    return NULL;
+}
+
+static void choose_units(report *self)
+{
+    bool timed = self->profile->store == LAPSE_STORE_TIME;
+    self->units = self->options->units;
+    if (self->units == LAPSE_UNITS_AUTO)
+        self->units = timed ? LAPSE_UNITS_SAMPLES : LAPSE_UNITS_BYTES;
+    if (timed)
+        self->unit = self->profile->interval_ns;
+    else
+        self->unit = self->units == LAPSE_UNITS_SAMPLES ? WEIGHT_OF_ONE_ALLOCATION : 1;
+}
+
+lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options, char **text,
+                          size_t *size, lapse_message *problem)
+{
+    const char *refusal = objection(profile, options);
+    if (refusal) {
+        snprintf(problem->text, sizeof problem->text, "%s", refusal);
+        return LAPSE_ERROR_ARGUMENT;
+    }
+    report self = {.profile = profile, .options = options};
+    self.out = (page){.memory = &self.memory, .width = options->width, .color = options->color};
+    choose_units(&self);
+    lapse_status status = print_report(&self);
+    region_free(&self.memory);
+    if (status != LAPSE_OK) {
+        free(self.out.bytes);
+        snprintf(problem->text, sizeof problem->text, "%s", lapse_status_text(status));
+        return status;
+    }
+    *text = self.out.bytes;
+    *size = self.out.size;
+    return LAPSE_OK;
+}

@@ -1,0 +1,123 @@
+/* What the formats share: the chosen samples, added up by stack, and the labels that name their rows. */
+#ifndef LAPSE_PROFILE_REPORT_REPORT_H
+#define LAPSE_PROFILE_REPORT_REPORT_H
+
+#include "stdlib-profile/profile.h"
+#include "stdlib-profile/report/page.h"
+
+/* What one row stands for: a line, an address or a whole function, or a note such as an activity. */
+typedef struct {
+    const char *function, *file;
+    const char *shown_file; /* with a prefix if it is the library's */
+    uint32_t line;
+    uint64_t address;
+    bool from_c, library, whole_function, is_note;
+    uint32_t rank; /* in order of file, function and line */
+} row_label;
+
+/* Labels that recursion folds as one: the inlined frames at a location, or a single function. */
+typedef struct {
+    const uint32_t *labels; /* outermost first */
+    uint32_t length;
+    bool from_c;
+} row_step;
+
+typedef struct {
+    const uint32_t *items;
+    size_t count;
+} index_span;
+
+typedef ARRAY_OF(const char *) source_lines;
+
+/* The samples that have one stack and one cause. */
+typedef struct {
+    uint32_t stack;
+    uint32_t cause; /* the label of their activity, their wait or their allocated type */
+    uint32_t next;  /* another trace with this stack */
+    uint64_t weight;
+    double allocations;
+} stack_trace;
+
+/* The first labels are the activities and the waits, then these notes, and then the allocated types. */
+enum { CAUSE_COUNT = LAPSE_ACTIVITY_COUNT + STATE_WAITING, INTERPRETING = CAUSE_COUNT, CUT_STACK, NO_STACK };
+
+typedef struct {
+    region memory;
+    const lapse_profile *profile;
+    const lapse_report_options *options;
+    page out;
+    lapse_units units; /* never LAPSE_UNITS_AUTO */
+    uint64_t unit;     /* the weight that counts as one */
+
+    /* Notes come before all other labels, and each has the step of its own index. */
+    ARRAY_OF(row_label) labels;
+    ARRAY_OF(row_step) steps;
+    interner labels_seen, steps_seen;
+    uint32_t *line_labels, *function_labels; /* for each frame of the profile */
+    index_span *location_steps;              /* for each location, outermost first */
+    word_index type_labels, quotes_by_file;
+    ARRAY_OF(source_lines) quotes;
+    ARRAY_OF(uint32_t) path;
+    ARRAY_OF(const lapse_sample *) timeline; /* wall-clock samples by task and time, once they are needed */
+
+    /* The group that is being printed. */
+    index_span samples;
+    ARRAY_OF(stack_trace) traces;
+    uint32_t *first_traces; /* for each stack of the profile */
+    uint64_t weight;
+
+    uint64_t chosen_weight, whole_weight; /* of all groups, and of the profile */
+    bool has_cpu, has_wall;                /* among the profile's samples */
+    size_t hidden_rows;
+} report;
+
+/* labels.c */
+void labels_prepare(report *self);
+uint32_t labels_cause_of(const report *self, const lapse_sample *sample);
+uint32_t labels_cause_of_state(unsigned state);
+/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. */
+index_span labels_path(report *self, const stack_trace *trace, bool notes);
+page_ink labels_ink(const row_label *label);
+
+/* choose.c: the samples that pass the options, in order of their groups. */
+index_span choose_samples(report *self);
+typedef struct {
+    uint64_t thread, task; /* zero where the options do not group by it */
+} sample_group;
+sample_group choose_group(const report *self, uint32_t index);
+
+/* amounts.c */
+typedef struct {
+    char text[24];
+} amount_text;
+uint64_t amounts_weight_of(const report *self, const lapse_sample *sample);
+uint64_t amounts_count(const report *self, uint64_t weight);
+
+amount_text amounts_whole(uint64_t number);
+amount_text amounts_in_units(const report *self, uint64_t weight);
+/* These last as long as the report. */
+const char *amounts_cell(report *self, uint64_t weight);
+const char *amounts_duration(report *self, uint64_t nanoseconds);
+const char *amounts_many(report *self, double count);
+const char *amounts_natural(report *self, uint64_t weight); /* as a duration, a size or a count */
+const char *amounts_percent(report *self, uint64_t weight);
+const char *amounts_margin(report *self, uint64_t weight); /* of the percentage, at 95% confidence */
+
+/* quotes.c: a file's lines without their endings, and with tabs as spaces; none if its text is unknown. */
+source_lines quotes_of(report *self, const char *file);
+/* Empty for a line that is not there. */
+const char *quotes_line(const source_lines *source, uint64_t line);
+
+/* Each format prints the current group. */
+void tree_print_heading(report *self);
+void tree_print(report *self);
+void flat_print(report *self);
+void summary_print(report *self);
+void listing_print(report *self);
+
+/* footer.c */
+void footer_print(report *self);
+/* "CPU time", "wall-clock time" and so on. */
+const char *footer_measure(const report *self);
+
+#endif

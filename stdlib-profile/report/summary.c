@@ -1,0 +1,254 @@
+/* One screen that says where the time went, and why. */
+#include "stdlib-profile/report/explain.h"
+#include "stdlib-profile/report/grid.h"
+#include "stdlib-profile/report/holders.h"
+#include "stdlib-profile/report/ranking.h"
+
+#include <string.h>
+
+/* Of a screen of 50 lines, the headline may take 7 and the footer 5. Each table adds a title and a gap. */
+enum {
+    LINES_FOR_TABLES = 50 - 7 - 5,
+    TABLE_FRAME = 2,
+    MOST_FUNCTIONS = 10,
+    MOST_LINES = 8,
+    MOST_TYPES = 8,
+    MOST_WAITS = 3,
+    SMALLEST_SHARE = 200, /* a row has at least one part in this many */
+    HOT_SHARE = 5,
+};
+
+typedef struct {
+    report *owner;
+    charges all;
+    ranking functions, lines, idle_lines, causes;
+    lock_holders holders;
+} summary;
+
+typedef enum { OF_FUNCTIONS, OF_LINES, OF_IDLE_LINES, OF_CAUSES } ranked_thing;
+
+static ranking rank(summary *screen, ranked_thing thing)
+{
+    report *self = screen->owner;
+    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights);
+    for (size_t i = 0; i < self->traces.count; i++) {
+        const stack_trace *trace = &self->traces.items[i];
+        const charge *owed = &screen->all.by_trace[i];
+        if (thing == OF_CAUSES)
+            weights[trace->cause] += trace->weight;
+        else if (explain_is_idle(trace->cause) == (thing == OF_IDLE_LINES))
+            weights[thing == OF_FUNCTIONS ? owed->function : owed->line] += trace->weight;
+    }
+    ranking order = ranking_heaviest(self, weights);
+    region_release(weights);
+    return order;
+}
+
+static size_t at_most(size_t count, size_t most)
+{
+    return count < most ? count : most;
+}
+
+/* Drops the rows past a limit and, but for the first, those too small to matter. */
+static void shorten(const report *self, ranking *order, size_t most)
+{
+    order->count = at_most(order->count, most);
+    while (order->count > 1 && order->items[order->count - 1].first < self->weight / SMALLEST_SHARE)
+        order->count--;
+}
+
+static size_t height(size_t rows)
+{
+    return rows ? rows + TABLE_FRAME : 0;
+}
+
+static void fit_screen(summary *screen)
+{
+    const report *self = screen->owner;
+    if (self->profile->store == LAPSE_STORE_ALLOCATIONS)
+        shorten(self, &screen->causes, MOST_TYPES);
+    shorten(self, &screen->idle_lines, MOST_WAITS);
+    screen->holders.count = at_most(screen->holders.count, MOST_WAITS);
+    while (screen->holders.count > 1 &&
+           screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_SHARE)
+        screen->holders.count--;
+    size_t rows = LINES_FOR_TABLES - height(screen->causes.count) - height(screen->idle_lines.count) -
+                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME;
+    shorten(self, &screen->functions, at_most(rows - rows / 2, MOST_FUNCTIONS));
+    shorten(self, &screen->lines, at_most(rows - screen->functions.count, MOST_LINES));
+}
+
+static void print_reason(report *self, const char *title, const char *text)
+{
+    if (!text[0])
+        return;
+    page_set_ink(&self->out, INK_FAINT);
+    page_text(&self->out, page_format(&self->out, "  %-12s ", title));
+    page_set_ink(&self->out, INK_PLAIN);
+    page_text(&self->out, text);
+    page_newline(&self->out);
+}
+
+static const char *holder_text(report *self, const lock_holder *holder)
+{
+    const char *callers = explain_stack(self, holder->stack, 1);
+    return page_format(&self->out, "%s in %s (%s)%s%s", self->labels.items[holder->cause].function,
+                       self->labels.items[holder->line].function, charges_place(self, holder->line),
+                       callers[0] ? " ← " : "", callers);
+}
+
+static uint32_t hottest_line_of(const summary *screen, uint32_t function)
+{
+    const row_label *labels = screen->owner->labels.items;
+    for (size_t i = 0; i < screen->lines.count; i++) {
+        const row_label *line = &labels[screen->lines.items[i].index];
+        if (line->function == labels[function].function && line->file == labels[function].file)
+            return screen->lines.items[i].index;
+    }
+    return function;
+}
+
+static void print_headline(summary *screen)
+{
+    report *self = screen->owner;
+    page *out = &self->out;
+    if (screen->functions.count == 0)
+        return;
+    ranked top = screen->functions.items[0];
+    const char *place = charges_place(self, hottest_line_of(screen, top.index));
+    page_set_ink(out, INK_HOT);
+    page_text(out, self->labels.items[top.index].function);
+    page_set_ink(out, INK_STRONG);
+    page_text(out, place[0] ? page_format(out, " (%s)", place) : "");
+    page_text(out, page_format(out, " takes %s %s of %s of %s", amounts_percent(self, top.first),
+                               amounts_margin(self, top.first), amounts_natural(self, self->weight),
+                               footer_measure(self)));
+    page_newline(out);
+    bool timed = self->profile->store == LAPSE_STORE_TIME;
+    print_reason(self, timed ? "spent on" : "types", explain_parts(self, &screen->all, top.index, BY_CAUSE, 4));
+    print_reason(self, "in calls to", explain_parts(self, &screen->all, top.index, BY_CALLEE, 4));
+    for (size_t i = 0; i < screen->holders.count; i++)
+        if (screen->holders.items[i].waiter == top.index) {
+            print_reason(self, "lock holder", holder_text(self, &screen->holders.items[i]));
+            break;
+        }
+    print_reason(self, "called by", explain_callers(self, &screen->all, top.index));
+    page_newline(out);
+}
+
+/* Every table starts with a share, its margin and its amount. */
+static grid start_table(report *self, const char *layout, const char *titles)
+{
+    const char *amount = self->profile->store == LAPSE_STORE_TIME ? "Time"
+                         : self->units == LAPSE_UNITS_SAMPLES     ? "Count"
+                                                                  : "Bytes";
+    grid table = {.out = &self->out, .layout = page_format(&self->out, " r r  r  %s", layout)};
+    grid_add_titles(&table, page_format(&self->out, " Share|     |%8s|%s", amount, titles));
+    return table;
+}
+
+static void start_row(report *self, grid *table, uint64_t weight)
+{
+    grid_add(table, amounts_percent(self, weight), weight >= self->weight / HOT_SHARE ? INK_HOT : INK_PLAIN);
+    grid_add(table, amounts_margin(self, weight), INK_FAINT);
+    grid_add(table, amounts_natural(self, weight), INK_PLAIN);
+}
+
+static void finish_table(grid *table, size_t rows)
+{
+    if (rows == 0)
+        return;
+    grid_print(table);
+    page_newline(table->out);
+}
+
+static void print_functions(summary *screen)
+{
+    report *self = screen->owner;
+    grid table = start_table(self, "r  l  l  l", "Total|Function|File|Mostly");
+    for (size_t i = 0; i < screen->functions.count; i++) {
+        uint32_t function = screen->functions.items[i].index;
+        const row_label *label = &self->labels.items[function];
+        start_row(self, &table, screen->functions.items[i].first);
+        grid_add(&table, amounts_percent(self, screen->all.by_label[function].total), INK_PLAIN);
+        grid_add(&table, label->function, labels_ink(label));
+        grid_add_link(&table, charges_place(self, function), INK_FAINT, label->file);
+        grid_add(&table, explain_parts(self, &screen->all, function, BY_EITHER, 2), INK_NOTE);
+    }
+    finish_table(&table, screen->functions.count);
+}
+
+/* The line's source, or else its function's name. */
+static const char *line_text(report *self, const row_label *label)
+{
+    source_lines lines = quotes_of(self, label->file);
+    const char *text = quotes_line(&lines, label->line);
+    text += strspn(text, " ");
+    return text[0] ? text : label->function;
+}
+
+static void print_lines(report *self, const ranking *lines, const char *titles)
+{
+    grid table = start_table(self, "l  l", titles);
+    for (size_t i = 0; i < lines->count; i++) {
+        const row_label *label = &self->labels.items[lines->items[i].index];
+        start_row(self, &table, lines->items[i].first);
+        grid_add_link(&table, charges_place(self, lines->items[i].index), INK_FAINT, label->file);
+        grid_add(&table, line_text(self, label), INK_PLAIN);
+    }
+    finish_table(&table, lines->count);
+}
+
+static void print_holders(summary *screen)
+{
+    report *self = screen->owner;
+    grid table = start_table(self, "l  l", "Lock wait in|Meanwhile the holder");
+    for (size_t i = 0; i < screen->holders.count; i++) {
+        const lock_holder *holder = &screen->holders.items[i];
+        start_row(self, &table, holder->weight);
+        grid_add(&table, self->labels.items[holder->waiter].function, INK_PLAIN);
+        grid_add(&table, holder_text(self, holder), INK_PLAIN);
+    }
+    finish_table(&table, screen->holders.count);
+}
+
+static double allocations_of(const report *self, uint32_t type)
+{
+    double count = 0;
+    for (size_t i = 0; i < self->traces.count; i++)
+        count += self->traces.items[i].cause == type ? self->traces.items[i].allocations : 0;
+    return count;
+}
+
+static void print_causes(summary *screen)
+{
+    report *self = screen->owner;
+    bool timed = self->profile->store == LAPSE_STORE_TIME;
+    grid table = timed ? start_table(self, "l", "Activity") : start_table(self, "r  l", "Objects|Type");
+    for (size_t i = 0; i < screen->causes.count; i++) {
+        uint32_t cause = screen->causes.items[i].index;
+        start_row(self, &table, screen->causes.items[i].first);
+        if (!timed)
+            grid_add(&table, amounts_many(self, allocations_of(self, cause)), INK_PLAIN);
+        grid_add(&table, self->labels.items[cause].function, INK_NOTE);
+    }
+    finish_table(&table, screen->causes.count);
+}
+
+void summary_print(report *self)
+{
+    summary screen = {.owner = self, .all = charges_gather(self)};
+    screen.functions = rank(&screen, OF_FUNCTIONS);
+    screen.lines = rank(&screen, OF_LINES);
+    screen.idle_lines = rank(&screen, OF_IDLE_LINES);
+    screen.causes = rank(&screen, OF_CAUSES);
+    screen.holders = holders_find(self);
+    print_headline(&screen);
+    fit_screen(&screen);
+    print_functions(&screen);
+    print_lines(self, &screen.lines, "Line|Source");
+    print_holders(&screen);
+    print_lines(self, &screen.idle_lines, "Idle at|Waiting for a task or a channel");
+    print_causes(&screen);
+    charges_release(&screen.all);
+}

@@ -1,0 +1,55 @@
+/* Copies source text into a profile. */
+#include "stdlib-profile/profile.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { LARGEST_SOURCE = 16 << 20 };
+
+const profile_source *profile_source_of(const lapse_profile *profile, const char *file)
+{
+    for (size_t i = 0; i < profile->sources.count; i++)
+        if (profile->sources.items[i].file == file)
+            return &profile->sources.items[i];
+    return NULL;
+}
+
+static void read_from_disk(lapse_profile *profile, profile_source *source)
+{
+    /* A relative name is relative to wherever its code was built. */
+    struct stat status;
+    if (source->file[0] != '/' || stat(source->file, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size > LARGEST_SOURCE)
+        return;
+    char *text = region_allocate(&profile->memory, (size_t)status.st_size + 1, 1);
+    FILE *stream = fopen(source->file, "rbe");
+    if (!stream)
+        return;
+    source->size = fread(text, 1, (size_t)status.st_size, stream);
+    source->text = text;
+    fclose(stream);
+}
+
+static void add_source(lapse_profile *profile, const char *file, lapse_source_finder finder)
+{
+    profile_source source = {file, "", 0};
+    size_t size = 0;
+    const char *text = finder ? finder(file, &size) : NULL;
+    if (!text)
+        read_from_disk(profile, &source);
+    else if (size <= LARGEST_SOURCE)
+        source = (profile_source){file, region_copy(&profile->memory, text, size), size};
+    ARRAY_APPEND(&profile->memory, profile->sources, source);
+}
+
+lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_finder finder)
+{
+    if (REGION_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const lapse_source_frame *frame = &profile->frames.items[i];
+        if (frame->line && !profile_source_of(profile, frame->file))
+            add_source(profile, frame->file, finder);
+    }
+    return LAPSE_OK;
+}

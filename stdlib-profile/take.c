@@ -1,0 +1,102 @@
+/* From the sampler's snapshot to a profile. */
+#include "stdlib-profile/profile.h"
+
+#include <string.h>
+
+/* A run has millions of entries but few distinct ones, so most are answered here without the lock and the
+ * hashing of the process's table. */
+enum { RECENT_BITS = 12 };
+
+typedef struct {
+    lapse_entry entry;
+    uint32_t location; /* NO_INDEX for a garbage frame */
+} recent_entry;
+
+static uint32_t translate_entry(lapse_profile *profile, lapse_entry entry)
+{
+    /* Gaps of every length share a row. */
+    if (entry.kind == LAPSE_ENTRY_GAP)
+        entry.value = 0;
+    uint64_t word = 0;
+    return lapse_locations(&entry, 1, &word) ? profile_location_for(profile, word) : NO_INDEX;
+}
+
+static void copy_stack(lapse_profile *profile, recent_entry *recent, const lapse_stack *stack)
+{
+    uint32_t *locations = region_allocate(&profile->memory, stack->length, sizeof *locations);
+    uint32_t length = 0;
+    for (uint32_t i = 0; i < stack->length; i++) {
+        const lapse_entry *entry = &stack->entries[i];
+        uint64_t hash = (entry->value + ((uint64_t)entry->owner << 24)) * 0x9e3779b97f4a7c15U;
+        recent_entry *known = &recent[hash >> (64 - RECENT_BITS)];
+        if (memcmp(&known->entry, entry, sizeof *entry) != 0)
+            *known = (recent_entry){*entry, translate_entry(profile, *entry)};
+        if (known->location != NO_INDEX)
+            locations[length++] = known->location;
+    }
+    ARRAY_APPEND(&profile->memory, profile->stacks,
+                 (profile_stack){locations, length, stack->end != LAPSE_END_ROOT});
+}
+
+static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot)
+{
+    profile->stats = snapshot->stats;
+    profile->recorded = true;
+    recent_entry *recent = region_resize(&profile->memory, NULL, 1 << RECENT_BITS, sizeof *recent);
+    memset(recent, 0xff, sizeof *recent << RECENT_BITS);
+    ARRAY_RESERVE(&profile->memory, profile->stacks, snapshot->stack_count);
+    for (size_t i = 0; i < snapshot->stack_count; i++)
+        copy_stack(profile, recent, &snapshot->stacks[i]);
+    region_release(recent);
+    ARRAY_RESERVE(&profile->memory, profile->samples, snapshot->sample_count);
+    for (size_t i = 0; i < snapshot->sample_count; i++)
+        profile_append_sample(profile, snapshot->samples[i]);
+    profile_set_names(profile, &profile->threads, snapshot->threads, snapshot->thread_count);
+    profile_set_names(profile, &profile->tasks, snapshot->tasks, snapshot->task_count);
+}
+
+static lapse_status fill(lapse_profile *profile, const lapse_snapshot *snapshot)
+{
+    if (REGION_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    copy_snapshot(profile, snapshot);
+    return LAPSE_OK;
+}
+
+static lapse_status free_unless_ok(lapse_status status, lapse_profile **profile)
+{
+    if (status != LAPSE_OK) {
+        lapse_profile_free(*profile);
+        *profile = NULL;
+    }
+    return status;
+}
+
+lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
+{
+    *profile = NULL;
+    lapse_snapshot *snapshot = NULL;
+    lapse_status status = lapse_snapshot_take(store, &snapshot);
+    if (status != LAPSE_OK)
+        return status;
+    status = lapse_profile_create(store, snapshot->interval_ns, profile);
+    if (status == LAPSE_OK)
+        status = fill(*profile, snapshot);
+    lapse_snapshot_free(snapshot);
+    return free_unless_ok(status, profile);
+}
+
+static lapse_status name_locations(lapse_profile *profile, bool native_lines)
+{
+    if (REGION_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    for (uint32_t i = 0; i < profile->locations.count; i++)
+        profile_look_up(profile, i, native_lines);
+    return LAPSE_OK;
+}
+
+lapse_status lapse_profile_take(lapse_store store, bool native_lines, lapse_profile **profile)
+{
+    lapse_status status = profile_take_unnamed(store, profile);
+    return status == LAPSE_OK ? free_unless_ok(name_locations(*profile, native_lines), profile) : status;
+}

@@ -1,0 +1,105 @@
+/* Samples as an array of words, in the layout of Julia's Profile.fetch. */
+#include "stdlib-profile/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { META_THREAD, META_TASK, META_TIME, META_STATE, META_WORDS = 6 };
+enum { AWAKE = 1, ASLEEP = 2, LAST_STATE = 3 };
+
+/* Carries each sample's remainder forward, so that the records add up to the total weight. */
+static uint64_t records_for(const lapse_profile *profile, const lapse_sample *sample, uint64_t *carry)
+{
+    uint64_t weight = *carry + sample->weight;
+    *carry = weight % profile->interval_ns;
+    return weight / profile->interval_ns;
+}
+
+static uint64_t nonzero(uint64_t word)
+{
+    return word ? word : 1;
+}
+
+static uint64_t *write_record(const lapse_profile *profile, const lapse_sample *sample, bool meta,
+                              uint64_t *words)
+{
+    const profile_stack *stack = &profile->stacks.items[sample->stack];
+    for (uint32_t i = 0; i < stack->length; i++)
+        *words++ = profile->locations.items[stack->locations[i]].address;
+    const uint64_t tail[META_WORDS] = {nonzero(sample->thread), nonzero(sample->task), nonzero(sample->time_ns),
+                                       sample->state == LAPSE_STATE_RUNNING ? AWAKE : ASLEEP};
+    size_t length = meta ? META_WORDS : 1;
+    memcpy(words, tail + META_WORDS - length, length * sizeof *words);
+    return words + length;
+}
+
+static lapse_status write_records(const lapse_profile *profile, bool meta, uint64_t **words, size_t *count)
+{
+    uint64_t carry = profile->interval_ns / 2;
+    *count = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[i];
+        size_t length = profile->stacks.items[sample->stack].length + (meta ? META_WORDS : 1);
+        *count += records_for(profile, sample, &carry) * length;
+    }
+    uint64_t *next = *words = calloc(*count + 1, sizeof **words);
+    if (!next)
+        return LAPSE_ERROR_MEMORY;
+    carry = profile->interval_ns / 2;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        for (uint64_t left = records_for(profile, &profile->samples.items[i], &carry); left > 0; left--)
+            next = write_record(profile, &profile->samples.items[i], meta, next);
+    return LAPSE_OK;
+}
+
+lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count)
+{
+    lapse_profile *profile = NULL;
+    lapse_status status = profile_take_unnamed(LAPSE_STORE_TIME, &profile);
+    if (status == LAPSE_OK)
+        status = write_records(profile, meta, words, count);
+    lapse_profile_free(profile);
+    return status;
+}
+
+static bool is_meta(const uint64_t *meta)
+{
+    return meta[META_WORDS - 1] == 0 && meta[META_WORDS - 2] == 0 && meta[META_STATE] >= AWAKE &&
+           meta[META_STATE] <= LAST_STATE && meta[META_TIME] && meta[META_TASK] && meta[META_THREAD];
+}
+
+bool lapse_words_have_meta(const uint64_t *words, size_t count)
+{
+    return count >= META_WORDS && is_meta(words + count - META_WORDS);
+}
+
+static lapse_sample sample_from(const lapse_profile *profile, const uint64_t *meta)
+{
+    lapse_sample sample = {.thread = 1, .task = 1, .weight = profile->interval_ns};
+    if (meta) {
+        sample.thread = (uint32_t)meta[META_THREAD];
+        sample.task = meta[META_TASK];
+        sample.time_ns = meta[META_TIME];
+        sample.state = meta[META_STATE] == ASLEEP ? STATE_WAITING : LAPSE_STATE_RUNNING;
+    }
+    return sample;
+}
+
+lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count)
+{
+    if (count > 0 && words[count - 1] != 0)
+        return LAPSE_ERROR_FORMAT;
+    bool meta = lapse_words_have_meta(words, count);
+    size_t tail = meta ? META_WORDS : 1;
+    lapse_status status = LAPSE_OK;
+    for (size_t start = 0, end = 0; end + tail <= count && status == LAPSE_OK;) {
+        if (meta ? !is_meta(words + end) : words[end] != 0) {
+            end++;
+            continue;
+        }
+        lapse_sample sample = sample_from(profile, meta ? words + end : NULL);
+        status = lapse_profile_add_sample(profile, &sample, words + start, end - start);
+        start = end += tail;
+    }
+    return status;
+}
