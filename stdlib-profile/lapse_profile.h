@@ -37,6 +37,9 @@ LAPSE_API size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, siz
  * A record is a stack's locations, innermost first, and a zero. With `meta`, the locations are followed by
  * the thread, the task, the time, 1 for running or 2 for waiting, and two zeros: this is Julia's layout. */
 LAPSE_API lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count);
+LAPSE_API bool lapse_words_have_meta(const uint64_t *words, size_t count);
+/* Turns records with `meta` into records without, in place, and returns their new number of words. */
+LAPSE_API size_t lapse_words_strip_meta(uint64_t *words, size_t count);
 
 /* ---- Profiles ---- */
 
@@ -58,8 +61,6 @@ LAPSE_API lapse_status lapse_profile_add_sample(lapse_profile *profile, const la
                                                 const uint64_t *words, size_t count);
 /* Adds records in either layout of lapse_words_fetch. LAPSE_ERROR_FORMAT if the last one is unfinished. */
 LAPSE_API lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count);
-/* Whether records are in the layout with `meta`. */
-LAPSE_API bool lapse_words_have_meta(const uint64_t *words, size_t count);
 
 /* The text that a host ran under a file's name, or null if it does not know that name. */
 typedef const char *(*lapse_source_finder)(const char *file, size_t *size);
@@ -117,7 +118,10 @@ typedef struct {
 typedef struct {
     const char *name, *help;
     const char *values; /* the valid ones, separated by "|", or a word in capitals for their kind */
+    bool is_switch;     /* false until it is set to true, so a command line needs no value for it */
 } lapse_report_option;
+
+#define LAPSE_SELECTION_HELP "ids, ranges and name patterns, such as 1,3-5,worker*,!idle*"
 
 typedef struct {
     char text[512];
@@ -131,6 +135,10 @@ LAPSE_API lapse_status lapse_report_option_set(lapse_report_options *options, co
                                                const char *value, lapse_message *problem);
 /* Sets `width` and `color` for output to a file descriptor: none unless it is a terminal. Heeds NO_COLOR. */
 LAPSE_API void lapse_report_fit(lapse_report_options *options, int descriptor);
+
+/* Says beforehand whether lapse_report would refuse the options for a profile from a store. */
+LAPSE_API lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
+                                          lapse_message *problem);
 
 /* Writes a report as UTF-8 text that the caller frees. Any failure leaves a message. */
 LAPSE_API lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options,

@@ -124,7 +124,9 @@ static lapse_source_frame marker_frame(lapse_entry entry)
 static lapse_source_frame gap_frame(lapse_entry entry)
 {
     char name[64] = "[frames left out]";
-    if (entry.value)
+    if (entry.value == 0)
+        return (lapse_source_frame){.function = "[C frames not recorded]", .file = "", .from_c = true};
+    if (entry.value != GAP_OF_ANY_LENGTH)
         snprintf(name, sizeof name, "[%" PRIu64 " frames left out]", entry.value);
     return (lapse_source_frame){.function = interner_string(&info.memory, &info.strings, name), .file = ""};
 }
@@ -136,9 +138,9 @@ static void look_up_code(place *found, bool native_lines)
     lapse_source_frame *frames = region_allocate(&info.memory, count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
         debug_frame frame = info.frames.items[i];
-        frames[i] = (lapse_source_frame){frame.function,         frame.file,
-                                         frame.line,             .from_c = frame.native,
-                                         .inlined = i + 1 < count, .library = frame.library};
+        frames[i] = (lapse_source_frame){
+            frame.function,          frame.file, frame.line, .from_c = frame.native, .inlined = i + 1 < count,
+            .library = frame.library};
     }
     found->frames = frames;
     found->frame_count = count;

@@ -4,6 +4,8 @@
 
 #include "stdlib-profile/lapse_profile.h"
 
+#define GAP_OF_ANY_LENGTH UINT64_MAX
+
 /* The frames at a location, innermost first, which last as long as the process. Zero of them for a word that
  * is no location. Without `native_lines`, C frames that were never looked up have only their symbols. */
 size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames);

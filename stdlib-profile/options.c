@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-typedef enum { CHOICE, FLAG, COUNT, NUMBER, TEXT } option_kind;
+typedef enum { CHOICE, FLAG, SWITCH, COUNT, NUMBER, SELECTION, TEXT } option_kind;
 
 typedef struct {
     lapse_report_option described;
@@ -19,21 +19,24 @@ typedef struct {
 } option;
 
 /* A choice lists its values in the order of its enum. */
-#define OPTION(name, kind, values, help) {{#name, help, values}, kind, offsetof(lapse_report_options, name)}
+#define OPTION(name, kind, values, help)                                                                     \
+    {                                                                                                        \
+        {#name, help, values, (kind) == SWITCH}, kind, offsetof(lapse_report_options, name)                  \
+    }
 
 static const option OPTIONS[] = {
     OPTION(format, CHOICE, "tree|flat|summary|source|callers", "the kind of report"),
-    OPTION(C, FLAG, "false|true", "show the frames of C code"),
+    OPTION(C, SWITCH, "false|true", "show the frames of C code"),
     OPTION(combine, CHOICE, "true|false|function", "one row for each line, address or function"),
     OPTION(maxdepth, COUNT, "COUNT", "hide a tree's rows below this depth"),
     OPTION(mincount, COUNT, "COUNT", "hide rows with a smaller count"),
     OPTION(noisefloor, NUMBER, "NUMBER", "hide rows below this times the root of their parent's count"),
     OPTION(sortedby, CHOICE, "filefuncline|count|overhead", "the order of rows"),
     OPTION(recur, CHOICE, "off|flat|flatc", "fold recursion, with flatc that of C frames too"),
-    OPTION(showdepth, FLAG, "false|true", "show the mean and greatest depth of folded recursion"),
+    OPTION(showdepth, SWITCH, "false|true", "show the mean and greatest depth of folded recursion"),
     OPTION(groupby, CHOICE, "none|thread|task|thread,task|task,thread", "one report for each group"),
-    OPTION(threads, TEXT, "PATTERN", "only these threads, by id or name"),
-    OPTION(tasks, TEXT, "PATTERN", "only these tasks, by id or name"),
+    OPTION(threads, SELECTION, "PATTERN", "only these threads, by id or name"),
+    OPTION(tasks, SELECTION, "PATTERN", "only these tasks, by id or name"),
     OPTION(focus, TEXT, "NAMES", "only stacks that pass through one of these functions"),
     OPTION(ignore, TEXT, "NAMES", "no stacks that pass through one of these functions"),
     OPTION(units, CHOICE, "auto|samples|percent|seconds|bytes", "how amounts are written"),
@@ -95,6 +98,7 @@ static bool parse(const option *chosen, const char *value, void *field)
     case CHOICE:
         return parse_choice(chosen->described.values, value, field);
     case FLAG:
+    case SWITCH:
         if (!parse_choice(chosen->described.values, value, &flag))
             return false;
         *(bool *)field = flag;
@@ -104,6 +108,8 @@ static bool parse(const option *chosen, const char *value, void *field)
     case NUMBER:
         return parse_number(value, field);
     default:
+        if (chosen->kind == SELECTION && !lapse_selection_is_valid(value))
+            return false;
         *(const char **)field = value;
         return true;
     }
@@ -117,12 +123,16 @@ static void say(lapse_message *problem, const char *text, size_t length)
 
 static void explain_value(const option *chosen, const char *value, lapse_message *problem)
 {
-    const char *expected = chosen->kind == COUNT    ? "a whole number, 0 or more"
-                           : chosen->kind == NUMBER ? "a number, 0 or more"
-                                                    : "one of ";
-    snprintf(problem->text, sizeof problem->text, "%s cannot be `%.80s`: it must be %s", chosen->described.name,
-             value, expected);
-    if (chosen->kind == COUNT || chosen->kind == NUMBER)
+    static const char *const EXPECTED[] = {[CHOICE] = "one of ",
+                                           [FLAG] = "one of ",
+                                           [SWITCH] = "one of ",
+                                           [COUNT] = "a whole number, 0 or more",
+                                           [NUMBER] = "a number, 0 or more",
+                                           [SELECTION] = LAPSE_SELECTION_HELP,
+                                           [TEXT] = "text"};
+    snprintf(problem->text, sizeof problem->text, "%s cannot be `%.80s`: it must be %s",
+             chosen->described.name, value, EXPECTED[chosen->kind]);
+    if (!strchr(chosen->described.values, '|'))
         return;
     for (const char *at = chosen->described.values; *at; at++)
         say(problem, *at == '|' ? ", " : at, *at == '|' ? 2 : 1);
@@ -150,6 +160,27 @@ lapse_status lapse_report_option_set(lapse_report_options *options, const char *
     }
     explain_name(name, problem);
     return LAPSE_ERROR_ARGUMENT;
+}
+
+static const char *objection(lapse_store store, const lapse_report_options *options)
+{
+    if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_TASK_THREAD ||
+        options->units > LAPSE_UNITS_BYTES)
+        return "an option of the report is outside its enum";
+    if (store == LAPSE_STORE_TIME && options->units == LAPSE_UNITS_BYTES)
+        return "units cannot be `bytes` for a profile of time: it must be one of auto, samples, percent, "
+               "seconds";
+    if (store == LAPSE_STORE_ALLOCATIONS && options->units == LAPSE_UNITS_SECONDS)
+        return "units cannot be `seconds` for allocations: it must be one of auto, samples, percent, bytes";
+    return NULL;
+}
+
+lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
+                                lapse_message *problem)
+{
+    const char *refusal = objection(store, options);
+    snprintf(problem->text, sizeof problem->text, "%s", refusal ? refusal : "");
+    return refusal ? LAPSE_ERROR_ARGUMENT : LAPSE_OK;
 }
 
 void lapse_report_fit(lapse_report_options *options, int descriptor)

@@ -32,9 +32,9 @@ static uint32_t frame_for(lapse_profile *profile, lapse_source_frame frame)
 {
     frame.function = own_string(profile, frame.function);
     frame.file = own_string(profile, frame.file);
-    uint64_t identity[] = {(uintptr_t)frame.function, (uintptr_t)frame.file, frame.line,
-                           (uint64_t)(frame.from_c | frame.inlined << 1 | frame.interpreted << 2 |
-                                      frame.library << 3)};
+    uint64_t identity[] = {
+        (uintptr_t)frame.function, (uintptr_t)frame.file, frame.line,
+        (uint64_t)(frame.from_c | frame.inlined << 1 | frame.interpreted << 2 | frame.library << 3)};
     ARRAY_RESERVE(&profile->memory, profile->frames, 1);
     uint32_t index = interner_add(&profile->memory, &profile->frames_seen, identity, sizeof identity);
     if (index == profile->frames.count)
@@ -144,6 +144,7 @@ void profile_set_names(lapse_profile *profile, profile_names *names, const lapse
 
 const char *profile_name_of(const profile_names *names, uint64_t id)
 {
-    const lapse_name *found = names->count ? bsearch(&id, names->items, names->count, sizeof *found, by_id) : NULL;
+    const lapse_name *found =
+        names->count ? bsearch(&id, names->items, names->count, sizeof *found, by_id) : NULL;
     return found ? found->name : NULL;
 }

@@ -1,4 +1,5 @@
 /* From the sampler's snapshot to a profile. */
+#include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 
 #include <string.h>
@@ -15,8 +16,8 @@ typedef struct {
 static uint32_t translate_entry(lapse_profile *profile, lapse_entry entry)
 {
     /* Gaps of every length share a row. */
-    if (entry.kind == LAPSE_ENTRY_GAP)
-        entry.value = 0;
+    if (entry.kind == LAPSE_ENTRY_GAP && entry.value)
+        entry.value = GAP_OF_ANY_LENGTH;
     uint64_t word = 0;
     return lapse_locations(&entry, 1, &word) ? profile_location_for(profile, word) : NO_INDEX;
 }

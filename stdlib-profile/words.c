@@ -26,7 +26,8 @@ static uint64_t *write_record(const lapse_profile *profile, const lapse_sample *
     const profile_stack *stack = &profile->stacks.items[sample->stack];
     for (uint32_t i = 0; i < stack->length; i++)
         *words++ = profile->locations.items[stack->locations[i]].address;
-    const uint64_t tail[META_WORDS] = {nonzero(sample->thread), nonzero(sample->task), nonzero(sample->time_ns),
+    const uint64_t tail[META_WORDS] = {nonzero(sample->thread), nonzero(sample->task),
+                                       nonzero(sample->time_ns),
                                        sample->state == LAPSE_STATE_RUNNING ? AWAKE : ASLEEP};
     size_t length = meta ? META_WORDS : 1;
     memcpy(words, tail + META_WORDS - length, length * sizeof *words);
@@ -73,6 +74,29 @@ bool lapse_words_have_meta(const uint64_t *words, size_t count)
     return count >= META_WORDS && is_meta(words + count - META_WORDS);
 }
 
+/* Where the stack that begins at `start` ends. The words must end in a whole record. */
+static size_t end_of_stack(const uint64_t *words, size_t start, bool meta)
+{
+    while (meta ? !is_meta(words + start) : words[start] != 0)
+        start++;
+    return start;
+}
+
+size_t lapse_words_strip_meta(uint64_t *words, size_t count)
+{
+    if (!lapse_words_have_meta(words, count))
+        return count;
+    size_t kept = 0;
+    for (size_t start = 0, end = 0; start < count; start = end + META_WORDS) {
+        end = end_of_stack(words, start, true);
+        for (size_t i = start; i < end; i++)
+            if (words[i] != 0)
+                words[kept++] = words[i];
+        words[kept++] = 0;
+    }
+    return kept;
+}
+
 static lapse_sample sample_from(const lapse_profile *profile, const uint64_t *meta)
 {
     lapse_sample sample = {.thread = 1, .task = 1, .weight = profile->interval_ns};
@@ -92,14 +116,10 @@ lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *wor
     bool meta = lapse_words_have_meta(words, count);
     size_t tail = meta ? META_WORDS : 1;
     lapse_status status = LAPSE_OK;
-    for (size_t start = 0, end = 0; end + tail <= count && status == LAPSE_OK;) {
-        if (meta ? !is_meta(words + end) : words[end] != 0) {
-            end++;
-            continue;
-        }
+    for (size_t start = 0, end = 0; start < count && status == LAPSE_OK; start = end + tail) {
+        end = end_of_stack(words, start, meta);
         lapse_sample sample = sample_from(profile, meta ? words + end : NULL);
         status = lapse_profile_add_sample(profile, &sample, words + start, end - start);
-        start = end += tail;
     }
     return status;
 }

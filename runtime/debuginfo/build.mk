@@ -4,13 +4,14 @@ LIBRARY_LIBS += -ldl
 SHIM := $(BUILD)/lib/liblapse-dwarf.so
 SHIM_DEFINES := -DSHIM_NAME='"$(notdir $(SHIM))"' -DSHIM_BUILD_DIRECTORY='"$(abspath $(dir $(SHIM)))"' \
     -DSHIM_IS_BUILT=$(USE_LLVM)
-$(BUILD)/obj/runtime/debuginfo/shim_loader.o: ALL_CPPFLAGS += $(SHIM_DEFINES)
+$(call objects,runtime/debuginfo/shim_loader.c) lint/runtime/debuginfo/shim_loader.c: \
+    ALL_CPPFLAGS += $(SHIM_DEFINES)
 
 ifeq ($(USE_LLVM),1)
 PRODUCTS += $(SHIM)
 
 $(SHIM): runtime/debuginfo/dwarf_shim.cpp runtime/debuginfo/dwarf_shim.h
-	@mkdir -p $(@D)
+	$(call step,CXX,$<)
 	$(CXX) $(ALL_CPPFLAGS) -isystem $(LLVM_INCLUDE) $(ALL_CXXFLAGS) -fPIC -fvisibility=hidden -fno-rtti \
 	    -shared $< $(ALL_LDFLAGS) -g1 -L$(LLVM_LIBDIR) -Wl,-rpath,$(LLVM_LIBDIR) $(shell $(LLVM_CONFIG) --link-shared --libs) -o $@
 else

@@ -13,6 +13,7 @@
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <vector>
 
@@ -22,19 +23,24 @@ namespace
 // How far before an instruction without a line to look for one that has a line.
 constexpr uint64_t LINE_SEARCH_BYTES = 256;
 
+// Addresses are counted from the lowest section of code, since LLVM reads .debug_aranges without relocating
+// it.
 class LoadedSections final : public llvm::LoadedObjectInfo
 {
   public:
     explicit LoadedSections(const lapse_object &object)
-        : sections(object.sections, object.sections + object.section_count)
     {
+        std::copy_if(object.sections, object.sections + object.section_count, std::back_inserter(code),
+                     [](const lapse_section &section) { return section.executable && section.size > 0; });
+        std::sort(code.begin(), code.end(),
+                  [](const lapse_section &a, const lapse_section &b) { return a.address < b.address; });
     }
 
     uint64_t getSectionLoadAddress(const llvm::object::SectionRef &wanted) const override
     {
-        for (const lapse_section &section : sections)
-            if (section.index == wanted.getIndex() && section.executable)
-                return section.address;
+        for (const lapse_section &section : code)
+            if (section.index == wanted.getIndex())
+                return section.address - code.front().address;
         return 0;
     }
 
@@ -45,14 +51,14 @@ class LoadedSections final : public llvm::LoadedObjectInfo
 
     llvm::object::SectionedAddress locate(uint64_t address) const
     {
-        for (const lapse_section &section : sections)
-            if (section.executable && address - section.address < section.size)
-                return {address, section.index};
+        for (const lapse_section &section : code)
+            if (address - section.address < section.size)
+                return {address - code.front().address, section.index};
         return {address, llvm::object::SectionedAddress::UndefSection};
     }
 
   private:
-    std::vector<lapse_section> sections;
+    std::vector<lapse_section> code;
 };
 
 const char *known(const std::string &text)
@@ -106,8 +112,9 @@ struct dwarf_reader {
     void borrowEarlierLine(uint64_t address, llvm::DILineInfo &frame)
     {
         const uint32_t depth = chain.getNumberOfFrames();
-        const uint64_t start = chain.getFrame(depth - 1).StartAddress.value_or(address);
-        for (uint64_t back = 1; back <= std::min(LINE_SEARCH_BYTES, address - start); back++) {
+        const uint64_t located = sections.locate(address).Address;
+        const uint64_t offset = located - chain.getFrame(depth - 1).StartAddress.value_or(located);
+        for (uint64_t back = 1; back <= std::min(LINE_SEARCH_BYTES, offset); back++) {
             const llvm::DIInliningInfo earlier = chainAt(address - back);
             if (earlier.getNumberOfFrames() < depth)
                 continue;

@@ -45,8 +45,8 @@ static inline void *region_room(region *memory, void *items, size_t *capacity, s
 }
 
 #define ARRAY_RESERVE(memory, array, extra)                                                                  \
-    ((array).items =                                                                                         \
-         region_room(memory, (array).items, &(array).capacity, (array).count + (extra), sizeof *(array).items))
+    ((array).items = region_room(memory, (array).items, &(array).capacity, (array).count + (extra),          \
+                                 sizeof *(array).items))
 
 /* The value must not change the array. */
 #define ARRAY_APPEND(memory, array, ...)                                                                     \

@@ -3,7 +3,8 @@
 
 #include "runtime/debuginfo/dwarf_shim.h"
 
-/* Loads the shim, and LLVM with it, at the first call. Null if it cannot be loaded. Not for concurrent use. */
+/* Loads the shim, and LLVM with it, at the first call. Null if it cannot be loaded. Not for concurrent use.
+ */
 const dwarf_shim *shim_load(void);
 
 /* Why shim_load failed; null if it has not. */

@@ -82,7 +82,8 @@ const char *amounts_natural(report *self, uint64_t weight)
         return amounts_duration(self, weight);
     if (counts_allocations(self))
         return amounts_many(self, (double)weight / (double)self->unit);
-    return scaled(self, (double)weight, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB", " TiB", NULL});
+    return scaled(self, (double)weight, 1024,
+                  (const char *const[]){" B", " KiB", " MiB", " GiB", " TiB", NULL});
 }
 
 const char *amounts_percent(report *self, uint64_t weight)
@@ -101,7 +102,7 @@ static double observations(const report *self)
         return walked;
     /* A wait is walked once and seen at every tick, but the threads seen at one tick are not independent. */
     double ticks = (double)self->weight / (double)self->unit;
-    return fmin(ticks, self->has_wall ? (double)profile->stats.elapsed_ns / (double)self->unit : walked);
+    return fmin(ticks, self->has_wall ? (double)profile->stats.ticks : walked);
 }
 
 /* The Agresti-Coull interval, which does not shrink to nothing at 0% and 100%. */

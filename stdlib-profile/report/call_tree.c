@@ -32,7 +32,8 @@ static uint32_t child_for(tree_builder *builder, uint32_t parent, uint32_t label
             return found;
         word_index_put(memory, &builder->older_children, edge(parent, newest_label), newest);
     }
-    uint32_t child = ARRAY_APPEND(memory, builder->nodes, (call_node){.label = label, .next_sibling = newest});
+    uint32_t child =
+        ARRAY_APPEND(memory, builder->nodes, (call_node){.label = label, .next_sibling = newest});
     builder->nodes.items[parent].first_child = child;
     return child;
 }

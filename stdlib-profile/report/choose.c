@@ -51,15 +51,34 @@ static bool *refused_stacks(report *self)
     return refused;
 }
 
-static bool owner_passes(const report *self, const lapse_sample *sample)
+/* In the option `tasks`, a term that does not say what it selects means tasks. */
+static const char *for_tasks(report *self, const char *terms)
 {
-    const char *threads = self->options->threads, *tasks = self->options->tasks;
+    static const char PREFIX[] = "task:";
+    if (!terms)
+        return NULL;
+    char *selection = region_allocate(&self->memory, strlen(terms) + 1, sizeof PREFIX), *end = selection;
+    while (*terms) {
+        size_t opening = strspn(terms, ",! "), length = strcspn(terms + opening, ",");
+        end = mempcpy(end, terms, opening);
+        terms += opening;
+        if (strncmp(terms, PREFIX, strlen(PREFIX)) != 0)
+            end = stpcpy(end, PREFIX);
+        end = mempcpy(end, terms, length);
+        terms += length;
+    }
+    return selection;
+}
+
+static bool owner_passes(const report *self, const lapse_sample *sample, const char *tasks)
+{
+    const char *threads = self->options->threads;
     if (!threads && !tasks)
         return true;
     const char *thread = profile_name_of(&self->profile->threads, sample->thread);
     const char *task = profile_name_of(&self->profile->tasks, sample->task);
     return (!threads || selection_matches(threads, sample->thread, thread, sample->task, task)) &&
-           (!tasks || selection_matches(tasks, sample->task, task, sample->task, task));
+           (!tasks || selection_matches(tasks, sample->thread, thread, sample->task, task));
 }
 
 sample_group choose_group(const report *self, uint32_t index)
@@ -80,7 +99,8 @@ static int by_group(const void *left, const void *right)
     const grouped_sample *a = left, *b = right;
     if (a->major != b->major)
         return a->major < b->major ? -1 : 1;
-    return a->minor != b->minor ? (a->minor < b->minor ? -1 : 1) : (a->index > b->index) - (a->index < b->index);
+    return a->minor != b->minor ? (a->minor < b->minor ? -1 : 1)
+                                : (a->index > b->index) - (a->index < b->index);
 }
 
 static void sort_into_groups(report *self, uint32_t *chosen, size_t count)
@@ -89,8 +109,8 @@ static void sort_into_groups(report *self, uint32_t *chosen, size_t count)
     grouped_sample *order = region_resize(&self->memory, NULL, count, sizeof *order);
     for (size_t i = 0; i < count; i++) {
         sample_group group = choose_group(self, chosen[i]);
-        order[i] = (grouped_sample){task_first ? group.task : group.thread, task_first ? group.thread : group.task,
-                                    chosen[i]};
+        order[i] = (grouped_sample){task_first ? group.task : group.thread,
+                                    task_first ? group.thread : group.task, chosen[i]};
     }
     qsort(order, count, sizeof *order, by_group);
     for (size_t i = 0; i < count; i++)
@@ -103,6 +123,7 @@ index_span choose_samples(report *self)
     const lapse_profile *profile = self->profile;
     const bool *refused = refused_stacks(self);
     uint32_t *chosen = region_allocate(&self->memory, profile->samples.count, sizeof *chosen);
+    const char *tasks = for_tasks(self, self->options->tasks);
     size_t count = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const lapse_sample *sample = &profile->samples.items[i];
@@ -110,7 +131,7 @@ index_span choose_samples(report *self)
         self->whole_weight += weight;
         self->has_cpu |= sample->mode == LAPSE_MODE_CPU;
         self->has_wall |= sample->mode == LAPSE_MODE_WALL;
-        if (weight > 0 && !refused[sample->stack] && owner_passes(self, sample)) {
+        if (weight > 0 && !refused[sample->stack] && owner_passes(self, sample, tasks)) {
             chosen[count++] = (uint32_t)i;
             self->chosen_weight += weight;
         }

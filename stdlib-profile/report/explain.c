@@ -11,17 +11,20 @@ typedef struct {
 
 bool explain_is_idle(uint32_t cause)
 {
-    return cause == labels_cause_of_state(LAPSE_STATE_TASK) || cause == labels_cause_of_state(LAPSE_STATE_CHANNEL);
+    return cause == labels_cause_of_state(LAPSE_STATE_TASK) ||
+           cause == labels_cause_of_state(LAPSE_STATE_CHANNEL);
 }
 
 static uint32_t part_of(const stack_trace *trace, const charge *owed, const report *self, explain_by by)
 {
     uint32_t cause = trace->cause;
     bool own = cause == LAPSE_ACTIVITY_OWN_CODE;
-    bool memory = cause == LAPSE_ACTIVITY_ALLOCATING || cause == LAPSE_ACTIVITY_COLLECTING || cause > NO_STACK;
+    bool memory =
+        cause == LAPSE_ACTIVITY_ALLOCATING || cause == LAPSE_ACTIVITY_COLLECTING || cause > NO_STACK;
     bool foreign = cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
     /* The runtime's C functions only repeat what the activity says. */
-    bool named = owed->callee != NO_INDEX && (own || foreign || (memory && self->labels.items[owed->callee].library));
+    bool named =
+        owed->callee != NO_INDEX && (own || foreign || (memory && self->labels.items[owed->callee].library));
     if (by == BY_CALLEE)
         return named ? owed->callee : NO_INDEX;
     if (by == BY_EITHER && named && cause < NO_STACK)

@@ -1,5 +1,5 @@
-/* The phrases with which a summary says why a function or a line is expensive. Each is empty if it has nothing
- * to say, and lasts as long as the report. */
+/* The phrases with which a summary says why a function or a line is expensive. Each is empty if it has
+ * nothing to say, and lasts as long as the report. */
 #ifndef LAPSE_PROFILE_REPORT_EXPLAIN_H
 #define LAPSE_PROFILE_REPORT_EXPLAIN_H
 

@@ -49,7 +49,8 @@ void flat_print(report *self)
         if (tally->total > 0 && amounts_count(self, tally->total) < self->options->mincount)
             self->hidden_rows++;
         else if (tally->total > 0)
-            ARRAY_APPEND(&self->memory, order, ranking_by_option(self, label, tally->total, tally->own, label));
+            ARRAY_APPEND(&self->memory, order,
+                         ranking_by_option(self, label, tally->total, tally->own, label));
     }
     ranking_sort(order.items, order.count);
     grid table = {.out = &self->out, .layout = " r  r p r l"};

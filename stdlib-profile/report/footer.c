@@ -1,4 +1,5 @@
-/* What every report ends with: how much it rests on, what is missing from it, and why it is empty if it is. */
+/* What every report ends with: how much it rests on, what is missing from it, and why it is empty if it is.
+ */
 #include "stdlib-profile/report/report.h"
 
 #include <inttypes.h>
@@ -37,16 +38,14 @@ static const char *or_else(const char *advice, const char *general)
     return advice ? advice : general;
 }
 
-/* A waiting thread's stack is walked once, so in wall-clock mode the walks do not give the rate. */
+/* A waiting thread's stack is walked once, so in wall-clock mode the rate is that of the sampler's rounds. */
 static void print_rate(report *self)
 {
-    const lapse_profile *profile = self->profile;
-    double asked = 1e9 / (double)profile->interval_ns;
-    if (self->has_wall)
-        SAY(self, ", sampled at %.0f Hz with %" PRIu64 " stacks walked", asked, profile->stats.stacks_walked);
-    else
-        SAY(self, ", sampled at %.0f Hz of %.0f asked",
-            1e9 * (double)profile->stats.stacks_walked / (double)self->whole_weight, asked);
+    const lapse_stats *stats = &self->profile->stats;
+    double looks = (double)(self->has_wall ? stats->ticks : stats->stacks_walked);
+    double nanoseconds = (double)(self->has_wall ? stats->elapsed_ns : self->whole_weight);
+    SAY(self, ", sampled at %.0f Hz of %.7g asked", nanoseconds > 0 ? 1e9 * looks / nanoseconds : 0,
+        1e9 / (double)self->profile->interval_ns);
 }
 
 static void print_time_totals(report *self)
@@ -117,7 +116,8 @@ static void print_lookup_problems(report *self)
         unplaced += !frame->from_c && !frame->interpreted && frame->file[0] && frame->line == 0;
     }
     if (unplaced && profile->recorded)
-        SAY(self, "Compiled code could not be looked up, so %zu of its functions lack lines and inlined calls: %s.",
+        SAY(self,
+            "Compiled code could not be looked up, so %zu of its functions lack lines and inlined calls: %s.",
             unplaced, or_else(profile->lookup_problem, "the compiler gave no debug data"));
     else if (profile->lookup_problem && self->options->C)
         SAY(self, "C frames have no lines: %s.", profile->lookup_problem);
@@ -152,7 +152,9 @@ static void explain_emptiness(report *self)
         SAY(self, "in %s the sampled threads used almost no CPU. To see what they waited for, use %s.",
             amounts_duration(self, profile->stats.elapsed_ns), or_else(advice->wall, "wall-clock mode"));
     else
-        SAY(self, "the code ran for %s, with a sample due every %s. Run it for longer, or sample more often with %s.",
+        SAY(self,
+            "the code ran for %s, with a sample due every %s. Run it for longer, or sample more often with "
+            "%s.",
             amounts_duration(self, profile->stats.elapsed_ns), amounts_duration(self, profile->interval_ns),
             or_else(advice->interval, "a shorter interval"));
     page_newline(&self->out);

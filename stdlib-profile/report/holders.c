@@ -56,14 +56,16 @@ static charge charge_of(holder_search *search, uint32_t stack)
     return search->by_stack[stack];
 }
 
-static void add_overlap(holder_search *search, const lapse_sample *wait, const lapse_sample *held, uint64_t weight)
+static void add_overlap(holder_search *search, const lapse_sample *wait, const lapse_sample *held,
+                        uint64_t weight)
 {
     region *memory = &search->owner->memory;
     uint32_t identity[] = {charge_of(search, wait->stack).function, charge_of(search, held->stack).line,
                            labels_cause_of(search->owner, held)};
     uint32_t index = interner_add(memory, &search->seen, identity, sizeof identity);
     if (index == search->found.count)
-        ARRAY_APPEND(memory, search->found, (lock_holder){identity[0], identity[1], identity[2], held->stack, 0});
+        ARRAY_APPEND(memory, search->found,
+                     (lock_holder){identity[0], identity[1], identity[2], held->stack, 0});
     search->found.items[index].weight += weight;
 }
 
@@ -77,16 +79,18 @@ static void follow_wait(holder_search *search, const lapse_sample *wait)
         if (held->task != wait->holder || from >= end)
             return;
         from = from > start ? from : start;
-        if (to > from)
+        if (to > from) {
             add_overlap(search, wait, held, to - from);
-        start = to;
+            start = to;
+        }
     }
 }
 
 static int by_weight(const void *left, const void *right)
 {
     const lock_holder *a = left, *b = right;
-    return a->weight != b->weight ? (a->weight > b->weight ? -1 : 1) : (a->line > b->line) - (a->line < b->line);
+    return a->weight != b->weight ? (a->weight > b->weight ? -1 : 1)
+                                  : (a->line > b->line) - (a->line < b->line);
 }
 
 lock_holders holders_find(report *self)

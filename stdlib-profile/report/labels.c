@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const char *const CAUSES[] = {
-    "own code", "compiling", "collecting",   "allocating",   "dispatch",        "sleep",    "lock wait",
-    "channel wait", "task wait", "I/O wait", "foreign wait", "collector pause", "CPU wait", "waiting",
+    "own code",     "compiling", "collecting", "allocating",   "dispatch",        "sleep",    "lock wait",
+    "channel wait", "task wait", "I/O wait",   "foreign wait", "collector pause", "CPU wait", "waiting",
 };
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
@@ -48,8 +48,11 @@ static void label_frames(report *self)
     self->function_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[i];
-        row_label label = {.function = frame->function, .file = frame->file, .line = frame->line,
-                           .from_c = frame->from_c, .library = frame->library};
+        row_label label = {.function = frame->function,
+                           .file = frame->file,
+                           .line = frame->line,
+                           .from_c = frame->from_c,
+                           .library = frame->library};
         self->line_labels[i] = label_for(self, label);
         label.line = 0;
         label.whole_function = true;

@@ -40,7 +40,8 @@ static size_t indent_of(const source_lines *source, uint64_t line)
 static uint64_t head_of(const source_lines *source, uint64_t line, const char *name)
 {
     size_t indent = indent_of(source, line);
-    for (uint64_t above = line - 1; line > 0 && above > 0 && line - above < LONGEST_HEAD && indent > 0; above--)
+    for (uint64_t above = line - 1; line > 0 && above > 0 && line - above < LONGEST_HEAD && indent > 0;
+         above--)
         if (indent_of(source, above) < indent) {
             if (strstr(quotes_line(source, above), name))
                 return above;
@@ -107,8 +108,10 @@ static void print_function(report *self, const charges *all, uint32_t function)
     ranking lines = sampled_lines(self, all, label);
     listing list = {.owner = self, .table = {.out = &self->out, .layout = " r  r  r  l"}};
     list.source = quotes_of(self, label->file);
-    grid_add_titles(&list.table, list.source.count ? "Self|Total|Line|" : "Self|Total|Line|(source not found)");
-    uint64_t first = lines.count ? lines.items[0].first : 0, head = head_of(&list.source, first, label->function);
+    grid_add_titles(&list.table,
+                    list.source.count ? "Self|Total|Line|" : "Self|Total|Line|(source not found)");
+    uint64_t first = lines.count ? lines.items[0].first : 0,
+             head = head_of(&list.source, first, label->function);
     list.last = head ? head - 1 : first - (first > 0);
     for (size_t i = 0; i < lines.count; i++) {
         add_quiet_lines(&list, lines.items[i].first);

@@ -11,8 +11,9 @@
 static const char ELLIPSIS[] = "…";
 
 typedef struct {
-    size_t size, columns; /* the bytes that it takes from the text, and the columns that it takes on the page */
-    char escape[8];       /* empty if it is written as it is */
+    size_t size,
+        columns;    /* the bytes that it takes from the text, and the columns that it takes on the page */
+    char escape[8]; /* empty if it is written as it is */
 } glyph;
 
 static char *extend(page *out, size_t size)

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, uint64_t overhead, uint32_t index)
+ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, uint64_t overhead,
+                         uint32_t index)
 {
     uint32_t by = self->options->sortedby;
     return (ranked){by == LAPSE_SORT_OVERHEAD ? overhead : 0, by == LAPSE_SORT_PLACE ? 0 : weight,
@@ -30,7 +31,8 @@ ranking ranking_heaviest(report *self, const uint64_t *weights)
     ranking order = {0};
     for (uint32_t label = 0; label < self->labels.count; label++)
         if (weights[label])
-            ARRAY_APPEND(&self->memory, order, (ranked){~weights[label], 0, self->labels.items[label].rank, label});
+            ARRAY_APPEND(&self->memory, order,
+                         (ranked){~weights[label], 0, self->labels.items[label].rank, label});
     ranking_sort(order.items, order.count);
     for (size_t i = 0; i < order.count; i++)
         order.items[i].first = ~order.items[i].first;

@@ -13,7 +13,8 @@ typedef struct {
 typedef ARRAY_OF(ranked) ranking;
 
 /* Keys for the order that `sortedby` asks for. */
-ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, uint64_t overhead, uint32_t index);
+ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, uint64_t overhead,
+                         uint32_t index);
 /* Smallest keys first. */
 void ranking_sort(ranked *items, size_t count);
 

@@ -110,18 +110,6 @@ static lapse_status print_report(report *self)
     return LAPSE_OK;
 }
 
-static const char *objection(const lapse_profile *profile, const lapse_report_options *options)
-{
-    if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_TASK_THREAD ||
-        options->units > LAPSE_UNITS_BYTES)
-        return "an option of the report is outside its enum";
-    if (profile->store == LAPSE_STORE_TIME && options->units == LAPSE_UNITS_BYTES)
-        return "units cannot be `bytes` for a profile of time: it must be one of auto, samples, percent, seconds";
-    if (profile->store == LAPSE_STORE_ALLOCATIONS && options->units == LAPSE_UNITS_SECONDS)
-        return "units cannot be `seconds` for allocations: it must be one of auto, samples, percent, bytes";
-    return NULL;
-}
-
 static void choose_units(report *self)
 {
     bool timed = self->profile->store == LAPSE_STORE_TIME;
@@ -137,11 +125,8 @@ static void choose_units(report *self)
 lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options, char **text,
                           size_t *size, lapse_message *problem)
 {
-    const char *refusal = objection(profile, options);
-    if (refusal) {
-        snprintf(problem->text, sizeof problem->text, "%s", refusal);
+    if (lapse_report_check(profile->store, options, problem) != LAPSE_OK)
         return LAPSE_ERROR_ARGUMENT;
-    }
     report self = {.profile = profile, .options = options};
     self.out = (page){.memory = &self.memory, .width = options->width, .color = options->color};
     choose_units(&self);

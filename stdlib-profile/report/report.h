@@ -67,7 +67,7 @@ typedef struct {
     uint64_t weight;
 
     uint64_t chosen_weight, whole_weight; /* of all groups, and of the profile */
-    bool has_cpu, has_wall;                /* among the profile's samples */
+    bool has_cpu, has_wall;               /* among the profile's samples */
     size_t hidden_rows;
 } report;
 

@@ -125,7 +125,8 @@ static void print_headline(summary *screen)
                                footer_measure(self)));
     page_newline(out);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
-    print_reason(self, timed ? "spent on" : "types", explain_parts(self, &screen->all, top.index, BY_CAUSE, 4));
+    print_reason(self, timed ? "spent on" : "types",
+                 explain_parts(self, &screen->all, top.index, BY_CAUSE, 4));
     print_reason(self, "in calls to", explain_parts(self, &screen->all, top.index, BY_CALLEE, 4));
     for (size_t i = 0; i < screen->holders.count; i++)
         if (screen->holders.items[i].waiter == top.index) {

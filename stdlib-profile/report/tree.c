@@ -131,10 +131,12 @@ static bool is_hidden(const tree_printer *printer, uint32_t parent, pending_row 
         return false;
     uint64_t count = amounts_count(self, printer->nodes.items[row.node].weight);
     uint64_t parent_count = parent ? amounts_count(self, printer->nodes.items[parent].weight) : 0;
-    return count < options->mincount || (double)count < floor(options->noisefloor * sqrt((double)parent_count));
+    return count < options->mincount ||
+           (double)count < floor(options->noisefloor * sqrt((double)parent_count));
 }
 
-/* Julia has no order for the inverted tree; what is looked for there is the heaviest row, so it comes first. */
+/* Julia has no order for the inverted tree; what is looked for there is the heaviest row, so it comes first.
+ */
 static ranked sibling_key(const tree_printer *printer, uint32_t index)
 {
     const report *self = printer->owner;

@@ -1,0 +1,110 @@
+# The allocation profiler, whose samples go through the same store and reports as those of time.
+using Base.StackTraces: StackFrame
+using Profile
+using Profile: ALLOCATIONS_MODE, ALLOCATIONS_STORE, Handle, Words
+
+const RATES_LOCK = ReentrantLock()
+# Of the regions that are open, innermost last.
+const RATES = Float64[]
+
+# What Profile.Allocs.@profile expands to.
+function start_region(; sample_rate::Real = ccall(:profile_default_sample_rate, Float64, ()))
+    0 <= sample_rate <= 1 || throw(ArgumentError("sample_rate cannot be $sample_rate: it must be from 0 to 1"))
+    lock(RATES_LOCK)
+    try
+        ccall(:profile_start, Nothing, (Int,), ALLOCATIONS_MODE)
+        push!(RATES, sample_rate)
+    finally
+        unlock(RATES_LOCK)
+    end
+    set_rate(Float64(sample_rate))
+end
+
+function stop_region()
+    set_rate(0.0)
+    lock(RATES_LOCK)
+    try
+        pop!(RATES)
+        ccall(:profile_stop, Nothing, ())
+        isempty(RATES) || set_rate(RATES[end])
+    finally
+        unlock(RATES_LOCK)
+    end
+    return nothing
+end
+
+set_rate(rate::Float64) = ccall(:heap_sample_allocations, Nothing, (Float64,), rate)
+
+"Forgets the allocations sampled so far."
+clear() = ccall(:profile_clear, Nothing, (Int,), ALLOCATIONS_STORE)
+
+"A sampled allocation of `size` bytes, which stands for `count` like it."
+struct Alloc
+    type::Any
+    stacktrace::Vector{StackFrame}
+    size::Int
+    task::UInt64
+    timestamp::UInt64
+    count::Float64
+    thread::Int
+end
+
+struct AllocResults
+    allocs::Vector{Alloc}
+end
+
+function stack_frames(snapshot::Handle, stack::Int, entry_count::Int)::Vector{StackFrame}
+    words = Words(undef, entry_count)
+    resize!(words, ccall(:profile_allocation_stack, Int, (Handle, Int, Ptr{UInt64}), snapshot, stack, words))
+    frames = StackFrame[]
+    for word in words
+        append!(frames, Base.StackTraces.lookup(word))
+    end
+    return frames
+end
+
+"The allocations sampled so far."
+function fetch()::AllocResults
+    sample_count = Ref{Int}(0)
+    snapshot = ccall(:profile_allocations_take, Handle, (Ref{Int},), sample_count)
+    try
+        stacks = Dict{Int,Vector{StackFrame}}()
+        allocs = Alloc[]
+        for index in 0:sample_count[]-1
+            stack, entry_count, type, bytes, count, thread, task, time =
+                ccall(:profile_allocation, Any, (Handle, Int), snapshot, index)
+            frames = get!(() -> stack_frames(snapshot, stack, entry_count), stacks, stack)
+            push!(allocs, Alloc(type, frames, round(Int, bytes / count), task, time, count, thread))
+        end
+        return AllocResults(allocs)
+    finally
+        ccall(:lapse_snapshot_free, Nothing, (Handle,), snapshot)
+    end
+end
+
+function add_allocations(profile::Handle, allocs::Vector{Alloc})
+    known = Dict{Tuple{Symbol,Symbol,Int},UInt64}()
+    for alloc in allocs
+        words = map(alloc.stacktrace) do frame
+            get!(known, (frame.func, frame.file, frame.line)) do
+                word = UInt64(length(known) + 1)
+                Profile.define(profile, word, [frame])
+                word
+            end
+        end
+        ccall(:profile_add_allocation, Nothing, (Handle, Ptr{UInt64}, Int, Any, Int, Float64, Int, UInt64), profile,
+              convert(Words, words), length(words), string(alloc.type), round(Int, alloc.size * alloc.count),
+              alloc.count, alloc.thread, alloc.task)
+    end
+end
+
+report(io::IO, given)::String = Profile.recorded_report(io, ALLOCATIONS_STORE, given)
+report(io::IO, given, results::AllocResults)::String =
+    Profile.built_report(profile -> add_allocations(profile, results.allocs), io, ALLOCATIONS_STORE, given)
+
+"""
+    print([io or path], [results]; options...)
+
+As `Profile.print`, in estimated bytes; with `units = :samples`, in estimated numbers of allocations.
+"""
+print(arguments...; options...) = Profile.deliver(report, options, arguments...)

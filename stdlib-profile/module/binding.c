@@ -1,0 +1,67 @@
+#include "stdlib-profile/module/binding.h"
+
+#include "runtime/vm/source.h"
+#include "runtime/vm/thread.h"
+#include "stdlib-profile/module/peek.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void profile_module_install(void)
+{
+    profile_sampling_install();
+    profile_printing_install();
+    peek_install();
+}
+
+void profile_module_check(lapse_status status)
+{
+    if (status == LAPSE_ERROR_MEMORY)
+        error_raise_out_of_memory();
+    if (status != LAPSE_OK)
+        error_raise_message("ErrorException", "the profiler failed: %s",
+                            status == LAPSE_ERROR_SYSTEM ? strerror(errno) : lapse_status_text(status));
+}
+
+void profile_module_print(lapse_status status, const lapse_profile *profile,
+                          const lapse_report_options *options)
+{
+    char *text = NULL;
+    size_t size = 0;
+    lapse_message problem;
+    if (status != LAPSE_OK)
+        fprintf(stderr, "lapse: no profile: %s\n", lapse_status_text(status));
+    else if (lapse_report(profile, options, &text, &size, &problem) != LAPSE_OK)
+        fprintf(stderr, "lapse: no report: %s\n", problem.text);
+    else
+        fwrite(text, 1, size, stderr);
+    free(text);
+}
+
+static const char *find_source(const char *file, size_t *size)
+{
+    const Source *source = source_find(file, false);
+    if (!source)
+        source = source_of_library(file);
+    *size = source ? source->length : 0;
+    return source ? source->text : NULL;
+}
+
+lapse_status profile_module_add_sources(lapse_profile *profile, const lapse_report_options *options)
+{
+    if (options->format != LAPSE_FORMAT_SUMMARY && options->format != LAPSE_FORMAT_SOURCE)
+        return LAPSE_OK;
+    return lapse_profile_add_sources(profile, current_thread ? find_source : NULL);
+}
+
+bool profile_module_interval(double delay, uint64_t *interval_ns)
+{
+    double nanoseconds = round(delay * 1e9);
+    if (!(nanoseconds >= LAPSE_SHORTEST_INTERVAL_NS && nanoseconds <= (double)LAPSE_LONGEST_INTERVAL_NS))
+        return false;
+    *interval_ns = (uint64_t)nanoseconds;
+    return true;
+}

@@ -1,0 +1,1 @@
+RUNTIME_SOURCES += $(wildcard stdlib-profile/module/*.c)

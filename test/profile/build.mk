@@ -1,0 +1,23 @@
+# One program holds the suites of the reading half: those here and those in test/debuginfo.
+PROFILE_TEST := $(BUILD)/test/profile
+PROFILE_TEST_SOURCES := $(wildcard test/profile/*.c test/debuginfo/*.c)
+DEBUG_FIXTURES := $(BUILD)/test/debuginfo
+C_TESTS += $(PROFILE_TEST)
+
+$(call objects,$(PROFILE_TEST_SOURCES)) $(addprefix lint/,$(PROFILE_TEST_SOURCES)): \
+    ALL_CPPFLAGS += -DFIXTURES='"$(DEBUG_FIXTURES)"' -DSHIM_IS_BUILT=$(USE_LLVM)
+
+$(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
+    | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so)
+	$(call step,LINK,$@)
+	$(CC) $(ALL_LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBRARY_LIBS) -o $@
+
+# A JIT's objects have no directory of compilation, which LLVM would put before "@library".
+$(DEBUG_FIXTURES)/generated.o: FIXTURE_FLAGS := -g -gdwarf-4 -fdebug-prefix-map=$(CURDIR)=
+$(DEBUG_FIXTURES)/generated.o $(DEBUG_FIXTURES)/generated-bare.o: test/debuginfo/fixtures/generated.c
+	$(call step,CC,$<)
+	$(CC) -O0 $(FIXTURE_FLAGS) -c $< -o $@
+
+$(DEBUG_FIXTURES)/plugin.so: test/debuginfo/fixtures/plugin.c
+	$(call step,CC,$<)
+	$(CC) -O0 -g -fPIC -shared $< -o $@

@@ -1,0 +1,14 @@
+#ifndef LAPSE_TEST_PROFILE_SUITES_H
+#define LAPSE_TEST_PROFILE_SUITES_H
+
+#include <check.h>
+
+void add_layout_tests(Suite *suite);
+void add_summary_tests(Suite *suite);
+void add_footer_tests(Suite *suite);
+void add_input_tests(Suite *suite);
+void add_property_tests(Suite *suite);
+void add_lookup_tests(Suite *suite);
+void add_object_file_tests(Suite *suite);
+
+#endif

@@ -1,0 +1,146 @@
+/* The summary and the source report. */
+#include "test/profile/made_up.h"
+#include "test/profile/suites.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char PROGRAM[] = "function walk(v)\n\tw = copy(v)\n    return w[1] + 1\nend\n\nwalk(v)\n";
+
+static void add_needless_copy(void)
+{
+    add_ticks("top@/d/a.jl:6 walk@/d/a.jl:2 copy@lib.jl:8 copyto!@lib.jl:9 memmove@string.c:1", 500);
+    add_sample("top@/d/a.jl:6 walk@/d/a.jl:2 copy@lib.jl:7 allocate@vm.c:1",
+               (lapse_sample){.weight = 300 * MILLISECOND, .activity = LAPSE_ACTIVITY_ALLOCATING});
+    add_ticks("top@/d/a.jl:6 walk@/d/a.jl:3+-@lib.jl:2", 100);
+    add_ticks("top@/d/a.jl:6", 100);
+    made_up->recorded = true;
+    made_up->stats = (lapse_stats){.regions = 1, .elapsed_ns = 1000 * MILLISECOND, .stacks_walked = 1000};
+}
+
+START_TEST(library_time_is_charged_to_the_users_line)
+{
+    add_needless_copy();
+    add_source("/d/a.jl", PROGRAM);
+    const char *text = report_with("format=summary");
+    assert_has(text, "walk (a.jl:2) takes 90.0% ±1.9 of 1.00 s of CPU time\n");
+    assert_has(text,
+               "spent on     own code 67%, allocating 33%\n  in calls to  copy 89%\n  called by    top\n");
+    assert_has(text, "80.0%  ±2.5    800 ms  a.jl:2  w = copy(v)\n");
+    assert_has(text, "30.0%  ±2.8    300 ms  allocating\n");
+    assert_lacks(text, "memmove");
+    assert_has(report_with("format=summary C=true"), "memmove (string.c:1) takes 50.0%");
+}
+
+START_TEST(the_source_report_lists_whole_functions)
+{
+    add_needless_copy();
+    add_source("/d/a.jl", PROGRAM);
+    assert_has(report_with("format=source"), "walk  a.jl  90.0% ±1.9, 90.0% with what it calls\n"
+                                             " Self  Total  Line\n"
+                                             "                 1  function walk(v)\n"
+                                             "  800    800     2      w = copy(v)\n"
+                                             "  100    100     3      return w[1] + 1\n"
+                                             "                 4  end\n\n");
+}
+
+START_TEST(line_endings_and_a_byte_order_mark_change_nothing)
+{
+    add_ticks("f@a.jl:1", 1);
+    add_ticks("f@a.jl:2", 1);
+    add_source("a.jl", "\xef\xbb\xbf"
+                       "one()\r\ntwo()");
+    assert_has(report_with("format=source"), "1  one()\n    1      1     2  two()\n");
+}
+
+START_TEST(missing_or_shorter_source_still_gives_lines)
+{
+    add_ticks("f@a.jl:4000000000", 2);
+    add_ticks("g@gone.jl:7", 1);
+    add_source("a.jl", "f() = 1\n");
+    const char *text = report_with("format=source");
+    assert_has(text, "2  4000000000\n");
+    assert_has(text, "(source not found)\n    1      1     7\n");
+}
+
+START_TEST(files_of_one_name_are_told_apart)
+{
+    add_ticks("f@/p/one/util.jl:1", 2);
+    add_ticks("g@/p/two/util.jl:1", 1);
+    assert_has(report_with("format=summary"), "f (one/util.jl:1) takes");
+}
+
+static void add_span(const char *stack, uint64_t task, uint64_t start, uint64_t length, lapse_state state,
+                     uint64_t holder)
+{
+    add_sample(stack, (lapse_sample){.task = task,
+                                     .holder = holder,
+                                     .time_ns = (start + length) * MILLISECOND,
+                                     .weight = length * MILLISECOND,
+                                     .mode = LAPSE_MODE_WALL,
+                                     .state = state});
+}
+
+START_TEST(a_lock_wait_names_where_its_holder_was)
+{
+    add_span("early@a.jl:1", 1, 1, 49, LAPSE_STATE_RUNNING, 0);
+    add_span("get@a.jl:5 remote@a.jl:2 sleep@lib.jl:1", 1, 50, 80, LAPSE_STATE_SLEEP, 0);
+    add_span("get@a.jl:6", 1, 130, 60, LAPSE_STATE_RUNNING, 0);
+    add_span("get@a.jl:4 lock@lib.jl:3", 2, 60, 100, LAPSE_STATE_LOCK, 1);
+    add_span("pool@a.jl:9 take!@lib.jl:4", 3, 1, 711, LAPSE_STATE_CHANNEL, 0);
+    const char *text = report_with("format=summary");
+    ck_assert_int_eq(strncmp(text, "get (a.jl:4) takes 16.0%", 24), 0);
+    assert_has(text, "lock holder  sleep in remote (a.jl:2) ← get\n");
+    assert_has(text, "70.0 ms  get           sleep in remote");
+    assert_has(text, "30.0 ms  get           own code in get (a.jl:6)\n");
+    assert_has(text, "711 ms  a.jl:9");
+    assert_has(report_with("format=summary tasks=2"), "lock holder  sleep in remote");
+}
+
+START_TEST(the_fullest_summary_fits_one_screen)
+{
+    for (unsigned i = 0; i < 90; i++) {
+        char stack[80];
+        snprintf(stack, sizeof stack, "m@a.jl:1 f%u@a.jl:%u g@lib.jl:1", i % 30, i + 2);
+        add_sample(stack, (lapse_sample){.task = i + 1,
+                                         .holder = (i + 1) % 90 + 1,
+                                         .time_ns = MILLISECOND,
+                                         .weight = MILLISECOND,
+                                         .mode = LAPSE_MODE_WALL,
+                                         .state = i % 2 ? i / 2 % (STATE_WAITING + 1) : 0,
+                                         .activity = i % LAPSE_ACTIVITY_COUNT});
+    }
+    made_up->recorded = true;
+    made_up->stats.losses[LAPSE_LOSS_CUT] = 1;
+    const char *text = report_with("format=summary");
+    ck_assert_uint_le(count_lines(text), 50);
+    assert_has(text, "Meanwhile the holder");
+    assert_has(text, "collector pause");
+}
+
+START_TEST(allocations_are_reported_in_bytes_or_counts)
+{
+    made_up->store = LAPSE_STORE_ALLOCATIONS;
+    add_sample("f@a.jl:1 zeros@lib.jl:2",
+               (lapse_sample){.weight = 3 << 20, .count = 1.5, .type = "Vector{Int64}"});
+    add_sample("g@a.jl:2", (lapse_sample){.weight = 1 << 20, .count = 65534.5, .type = "Float64"});
+    assert_has(report_with(""), "3145728╎  3145728 [Vector{Int64}]\n");
+    assert_has(report_with("units=samples format=flat"), " 65535     65535 a.jl");
+    const char *text = report_with("format=summary");
+    assert_has(text, "f (a.jl:1) takes 75.0%");
+    assert_has(text, "1.00 MiB   65.5 k  Float64\n");
+    assert_has(text, "Total snapshots: 2, standing for 65.5 k allocations of 4.00 MiB.");
+}
+
+void add_summary_tests(Suite *suite)
+{
+    TCase *tests = made_up_case(suite, "summary");
+    tcase_add_test(tests, library_time_is_charged_to_the_users_line);
+    tcase_add_test(tests, the_source_report_lists_whole_functions);
+    tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
+    tcase_add_test(tests, missing_or_shorter_source_still_gives_lines);
+    tcase_add_test(tests, files_of_one_name_are_told_apart);
+    tcase_add_test(tests, a_lock_wait_names_where_its_holder_was);
+    tcase_add_test(tests, the_fullest_summary_fits_one_screen);
+    tcase_add_test(tests, allocations_are_reported_in_bytes_or_counts);
+}
