@@ -7,7 +7,7 @@ import tempfile
 import textwrap
 import time
 import unittest
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from dataclasses import dataclass
 from functools import partial
 from typing import Callable
@@ -76,9 +76,7 @@ def lapse_cases(every_mode):
 
 
 def julia_cases():
-    command = process.julia_command()
-    if not command:
-        sys.exit("Julia was not found: put it on PATH, or give its path as JULIA=...")
+    command = process.require_julia()
     for script in find_scripts():
         if not script.lapse_only:
             yield Case(f"{script.path} on Julia", partial(run_script, script, command, SCRIPT_SECONDS))
@@ -113,8 +111,7 @@ def timed(case):
 
 def run_cases(cases, options):
     total = Result()
-    pool = ThreadPoolExecutor(options.jobs)
-    try:
+    with process.Pool(options.jobs) as pool:
         for future in as_completed([pool.submit(timed, case) for case in cases]):
             case, result, seconds = future.result()
             total.passed += result.passed
@@ -124,9 +121,6 @@ def run_cases(cases, options):
                 print(f"FAIL {case.name}\n{textwrap.indent(result.detail, '    ')}", flush=True)
             elif options.verbose:
                 print(f"{'skip' if result.skipped else 'ok  '} {case.name} ({seconds:.1f} s)", flush=True)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        process.kill_running()
     return total
 
 

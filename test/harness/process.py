@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +41,10 @@ def julia_command(threads=1):
     return program and [program, "--startup-file=no", f"--threads={threads},0"]
 
 
+def require_julia():
+    return julia_command() or sys.exit("Julia was not found: put it on PATH, or give its path as JULIA=...")
+
+
 def decode(data):
     return data.decode(errors="backslashreplace")
 
@@ -58,11 +64,14 @@ def kill(process):
         pass
 
 
-def kill_running():
-    """Ctrl-C does not reach other process groups, so whoever catches it calls this."""
-    for process in started:
-        if process.returncode is None:
-            kill(process)
+class Pool(ThreadPoolExecutor):
+    """Ctrl-C does not reach other process groups, so leaving the pool kills what is still running."""
+
+    def __exit__(self, *exception):
+        self.shutdown(wait=False, cancel_futures=True)
+        for process in started:
+            if process.returncode is None:
+                kill(process)
 
 
 def start_piped(command, **options):

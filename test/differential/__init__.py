@@ -1,0 +1,1 @@
+"""Compares the interpreter with the JIT, or with Julia, on programs made from a seed."""
