@@ -21,9 +21,10 @@ typedef struct {
     uintptr_t address;
     unw_word_t loads[LOAD_LIMIT]; /* the tagged address behind each tag after the registers' */
     int load_count;
-    struct {
+    /* A table of one row, for code that has no .eh_frame_hdr. libunwind reads whole aligned words. */
+    _Alignas(unw_word_t) struct {
         int32_t start, entry;
-    } index; /* a table of one row, for code that has no .eh_frame_hdr */
+    } index;
     uintptr_t block_address;
     char block[BLOCK_SIZE];
 } probe;

@@ -1,0 +1,26 @@
+/* What the tests need in machine code. One file of C and one of assembly for each CPU. */
+#ifndef LAPSE_TEST_MACHINE_CODE_H
+#define LAPSE_TEST_MACHINE_CODE_H
+
+#include "runtime/sampler/lapse.h"
+
+#include <stdint.h>
+
+typedef void action(void);
+typedef void caller_of_action(action *callback);
+
+/* These put `junk` in the frame pointer. The second's unwind data says that the frame is there. */
+void call_without_unwind_data(action *callback, uintptr_t junk);
+void call_with_false_unwind_data(action *callback, uintptr_t junk);
+
+/* Between these, the thread gets SIGTRAP after each instruction. */
+void single_step_begin(void);
+void single_step_end(void);
+
+/* An executable page. */
+void *generated_page(void);
+/* Writes a caller_of_action and its unwind data to the page, as a JIT would, and registers it. The two
+ * variants call from the same address with different frames, and the object's one byte is the variant. */
+lapse_code generate_caller(void *page, int variant);
+
+#endif

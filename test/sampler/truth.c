@@ -1,0 +1,422 @@
+/* The sampler's numbers against the system's clocks, on work whose split is known. The bounds hold on a
+ * busy machine, because the truth is measured in the same run. */
+#include "test/sampler/profile.h"
+#include "test/sampler/workload.h"
+#include "test/support/check-main.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define RUNNING_OR_RUNNABLE (IN_STATE(RUNNING) | IN_STATE(RUNNABLE))
+
+/* 1,500 samples, or 10,000. */
+static uint64_t run_length(void)
+{
+    return short_or_long(1500, 10000) * MILLISECOND;
+}
+
+/* In points: about five standard deviations in the short form, and the stated target in the long. */
+static double share_margin(void)
+{
+    return (double)short_or_long(60, 15) / 10;
+}
+
+/* ---- Shares of lines ---- */
+
+static int zeros;
+
+static void use_kernel(uint64_t nanoseconds)
+{
+    static char buffer[1 << 18];
+    for (uint64_t end = cpu_ns() + nanoseconds; cpu_ns() < end;)
+        require(read(zeros, buffer, sizeof buffer) > 0);
+}
+
+void compute_in_foreign_code(uint64_t nanoseconds);
+
+FRAME void compute_in_foreign_code(uint64_t nanoseconds)
+{
+    spin(nanoseconds);
+}
+
+enum { OWN = 1, KERNEL, FOREIGN, KERNEL_IN_WAIT, SLEEP, FOREIGN_SLEEP, LINE_END };
+
+FRAME static void run_line(uint32_t line, uint64_t nanoseconds)
+{
+    if (line == FOREIGN || line == FOREIGN_SLEEP)
+        lapse_foreign_begin(self);
+    else if (line == KERNEL_IN_WAIT || line == SLEEP)
+        lapse_wait_begin(self, line == SLEEP ? LAPSE_STATE_SLEEP : LAPSE_STATE_IO, 0);
+    static void (*const work[])(uint64_t) = {NULL,       spin, use_kernel, compute_in_foreign_code,
+                                             use_kernel, doze, doze};
+    work[line](nanoseconds);
+    if (line == FOREIGN || line == FOREIGN_SLEEP)
+        lapse_foreign_end(self);
+    else if (line == KERNEL_IN_WAIT || line == SLEEP)
+        lapse_wait_end(self);
+}
+
+START_TEST(lines_get_their_shares)
+{
+    static const uint64_t longest_us[LINE_END] = {0, 3000, 1000, 2000, 1000, 1500, 500};
+    uint64_t (*clock)(void) = _i == LAPSE_MODE_CPU ? cpu_ns : wall_ns;
+    uint64_t seed = 1, truth[LINE_END] = {0}, total = 0;
+    lapse_frame frame;
+    zeros = open("/dev/zero", O_RDONLY);
+    enter(&frame, OWN);
+    start(_i);
+    for (uint64_t last = clock(); total < run_length();) {
+        uint32_t line = frame.line = 1 + (uint32_t)random_below(&seed, LINE_END - 1);
+        run_line(line, random_below(&seed, longest_us[line] * MICROSECOND));
+        uint64_t spent = clock() - last;
+        truth[line] += spent;
+        total += spent;
+        last += spent;
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    require_near(profile->stats.weight, total, total, 3);
+    require_near(WEIGHT(profile, .rooted = true), profile->stats.weight, total, 1);
+    for (uint32_t line = OWN; line < LINE_END; line++)
+        require_near(WEIGHT(profile, .line = line), truth[line], total, share_margin());
+    require_near(WEIGHT(profile, .function = "compute_in_foreign_code"), truth[FOREIGN], total,
+                 2 * share_margin());
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(work_in_step_with_the_interval_is_not_missed)
+{
+    uint64_t period = MILLISECOND / 2 << _i, brief = 0, total = 0;
+    lapse_frame frame;
+    enter(&frame, 2);
+    start(LAPSE_MODE_CPU);
+    for (uint64_t last = cpu_ns(); total < run_length() * 2 / 3;) {
+        bool is_brief = wall_ns() % period < period / 10;
+        frame.line = is_brief ? 1 : 2;
+        while ((wall_ns() % period < period / 10) == is_brief)
+            continue;
+        uint64_t spent = cpu_ns() - last;
+        brief += is_brief ? spent : 0;
+        total += spent;
+        last += spent;
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    require_near(WEIGHT(profile, .line = 1), brief, total, share_margin());
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(regions_shorter_than_the_interval_add_up)
+{
+    uint64_t used = 0;
+    for (int i = 0; i < 1000; i++) {
+        start(LAPSE_MODE_CPU);
+        uint64_t before = cpu_ns();
+        spin(500 * MICROSECOND);
+        used += cpu_ns() - before;
+        stop();
+        for (volatile int outside = 0; outside < 100000; outside++)
+            continue;
+    }
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_eq(profile->stats.regions, 1000);
+    require_near(profile->stats.weight, used, used, 8);
+    require_near(WEIGHT(profile, .function = "spin"), used, used, 12);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+static void spin_briefly(void)
+{
+    spin(300 * MILLISECOND);
+}
+
+static void spin_deep_down(worker *one)
+{
+    descend(one->argument, spin_briefly);
+}
+
+START_TEST(overload_costs_samples_and_not_time)
+{
+    worker deep = {spin_deep_down, .argument = _i ? 100000 : 500, .stack_bytes = 64 << 20};
+    set_interval(MICROSECOND);
+    start(LAPSE_MODE_CPU);
+    worker_start(&deep);
+    worker_join(&deep);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    require_near(WEIGHT(profile, .thread = deep.id), deep.cpu_used_ns, deep.cpu_used_ns, 5);
+    ck_assert_uint_lt(profile->stats.stacks_walked, profile->stats.weight / MICROSECOND / 10);
+    ck_assert_uint_eq(profile->stats.losses[LAPSE_LOSS_CUT], 0);
+    ck_assert_int_eq(profile->stats.losses[LAPSE_LOSS_TOO_DEEP] > 0, _i);
+    ck_assert_uint_gt(WEIGHT(profile, .function = "spin", .rooted = true), deep.cpu_used_ns / 2);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* ---- Shares of threads ---- */
+
+static sem_t release;
+
+FRAME static void wait_for_release(worker *one)
+{
+    lapse_thread_set_task(self, one->argument);
+    lapse_wait_begin(self, LAPSE_STATE_CHANNEL, 77);
+    while (sem_wait(&release) != 0)
+        continue;
+    lapse_wait_end(self);
+}
+
+static void spin_for_argument(worker *one)
+{
+    spin(one->argument);
+}
+
+static void start_idle(worker *idle, size_t count)
+{
+    sem_init(&release, 0, 0);
+    for (size_t i = 0; i < count; i++) {
+        idle[i] = (worker){wait_for_release, "idle", .argument = 100 + i};
+        worker_start(&idle[i]);
+    }
+}
+
+static void end_idle(worker *idle, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sem_post(&release);
+    for (size_t i = 0; i < count; i++)
+        worker_join(&idle[i]);
+}
+
+START_TEST(threads_follow_their_cpu_clocks)
+{
+    enum { IDLE = 7, BUSY = 6 };
+    worker idle[IDLE], busy[BUSY];
+    start_idle(idle, IDLE);
+    wait_for(50 * MILLISECOND, LAPSE_STATE_SLEEP);
+    start(LAPSE_MODE_CPU);
+    for (uint64_t i = 0; i < BUSY; i++) {
+        busy[i] = (worker){spin_for_argument, .argument = run_length() / (i < 4 ? 5 : 10)};
+        worker_start(&busy[i]);
+        wait_for(i * 20 * MILLISECOND, LAPSE_STATE_SLEEP);
+    }
+    for (int i = 0; i < BUSY; i++)
+        worker_join(&busy[i]);
+    stop();
+    end_idle(idle, IDLE);
+    lapse_snapshot *profile = take_profile();
+    for (int i = 0; i < BUSY; i++)
+        require_near(WEIGHT(profile, .thread = busy[i].id, .function = "spin"), busy[i].cpu_used_ns,
+                     run_length(), 1.5);
+    ck_assert_uint_le(WEIGHT(profile, .holder = 77), MILLISECOND);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(threads_shorter_than_the_interval_add_up)
+{
+    uint64_t used = 0;
+    start(LAPSE_MODE_CPU);
+    while (used < run_length() / 2) {
+        worker brief = {spin_for_argument, .argument = 400 * MICROSECOND};
+        worker_start(&brief);
+        worker_join(&brief);
+        used += brief.cpu_used_ns;
+    }
+    stop();
+    lapse_snapshot *profile = take_profile();
+    require_near(profile->stats.weight - WEIGHT(profile, .thread = 1), used, used, 3 * share_margin());
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal)
+{
+    enum { IDLE = 1000 };
+    static worker idle[IDLE];
+    start_idle(idle, IDLE);
+    wait_for(300 * MILLISECOND, LAPSE_STATE_SLEEP);
+    start(LAPSE_MODE_WALL);
+    spin(500 * MILLISECOND);
+    stop();
+    end_idle(idle, IDLE);
+    lapse_snapshot *profile = take_profile();
+    uint64_t elapsed = profile->stats.elapsed_ns;
+    for (int i = 0; i < IDLE; i += 37)
+        require_near(WEIGHT(profile, .task = idle[i].argument, .states = IN_STATE(CHANNEL), .holder = 77,
+                            .rooted = true),
+                     elapsed, elapsed, 2);
+    require_near(WEIGHT(profile, .thread = 1, .states = RUNNING_OR_RUNNABLE), elapsed, elapsed, 2);
+    ck_assert_uint_le(profile->stats.signals_sent, profile->stats.ticks + IDLE / 10);
+    ck_assert_uint_le(profile->sample_count, IDLE + 3 * profile->stats.ticks);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(threads_without_a_cpu_are_told_from_those_with_one)
+{
+    enum { BUSY = 3 };
+    worker busy[BUSY];
+    cpu_set_t one_cpu;
+    CPU_ZERO(&one_cpu);
+    CPU_SET(sched_getcpu(), &one_cpu);
+    start(LAPSE_MODE_WALL);
+    require(sched_setaffinity(0, sizeof one_cpu, &one_cpu) == 0);
+    for (int i = 0; i < BUSY; i++) {
+        busy[i] = (worker){spin_for_argument, .argument = run_length() / 6};
+        worker_start(&busy[i]);
+    }
+    for (int i = 0; i < BUSY; i++)
+        worker_join(&busy[i]);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    for (int i = 0; i < BUSY; i++) {
+        uint64_t life = busy[i].lifetime_ns, used = busy[i].cpu_used_ns;
+        require_near(WEIGHT(profile, .thread = busy[i].id, .states = IN_STATE(RUNNING)), used, life, 4);
+        require_near(WEIGHT(profile, .thread = busy[i].id, .states = IN_STATE(RUNNABLE)), life - used, life,
+                     4);
+    }
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* ---- States ---- */
+
+static sem_t parked;
+
+static void park_until_released(int number)
+{
+    (void)number;
+    sem_post(&parked);
+    while (sem_wait(&release) != 0)
+        continue;
+}
+
+static void work_until_collected(worker *one)
+{
+    lapse_frame frame;
+    enter(&frame, 3);
+    sem_post(&parked);
+    if (one->argument)
+        wait_for(150 * MILLISECOND, LAPSE_STATE_SLEEP);
+    else
+        spin(150 * MILLISECOND);
+    lapse_frame_pop(self, &frame);
+}
+
+/* As libgc does it: by a signal whose handler masks all others. */
+START_TEST(a_stop_for_the_collector_keeps_the_stack)
+{
+    struct sigaction park = {.sa_handler = park_until_released};
+    sigfillset(&park.sa_mask);
+    sigaction(SIGUSR2, &park, NULL);
+    sem_init(&parked, 0, 0);
+    sem_init(&release, 0, 0);
+    worker task = {work_until_collected, .argument = (uint64_t)_i};
+    start(LAPSE_MODE_WALL);
+    worker_start(&task);
+    while (sem_wait(&parked) != 0)
+        continue;
+    uint64_t before = wall_ns();
+    lapse_world_stop(self);
+    self->activity = LAPSE_ACTIVITY_COLLECTING;
+    pthread_kill(task.thread, SIGUSR2);
+    spin(200 * MILLISECOND);
+    self->activity = LAPSE_ACTIVITY_OWN_CODE;
+    lapse_world_resume(self);
+    uint64_t stopped = wall_ns() - before;
+    sem_post(&release);
+    worker_join(&task);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    require_near(WEIGHT(profile, .thread = task.id), task.lifetime_ns, task.lifetime_ns, 10);
+    require_near(WEIGHT(profile, .line = 3, .states = IN_STATE(COLLECTOR), .rooted = true), stopped, stopped,
+                 10);
+    require_near(WEIGHT(profile, .thread = 1, .activity = LAPSE_ACTIVITY_COLLECTING), stopped, stopped, 10);
+    ck_assert_uint_eq(WEIGHT(profile, .thread = 1, .states = IN_STATE(COLLECTOR)), 0);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+FRAME static void block_then_compute(void)
+{
+    lapse_foreign_begin(self);
+    poll(NULL, 0, 200);
+    compute_in_foreign_code(200 * MILLISECOND);
+    lapse_foreign_end(self);
+}
+
+START_TEST(one_foreign_call_shows_where_it_blocks_and_where_it_runs)
+{
+    start(LAPSE_MODE_WALL);
+    descend(1, block_then_compute);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    const uint64_t part = 200 * MILLISECOND;
+    require_near(WEIGHT(profile, .states = IN_STATE(FOREIGN), .rooted = true), part, part, 20);
+    require_near(WEIGHT(profile, .states = IN_STATE(RUNNING), .function = "compute_in_foreign_code"), part,
+                 part, 20);
+    ck_assert_uint_gt(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll"), part / 2);
+    ck_assert_uint_le(profile->stats.signals_sent, 3);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+static void spin_as_task(worker *one)
+{
+    lapse_thread_set_task(self, one->argument);
+    spin(60 * MILLISECOND);
+}
+
+START_TEST(threads_that_are_left_out_cost_nothing)
+{
+    static const char *const selections[] = {"wanted", "task:5", "job*", "!main,!other,!task:6"};
+    worker wanted = {spin_as_task, "wanted", .argument = 5}, other = {spin_as_task, "other", .argument = 6};
+    lapse_settings settings;
+    lapse_settings_get(&settings);
+    settings.threads = selections[_i];
+    ck_assert_int_eq(lapse_settings_set(&settings), LAPSE_OK);
+    ck_assert_int_eq(lapse_task_set_name(5, "job five"), LAPSE_OK);
+    start(LAPSE_MODE_WALL);
+    worker_start(&other);
+    worker_join(&other);
+    ck_assert_uint_eq(time_stats().signals_sent, 0);
+    worker_start(&wanted);
+    worker_join(&wanted);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_eq(WEIGHT(profile, .thread = wanted.id), profile->stats.weight);
+    ck_assert_uint_gt(WEIGHT(profile, .task = 5), 40 * MILLISECOND);
+    ck_assert(profile->thread_count == 3 && profile->task_count == 1);
+    ck_assert_str_eq(profile->tasks[0].name, "job five");
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("sampler truth");
+    TCase *all = test_case(suite, "all", "exact");
+    tcase_add_checked_fixture(all, attach_main, NULL);
+    tcase_add_loop_test(all, lines_get_their_shares, LAPSE_MODE_CPU, LAPSE_MODE_WALL + 1);
+    tcase_add_loop_test(all, work_in_step_with_the_interval_is_not_missed, (int)short_or_long(1, 0),
+                        (int)short_or_long(2, 4));
+    tcase_add_test(all, regions_shorter_than_the_interval_add_up);
+    tcase_add_loop_test(all, overload_costs_samples_and_not_time, 0, 2);
+    tcase_add_test(all, threads_follow_their_cpu_clocks);
+    tcase_add_test(all, threads_shorter_than_the_interval_add_up);
+    tcase_add_test(all, waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal);
+    tcase_add_test(all, threads_without_a_cpu_are_told_from_those_with_one);
+    tcase_add_loop_test(all, a_stop_for_the_collector_keeps_the_stack, 0, 2);
+    tcase_add_test(all, one_foreign_call_shows_where_it_blocks_and_where_it_runs);
+    tcase_add_loop_test(all, threads_that_are_left_out_cost_nothing, 0, 4);
+    return suite;
+}
