@@ -1,0 +1,31 @@
+# lapse only
+include("helpers.jl")
+
+@noinline function middle()
+    spin(0.005)
+    return nothing
+end
+
+println(occursin("nothing has been profiled", printed(Profile.print))) # expect: true
+sample_until(middle, 100)
+
+data, table = Profile.retrieve()
+plain = Profile.fetch(include_meta = false)
+println(Profile.strip_meta(data) == plain) # expect: true
+println(count(iszero, plain) == Profile.stats().samples) # expect: true
+fill!(data, 0)
+println(Profile.fetch() == data) # expect: false
+
+caller = Profile.callers(spin)[1][2]
+println(caller.func, " ", endswith(String(caller.file), "sampling.jl"), " ", caller.line) # expect: middle true 5
+
+rows(text) = split(text, "Total snapshots")[1]
+live = rows(printed(Profile.print, format = :flat))
+println(live == rows(printed(Profile.print, Profile.retrieve()..., format = :flat))) # expect: true
+println(live == rows(printed(Profile.print, plain, format = :flat))) # expect: true
+println(occursin("Total snapshots: $(Profile.stats().samples).", printed(Profile.print))) # expect: true
+println(occursin("sampling.jl:5  middle", printed(Profile.print, focus = spin))) # expect: true
+println(occursin("  spin\n", printed(Profile.print, ignore = [:spin, "other"]))) # expect: false
+println(occursin("while time_ns() < stop", printed(Profile.print, format = :source))) # expect: true
+println(occursin("__libc_start_main", printed(Profile.print, C = true)) || occursin("start_thread", printed(Profile.print, C = true))) # expect: true
+println(occursin("\e", printed(Profile.print, format = :summary))) # expect: false
