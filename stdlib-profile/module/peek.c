@@ -90,5 +90,8 @@ void peek_install(void)
 {
     if (standby_start(&peeker, peek))
         sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_request, .sa_flags = SA_RESTART}, NULL);
+    /* Ending a peek looks names up, so at a fork it must come before the lookup is locked. Handlers that are
+     * registered later run sooner, and the first lookup registers its own. */
+    lapse_locations(NULL, 0, NULL);
     pthread_atfork(peek_exclude, peek_allow, peek_allow);
 }

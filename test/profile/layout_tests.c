@@ -30,7 +30,7 @@ START_TEST(a_stack_of_50000_frames_prints_in_linear_space)
     add_recursion(50000);
     const char *text = report_with("");
     ck_assert_uint_eq(count_lines(text), 50004);
-    ck_assert_uint_lt(strlen(text), 50000 * 120);
+    ck_assert_uint_lt(strlen(text), 6000000);
     assert_has(report_with("recur=flat showdepth=true"),
                "1╎ 1 a.jl:3  f  (depth 50000.0, at most 50000)\nTotal");
     assert_has(report_with("format=callers recur=flat"), "1╎1 a.jl:3  f\n ╎ 1 a.jl:9  m\nTotal");
@@ -116,8 +116,8 @@ START_TEST(only_a_width_cuts_and_wide_characters_count_double)
 
 START_TEST(names_stay_text)
 {
-    add_ticks("a\033[31m\n\xc2\x9b\xff\xe2\x80\xae@/x\033\\;.jl:1", 1);
-    assert_has(report_with(""), "/x\\x1b\\;.jl:1  a\\x1b[31m\\x0a\\u009b\\xff\\u202e\n");
+    add_ticks("a\033[31m\n\xc2\x9b\xff\xe2\x80\xa8@/x\033\\;.jl:1", 1);
+    assert_has(report_with(""), "/x\\x1b\\;.jl:1  a\\x1b[31m\\x0a\\u009b\\xff\\u2028\n");
     assert_has(report_with("color=true"), "\033]8;;file:///x%1B%5C%3B.jl\033\\");
 }
 
