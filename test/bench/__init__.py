@@ -1,0 +1,1 @@
+"""Measures Lapse against its targets, beside Julia where it is installed."""

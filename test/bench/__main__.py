@@ -1,0 +1,54 @@
+"""Prints each measured target beside its measurement. Only a quiet machine gives figures that count."""
+
+import argparse
+import sys
+import textwrap
+import time
+
+from bench import language, reporting, sampling
+from bench.measure import JULIA, Failure, Row
+
+SECTIONS = {section.__name__: section for section in (
+    sampling.first, sampling.pause, sampling.sampler, sampling.idle, sampling.undisturbed, sampling.lockstep,
+    sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.hour,
+    reporting.faults, reporting.reports, reporting.million, reporting.allocations,
+    language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
+
+
+def print_row(row):
+    verdict = {True: "met", False: "MISSED", None: ""}[row.met]
+    print(f"  {row.name:<42}{row.lapse:>13}{row.julia:>12}  {row.target:<15}{row.result:<13}{verdict}".rstrip(),
+          flush=True)
+
+
+def run_section(name, verdicts):
+    """Returns whether it ran to its end."""
+    print(f"\n{name}: {SECTIONS[name].__doc__}", flush=True)
+    try:
+        for row in SECTIONS[name]():
+            print_row(row)
+            verdicts.append(row.met)
+    except Failure as failure:
+        print(textwrap.indent(f"FAILED: {failure}", "  "))
+        return False
+    return True
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("sections", nargs="*", help="by default all of: " + " ".join(SECTIONS))
+    names = parser.parse_args().sections or list(SECTIONS)
+    for name in names:
+        if name not in SECTIONS:
+            parser.error(f"there is no section '{name}'; there are: {' '.join(SECTIONS)}")
+    if not JULIA:
+        print("Julia was not found, so targets relative to it get no verdict. Give its path as JULIA=...")
+    print_row(Row("", "Lapse", "Julia", "Target", "Ratio"))
+    start, verdicts = time.monotonic(), []
+    failed = [name for name in names if not run_section(name, verdicts)]
+    print(f"\n{verdicts.count(True)} targets met, {verdicts.count(False)} missed, in {time.monotonic() - start:.0f} s"
+          + (f"; these sections failed: {' '.join(failed)}" if failed else ""))
+    return 1 if failed else 0
+
+
+sys.exit(main())

@@ -1,0 +1,12 @@
+.PHONY: bench
+
+BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/hour
+
+$(BUILD)/bench/floor: $(call objects,test/bench/yardstick/floor.c)
+$(BUILD)/bench/hour: $(call objects,test/bench/hour.c) $(LIBRARY_OBJECTS)
+$(BENCH_PROGRAMS):
+	$(call step,LINK,$@)
+	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+bench: all $(BENCH_PROGRAMS)
+	$(TEST_ENVIRONMENT) -m bench $(ONLY)
