@@ -3,7 +3,7 @@
 #include "runtime/sampler/thread.h"
 
 /* A call from compiled code is known by its return address, and one from an interpreter by its line. */
-SYSTEM_READS_FRAMES static uint64_t site_of(const sampled_thread *thread)
+SYSTEM_READS_FRAMES uint64_t capture_site(const sampled_thread *thread)
 {
     const lapse_frame *frame = thread->host.frame;
     const address_range live = {thread->anchor[CPU_SP], thread->stack.high};
@@ -22,7 +22,7 @@ SYSTEM_READS_FRAMES static void prepare(const sampled_thread *thread, lapse_stat
         .task = atomic_load_explicit(&thread->task, memory_order_relaxed),
         .holder =
             state == LAPSE_STATE_RUNNING ? 0 : atomic_load_explicit(&thread->holder, memory_order_relaxed),
-        .site = state == LAPSE_STATE_FOREIGN ? site_of(thread) : 0,
+        .site = state == LAPSE_STATE_FOREIGN ? capture_site(thread) : 0,
         .activity = activity < LAPSE_ACTIVITY_COUNT ? activity : LAPSE_ACTIVITY_OWN_CODE,
     };
 }
@@ -46,7 +46,8 @@ static void fill(mailbox *box)
         box->missed_fingerprint = system_image_fingerprint(walk_address(&box->walk));
         walk_detach(&box->walk, box->copy);
     }
-    box->duration_ns = system_now_ns() - start;
+    box->filled_ns = system_now_ns();
+    box->duration_ns = box->filled_ns - start;
     atomic_store_explicit(&box->status, MAILBOX_FULL, memory_order_release);
 }
 
@@ -58,23 +59,38 @@ static void prepare_interrupted(const sampled_thread *thread, lapse_state state,
     box->walk.interrupted = true;
 }
 
+void capture_anchored(sampled_thread *thread, uint64_t word)
+{
+    mailbox *box = &thread->stack_box;
+    capture_prepare_anchored(thread, word, &box->walk, &box->context);
+    if (word_is_hosted(word)) {
+        box->context.at_exit = true;
+        box->context.site = capture_site(thread);
+    }
+    fill(box);
+}
+
 void capture_interrupted(sampled_thread *thread, const cpu_registers *registers)
 {
+    if (thread->at_exit) {
+        capture_anchored(thread, thread->word);
+        return;
+    }
     prepare_interrupted(thread, LAPSE_STATE_RUNNING, registers, &thread->stack_box);
     fill(&thread->stack_box);
 }
 
-void capture_anchored(sampled_thread *thread, uint64_t word)
+void capture_unasked(sampled_thread *thread, uint64_t word, const cpu_registers *registers)
 {
-    capture_prepare_anchored(thread, word, &thread->stack_box.walk, &thread->stack_box.context);
-    fill(&thread->stack_box);
-}
-
-void capture_foreign(sampled_thread *thread, const cpu_registers *registers)
-{
-    mailbox *box = &thread->foreign_box;
-    prepare_interrupted(thread, LAPSE_STATE_FOREIGN, registers, box);
-    box->walk.marker = 0;
-    box->walk.stop_at = thread->anchor[CPU_SP];
+    mailbox *box = &thread->unasked_box;
+    if (box->status != MAILBOX_OPEN || word_is_wait(word) || thread->at_exit)
+        return;
+    prepare_interrupted(thread, word_state(word), registers, box);
+    if (word_is_hosted(word)) {
+        thread->note_next_exit = true;
+    } else {
+        box->walk.marker = 0;
+        box->walk.stop_at = thread->anchor[CPU_SP];
+    }
     fill(box);
 }

@@ -15,8 +15,9 @@ struct sampled_thread;
 /* What a sample records beside its stack. */
 typedef struct {
     uint64_t task, holder;
-    uint64_t site; /* tells a thread's foreign calls apart by where they are made; zero outside one */
+    uint64_t site; /* of the foreign call that the thread is in, or of the exit that it is at; or zero */
     uint32_t activity;
+    bool at_exit; /* the stack was asked for in hosted code, but the thread had reached its end */
 } capture_context;
 
 typedef enum { MAILBOX_CLOSED, MAILBOX_OPEN, MAILBOX_FULL } mailbox_status;
@@ -35,8 +36,11 @@ typedef struct {
     bool finished;               /* the walk ended; otherwise the sampler takes it up from the copy */
     size_t copy_needed;          /* if this exceeds the capacity, nothing was copied */
     uint64_t missed_fingerprint; /* of the image in which the walk was put down */
-    uint64_t duration_ns;
+    uint64_t duration_ns, filled_ns;
 } mailbox;
+
+/* Tells apart the places at which a thread leaves hosted code, given its anchor. Always odd. */
+uint64_t capture_site(const struct sampled_thread *thread);
 
 /* Sets up a walk from where a waiting or foreign thread left hosted code, and reads its context.
  * Any other thread that calls this must check afterwards that the state word has not changed. */
@@ -46,7 +50,7 @@ void capture_prepare_anchored(const struct sampled_thread *thread, uint64_t word
 /* These fill an open mailbox. The thread itself calls them, or whoever holds it suspended. */
 void capture_interrupted(struct sampled_thread *thread, const cpu_registers *registers);
 void capture_anchored(struct sampled_thread *thread, uint64_t word);
-/* Only the frames inside a foreign call, into the mailbox for those. */
-void capture_foreign(struct sampled_thread *thread, const cpu_registers *registers);
+/* For the coarse source of sites.h. Inside a foreign call it takes only that call's frames. */
+void capture_unasked(struct sampled_thread *thread, uint64_t word, const cpu_registers *registers);
 
 #endif

@@ -23,12 +23,11 @@ static void answer(sampled_thread *thread, bool is_request, const void *context)
     cpu_registers registers;
     cpu_registers_from_signal(&registers, context);
     uint64_t word = thread->word;
-    if (word_is_hosted(word)) {
-        if (word & WORD_REQUESTED && (is_request || !thread->sending) && thread_claim_request(thread, word))
-            capture_interrupted(thread, &registers);
-    } else if (word_state(word) == LAPSE_STATE_FOREIGN && thread->foreign_box.status == MAILBOX_OPEN) {
-        capture_foreign(thread, &registers);
-    }
+    if (word_is_hosted(word) && word & WORD_REQUESTED && (is_request || !thread->sending) &&
+        thread_claim_request(thread, word))
+        capture_interrupted(thread, &registers);
+    else if (!is_request)
+        capture_unasked(thread, word, &registers);
 }
 
 void handler_on_signal(int number, siginfo_t *info, void *context)

@@ -6,7 +6,8 @@
 
 static inline uint64_t hash_add(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    /* The first product keeps two related inputs, such as addresses in one library, from cancelling. */
+    hash = (hash * UINT64_C(0xbf58476d1ce4e5b9) + word) * UINT64_C(0x9e3779b97f4a7c15);
     hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
     return hash ^ hash >> 32;
 }

@@ -1,12 +1,8 @@
 #include "runtime/sampler/observe.h"
 
-/* A blocked thread's clock is read less and less often, so that thousands of them cost little. */
-enum { IDLE_PART = 16, LONGEST_IDLE_PAUSE_NS = 32000000 };
-
-static bool is_wait(uint64_t word)
-{
-    return !word_is_hosted(word) && word_state(word) != LAPSE_STATE_FOREIGN;
-}
+/* A blocked thread's clock is read less and less often, so that thousands of them cost little.
+ * A foreign call is likelier than a wait to go on to real work, and is looked at more often. */
+enum { WAIT_IDLE_PART = 2, FOREIGN_IDLE_PART = 16, LONGEST_IDLE_NS = 512000000 };
 
 void observe_from_now(observer *self, const sampled_thread *thread, const tick *now)
 {
@@ -18,7 +14,7 @@ void observe_from_now(observer *self, const sampled_thread *thread, const tick *
 
 observation observation_of_word(uint64_t word, uint64_t ticks)
 {
-    if (is_wait(word))
+    if (word_is_wait(word))
         return (observation){.other = ticks, .other_state = word_state(word)};
     return (observation){.running = ticks};
 }
@@ -40,8 +36,9 @@ static void plan_next_look(observer *self, bool idle, uint64_t now_ns)
 {
     if (!idle)
         self->idle_since_ns = now_ns;
-    uint64_t pause = (now_ns - self->idle_since_ns) / IDLE_PART;
-    self->next_look_ns = now_ns + (pause < LONGEST_IDLE_PAUSE_NS ? pause : LONGEST_IDLE_PAUSE_NS);
+    uint64_t span =
+        now_ns - self->idle_since_ns < LONGEST_IDLE_NS ? now_ns - self->idle_since_ns : LONGEST_IDLE_NS;
+    self->next_look_ns = now_ns + span / (word_is_wait(self->word) ? WAIT_IDLE_PART : FOREIGN_IDLE_PART);
 }
 
 /* Returns whether the thread is running. */
@@ -96,7 +93,7 @@ static observation observe_wall(observer *self, const sampled_thread *thread, ui
                                 const tick *now)
 {
     bool stopped = now->collector && now->collector != thread;
-    if (is_wait(word) || (stopped && word_is_hosted(word)))
+    if (word_is_wait(word) || (stopped && word_is_hosted(word)))
         return (observation){.other = ticks,
                              .other_state = stopped ? LAPSE_STATE_COLLECTOR : word_state(word)};
     observation seen = {0};
@@ -121,7 +118,7 @@ observation observe_at_end(observer *self, const sampled_thread *thread, uint64_
                            const tick *now)
 {
     bool wall = now->mode == LAPSE_MODE_WALL;
-    if (wall && is_wait(word))
+    if (wall && word_is_wait(word))
         return observation_of_word(word, ticks);
     uint64_t advance = meter_read(&self->meter, target_cpu_ns(thread->target));
     uint64_t limit = wall ? ticks : UINT64_MAX;

@@ -11,6 +11,8 @@
 enum { DEFAULT_INTERVAL_NS = 1000000, STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
 /* The sampler thread uses at most a quarter of a core. Its credit pays for a first look at many threads. */
 enum { WORK_PARTS = 4, WORK_CREDIT_NS = 100000000, SHORTEST_REST_NS = 30000 };
+/* What a thread that shares its core loses at each tick, beyond the sampler thread's own time. */
+enum { SWITCH_NS = 10000 };
 /* Long enough for a thread that is waiting for a CPU to get one. */
 enum { ANSWER_WAIT_NS = 50000000, ANSWER_POLL_NS = 10000 };
 
@@ -89,7 +91,7 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
         uint64_t cost = system_own_cpu_ns() - *cpu_ns;
         *cpu_ns += cost;
         now.store->stats.sampler_cpu_ns += cost;
-        throttle_charge(work, now.now_ns, cost);
+        throttle_charge(work, now.now_ns, cost + SWITCH_NS);
         earliest = system_now_ns() + SHORTEST_REST_NS;
     }
     uint64_t next_tick = resumed_ns + schedule_time_of(&plan, ticks_served) - plan_time_ns;

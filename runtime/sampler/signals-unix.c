@@ -160,7 +160,7 @@ target *target_open(void)
 void target_close(target *self)
 {
     if (self)
-        target_watch_foreign(self, 0);
+        target_watch(self, 0);
     free(self);
 }
 
@@ -187,7 +187,7 @@ void target_interrupt(const target *self)
 }
 
 /* The kernel fires a timer on a thread's CPU clock as that thread returns to user code. */
-void target_watch_foreign(target *self, uint64_t period_ns)
+void target_watch(target *self, uint64_t period_ns)
 {
     if (!period_ns && self->has_timer) {
         timer_delete(self->timer);

@@ -47,9 +47,9 @@ void target_reset_in_child(target *self);
 uint64_t target_cpu_ns(const target *self);
 /* Has the thread, which is in hosted code, claim the request in its state word and capture its stack. */
 void target_interrupt(const target *self);
-/* Has the thread call capture_foreign now and then while it runs foreign code, by a means that cannot
- * interrupt a system call. A period of zero ends that. */
-void target_watch_foreign(target *self, uint64_t period_ns);
+/* Has the thread call capture_unasked now and then while it runs, by a means that cannot interrupt a
+ * system call. A period of zero ends that. */
+void target_watch(target *self, uint64_t period_ns);
 
 /* Only the sampler thread calls these two. The second gives the pc and sp of a blocked thread. */
 target_status target_observe(const target *self);

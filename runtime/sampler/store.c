@@ -1,15 +1,25 @@
 #include "runtime/sampler/store.h"
 #include "runtime/sampler/code.h"
 
+#include <string.h>
+
+/* A path's nodes are mostly made one after the other, which saves hashing them when it comes again. */
+static uint32_t intern_node(store *self, const store_node *node)
+{
+    uint32_t after_parent = node->parent + 1 - NODE_FIRST;
+    if (after_parent < self->nodes.count &&
+        memcmp(store_node_at(self, node->parent + 1), node, sizeof *node) == 0)
+        return after_parent;
+    return self->nodes.count < (1U << NODE_BITS) - NODE_FIRST ? table_intern(&self->nodes, node) : TABLE_NONE;
+}
+
 /* Goes down from `*node` along the stack. If memory runs out it stops there and returns false. */
 static bool descend(store *self, uint32_t *node, const lapse_stack *stack)
 {
     for (size_t i = stack ? stack->length : 0; i-- > 0;) {
         const lapse_entry *entry = &stack->entries[i];
         const store_node child = {entry->value, entry->owner, entry->kind, *node};
-        uint32_t known = self->nodes.count;
-        uint32_t position =
-            known < (1U << NODE_BITS) - NODE_FIRST ? table_intern(&self->nodes, &child) : TABLE_NONE;
+        uint32_t known = self->nodes.count, position = intern_node(self, &child);
         if (position == TABLE_NONE)
             return false;
         if (position == known && entry_kind_has_code(child.kind))

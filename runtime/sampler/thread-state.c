@@ -35,18 +35,30 @@ static void receive_what_is_sent(const sampled_thread *thread)
 /* A signal that was sent and still does not come is masked, so the thread answers without it. */
 __attribute__((noinline)) static void let_signal_land(sampled_thread *thread)
 {
+    thread->at_exit = true;
     receive_what_is_sent(thread);
     uint64_t word = thread->word;
-    if (!(word & WORD_REQUESTED) || !thread_claim_request(thread, word))
-        return;
-    /* It may have been a new request, whose signal is on its way. There is no next until this is answered. */
-    receive_what_is_sent(thread);
-    answer(thread, word);
+    if (word & WORD_REQUESTED && thread_claim_request(thread, word)) {
+        /* It may have been a new request, whose signal is on its way. There is no next until this is
+         * answered. */
+        receive_what_is_sent(thread);
+        answer(thread, word);
+    }
+    thread->at_exit = false;
+}
+
+__attribute__((noinline)) static void note_exit(sampled_thread *thread)
+{
+    thread->exit_site = capture_site(thread);
+    thread->exit_ns = system_now_ns();
+    thread->note_next_exit = false;
 }
 
 static inline void leave_hosted_code(sampled_thread *thread, lapse_state state, uint64_t holder)
 {
     atomic_store_explicit(&thread->holder, holder, memory_order_relaxed);
+    if (atomic_load_explicit(&thread->note_next_exit, memory_order_relaxed))
+        note_exit(thread);
     const uint64_t hosted = word_without_request(atomic_load_explicit(&thread->word, memory_order_relaxed));
     for (uint64_t expected = hosted;
          !atomic_compare_exchange_strong(&thread->word, &expected, changed(hosted, state)); expected = hosted)

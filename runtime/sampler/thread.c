@@ -55,7 +55,7 @@ void thread_free(sampled_thread *thread)
 {
     target_close(thread->target);
     mailbox_free(&thread->stack_box);
-    mailbox_free(&thread->foreign_box);
+    mailbox_free(&thread->unasked_box);
     track_free(thread->track);
     free(thread);
 }

@@ -35,6 +35,11 @@ static inline bool word_is_hosted(uint64_t word)
     return word_state(word) == LAPSE_STATE_RUNNING;
 }
 
+static inline bool word_is_wait(uint64_t word)
+{
+    return !word_is_hosted(word) && word_state(word) != LAPSE_STATE_FOREIGN;
+}
+
 static inline uint64_t word_without_request(uint64_t word)
 {
     return word & ~(uint64_t)WORD_REQUESTED;
@@ -48,6 +53,13 @@ typedef struct sampled_thread {
     _Atomic uint64_t task;
     _Atomic uint64_t holder;
 
+    /* The thread is about to leave hosted code, and is waiting for a request's signal. */
+    atomic_bool at_exit;
+    /* Set when capture_unasked has taken hosted code. At its next exit the thread clears it, having
+     * noted the site and the time. */
+    atomic_bool note_next_exit;
+    _Atomic uint64_t exit_site, exit_ns;
+
     /* Set by the sampler from before it sets the flag until the signal is on its way. */
     atomic_bool sending;
 
@@ -59,7 +71,7 @@ typedef struct sampled_thread {
     struct target *target;
     struct track *track;
 
-    mailbox stack_box, foreign_box;
+    mailbox stack_box, unasked_box;
 } sampled_thread;
 
 _Static_assert(offsetof(sampled_thread, anchor) == 16, "anchor-*.S knows this offset");

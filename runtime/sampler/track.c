@@ -1,15 +1,16 @@
 #include "runtime/sampler/track.h"
 #include "runtime/sampler/describe.h"
-#include "runtime/sampler/foreign.h"
 #include "runtime/sampler/names.h"
 #include "runtime/sampler/observe.h"
 #include "runtime/sampler/schedule.h"
+#include "runtime/sampler/sites.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A thread spends at most a fifth of its time on being sampled. The handler cannot time its own delivery. */
-enum { PAUSE_PARTS = 5, PAUSE_CREDIT_NS = 10000000, DELIVERY_NS = 12000 };
+/* A thread spends at most an eighth of its time on being sampled. The handler cannot time its own delivery.
+ */
+enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 10000000, DELIVERY_NS = 12000 };
 /* Time whose stack never came is charged to the latest one, up to this much. More than that has no stack. */
 enum { GUESS_LIMIT_NS = 10000000 };
 
@@ -35,7 +36,7 @@ typedef struct track {
     capture_context context;
     bool latest_is_wait;
     uintptr_t anchor;
-    foreign_frames foreign;
+    sites sites;
 } track;
 
 track *track_new(void)
@@ -51,7 +52,7 @@ track *track_new(void)
 static void forget_stacks(track *self)
 {
     kept_stack_free(&self->latest);
-    foreign_forget(&self->foreign);
+    sites_forget(&self->sites);
 }
 
 void track_free(track *self)
@@ -77,24 +78,32 @@ static void forget_owed(track *self)
     self->owed_total = 0;
 }
 
+static void pay_state(const sampled_thread *thread, lapse_state state, const tick *now)
+{
+    const track *self = thread->track;
+    const capture_context *context = &self->context;
+    const site_frames *before = context->at_exit ? sites_before(&self->sites, context->site) : NULL;
+    const lapse_stack *inside =
+        context->site && !context->at_exit ? sites_inside(&self->sites, context->site, state) : NULL;
+    const store_tally sample = {.thread = thread->id,
+                                .task = context->task,
+                                .holder = context->holder,
+                                .mode = now->mode,
+                                .state = state,
+                                .activity = before ? before->activity : context->activity,
+                                .weight = self->owed[state] * now->interval_ns,
+                                .units = self->owed[state]};
+    store_add(now->store, &sample, self->owed_until_ns, inside,
+              before ? &before->frames.stack : &self->latest.stack);
+}
+
 /* Stores what is owed against the latest stack. */
 static void pay(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
-    for (lapse_state state = 0; self->owed_total && state < LAPSE_STATE_COUNT; state++) {
-        if (!self->owed[state])
-            continue;
-        const store_tally sample = {.thread = thread->id,
-                                    .task = self->context.task,
-                                    .holder = self->context.holder,
-                                    .mode = now->mode,
-                                    .state = state,
-                                    .activity = self->context.activity,
-                                    .weight = self->owed[state] * now->interval_ns,
-                                    .units = self->owed[state]};
-        store_add(now->store, &sample, self->owed_until_ns,
-                  foreign_frames_for(&self->foreign, self->context.site, state), &self->latest.stack);
-    }
+    for (lapse_state state = 0; self->owed_total && state < LAPSE_STATE_COUNT; state++)
+        if (self->owed[state])
+            pay_state(thread, state, now);
     forget_owed(self);
 }
 
@@ -125,7 +134,7 @@ static void keep(track *self, const stack_walk *walk, const capture_context *con
 {
     kept_stack_set(&self->latest, walk, false);
     self->context = *context;
-    self->foreign.blocked.stack.length = 0;
+    self->sites.blocked.stack.length = 0;
     now->store->stats.stacks_walked++;
 }
 
@@ -143,6 +152,8 @@ static void take_answer(sampled_thread *thread, const tick *now)
     if (mailbox_take(box)) {
         keep(self, &box->walk, &box->context, now);
         pay(thread, now);
+        if (box->context.at_exit)
+            sites_watch(&self->sites, thread, true, now);
     }
 }
 
@@ -179,20 +190,29 @@ static uint64_t request_stack(sampled_thread *thread, const tick *now)
         now->store->stats.signals_sent++;
     }
     thread->sending = false;
-    thread->track->latest_is_wait = !word_is_hosted(word) && word_state(word) != LAPSE_STATE_FOREIGN;
+    thread->track->latest_is_wait = word_is_wait(word);
     if (!word_is_hosted(word))
         walk_from_anchor(thread, word, now);
     return word;
 }
 
-void track_collect(sampled_thread *thread, const tick *now)
+/* New frames from inside a call that goes on stand for the time since the last ones. */
+static void take_unasked(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
-    uint64_t site = self->foreign.seen_at_tick ? foreign_collect(&self->foreign, thread) : 0;
+    throttle_charge(&self->pauses, now->now_ns, thread->unasked_box.duration_ns);
+    uint64_t site = sites_collect(&self->sites, thread);
     if (site && self->held_word && site == self->context.site) {
         now->store->stats.stacks_walked++;
         pay(thread, now);
     }
+}
+
+void track_collect(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    if (self->sites.needed_at_tick && thread->unasked_box.status == MAILBOX_FULL)
+        take_unasked(thread, now);
     if (self->request != REQUEST_NONE && thread->stack_box.status == MAILBOX_FULL)
         take_answer(thread, now);
     if (self->held_word && self->held_word != thread->word)
@@ -224,7 +244,7 @@ static bool is_selected(sampled_thread *thread, const tick *now)
     if (self->selected && !was_selected)
         observe_from_now(&self->observer, thread, now);
     if (!self->selected)
-        foreign_unwatch(&self->foreign, thread);
+        sites_unwatch(&self->sites, thread);
     return self->selected;
 }
 
@@ -240,15 +260,15 @@ static void follow_foreign_call(sampled_thread *thread, uint64_t word, const obs
 {
     track *self = thread->track;
     bool foreign = word_state(word) == LAPSE_STATE_FOREIGN;
-    if (foreign || self->foreign.seen_at_tick)
-        foreign_watch(&self->foreign, thread, foreign && seen->running, now);
+    if ((foreign || self->sites.needed_at_tick) && now->now_ns >= self->pauses.rest_until_ns)
+        sites_watch(&self->sites, thread, foreign && seen->running, now);
     if (!foreign || self->held_word != word || !(is_new || seen->moved))
         return;
     if (self->owed[LAPSE_STATE_FOREIGN])
         pay(thread, now);
-    self->foreign.blocked.stack.length = 0;
+    self->sites.blocked.stack.length = 0;
     if (seen->other && seen->other_state == LAPSE_STATE_FOREIGN)
-        foreign_read_blocked(&self->foreign, thread, self->anchor, self->observer.meter.clock_ns);
+        sites_read_blocked(&self->sites, thread, self->anchor, self->observer.meter.clock_ns);
 }
 
 void track_visit(sampled_thread *thread, const tick *now)
@@ -336,8 +356,9 @@ void track_end(sampled_thread *thread, const tick *now)
     withdraw_request(thread);
     release_held(thread, now);
     pay_without_new_stack(thread, now);
-    foreign_unwatch(&thread->track->foreign, thread);
+    sites_unwatch(&thread->track->sites, thread);
     mailbox_trim(&thread->stack_box);
+    mailbox_trim(&thread->unasked_box);
 }
 
 void track_reset_in_child(sampled_thread *thread)
@@ -347,5 +368,5 @@ void track_reset_in_child(sampled_thread *thread)
     withdraw_request(thread);
     forget_owed(self);
     self->held_word = 0;
-    self->foreign.seen_at_tick = 0;
+    self->sites.needed_at_tick = 0;
 }

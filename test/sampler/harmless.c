@@ -25,6 +25,20 @@ static void sample_often(void)
     set_interval(100 * MICROSECOND);
 }
 
+/* Under AddressSanitizer, generated code that is still held after this shows as a leak. */
+static void clear_profile(void)
+{
+    lapse_clear(LAPSE_STORE_TIME);
+}
+
+const char *__tsan_default_suppressions(void);
+
+/* ThreadSanitizer does not see the lock that the loader takes. */
+const char *__tsan_default_suppressions(void)
+{
+    return "race:ld-linux";
+}
+
 static void spin_a_little(void)
 {
     spin(30 * MICROSECOND);
@@ -439,11 +453,11 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("sampler harmlessness");
     TCase *any = test_case(suite, "races", NULL), *exact = test_case(suite, "behaviour", "exact");
-    tcase_add_checked_fixture(any, sample_often, NULL);
+    tcase_add_checked_fixture(any, sample_often, clear_profile);
     tcase_add_loop_test(any, nothing_hangs_or_crashes_and_every_sample_is_accounted_for, LAPSE_MODE_CPU,
                         LAPSE_MODE_WALL + 1);
     tcase_add_test(any, errno_is_kept);
-    tcase_add_checked_fixture(exact, sample_often, NULL);
+    tcase_add_checked_fixture(exact, sample_often, clear_profile);
     tcase_add_loop_test(exact, a_stack_that_cannot_be_walked_is_kept_and_marked, 0, 2);
     tcase_add_test(exact, a_small_alternate_stack_is_left_alone);
     tcase_add_loop_test(exact, each_sample_names_the_code_that_was_there_at_its_time, 0, 2);

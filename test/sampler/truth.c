@@ -89,6 +89,39 @@ START_TEST(lines_get_their_shares)
 }
 END_TEST
 
+FRAME static void count_to(int limit)
+{
+    for (volatile int i = 0; i < limit; i++)
+        continue;
+}
+
+/* Each part takes far less time than a signal does to arrive. Lines 1 to 3 take turns with line 4. */
+START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
+{
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_CPU);
+    for (uint64_t end = cpu_ns() + run_length(); cpu_ns() < end;) {
+        for (int i = 0; i < 100; i++) {
+            for (frame.line = 1; frame.line < 3; frame.line++)
+                count_to(1000);
+            lapse_foreign_begin(self);
+            count_to(1000);
+            lapse_foreign_end(self);
+        }
+        frame.line = 4;
+        for (int i = 0; i < 100; i++)
+            count_to(1000);
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    for (uint32_t line = 1; line <= 4; line++)
+        require_near(WEIGHT(profile, .line = line), run_length() / 4, run_length(), 2.5 * share_margin());
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 START_TEST(work_in_step_with_the_interval_is_not_missed)
 {
     uint64_t period = MILLISECOND / 2 << _i, brief = 0, total = 0;
@@ -409,6 +442,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, lines_get_their_shares, LAPSE_MODE_CPU, LAPSE_MODE_WALL + 1);
     tcase_add_loop_test(all, work_in_step_with_the_interval_is_not_missed, (int)short_or_long(1, 0),
                         (int)short_or_long(2, 4));
+    tcase_add_test(all, hosted_code_between_short_foreign_calls_keeps_its_share);
     tcase_add_test(all, regions_shorter_than_the_interval_add_up);
     tcase_add_loop_test(all, overload_costs_samples_and_not_time, 0, 2);
     tcase_add_test(all, threads_follow_their_cpu_clocks);

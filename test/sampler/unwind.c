@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 enum { ROOM = 512 };
@@ -229,6 +230,22 @@ START_TEST(a_library_that_replaces_another_gets_its_own_rules_and_name)
 }
 END_TEST
 
+START_TEST(a_library_that_is_loaded_again_elsewhere_is_other_code)
+{
+    for (int i = 0; i < 40; i++) {
+        caller_of_action *function;
+        void *library = plugin_open(1, &function);
+        function(take_stack);
+        Dl_info info;
+        code_description description;
+        require(dladdr((void *)function, &info) && code_acquire(entries[1].owner, &description));
+        require(taken.end == LAPSE_END_ROOT && description.bias == (uintptr_t)info.dli_fbase);
+        dlclose(library);
+        require(mmap(info.dli_fbase, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    }
+}
+END_TEST
+
 static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
     static char alternate[1 << 17];
@@ -387,6 +404,7 @@ Suite *test_suite(void)
     tcase_add_test(calls, a_reused_address_gets_the_rules_of_its_new_code);
     tcase_add_test(calls, overlapping_code_is_refused);
     tcase_add_test(calls, a_library_that_replaces_another_gets_its_own_rules_and_name);
+    tcase_add_test(calls, a_library_that_is_loaded_again_elsewhere_is_other_code);
     tcase_add_checked_fixture(signals, attach_main, NULL);
     tcase_add_test(signals, a_walk_crosses_from_an_alternate_stack);
     tcase_add_test(signals, a_call_to_a_wild_address_shows_its_caller);
