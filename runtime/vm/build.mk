@@ -8,3 +8,6 @@ RUNTIME_SOURCES += $(BUILD)/embedded.c
 $(BUILD)/embedded.c: runtime/vm/embed.sh $(HOSTED_SOURCES) $(sort $(dir $(HOSTED_SOURCES)))
 	@mkdir -p $(@D)
 	@sh runtime/vm/embed.sh $(HOSTED_SOURCES) > $@
+
+# A wait's frame must outlast the call that ends it.
+$(call objects,runtime/vm/thread.c): ALL_CFLAGS += -fno-optimize-sibling-calls

@@ -64,6 +64,7 @@ typedef struct Code {
     /* Set if the code is just one intrinsic on parameters and constants, which both tiers then
      * apply at the call. */
     const Instruction *forwarded;
+    bool frameless; /* forwarded code that backtraces leave out, such as `throw` */
 } Code;
 
 /* Lowering calls this last. */

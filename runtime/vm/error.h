@@ -23,7 +23,6 @@ typedef struct Handler {
     lapse_frame *frame;
     uint32_t activity;
     uint32_t lock_depth;
-    uint64_t world;
     struct WorldPin *pins;
 } Handler;
 
@@ -48,9 +47,14 @@ _Noreturn void error_raise_divide(void);
 _Noreturn void error_raise_undefined_reference(void);
 _Noreturn void error_raise_stack_overflow(void);
 _Noreturn void error_raise_out_of_memory(void);
+/* `signal_context` is that of the interrupted code, or null for the caller's own. */
+_Noreturn void error_raise_interrupt(const void *signal_context);
 
 /* The calling thread's stack, with `nothing` for the exception. */
 Thrown *error_backtrace(void);
+
+/* Called once Base has defined the exception types. */
+void errors_start(void);
 
 /* For faults of our own. */
 _Noreturn void error_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));

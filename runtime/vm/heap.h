@@ -22,7 +22,8 @@ void *heap_copy(const void *items, size_t size) __attribute__((returns_nonnull))
     }
 #define LIST_PUSH(list, ...)                                                                                 \
     do {                                                                                                     \
-        (list)->items = heap_reserve((list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items); \
+        (list)->items =                                                                                      \
+            heap_reserve((list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items);            \
         (list)->items[(list)->count] = (__VA_ARGS__);                                                        \
         (list)->count++;                                                                                     \
     } while (0)
@@ -62,6 +63,9 @@ void *weak_get(Weak *weak);
 /* Calls `release(object)` from a later heap_run_finalizers, once nothing refers to the object. */
 void heap_on_release(void *object, void (*release)(void *object));
 void heap_run_finalizers(void);
+
+/* Keeps an ended thread's counts in the totals. */
+void heap_add_totals(uint64_t bytes, uint64_t objects);
 
 void heap_start(void);
 

@@ -12,8 +12,14 @@ typedef struct {
     bool pure; /* the result depends on the arguments' bits alone, and it never raises */
 } Service;
 
-#define SERVICE(function) {#function, (ServiceFunction)(function), false}
-#define PURE_SERVICE(function) {#function, (ServiceFunction)(function), true}
+#define SERVICE(function)                                                                                    \
+    {                                                                                                        \
+#function, (ServiceFunction)(function), false                                                        \
+    }
+#define PURE_SERVICE(function)                                                                               \
+    {                                                                                                        \
+#function, (ServiceFunction)(function), true                                                         \
+    }
 
 /* A null name ends the table, which is kept. */
 void services_register(const Service *table);

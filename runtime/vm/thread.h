@@ -18,7 +18,7 @@ typedef struct Thread {
     uint64_t world;           /* see world.h */
     struct WorldPin *pins;
     uint32_t lock_depth;
-    volatile sig_atomic_t interrupted; /* set by vm_interrupt */
+    volatile sig_atomic_t interrupted; /* set by the handler of Ctrl-C */
 
     uint64_t allocated_bytes, allocated_objects;
     uint64_t next_sampled_object; /* any thread may reset it, to say that the rate has changed */
@@ -52,6 +52,9 @@ void thread_run_main(void (*body)(void *data), void *data);
  * meanwhile, so `wait` must not allocate, raise or store a pointer to the heap. Ctrl-C makes its system
  * call fail with EINTR: the caller then calls thread_check_interrupt, and waits again. Keeps errno. */
 void thread_wait(lapse_state cause, uint64_t holder, void (*wait)(void *data), void *data);
+
+/* Runs `call(data)`, which is foreign code, under the same rules. */
+void thread_call_foreign(void (*call)(void *data), void *data);
 
 /* Calls `visit` for each hosted thread, while none starts or ends. It must not raise. */
 void threads_visit(void (*visit)(Thread *thread, void *data), void *data);

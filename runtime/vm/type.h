@@ -32,9 +32,9 @@ typedef struct Family {
     Symbol *name;
     Module *module;
     Form form;
-    uint8_t width;   /* of a primitive, in bytes */
-    bool complete;   /* its supertype and field types have been given */
-    bool is_closure;
+    uint8_t width; /* of a primitive, in bytes */
+    bool complete; /* its supertype and field types have been given */
+    bool is_function, is_closure;
     uint64_t serial; /* the order of declaration */
     uint32_t variable_count, field_count;
     uint32_t assigned_count; /* this many leading fields are set by every constructor */
@@ -42,12 +42,11 @@ typedef struct Family {
     Symbol **field_names;
     Type **field_types; /* these two are written in terms of the variables */
     Type *super;
-    Type *wrapper; /* the value of the declared name */
-    MethodTable *methods, *keyword_methods;
+    Type *wrapper;              /* the value of the declared name */
+    MethodTable *methods[2][2]; /* [constructors, or calls of its values][with keywords] */
     Table types, instances;
-    Weak **subfamilies; /* of an abstract family: those declared directly under it */
-    uint32_t subfamily_count, subfamily_capacity;
-    Dependents *dependents; /* code that assumed that list to be whole */
+    LIST(Weak *) subfamilies; /* of an abstract family: those declared directly under it */
+    Dependents *dependents;   /* code that assumed that list to be whole */
 } Family;
 
 /* Closed data types and unions are interned, so concrete types are equal only if identical.
@@ -74,23 +73,27 @@ struct Type {
     Type *_Atomic super;
     Type *_Atomic singleton;
     Layout *_Atomic layout;
+    Layout *layout_begun;
+    const struct Shape *_Atomic shape; /* the JIT's own */
 };
 
 /* name in C, name in the language */
 #define BUILTIN_TYPES(X)                                                                                     \
-    X(any, Any) X(data_type, DataType) X(union, Union) X(union_all, UnionAll) X(variable, TypeVar)           \
-    X(vararg, TypeofVararg) X(type, Type) X(tuple, Tuple) X(function, Function) X(nothing, Nothing)          \
-    X(symbol, Symbol) X(abstract_string, AbstractString) X(string, String) X(module, Module)                 \
-    X(number, Number) X(real, Real) X(abstract_float, AbstractFloat) X(integer, Integer) X(signed, Signed)   \
-    X(unsigned, Unsigned) X(abstract_char, AbstractChar) X(bool, Bool) X(char, Char) X(int8, Int8)           \
-    X(int16, Int16) X(int32, Int32) X(int64, Int64) X(uint8, UInt8) X(uint16, UInt16) X(uint32, UInt32)      \
-    X(uint64, UInt64) X(float64, Float64) X(ref, Ref) X(pointer, Ptr) X(c_string, Cstring) X(box, Box)       \
-    X(thrown, Thrown) X(internal, Internal)
+    X(any, Any)                                                                                              \
+    X(data_type, DataType) X(union, Union) X(union_all, UnionAll) X(variable, TypeVar)                       \
+        X(vararg, TypeofVararg) X(type, Type) X(tuple, Tuple) X(function, Function) X(nothing, Nothing)      \
+            X(symbol, Symbol) X(abstract_string, AbstractString) X(string, String) X(module, Module)         \
+                X(number, Number) X(real, Real) X(abstract_float, AbstractFloat) X(integer, Integer)         \
+                    X(signed, Signed) X(unsigned, Unsigned) X(abstract_char, AbstractChar) X(bool, Bool)     \
+                        X(char, Char) X(int8, Int8) X(int16, Int16) X(int32, Int32) X(int64, Int64)          \
+                            X(uint8, UInt8) X(uint16, UInt16) X(uint32, UInt32) X(uint64, UInt64)            \
+                                X(float64, Float64) X(ref, Ref) X(pointer, Ptr) X(c_string, Cstring)         \
+                                    X(box, Box) X(thrown, Thrown) X(internal, Internal)
 
 #define DECLARE_TYPE(name, hosted) extern Type *type_##name;
 BUILTIN_TYPES(DECLARE_TYPE)
 #undef DECLARE_TYPE
-extern Type *type_bottom;
+extern Type *type_bottom, *type_byte_pointer;
 extern Value value_vararg; /* `Vararg` */
 extern Family *family_type, *family_tuple, *family_pointer;
 
@@ -121,8 +124,21 @@ static inline bool type_is_primitive(const Type *type)
     return type->concrete && type->family->form >= FORM_SIGNED;
 }
 
+/* The members of a union; any other type is its own only member. */
+static inline uint32_t type_member_count(const Type *type)
+{
+    return type->kind == TYPE_UNION ? type->count : 1;
+}
+
+static inline Type *type_member(Type *type, uint32_t index)
+{
+    return type->kind == TYPE_UNION ? type->parameters[index] : type;
+}
+
 /* ---- Making types ---- */
 
+/* A type with only its kind set. */
+Type *type_allocate(TypeKind kind);
 Type *type_variable_new(Symbol *name, Type *upper);
 /* Gives just `body` if it does not mention the variable. */
 Type *type_where(Type *variable, Type *body);
@@ -137,6 +153,10 @@ Type *type_singleton(Type *type);
 /* `head{parameters...}`, with all the checks. */
 Value type_apply(Value head, const Value *parameters, size_t count);
 Value type_substitute(Value type, Type *const *variables, const Value *values, size_t count);
+/* `type` under a `where` for each of the variables that it needs, the first outermost. */
+Type *type_where_all(Type *const *variables, size_t count, Type *type);
+/* `type` under the `where`s that `wrapped` starts with. */
+Type *type_rewrap(Type *type, Type *wrapped);
 bool type_mentions(Value type, const Type *variable);
 
 /* What dispatch sees: the type of a value, or `Type{T}` for a type T. */

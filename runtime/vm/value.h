@@ -4,6 +4,7 @@
 #ifndef LAPSE_VM_VALUE_H
 #define LAPSE_VM_VALUE_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -72,6 +73,7 @@ double unbox_float(Value value);
 String *string_new(const char *bytes, size_t length);
 String *string_from(const char *text);
 String *string_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+String *string_format_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 Symbol *symbol_new(const char *name, size_t length);
 Symbol *symbol_from(const char *name);

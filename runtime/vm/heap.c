@@ -1,0 +1,311 @@
+#include "runtime/vm/heap.h"
+
+#include "runtime/vm/thread.h"
+#include "runtime/vm/type.h"
+
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <gc/gc.h>
+#include <gc/gc_inline.h>
+#include <gc/gc_mark.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+enum { FIRST_HEAP_BYTES = 32 << 20, LEAST_BYTES_BETWEEN_COLLECTIONS = 24 << 20 };
+
+/* The bounds of the executable's static variables, from the linker. */
+extern char __data_start[], _end[];
+
+/* The collector's usual kind pads each object by a byte, so that a pointer just past it keeps it alive.
+ * That would double the size of a boxed number. */
+static int unpadded_kind;
+
+static _Atomic double sampling_rate;
+static _Atomic uint64_t sampling_epoch;
+static _Atomic uint64_t ended_bytes, ended_objects, collecting_ns;
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        error_raise_out_of_memory();
+    return memory;
+}
+
+void *heap_allocate(size_t size)
+{
+    return checked(GC_malloc(size));
+}
+
+void *heap_allocate_bytes(size_t size)
+{
+    return checked(GC_malloc_atomic(size));
+}
+
+void *heap_copy(const void *items, size_t size)
+{
+    void *copy = heap_allocate(size);
+    return size ? memcpy(copy, items, size) : copy;
+}
+
+void *heap_reserve(void *items, uint32_t count, uint32_t *capacity, size_t item_size)
+{
+    if (count < *capacity)
+        return items;
+    uint32_t grown = count < 2 ? 4 : 2 * count;
+    void *copy = heap_allocate(grown * item_size);
+    *capacity = grown;
+    return count ? memcpy(copy, items, count * item_size) : copy;
+}
+
+/* In (0, 1]. It has a state of its own, so that sampling leaves the program's `rand` alone. */
+static double draw(Thread *thread)
+{
+    thread->sampling_random += 0x9e3779b97f4a7c15U;
+    uint64_t bits = hash_mix(hash_mix(thread->sampling_random, thread->sampling_random >> 32), 0);
+    return (double)((bits >> 11) + 1) * 0x1p-53;
+}
+
+static void record(Thread *thread, Type *type, size_t size, double probability)
+{
+    uint64_t bytes = thread->allocated_bytes, objects = thread->allocated_objects;
+    thread->next_sampled_object = UINT64_MAX;
+    const String *name = type_text(type);
+    thread->allocated_bytes = bytes;
+    thread->allocated_objects = objects;
+    if (lapse_allocation_record(thread->sampled, name->bytes, size, 1 / probability) == LAPSE_ERROR_MEMORY)
+        error_raise_out_of_memory();
+}
+
+static uint64_t objects_to_skip(Thread *thread, double rate)
+{
+    return rate >= 1 ? 0 : (uint64_t)fmin(log(draw(thread)) / log1p(-rate), 0x1p62);
+}
+
+/* Small objects are sampled by counting down to the next one, so that the others cost a comparison. */
+__attribute__((noinline)) static void sample_small(Thread *thread, Type *type, size_t size)
+{
+    uint64_t epoch = sampling_epoch;
+    double rate = sampling_rate;
+    uint64_t next = UINT64_MAX;
+    if (rate > 0) {
+        uint64_t skip = thread->sampling_epoch == epoch ? 0 : objects_to_skip(thread, rate);
+        if (!skip) {
+            record(thread, type, size, rate);
+            skip = 1 + objects_to_skip(thread, rate);
+        }
+        next = thread->allocated_objects + skip;
+    }
+    thread->sampling_epoch = epoch;
+    __atomic_store_n(&thread->next_sampled_object, next, __ATOMIC_SEQ_CST);
+    if (epoch != sampling_epoch)
+        thread->next_sampled_object = 0;
+}
+
+static inline void count_small(Thread *thread, Type *type, size_t size)
+{
+    thread->allocated_bytes += size;
+    if (++thread->allocated_objects >= thread->next_sampled_object)
+        sample_small(thread, type, size);
+}
+
+static void count_large(Thread *thread, Type *type, size_t size)
+{
+    thread->allocated_bytes += size;
+    thread->allocated_objects++;
+    if (sampling_rate <= 0)
+        return;
+    uint64_t next = thread->next_sampled_object;
+    double probability = fmin(1, sampling_rate * (double)size / HEAP_SMALL_LIMIT);
+    if (draw(thread) <= probability)
+        record(thread, type, size, probability);
+    thread->next_sampled_object = next + (next != UINT64_MAX);
+}
+
+__attribute__((noinline)) static void *refill(void **list, size_t size)
+{
+    GC_generic_malloc_many(size, unpadded_kind, list);
+    return checked(*list);
+}
+
+static inline void **take_small(Type *type, size_t size)
+{
+    Thread *thread = current_thread;
+    uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
+    count_small(thread, type, size);
+    void **list = &thread->free_lists[size / HEAP_GRANULE];
+    void **object = *list ? *list : refill(list, size);
+    *list = *object;
+    thread_set_activity(thread, activity);
+    return object;
+}
+
+Value heap_new_small(Type *type, size_t size)
+{
+    void **object = take_small(type, size);
+    *object = type;
+    return object;
+}
+
+static size_t whole_granules(size_t size)
+{
+    return (size + HEAP_GRANULE - 1) / HEAP_GRANULE * HEAP_GRANULE;
+}
+
+void *heap_new_buffer(Type *owner, size_t size, bool scanned)
+{
+    /* A spare byte lets a pointer to the end keep the buffer alive. Bits that are scanned can keep
+     * garbage alive, which is worth the speed only for the smallest. */
+    if (size < (scanned ? HEAP_SMALL_LIMIT : 4 * HEAP_GRANULE)) {
+        void **buffer = take_small(owner, whole_granules(size + 1));
+        *buffer = NULL;
+        return buffer;
+    }
+    Thread *thread = current_thread;
+    uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
+    void *buffer = scanned ? heap_allocate(size) : heap_allocate_bytes(size);
+    (size <= HEAP_SMALL_LIMIT ? count_small : count_large)(thread, owner, size);
+    thread_set_activity(thread, activity);
+    return buffer;
+}
+
+Value heap_new_object(Type *type, size_t size, bool scanned)
+{
+    if (size <= (scanned ? HEAP_SMALL_LIMIT : 4 * HEAP_GRANULE))
+        return heap_new_small(type, whole_granules(size));
+    /* An unscanned header would not keep its type alive, so this is for built-in types only. */
+    Object *object = heap_new_buffer(type, size, scanned);
+    object->type = type;
+    return object;
+}
+
+static void restart_countdown(Thread *thread, void *unused)
+{
+    (void)unused;
+    __atomic_store_n(&thread->next_sampled_object, 0, __ATOMIC_SEQ_CST);
+}
+
+void heap_sample_allocations(double rate)
+{
+    sampling_rate = rate;
+    sampling_epoch++;
+    threads_visit(restart_countdown, NULL);
+}
+
+static void add_thread(Thread *thread, void *data)
+{
+    HeapTotals *totals = data;
+    totals->bytes += thread->allocated_bytes;
+    totals->objects += thread->allocated_objects;
+    if (!thread->next) {
+        totals->bytes += ended_bytes;
+        totals->objects += ended_objects;
+    }
+}
+
+HeapTotals heap_totals(void)
+{
+    HeapTotals totals = {.collecting_ns = collecting_ns};
+    threads_visit(add_thread, &totals);
+    return totals;
+}
+
+void heap_add_totals(uint64_t bytes, uint64_t objects)
+{
+    ended_bytes += bytes;
+    ended_objects += objects;
+}
+
+void heap_collect(void)
+{
+    GC_gcollect();
+    heap_run_finalizers();
+}
+
+struct Weak {
+    GC_hidden_pointer target;
+};
+
+Weak *weak_new(void *target)
+{
+    Weak *weak = heap_allocate_bytes(sizeof *weak);
+    weak->target = GC_HIDE_POINTER(target);
+    if (GC_general_register_disappearing_link((void **)&weak->target, target) == GC_NO_MEMORY)
+        error_raise_out_of_memory();
+    return weak;
+}
+
+static void *reveal(void *data)
+{
+    const Weak *weak = data;
+    return weak->target ? GC_REVEAL_POINTER(weak->target) : NULL;
+}
+
+void *weak_get(Weak *weak)
+{
+    return GC_call_with_alloc_lock(reveal, weak);
+}
+
+static void finalize(void *object, void *release)
+{
+    ((void (*)(void *))release)(object);
+}
+
+void heap_on_release(void *object, void (*release)(void *object))
+{
+    GC_register_finalizer_no_order(object, finalize, (void *)release, NULL, NULL);
+}
+
+void heap_run_finalizers(void)
+{
+    GC_invoke_finalizers();
+}
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Runs on the collecting thread, which holds the collector's lock. */
+static void on_collection_event(GC_EventType event)
+{
+    static uint64_t started_ns;
+    static uint32_t activity;
+    Thread *thread = current_thread;
+    if (!thread)
+        return;
+    if (event == GC_EVENT_START) {
+        activity = thread_set_activity(thread, LAPSE_ACTIVITY_COLLECTING);
+        started_ns = now_ns();
+    } else if (event == GC_EVENT_PRE_STOP_WORLD) {
+        lapse_world_stop(thread->sampled);
+    } else if (event == GC_EVENT_POST_START_WORLD) {
+        lapse_world_resume(thread->sampled);
+    } else if (event == GC_EVENT_END) {
+        collecting_ns += now_ns() - started_ns;
+        thread_set_activity(thread, activity);
+    }
+}
+
+void heap_start(void)
+{
+    /* Libraries hold no hosted values, and finding their data would take the loader's lock. */
+    GC_set_no_dls(1);
+    /* The work of helper threads would be in no profile. */
+    GC_set_markers_count(1);
+    GC_set_all_interior_pointers(1);
+    GC_set_handle_fork(1);
+    GC_set_finalize_on_demand(1);
+    GC_set_dont_precollect(1);
+    GC_INIT();
+    GC_set_warn_proc(GC_ignore_warn_proc);
+    GC_add_roots(__data_start, _end);
+    GC_allow_register_threads();
+    GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
+    GC_expand_hp(FIRST_HEAP_BYTES);
+    GC_set_on_collection_event(on_collection_event);
+    unpadded_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
+}

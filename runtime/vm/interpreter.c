@@ -1,0 +1,238 @@
+#include "runtime/vm/interpreter.h"
+
+#include "runtime/vm/compiler.h"
+#include "runtime/vm/intrinsic.h"
+
+#include <string.h>
+
+/* Code is compiled once interpreting it has cost about as much as compiling it would. A loop gets there
+ * sooner than the small functions that it calls, which are then inlined and never compiled alone. */
+enum { HOT_CALLS = 60000, HOT_LOOP = 15000 };
+
+typedef struct {
+    lapse_frame frame;
+    Instance *instance;
+    Value *slots; /* followed by room for the operands of one instruction */
+    uint32_t position;
+    Instance *loop; /* compiled code that takes over from `position` */
+} Activation;
+
+static bool may_compile(void)
+{
+    const Compiler *compiler = vm_options.compiler;
+    return vm_options.compile != COMPILE_NO && compiler && compiler->compile && !current_thread->lock_depth;
+}
+
+/* Threads may lose each other's counts, which only delays compilation. */
+static uint32_t add_heat(Instance *instance, uint32_t heat)
+{
+    uint32_t total = atomic_load_explicit(&instance->heat, memory_order_relaxed);
+    if (total < HOT_CALLS) {
+        total += heat;
+        atomic_store_explicit(&instance->heat, total, memory_order_relaxed);
+    }
+    return total;
+}
+
+bool interpreter_warm(Instance *instance, uint32_t heat)
+{
+    const Code *code = instance->code;
+    bool eager = vm_options.compile == COMPILE_ALL || (code->has_loop && !code->source->library);
+    if ((add_heat(instance, heat) < HOT_CALLS && !eager) || instance->refused || !may_compile())
+        return false;
+    return vm_options.compiler->compile(instance);
+}
+
+static Instance *hot_loop(Activation *activation, uint32_t head, uint32_t length)
+{
+    Instance *instance = activation->instance;
+    if ((add_heat(instance, length) < HOT_LOOP && vm_options.compile != COMPILE_ALL) ||
+        instance->loop_refused || !may_compile())
+        return NULL;
+    instance->heat = HOT_CALLS;
+    return vm_options.compiler->compile_loop(instance, head, activation->slots);
+}
+
+static inline Value read_operand(const Code *code, const Value *slots, Operand operand)
+{
+    if (operand < 0)
+        return code_constant(code, operand);
+    if (!slots[operand])
+        error_raise_undefined(code->slot_names[operand]);
+    return slots[operand];
+}
+
+static inline Value *read_operands(const Code *code, Value *slots, const Instruction *instruction)
+{
+    Value *operands = slots + code->slot_count;
+    for (uint32_t i = 0; i < instruction->count; i++)
+        operands[i] = read_operand(code, slots, instruction->operands[i]);
+    return operands;
+}
+
+static inline CallSite *site_at(Instance *instance, size_t position)
+{
+    if (!instance->sites)
+        instance->sites = heap_allocate(instance->code->instruction_count * sizeof *instance->sites);
+    CallSite *_Atomic *sites = instance->sites;
+    if (!sites[position])
+        sites[position] = HEAP_NEW(CallSite);
+    return sites[position];
+}
+
+static Value run(Activation *activation);
+
+/* Runs up to the OP_LEAVE that matches an OP_ENTER, or to its handler. */
+__attribute__((noinline)) static void run_protected(Activation *activation, uint32_t catch_position)
+{
+    Handler handler;
+    handler_enter(&handler);
+    if (_setjmp(handler.resume)) {
+        activation->position = catch_position;
+        return;
+    }
+    run(activation);
+    handler_leave();
+}
+
+/* Gives the function's result; or null at an OP_LEAVE, and when a compiled loop is to take over. */
+static Value run(Activation *activation)
+{
+    Instance *instance = activation->instance;
+    const Code *code = instance->code;
+    Value *slots = activation->slots;
+    for (uint32_t next = activation->position;;) {
+        const Instruction *instruction = &code->instructions[next++];
+        const Operand *operands = instruction->operands;
+        activation->frame.line = instruction->line;
+        Value result = NULL;
+        switch ((Opcode)instruction->opcode) {
+        case OP_MOVE:
+            result = read_operand(code, slots, operands[0]);
+            break;
+        case OP_UNDEFINE:
+            break;
+        case OP_DEFINED:
+            result = box_bool(slots[operands[0]]);
+            break;
+        case OP_GET_GLOBAL:
+            result = binding_get(code_constant(code, operands[0]));
+            break;
+        case OP_SET_GLOBAL:
+            binding_set(code_constant(code, operands[0]), read_operand(code, slots, operands[1]));
+            continue;
+        case OP_CALL:
+            result = dispatch_call(site_at(instance, next - 1), read_operands(code, slots, instruction),
+                                   instruction->count);
+            break;
+        case OP_APPLY:
+            result = dispatch_apply(site_at(instance, next - 1), read_operands(code, slots, instruction),
+                                    instruction->count);
+            break;
+        case OP_INTRINSIC:
+            result = intrinsics[instruction->intrinsic].run(read_operands(code, slots, instruction),
+                                                            instruction->count);
+            break;
+        case OP_JUMP:
+            if (instruction->target < next) {
+                thread_check_interrupt();
+                activation->position = instruction->target;
+                activation->loop = hot_loop(activation, instruction->target, next - instruction->target);
+                if (activation->loop)
+                    return NULL;
+            }
+            next = instruction->target;
+            continue;
+        case OP_BRANCH:
+            result = read_operand(code, slots, operands[0]);
+            if (type_of(result) != type_bool)
+                error_raise_type("if", type_bool, result);
+            if (!bits_of(result))
+                next = instruction->target;
+            continue;
+        case OP_RETURN:
+            return read_operand(code, slots, operands[0]);
+        case OP_ENTER:
+            activation->position = next;
+            run_protected(activation, instruction->target);
+            if (activation->loop)
+                return NULL;
+            next = activation->position;
+            continue;
+        case OP_LEAVE:
+            activation->position = next;
+            return NULL;
+        }
+        if (instruction->result != NO_SLOT)
+            slots[instruction->result] = result;
+    }
+}
+
+static void bind_parameters(const Instance *instance, Value *slots, const Value *arguments, size_t count)
+{
+    const Code *code = instance->code;
+    size_t fixed = code->parameter_count;
+    if (fixed && instance->method->variadic) {
+        fixed--;
+        slots[fixed] = tuple_new(arguments + fixed, count - fixed);
+    }
+    for (size_t i = 0; i < fixed; i++)
+        slots[i] = arguments[i];
+    for (size_t i = 0; i < code->static_count; i++)
+        slots[code->parameter_count + i] = instance->statics[i];
+}
+
+static Value interpret(Instance *instance, Value *arguments, size_t count)
+{
+    const Code *code = instance->code;
+    size_t slot_count = code->slot_count + code->most_operands + 1;
+    if ((uintptr_t)__builtin_frame_address(0) < thread_stack_limit + slot_count * sizeof(Value))
+        error_raise_stack_overflow();
+    Value slots[slot_count];
+    memset(slots, 0, sizeof slots);
+    Activation activation = {.instance = instance, .slots = slots};
+    lapse_thread *sampled = current_thread->sampled;
+    lapse_frame_push(sampled, &activation.frame, code->profile_name, code->line);
+    bind_parameters(instance, slots, arguments, count);
+    Value result = run(&activation);
+    lapse_frame_pop(sampled, &activation.frame);
+    return result ? result : instance_call(activation.loop, slots, code->slot_count);
+}
+
+static Value interpret_or_compile(Instance *instance, Value *arguments, size_t count)
+{
+    if (current_thread->interrupted)
+        thread_check_interrupt();
+    if (interpreter_warm(instance, instance->code->instruction_count))
+        return instance->entry(instance, arguments, count);
+    return interpret(instance, arguments, count);
+}
+
+static Value apply_forwarded(Instance *instance, Value *arguments, size_t count)
+{
+    const Code *code = instance->code;
+    const Instruction *instruction = code->forwarded;
+    Value slots[code->slot_count + instruction->count];
+    bind_parameters(instance, slots, arguments, count);
+    lapse_thread *sampled = current_thread->sampled;
+    lapse_frame frame = {.caller = sampled->frame};
+    if (!code->frameless)
+        lapse_frame_push(sampled, &frame, code->profile_name, instruction->line);
+    Value result =
+        intrinsics[instruction->intrinsic].run(read_operands(code, slots, instruction), instruction->count);
+    lapse_frame_pop(sampled, &frame);
+    return result;
+}
+
+Entry *interpreter_entry_for(const Code *code)
+{
+    return code->forwarded ? apply_forwarded : interpret_or_compile;
+}
+
+Value vm_run_code(Code *code)
+{
+    Instance *instance = HEAP_NEW(Instance);
+    instance->code = code;
+    instance->last_world = WORLD_OPEN;
+    return interpret(instance, NULL, 0);
+}

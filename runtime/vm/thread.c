@@ -1,0 +1,225 @@
+#include "runtime/vm/thread.h"
+
+#include "runtime/vm/vm.h"
+
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <errno.h>
+#include <gc/gc.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+/* A stack holds 100,000 interpreted calls, and costs only the pages that are touched. The reserve
+ * is for C code that does not check: LLVM, the collector and foreign calls. */
+enum { STACK_BYTES = 128 << 20, STACK_RESERVE = 8 << 20, SIGNAL_STACK_BYTES = 1 << 20 };
+
+_Thread_local Thread *current_thread;
+_Thread_local uintptr_t thread_stack_limit;
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER, the_runtime_lock = PTHREAD_MUTEX_INITIALIZER;
+static Thread *threads;
+static _Atomic uint32_t thread_count;
+
+typedef struct {
+    Thread *thread;
+    void (*body)(void *data);
+    void *data;
+    const sigset_t *signal_mask; /* to adopt, or null to leave Ctrl-C to the first thread */
+} Launch;
+
+void runtime_lock(void)
+{
+    if (!current_thread->lock_depth++)
+        pthread_mutex_lock(&the_runtime_lock);
+}
+
+void runtime_unlock(void)
+{
+    if (!--current_thread->lock_depth)
+        pthread_mutex_unlock(&the_runtime_lock);
+}
+
+void threads_visit(void (*visit)(Thread *thread, void *data), void *data)
+{
+    pthread_mutex_lock(&list_lock);
+    for (Thread *thread = threads; thread; thread = thread->next)
+        visit(thread, data);
+    pthread_mutex_unlock(&list_lock);
+}
+
+static Thread *enlist(Value task, uint64_t world)
+{
+    static _Atomic uint64_t task_ids;
+    Thread *thread = GC_malloc_uncollectable(sizeof *thread);
+    if (!thread)
+        error_raise_out_of_memory();
+    thread->thrown = value_nothing;
+    thread->task = task;
+    thread->task_id = ++task_ids;
+    thread->world = world;
+    if (getentropy(thread->random_state, sizeof thread->random_state))
+        error_fatal("the system gives no random numbers: %s", strerror(errno));
+    thread->sampling_random = thread->random_state[0];
+
+    pthread_mutex_lock(&list_lock);
+    thread->next = threads;
+    if (threads)
+        threads->previous = thread;
+    threads = thread;
+    thread_count++;
+    pthread_mutex_unlock(&list_lock);
+    return thread;
+}
+
+static void delist(Thread *thread)
+{
+    pthread_mutex_lock(&list_lock);
+    *(thread->previous ? &thread->previous->next : &threads) = thread->next;
+    if (thread->next)
+        thread->next->previous = thread->previous;
+    thread_count--;
+    heap_add_totals(thread->allocated_bytes, thread->allocated_objects);
+    pthread_mutex_unlock(&list_lock);
+    GC_free(thread);
+}
+
+static void run_attached(const Launch *launch)
+{
+    Thread *thread = launch->thread;
+    stack_t signal_stack = {.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+    if (!signal_stack.ss_sp || lapse_thread_attach(launch->signal_mask ? "main" : NULL, &thread->sampled))
+        error_fatal("out of memory for a thread");
+    sigaltstack(&signal_stack, NULL);
+    lapse_thread_set_task(thread->sampled, thread->task_id);
+    current_thread = thread;
+    launch->body(launch->data);
+    current_thread = NULL;
+    lapse_thread_detach(thread->sampled);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    free(signal_stack.ss_sp);
+}
+
+static void *run_thread(void *data)
+{
+    struct GC_stack_base base;
+    GC_get_stack_base(&base);
+    GC_register_my_thread(&base);
+    const Launch launch = *(Launch *)data;
+    GC_free(data);
+    if (launch.signal_mask)
+        pthread_sigmask(SIG_SETMASK, launch.signal_mask, NULL);
+    thread_stack_limit = (uintptr_t)base.mem_base - STACK_BYTES + STACK_RESERVE;
+    run_attached(&launch);
+    delist(launch.thread);
+    GC_unregister_my_thread();
+    return NULL;
+}
+
+static int start_thread(const Launch *launch, pthread_t *handle)
+{
+    Launch *copy = GC_malloc_uncollectable(sizeof *copy);
+    if (!copy)
+        return ENOMEM;
+    *copy = *launch;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int failure = pthread_create(handle, &attributes, run_thread, copy);
+    pthread_attr_destroy(&attributes);
+    if (failure)
+        GC_free(copy);
+    return failure;
+}
+
+static void call_function(void *function)
+{
+    vm_call(&function, 1);
+}
+
+static void run_task(void *function)
+{
+    error_catch(call_function, function);
+}
+
+uint64_t thread_spawn(Value task, Value function)
+{
+    Thread *thread = enlist(task, current_thread->world);
+    uint64_t id = thread->task_id;
+    sigset_t interrupt, mask;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, &mask);
+    pthread_t handle;
+    int failure = start_thread(&(Launch){thread, run_task, function, NULL}, &handle);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (failure) {
+        delist(thread);
+        error_raise_message("ErrorException", "cannot start a thread for a task: %s", strerror(failure));
+    }
+    pthread_detach(handle);
+    return id;
+}
+
+/* The process's first thread has a stack of the user's choosing, so it only waits for one of ours. */
+void thread_run_main(void (*body)(void *data), void *data)
+{
+    Thread *thread = enlist(NULL, 0);
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigdelset(&all, GC_get_suspend_signal());
+    sigdelset(&all, GC_get_thr_restart_signal());
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    pthread_t handle;
+    int failure = start_thread(&(Launch){thread, body, data, &mask}, &handle);
+    if (failure)
+        error_fatal("cannot start the first thread: %s", strerror(failure));
+    GC_unregister_my_thread();
+    pthread_join(handle, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+typedef struct {
+    void (*call)(void *data);
+    void *data;
+    int error;
+} Blocking;
+
+static void *call_blocking(void *data)
+{
+    Blocking *blocking = data;
+    errno = blocking->error;
+    blocking->call(blocking->data);
+    blocking->error = errno;
+    return NULL;
+}
+
+/* A thread that is alone cannot be stopped for a collection, and need not pay for the collector's lock. */
+static void call_unstoppable(void (*call)(void *data), void *data)
+{
+    if (thread_count == 1) {
+        call(data);
+        return;
+    }
+    Blocking blocking = {call, data, errno};
+    GC_do_blocking(call_blocking, &blocking);
+    errno = blocking.error;
+}
+
+void thread_wait(lapse_state cause, uint64_t holder, void (*wait)(void *data), void *data)
+{
+    lapse_thread *sampled = current_thread->sampled;
+    lapse_wait_begin(sampled, cause, holder);
+    call_unstoppable(wait, data);
+    lapse_wait_end(sampled);
+}
+
+void thread_call_foreign(void (*call)(void *data), void *data)
+{
+    lapse_thread *sampled = current_thread->sampled;
+    lapse_foreign_begin(sampled);
+    call_unstoppable(call, data);
+    lapse_foreign_end(sampled);
+}

@@ -1,0 +1,201 @@
+/* Types as text, spelled as Julia spells them. */
+#include "runtime/vm/layout.h"
+#include "runtime/vm/module.h"
+#include "runtime/vm/subtype.h"
+#include "runtime/vm/vm.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    LIST(char) bytes;
+    LIST(Type *) implied; /* variables that are written as `<:Bound`, or left off the end */
+} Text;
+
+static void add_value(Text *text, Value value);
+
+static void add(Text *text, const char *words)
+{
+    for (; *words; words++)
+        LIST_PUSH(&text->bytes, *words);
+}
+
+static void add_list(Text *text, const Value *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        add(text, i ? ", " : "");
+        add_value(text, values[i]);
+    }
+}
+
+static void add_applied(Text *text, const char *name, const Value *values, size_t count)
+{
+    add(text, name);
+    add(text, "{");
+    add_list(text, values, count);
+    add(text, "}");
+}
+
+static bool is_implied(const Text *text, Value value)
+{
+    for (uint32_t i = 0; i < text->implied.count; i++)
+        if (text->implied.items[i] == value)
+            return true;
+    return false;
+}
+
+static bool is_left_off(const Text *text, const Type *type, uint32_t index)
+{
+    const Type *parameter = type->parameters[index];
+    return is_implied(text, type->parameters[index]) &&
+           (parameter->upper == type->family->variables[index]->upper || parameter->upper->open);
+}
+
+static void add_tuple_type(Text *text, const Type *type)
+{
+    enum { SPELLED_OUT = 3 };
+    uint32_t run = 1;
+    while (run < type->count && type->parameters[run] == type->parameters[0])
+        run++;
+    if (type == type_tuple)
+        add(text, "Tuple");
+    else if (run == type->count && run > SPELLED_OUT)
+        add_applied(text, "NTuple", (Value[]){box_int(run), type->parameters[0]}, 2);
+    else
+        add_applied(text, "Tuple", type->parameters, type->count);
+}
+
+/* Vector{T} for Array{T, 1}, and the like. */
+static const char *alias_of(const Type *type)
+{
+    static const char *const aliases[][3] = {{"Array", "Vector", "Matrix"},
+                                             {"AbstractArray", "AbstractVector", "AbstractMatrix"}};
+    if (type->family->module != module_base || type->count != 2 || type_of(type->parameters[1]) != type_int64)
+        return NULL;
+    uint64_t rank = bits_of(type->parameters[1]);
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if ((rank == 1 || rank == 2) && !strcmp(type->family->name->name, aliases[i][0]))
+            return aliases[i][rank];
+    return NULL;
+}
+
+static void add_data_type(Text *text, const Type *type)
+{
+    const Family *family = type->family;
+    if (family == family_tuple) {
+        add_tuple_type(text, type);
+        return;
+    }
+    const char *alias = alias_of(type), *name = alias ? alias : family->name->name;
+    if (family->is_closure || family->is_function) {
+        add(text, string_format(family->is_closure ? "var\"#%s\"" : "typeof(%s)", name)->bytes);
+        name = "";
+    } else if (family->module->library && !alias && !module_binding(family->module, family->name)->exported) {
+        add(text, family->module->name->name);
+        add(text, ".");
+    }
+    uint32_t count = alias ? 1 : type->count;
+    while (count && is_left_off(text, type, count - 1))
+        count--;
+    if (count)
+        add_applied(text, name, type->parameters, count);
+    else
+        add(text, name);
+}
+
+static int rank_in_union(Type *type)
+{
+    if (type->kind != TYPE_DATA)
+        return 3;
+    if (!type->concrete || !type->family->complete)
+        return 2;
+    const Layout *cell = cell_layout(type);
+    return cell->only_value ? 0 : cell->in_place && cell->first_reference < 0 ? 1 : 2;
+}
+
+static int in_printed_order(const void *left, const void *right)
+{
+    Type *a = *(Type *const *)left, *b = *(Type *const *)right;
+    int order = rank_in_union(a) - rank_in_union(b);
+    if (!order && a->family && b->family)
+        order = strcmp(a->family->name->name, b->family->name->name);
+    return order ? order : strcmp(type_text(a)->bytes, type_text(b)->bytes);
+}
+
+static void add_union(Text *text, const Type *type)
+{
+    Value *members = heap_copy(type->parameters, type->count * sizeof(Value));
+    qsort(members, type->count, sizeof *members, in_printed_order);
+    add_applied(text, "Union", members, type->count);
+}
+
+/* Whether the variable is just one parameter of the body, with a bound or at the end. */
+static bool can_imply(const Text *text, const Type *body, const Type *variable)
+{
+    if (!body->family || body->family == family_tuple)
+        return false;
+    uint32_t uses = 0, count = alias_of(body) ? 1 : body->count;
+    bool at_end = true, implied = false;
+    for (uint32_t i = count; i--;) {
+        if (body->parameters[i] == variable)
+            implied = at_end || variable->upper != type_any;
+        uses += type_mentions(body->parameters[i], variable);
+        at_end &= is_left_off(text, body, i);
+    }
+    return implied && uses == 1;
+}
+
+static void add_where(Text *text, Type *type)
+{
+    LIST(Type *) variables = {0}, named = {0};
+    for (; type->kind == TYPE_WHERE; type = type->body)
+        LIST_PUSH(&variables, type->variable);
+    for (uint32_t i = variables.count; i--;) {
+        if (!named.count && can_imply(text, type, variables.items[i]))
+            LIST_PUSH(&text->implied, variables.items[i]);
+        else
+            LIST_PUSH(&named, variables.items[i]);
+    }
+    add_value(text, type);
+    add(text, named.count > 1 ? " where {" : named.count ? " where " : "");
+    for (uint32_t i = named.count; i--;) {
+        add(text, named.items[i]->name->name);
+        if (named.items[i]->upper != type_any) {
+            add(text, "<:");
+            add_value(text, named.items[i]->upper);
+        }
+        add(text, i ? ", " : named.count > 1 ? "}" : "");
+    }
+}
+
+static void add_value(Text *text, Value value)
+{
+    Type *type = value;
+    if (type_of(value) == type_int64) {
+        add(text, string_format("%" PRId64, unbox_int(value))->bytes);
+    } else if (!is_type_object(value)) {
+        add(text, ((String *)vm_call_base("repr", &value, 1))->bytes);
+    } else if (type->kind == TYPE_DATA) {
+        add_data_type(text, type);
+    } else if (type->kind == TYPE_UNION) {
+        add_union(text, type);
+    } else if (type->kind == TYPE_WHERE) {
+        add_where(text, type);
+    } else if (type->kind == TYPE_VARARG) {
+        add_applied(text, "Vararg", (Value[]){type->body, type->length}, type->length ? 2 : 1);
+    } else if (is_implied(text, type)) {
+        add(text, "<:");
+        add_value(text, type->upper);
+    } else {
+        add(text, type->name->name);
+    }
+}
+
+String *type_text(Value type)
+{
+    Text text = {0};
+    add_value(&text, type);
+    return string_new(text.bytes.items, text.bytes.count);
+}
