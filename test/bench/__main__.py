@@ -10,9 +10,11 @@ from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
     sampling.first, sampling.pause, sampling.sampler, sampling.idle, sampling.undisturbed, sampling.lockstep,
-    sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.hour,
+    sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
+# These take minutes, and run only when they are named.
+LONG_SECTIONS = ("hour",)
 
 
 def print_row(row):
@@ -36,8 +38,8 @@ def run_section(name, verdicts):
 
 def main():
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("sections", nargs="*", help="by default all of: " + " ".join(SECTIONS))
-    names = parser.parse_args().sections or list(SECTIONS)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default all but {LONG_SECTIONS[0]}")
+    names = parser.parse_args().sections or [name for name in SECTIONS if name not in LONG_SECTIONS]
     for name in names:
         if name not in SECTIONS:
             parser.error(f"there is no section '{name}'; there are: {' '.join(SECTIONS)}")

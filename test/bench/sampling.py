@@ -112,8 +112,17 @@ def haste():
         yield at_most(f"{depth} frames", result.line(f"depth {depth}")["slowdown"], 2, "x")
 
 
-def hour():
-    """An hour's ragged stacks, 200 frames deep, on the default budget"""
-    result = run([process.BUILD / "bench" / "hour"])
+def ragged_rows(minutes):
+    result = run([process.BUILD / "bench" / "hour", minutes])
     yield at_most("memory, with a snapshot", result.megabytes, 64, "MB")
     yield at_most("error in the total", abs(result.line("hour")["missing_ns"]), 0, "ns")
+
+
+def budget():
+    """Five minutes of ragged stacks, 200 frames deep, which fill the default budget many times over"""
+    return ragged_rows(5)
+
+
+def hour():
+    """The same for a whole hour"""
+    return ragged_rows(60)
