@@ -37,6 +37,7 @@ struct Instance {
     Weak *weak;
     Dependents *dependents;
     struct Compiled *compiled; /* the JIT's own */
+    Instance *loop;            /* likewise: the last one compiled to take over from this */
 };
 
 static inline bool instance_in_world(const Instance *instance, uint64_t world)

@@ -1,0 +1,13 @@
+/* From IR to an object file for this machine. The caller holds the JIT's lock. */
+#ifndef LAPSE_JIT_BACKEND_H
+#define LAPSE_JIT_BACKEND_H
+
+#include "jit/llvm.h"
+
+#include <stdbool.h>
+
+LLVMModuleRef backend_new_module(LLVMContextRef context);
+/* With LAPSE_JIT_DUMP set, this checks the IR and prints it to standard error. */
+LLVMMemoryBufferRef backend_compile(LLVMModuleRef module, bool has_loop);
+
+#endif

@@ -1,0 +1,206 @@
+/* Loads, stores and allocation, with what LLVM must know in order to move them. */
+#include "jit/emit.h"
+
+#include "runtime/vm/layout.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* AllocFnKind::Alloc | AllocFnKind::Zeroed, from llvm/IR/Attributes.h. */
+enum { ALLOCATES_ZEROED = 1 | 16 };
+
+static LLVMMetadataRef text_node(const Emitter *emitter, const char *text)
+{
+    return llvm.MDStringInContext2(emitter->context, text, strlen(text));
+}
+
+static LLVMMetadataRef named_region(const Emitter *emitter, const char *name)
+{
+    LLVMContextRef context = emitter->context;
+    LLVMMetadataRef zero = llvm.ValueAsMetadata(emit_word(emitter, 0));
+    LLVMMetadataRef root =
+        llvm.MDNodeInContext2(context, (LLVMMetadataRef[]){text_node(emitter, "lapse")}, 1);
+    LLVMMetadataRef type =
+        llvm.MDNodeInContext2(context, (LLVMMetadataRef[]){text_node(emitter, name), root, zero}, 3);
+    return llvm.MDNodeInContext2(context, (LLVMMetadataRef[]){type, type, zero}, 3);
+}
+
+LLVMMetadataRef emit_region(Emitter *emitter, Region region)
+{
+    static const char *const names[] = {"immutable", "bits", "references", "globals", "scratch"};
+    if (!emitter->regions[region])
+        emitter->regions[region] = named_region(emitter, names[region]);
+    return emitter->regions[region];
+}
+
+LLVMMetadataRef emit_field_region(Emitter *emitter, const Type *holder, uint32_t index)
+{
+    if (holder->family->form != FORM_MUTABLE)
+        return emit_region(emitter, REGION_IMMUTABLE);
+    char name[48];
+    snprintf(name, sizeof name, "%llx.%u", (unsigned long long)holder->hash, index);
+    return named_region(emitter, name);
+}
+
+static void annotate(const Emitter *emitter, LLVMValueRef instruction, const char *name, LLVMMetadataRef node)
+{
+    llvm.SetMetadata(instruction, llvm.GetMDKindIDInContext(emitter->context, name, (unsigned)strlen(name)),
+                     llvm.MetadataAsValue(emitter->context, node));
+}
+
+static void annotate_number(const Emitter *emitter, LLVMValueRef instruction, const char *name,
+                            uint64_t number)
+{
+    LLVMMetadataRef value = llvm.ValueAsMetadata(emit_word(emitter, number));
+    annotate(emitter, instruction, name, llvm.MDNodeInContext2(emitter->context, &value, 1));
+}
+
+LLVMValueRef emit_offset(Emitter *emitter, LLVMValueRef address, int64_t bytes)
+{
+    LLVMValueRef distance = emit_word(emitter, (uint64_t)bytes);
+    return bytes ? llvm.BuildInBoundsGEP2(emitter->builder, emitter->byte, address, &distance, 1, "")
+                 : address;
+}
+
+LLVMValueRef emit_load(Emitter *emitter, LLVMTypeRef type, LLVMValueRef address, LLVMMetadataRef region)
+{
+    LLVMValueRef load = llvm.BuildLoad2(emitter->builder, type, address, "");
+    annotate(emitter, load, "tbaa", region);
+    return load;
+}
+
+LLVMValueRef emit_store(Emitter *emitter, LLVMValueRef value, LLVMValueRef address, LLVMMetadataRef region)
+{
+    LLVMValueRef store = llvm.BuildStore(emitter->builder, value, address);
+    annotate(emitter, store, "tbaa", region);
+    return store;
+}
+
+uint64_t readable_bytes(Type *type)
+{
+    if (type == type_string || type == type_symbol)
+        return sizeof(String);
+    return sizeof(Object) + (type->concrete ? layout_of(type)->size : 0);
+}
+
+/* Array elements that are numbers never alias those that are references. */
+static LLVMMetadataRef region_of_leaf(Emitter *emitter, LLVMMetadataRef region, LeafKind kind)
+{
+    return region ? region : emit_region(emitter, kind == LEAF_REFERENCE ? REGION_REFERENCES : REGION_BITS);
+}
+
+static LLVMValueRef load_leaf(Emitter *emitter, const Leaf *leaf, LLVMValueRef cell, LLVMMetadataRef region,
+                              bool assigned)
+{
+    LLVMTypeRef type = leaf->kind == LEAF_BOOL ? emitter->byte : emit_leaf_type(emitter, leaf->kind);
+    LLVMValueRef load = emit_load(emitter, type, emit_offset(emitter, cell, leaf->offset),
+                                  region_of_leaf(emitter, region, leaf->kind));
+    if (leaf->referent) {
+        annotate_number(emitter, load, assigned ? "dereferenceable" : "dereferenceable_or_null",
+                        readable_bytes(leaf->referent));
+        annotate_number(emitter, load, "align", sizeof(Object));
+    } else if (!region) {
+        /* The library reads words from the middle of strings. */
+        llvm.SetAlignment(load, 1);
+    }
+    return leaf->kind == LEAF_BOOL ? llvm.BuildTrunc(emitter->builder, load, emitter->bit, "") : load;
+}
+
+LLVMValueRef emit_cell_is_assigned(Emitter *emitter, Type *type, LLVMValueRef address, LLVMMetadataRef region)
+{
+    int32_t offset = cell_layout(type)->first_reference;
+    if (offset < 0)
+        return emit_bit(emitter, true);
+    const Leaf first = {LEAF_REFERENCE, (uint32_t)offset, NULL};
+    return llvm.BuildIsNotNull(emitter->builder, load_leaf(emitter, &first, address, region, false), "");
+}
+
+Held emit_load_cell(Emitter *emitter, Type *type, LLVMValueRef address, LLVMMetadataRef region, bool assigned)
+{
+    if (!cell_layout(type)->in_place) {
+        LLVMValueRef box = load_leaf(emitter, &(Leaf){LEAF_REFERENCE, 0, type}, address, region, assigned);
+        if (!assigned)
+            emit_require(emitter, llvm.BuildIsNotNull(emitter->builder, box, ""),
+                         error_raise_undefined_reference, NULL);
+        return held_box(type, box);
+    }
+    if (!assigned)
+        emit_require(emitter, emit_cell_is_assigned(emitter, type, address, region),
+                     error_raise_undefined_reference, NULL);
+    const Shape *shape = shape_of(type);
+    LLVMValueRef *leaves = HEAP_ARRAY(LLVMValueRef, shape->leaf_count);
+    for (uint32_t i = 0; i < shape->leaf_count; i++)
+        leaves[i] = load_leaf(emitter, &shape->leaves[i], address, region, true);
+    return held_leaves(type, leaves);
+}
+
+void emit_store_cell(Emitter *emitter, Type *type, LLVMValueRef address, LLVMMetadataRef region, Held value)
+{
+    if (!cell_layout(type)->in_place) {
+        emit_store(emitter, emit_box(emitter, value), address,
+                   region_of_leaf(emitter, region, LEAF_REFERENCE));
+        return;
+    }
+    const Shape *shape = shape_of(type);
+    const LLVMValueRef *leaves = emit_leaves(emitter, value, type);
+    for (uint32_t i = 0; i < shape->leaf_count; i++) {
+        const Leaf *leaf = &shape->leaves[i];
+        LLVMValueRef bits = leaf->kind == LEAF_BOOL
+                                ? llvm.BuildZExt(emitter->builder, leaves[i], emitter->byte, "")
+                                : leaves[i];
+        LLVMValueRef store = emit_store(emitter, bits, emit_offset(emitter, address, leaf->offset),
+                                        region_of_leaf(emitter, region, leaf->kind));
+        if (!region && leaf->kind != LEAF_REFERENCE)
+            llvm.SetAlignment(store, 1);
+    }
+}
+
+LLVMValueRef emit_field_address(Emitter *emitter, LLVMValueRef box, Type *type, uint32_t index)
+{
+    return emit_offset(emitter, box, (int64_t)(sizeof(Object) + layout_of(type)->fields[index].offset));
+}
+
+LLVMValueRef emit_cell_address(Emitter *emitter, LLVMValueRef first, Type *type, LLVMValueRef index)
+{
+    LLVMTypeRef cell = llvm.ArrayType(emitter->byte, cell_layout(type)->size);
+    return llvm.BuildInBoundsGEP2(emitter->builder, cell, first, &index, 1, "");
+}
+
+/* Declared as an allocator, so that LLVM removes an object that never leaves the function. It then takes
+ * the memory for zeroed, so the header is stored here as well. */
+LLVMValueRef emit_allocation(Emitter *emitter, Type *type)
+{
+    uint64_t size = (readable_bytes(type) + HEAP_GRANULE - 1) / HEAP_GRANULE * HEAP_GRANULE;
+    LLVMValueRef header = emit_address(emitter, type), bytes = emit_word(emitter, size);
+    LLVMValueRef object =
+        size <= HEAP_SMALL_LIMIT
+            ? CALL_C(emitter, heap_new_small, emitter->pointer, CALL_ALLOCATES, header, bytes)
+            : CALL_C(emitter, heap_new_object, emitter->pointer, CALL_ALLOCATES, header, bytes,
+                     emit_word(emitter, true));
+    llvm.AddCallSiteAttribute(object, LLVMAttributeFunctionIndex,
+                              emit_attribute(emitter, "allockind", ALLOCATES_ZEROED));
+    llvm.AddCallSiteAttribute(object, LLVMAttributeReturnIndex, emit_attribute(emitter, "noalias", 0));
+    llvm.AddCallSiteAttribute(object, LLVMAttributeReturnIndex,
+                              emit_attribute(emitter, "dereferenceable", size));
+    llvm.AddCallSiteAttribute(object, LLVMAttributeReturnIndex,
+                              emit_attribute(emitter, "align", HEAP_GRANULE));
+    emit_store(emitter, header, object, emit_region(emitter, REGION_IMMUTABLE));
+    return object;
+}
+
+LLVMValueRef emit_scratch(Emitter *emitter, uint32_t index)
+{
+    if (index >= emitter->scratch_words)
+        emitter->scratch_words = index + 1;
+    return emit_offset(emitter, emitter->scratch, (int64_t)(index * sizeof(uint64_t)));
+}
+
+LLVMValueRef emit_boxes(Emitter *emitter, const Held *values, size_t count)
+{
+    LLVMValueRef *boxes = HEAP_ARRAY(LLVMValueRef, count);
+    for (size_t i = 0; i < count; i++)
+        boxes[i] = emit_box(emitter, values[i]);
+    for (uint32_t i = 0; i < count; i++)
+        emit_store(emitter, boxes[i], emit_scratch(emitter, i), emit_region(emitter, REGION_SCRATCH));
+    return emitter->scratch;
+}
