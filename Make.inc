@@ -13,6 +13,7 @@ SANITIZE ?=
 V ?= 0
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
+OBJCOPY ?= objcopy
 PYTHON ?= python3
 JULIA ?= julia
 CLANG_FORMAT ?= clang-format

@@ -81,7 +81,13 @@ $(BUILD)/obj/%.o: %.S $(BUILD)/settings
 	$(call step,AS,$<)
 	$(CC) $(ALL_CPPFLAGS) -g -MMD -MP -c $< -o $@
 
-$(BUILD)/lib/liblapse.a: $(LIBRARY_OBJECTS)
+# One object, in which only the public names are left to clash with a host's.
+$(BUILD)/obj/liblapse.o: $(LIBRARY_OBJECTS)
+	$(call step,LINK,$@)
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/lib/liblapse.a: $(BUILD)/obj/liblapse.o
 	$(call step,AR,$@)
 	$(RM) $@
 	$(AR) rcs $@ $^
