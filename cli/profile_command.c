@@ -3,7 +3,7 @@
 #include "cli/crash.h"
 #include "cli/options.h"
 #include "cli/program.h"
-#include "runtime/vm/heap.h"
+#include "runtime/vm/heap_sampling.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/standby.h"
 
@@ -79,7 +79,8 @@ static Option options[MOST_OPTIONS + 1] = {
     {"wall", 'w', NULL, "Sample every task, running or waiting", choose_wall},
     {"allocs", 'a', NULL, "Sample allocations", choose_allocations},
     {"delay", 'd', "SECONDS", "The time between samples; 0.001 by default", set_delay},
-    {"sample-rate", 0, "FRACTION", "The share of allocations to sample", set_sample_rate},
+    {"sample-rate", 0, "FRACTION", "The share of allocations to sample; by default it falls as they come",
+     set_sample_rate},
     {"threads", 't', "PATTERN", "Sample only these threads and tasks, by id or name", set_threads},
     PROGRAM_COMPILE_OPTION,
 };
@@ -199,7 +200,7 @@ static void check_settings(void)
 int profile_command(int argc, char **argv)
 {
     settings = (Settings){.program = {.compile = COMPILE_AUTO, .body = run_sampled},
-                          .sample_rate = PROFILE_DEFAULT_SAMPLE_RATE,
+                          .sample_rate = HEAP_FALLING_RATE,
                           .report = lapse_report_defaults()};
     settings.report.format = LAPSE_FORMAT_SUMMARY;
     lapse_report_fit(&settings.report, STDERR_FILENO);

@@ -8,7 +8,6 @@
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
 #include <gc/gc_mark.h>
-#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
@@ -22,8 +21,6 @@ extern char __data_start[], _end[];
  * That would double the size of a boxed number. */
 static int unpadded_kind;
 
-static _Atomic double sampling_rate;
-static _Atomic uint64_t sampling_epoch;
 static _Atomic uint64_t ended_bytes, ended_objects, collecting_ns;
 
 static void *checked(void *memory)
@@ -59,68 +56,18 @@ void *heap_reserve(void *items, uint32_t count, uint32_t *capacity, size_t item_
     return count ? memcpy(copy, items, count * item_size) : copy;
 }
 
-/* In (0, 1]. It has a state of its own, so that sampling leaves the program's `rand` alone. */
-static double draw(Thread *thread)
-{
-    thread->sampling_random += 0x9e3779b97f4a7c15U;
-    uint64_t bits = hash_mix(hash_mix(thread->sampling_random, thread->sampling_random >> 32), 0);
-    return (double)((bits >> 11) + 1) * 0x1p-53;
-}
-
-static void record(Thread *thread, Type *type, size_t size, double probability)
-{
-    uint64_t bytes = thread->allocated_bytes, objects = thread->allocated_objects;
-    thread->next_sampled_object = UINT64_MAX;
-    const String *name = type_text(type);
-    thread->allocated_bytes = bytes;
-    thread->allocated_objects = objects;
-    if (lapse_allocation_record(thread->sampled, name->bytes, size, 1 / probability) == LAPSE_ERROR_MEMORY)
-        error_raise_out_of_memory();
-}
-
-static uint64_t objects_to_skip(Thread *thread, double rate)
-{
-    return rate >= 1 ? 0 : (uint64_t)fmin(log(draw(thread)) / log1p(-rate), 0x1p62);
-}
-
-/* Small objects are sampled by counting down to the next one, so that the others cost a comparison. */
-__attribute__((noinline)) static void sample_small(Thread *thread, Type *type, size_t size)
-{
-    uint64_t epoch = sampling_epoch;
-    double rate = sampling_rate;
-    uint64_t next = UINT64_MAX;
-    if (rate > 0) {
-        uint64_t skip = thread->sampling_epoch == epoch ? 0 : objects_to_skip(thread, rate);
-        if (!skip) {
-            record(thread, type, size, rate);
-            skip = 1 + objects_to_skip(thread, rate);
-        }
-        next = thread->allocated_objects + skip;
-    }
-    thread->sampling_epoch = epoch;
-    __atomic_store_n(&thread->next_sampled_object, next, __ATOMIC_SEQ_CST);
-    if (epoch != sampling_epoch)
-        thread->next_sampled_object = 0;
-}
-
 static inline void count_small(Thread *thread, Type *type, size_t size)
 {
     thread->allocated_bytes += size;
     if (++thread->allocated_objects >= thread->next_sampled_object)
-        sample_small(thread, type, size);
+        heap_sample_small(thread, type, size);
 }
 
 static void count_large(Thread *thread, Type *type, size_t size)
 {
     thread->allocated_bytes += size;
     thread->allocated_objects++;
-    if (sampling_rate <= 0)
-        return;
-    uint64_t next = thread->next_sampled_object;
-    double probability = fmin(1, sampling_rate * (double)size / HEAP_SMALL_LIMIT);
-    if (draw(thread) <= probability)
-        record(thread, type, size, probability);
-    thread->next_sampled_object = next + (next != UINT64_MAX);
+    heap_sample_large(thread, type, size);
 }
 
 __attribute__((noinline)) static void *refill(void **list, size_t size)
@@ -178,19 +125,6 @@ Value heap_new_object(Type *type, size_t size, bool scanned)
     Object *object = heap_new_buffer(type, size, scanned);
     object->type = type;
     return object;
-}
-
-static void restart_countdown(Thread *thread, void *unused)
-{
-    (void)unused;
-    __atomic_store_n(&thread->next_sampled_object, 0, __ATOMIC_SEQ_CST);
-}
-
-void heap_sample_allocations(double rate)
-{
-    sampling_rate = rate;
-    sampling_epoch++;
-    threads_visit(restart_countdown, NULL);
 }
 
 static void add_thread(Thread *thread, void *data)

@@ -43,10 +43,6 @@ void *heap_new_buffer(Type *owner, size_t size, bool scanned) __attribute__((ret
 enum { HEAP_GRANULE = 16, HEAP_SMALL_LIMIT = 256 };
 Value heap_new_small(Type *type, size_t size) __attribute__((returns_nonnull));
 
-/* Samples each of the program's allocations with the given probability, on all threads, through
- * lapse_allocation_record; large ones are sampled more often and stand for fewer. Zero turns it off. */
-void heap_sample_allocations(double rate);
-
 typedef struct {
     uint64_t bytes, objects; /* allocated by the program, on all threads */
     uint64_t collecting_ns;

@@ -62,7 +62,7 @@ static Thread *enlist(Value task, uint64_t world)
     thread->world = world;
     if (getentropy(thread->random_state, sizeof thread->random_state))
         error_fatal("the system gives no random numbers: %s", strerror(errno));
-    thread->sampling_random = thread->random_state[0];
+    thread->sampling.random = thread->random_state[0];
 
     pthread_mutex_lock(&list_lock);
     thread->next = threads;

@@ -4,6 +4,7 @@
 
 #include "runtime/vm/error.h"
 #include "runtime/vm/heap.h"
+#include "runtime/vm/heap_sampling.h"
 
 #include <signal.h>
 
@@ -22,7 +23,7 @@ typedef struct Thread {
 
     uint64_t allocated_bytes, allocated_objects;
     uint64_t next_sampled_object; /* any thread may reset it, to say that the rate has changed */
-    uint64_t sampling_epoch, sampling_random;
+    HeapSampling sampling;
     void *free_lists[HEAP_SMALL_LIMIT / HEAP_GRANULE + 1];
 
     struct Thread *next, *previous; /* under the list's lock */

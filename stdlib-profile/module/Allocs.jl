@@ -3,21 +3,26 @@ using Base.StackTraces: StackFrame
 using Profile
 using Profile: ALLOCATIONS_MODE, ALLOCATIONS_STORE, Handle, Words
 
+# As in heap_sampling.h.
+const FALLING_RATE = -1.0
+
 const RATES_LOCK = ReentrantLock()
 # Of the regions that are open, innermost last.
 const RATES = Float64[]
 
 # What Profile.Allocs.@profile expands to.
-function start_region(; sample_rate::Real = ccall(:profile_default_sample_rate, Float64, ()))
-    0 <= sample_rate <= 1 || throw(ArgumentError("sample_rate cannot be $sample_rate: it must be from 0 to 1"))
+function start_region(; sample_rate = nothing)
+    sample_rate === nothing || (sample_rate isa Real && 0 <= sample_rate <= 1) ||
+        throw(ArgumentError("sample_rate cannot be $(repr(sample_rate)): it must be from 0 to 1"))
+    rate = sample_rate === nothing ? FALLING_RATE : Float64(sample_rate)
     lock(RATES_LOCK)
     try
         ccall(:profile_start, Nothing, (Int,), ALLOCATIONS_MODE)
-        push!(RATES, sample_rate)
+        push!(RATES, rate)
     finally
         unlock(RATES_LOCK)
     end
-    set_rate(Float64(sample_rate))
+    set_rate(rate)
 end
 
 function stop_region()

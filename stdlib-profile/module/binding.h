@@ -8,9 +8,6 @@
  * Call it once, on the first hosted thread. */
 void profile_module_install(void);
 
-/* The probability with which an allocation is sampled, unless the user gives one. */
-#define PROFILE_DEFAULT_SAMPLE_RATE 0.001
-
 #define PROFILE_DELAY_HELP "a number of seconds from 1e-6 to 86400"
 /* False if a delay is out of range. */
 bool profile_module_interval(double delay, uint64_t *interval_ns);

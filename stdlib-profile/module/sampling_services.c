@@ -106,11 +106,6 @@ static uint64_t *profile_fetch(bool meta, size_t *count)
     return words;
 }
 
-static double profile_default_sample_rate(void)
-{
-    return PROFILE_DEFAULT_SAMPLE_RATE;
-}
-
 static lapse_snapshot *profile_allocations_take(size_t *count)
 {
     lapse_snapshot *snapshot = NULL;
@@ -123,9 +118,10 @@ static lapse_snapshot *profile_allocations_take(size_t *count)
 static Value profile_allocation(const lapse_snapshot *snapshot, size_t index)
 {
     const lapse_sample *sample = &snapshot->samples[index];
+    Type *type = heap_sampled_type(sample->type);
     Value fields[] = {box_count(sample->stack),
                       box_count(snapshot->stacks[sample->stack].length),
-                      string_from(sample->type ? sample->type : "Any"),
+                      type ? (Value)type : string_from(sample->type),
                       box_count(sample->weight),
                       box_float(sample->count),
                       box_count(sample->thread),
@@ -151,7 +147,6 @@ void profile_sampling_install(void)
                                        SERVICE(profile_name_thread),
                                        SERVICE(profile_name_task),
                                        SERVICE(profile_fetch),
-                                       SERVICE(profile_default_sample_rate),
                                        SERVICE(profile_allocations_take),
                                        SERVICE(profile_allocation),
                                        SERVICE(profile_allocation_stack),
