@@ -4,6 +4,9 @@
  * A foreign call is likelier than a wait to go on to real work, and is looked at more often. */
 enum { WAIT_IDLE_PART = 2, FOREIGN_IDLE_PART = 16, LONGEST_IDLE_NS = 512000000 };
 
+/* Interrupts and context switches take this part of the time from a thread that never pauses. */
+enum { UNNOTICED_PART = 50 };
+
 void observe_from_now(observer *self, const sampled_thread *thread, const tick *now)
 {
     self->meter.clock_ns = target_cpu_ns(thread->target);
@@ -19,12 +22,11 @@ observation observation_of_word(uint64_t word, uint64_t ticks)
     return (observation){.running = ticks};
 }
 
-/* For a thread whose clock has advanced. The cheapest evidence is tried first. A thread that gave its
- * CPU to the sampler thread counts as running. */
-static bool is_running(observer *self, const sampled_thread *thread, uint64_t word, uint64_t advance,
-                       uint64_t elapsed)
+/* For a thread whose clock has advanced. The cheapest evidence is tried first. */
+static bool is_running(observer *self, const sampled_thread *thread, uint64_t advance, uint64_t elapsed,
+                       const tick *now)
 {
-    if (word_is_hosted(word) && advance >= elapsed - elapsed / 8)
+    if (word_is_hosted(self->word) && advance + now->last_cost_ns + elapsed / UNNOTICED_PART >= elapsed)
         return true;
     if (target_cpu_ns(thread->target) != self->meter.clock_ns)
         return true;
@@ -56,7 +58,7 @@ static bool look(observer *self, const sampled_thread *thread, uint64_t word, co
     if (!advance)
         return false;
     self->status = TARGET_UNKNOWN;
-    return is_running(self, thread, word, advance, elapsed);
+    return is_running(self, thread, advance, elapsed, now);
 }
 
 static lapse_state state_off_cpu(observer *self, const sampled_thread *thread, uint64_t word)

@@ -34,7 +34,7 @@ static table threads = TABLE_OF(sampled_thread *, 0);
 static schedule plan = {.interval_ns = DEFAULT_INTERVAL_NS, .jitter = true};
 static uint64_t plan_time_ns; /* the schedule's time, as of `resumed_ns` */
 static uint64_t resumed_ns;
-static uint64_t ticks_served;
+static uint64_t ticks_served, last_cost_ns;
 static bool has_sampler_thread;
 
 store *sampler_store(lapse_store which)
@@ -65,6 +65,7 @@ static tick tick_now(void)
                       schedule_ticks_until(&plan, plan_time_ns + (is_sampling() ? now_ns - resumed_ns : 0)),
                   .now_ns = now_ns,
                   .interval_ns = plan.interval_ns,
+                  .last_cost_ns = last_cost_ns,
                   .mode = mode,
                   .selection = selection,
                   .names_version = names_version(),
@@ -91,7 +92,8 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
         uint64_t cost = system_own_cpu_ns() - *cpu_ns;
         *cpu_ns += cost;
         now.store->stats.sampler_cpu_ns += cost;
-        throttle_charge(work, now.now_ns, cost + SWITCH_NS);
+        last_cost_ns = cost + SWITCH_NS;
+        throttle_charge(work, now.now_ns, last_cost_ns);
         earliest = system_now_ns() + SHORTEST_REST_NS;
     }
     uint64_t next_tick = resumed_ns + schedule_time_of(&plan, ticks_served) - plan_time_ns;

@@ -1,16 +1,15 @@
 /* signals.h for Linux. */
 #include "runtime/sampler/handler-unix.h"
 #include "runtime/sampler/lock.h"
+#include "runtime/sampler/proc-linux.h"
 #include "runtime/sampler/signals.h"
+#include "runtime/sampler/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -18,9 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, SHORTEST_SLICE_NS = 100000, PROC_TEXT_SIZE = 1024 };
-/* In /proc/PID/stat, counted from the state. */
-enum { FIELDS_TO_PROCESSOR = 36 };
+enum { NS_PER_SECOND = 1000000000, SHORTEST_SLICE_NS = 100000 };
 
 struct target {
     pid_t process, thread;
@@ -31,7 +28,7 @@ struct target {
 
 static void (*timer_routine)(void);
 static _Atomic uint32_t wakes;
-static bool has_own_descriptors;
+static uint64_t woke_ns;
 
 static struct timespec timespec_of(uint64_t nanoseconds)
 {
@@ -63,9 +60,7 @@ static void *timer_main(void *unused)
     prctl(PR_SET_NAME, "lapse sampler");
     prctl(PR_SET_TIMERSLACK, 1UL);
     ask_for_short_slices();
-    /* With a table of its own, the files that this thread opens cannot take a number from the program,
-     * nor be closed by it. */
-    has_own_descriptors = close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
+    proc_prepare();
     timer_routine();
     return unused;
 }
@@ -93,6 +88,7 @@ void timer_sleep_until(uint64_t deadline_ns)
     lock_drop(LOCK_SAMPLER);
     syscall(SYS_futex, &wakes, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline_ns == TIMER_NEVER ? NULL : &deadline,
             NULL, FUTEX_BITSET_MATCH_ANY);
+    woke_ns = system_now_ns();
     lock_take(LOCK_SAMPLER);
 }
 
@@ -205,47 +201,12 @@ void target_watch(target *self, uint64_t period_ns)
     }
 }
 
-static bool read_proc(const target *self, const char *name, char text[PROC_TEXT_SIZE])
-{
-    snprintf(text, PROC_TEXT_SIZE, "/proc/self/task/%d/%s", self->thread, name);
-    /* Not the wrappers: sanitizers keep one account of descriptors for the whole process. */
-    long file = has_own_descriptors ? syscall(SYS_openat, AT_FDCWD, text, O_RDONLY) : -1;
-    if (file < 0)
-        return false;
-    long length = syscall(SYS_read, file, text, PROC_TEXT_SIZE - 1);
-    syscall(SYS_close, file);
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
-}
-
 target_status target_observe(const target *self)
 {
-    char text[PROC_TEXT_SIZE];
-    /* The thread's name comes before the state, in parentheses, and may hold anything. */
-    const char *field = read_proc(self, "stat", text) ? strrchr(text, ')') : NULL;
-    if (!field || !field[1])
-        return TARGET_UNKNOWN;
-    field += 2;
-    if (*field != 'R')
-        return *field == 'D' ? TARGET_IN_DISK_WAIT : TARGET_BLOCKED;
-    for (int i = 0; field && i < FIELDS_TO_PROCESSOR; i++)
-        field = strchr(field + 1, ' ');
-    return field && strtol(field, NULL, 10) == sched_getcpu() ? TARGET_DISPLACED : TARGET_READY;
+    return proc_observe(self->thread, woke_ns);
 }
 
-/* The file says "running", or ends with the stack pointer and the pc. */
 bool target_blocked_registers(const target *self, cpu_registers *registers)
 {
-    char text[PROC_TEXT_SIZE];
-    char *pc = read_proc(self, "syscall", text) ? strrchr(text, ' ') : NULL;
-    if (!pc)
-        return false;
-    *pc++ = '\0';
-    const char *sp = strrchr(text, ' ');
-    if (!sp)
-        return false;
-    *registers = (cpu_registers){0};
-    registers->value[CPU_SP] = strtoumax(sp, NULL, 16);
-    registers->value[CPU_PC] = strtoumax(pc, NULL, 16);
-    return true;
+    return proc_blocked_registers(self->thread, registers);
 }

@@ -32,8 +32,8 @@ typedef struct target target;
 
 typedef enum {
     TARGET_UNKNOWN,
-    TARGET_DISPLACED, /* ready to run on the CPU that the sampler thread now has */
-    TARGET_READY,     /* running, or ready to run, on another */
+    TARGET_DISPLACED, /* it ran until the sampler thread woke and took its CPU */
+    TARGET_READY,     /* running, or ready to run */
     TARGET_BLOCKED,
     TARGET_IN_DISK_WAIT,
 } target_status;

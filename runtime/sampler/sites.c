@@ -3,8 +3,8 @@
 
 /* The source lengthens each pause a little, so it runs only while it is of use. */
 enum { WATCH_TICKS = 500, WATCH_NS = 100000000 };
-/* About the longest that a signal is on its way. */
-enum { JUST_BEFORE_NS = 20000 };
+/* About as long as a signal is on its way. */
+enum { JUST_BEFORE_NS = 6000 };
 
 void sites_watch(sites *self, sampled_thread *thread, bool needed, const tick *now)
 {

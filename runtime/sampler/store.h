@@ -89,6 +89,6 @@ size_t store_bytes(const store *self);
 /* Gives up detail until the store is within its budget. A few hundred bytes for the totals always stay. */
 void budget_enforce(store *self);
 /* Null if memory ran out. */
-lapse_snapshot *snapshot_of(const store *self, uint64_t interval_ns);
+lapse_snapshot *snapshot_of(const store *from, uint64_t interval_ns);
 
 #endif

@@ -10,6 +10,7 @@
 typedef struct {
     uint64_t count; /* the ticks so far, including any that the sampler slept through */
     uint64_t now_ns, interval_ns;
+    uint64_t last_cost_ns; /* what the previous tick took from a thread on the sampler's core */
     lapse_mode mode;
     const char *selection;
     uint64_t names_version;

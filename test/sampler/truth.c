@@ -102,7 +102,7 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
     enter(&frame, 1);
     start(LAPSE_MODE_CPU);
     for (uint64_t end = cpu_ns() + run_length(); cpu_ns() < end;) {
-        for (int i = 0; i < 100; i++) {
+        for (int i = 0; i < 500; i++) {
             for (frame.line = 1; frame.line < 3; frame.line++)
                 count_to(1000);
             lapse_foreign_begin(self);
@@ -110,14 +110,14 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
             lapse_foreign_end(self);
         }
         frame.line = 4;
-        for (int i = 0; i < 100; i++)
+        for (int i = 0; i < 500; i++)
             count_to(1000);
     }
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
     for (uint32_t line = 1; line <= 4; line++)
-        require_near(WEIGHT(profile, .line = line), run_length() / 4, run_length(), 2.5 * share_margin());
+        require_near(WEIGHT(profile, .line = line), 0.25 * run_length(), run_length(), 2.5 * share_margin());
     lapse_snapshot_free(profile);
 }
 END_TEST

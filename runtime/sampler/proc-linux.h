@@ -1,0 +1,19 @@
+/* What /proc says about another thread of this process. Only the sampler thread calls these. */
+#ifndef LAPSE_SAMPLER_PROC_LINUX_H
+#define LAPSE_SAMPLER_PROC_LINUX_H
+
+#include "runtime/sampler/signals.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Gives the calling thread an empty table of descriptors of its own, so that the files that it opens
+ * neither take a number from the program nor can be closed by it. Without one, nothing is read. */
+void proc_prepare(void);
+
+/* As target_observe and target_blocked_registers. `woke_ns` is when the caller last woke. */
+target_status proc_observe(pid_t thread, uint64_t woke_ns);
+bool proc_blocked_registers(pid_t thread, cpu_registers *registers);
+
+#endif
