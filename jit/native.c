@@ -36,9 +36,9 @@ static uint64_t enter_interpreter(Instance *instance, uint64_t a, uint64_t b, ui
         words += shape->leaf_count;
     }
     Value result = instance_call(instance, arguments, instance->count);
-    /* The interpreter reads a constant as it is now, which may not be as the caller knew it. */
+    /* A name of Base's that the program has since taken over is not what the caller knew. */
     if (!value_isa(result, instance->compiled->result.type))
-        error_raise_type("a call whose constants were redefined while it ran",
+        error_raise_type("a call whose globals were redefined while it ran",
                          instance->compiled->result.type, result);
     uint64_t word = 0;
     shape_unbox(convention.result, result, convention.result_by_address ? (uint64_t *)(uintptr_t)a : &word);

@@ -8,6 +8,12 @@
 
 #include <stdatomic.h>
 
+typedef struct PastConstant {
+    Value value;
+    uint64_t last_world;
+    struct PastConstant *_Atomic older;
+} PastConstant;
+
 Module *module_main, *module_base;
 
 Module *module_new(Symbol *name, Module *parent, bool library)
@@ -85,11 +91,34 @@ static _Noreturn void refuse(const Binding *binding, const char *action, const c
                         binding->name->name, reason);
 }
 
+/* Keeps the present value for the threads in this world, and drops those that no thread can see. */
+static void remember_constant(Binding *binding)
+{
+    PastConstant *past = HEAP_NEW(PastConstant), *older;
+    *past = (PastConstant){binding->value, world_latest(), binding->past};
+    while ((older = past->older) &&
+           !world_in_use(older->older ? older->older->last_world + 1 : 0, older->last_world))
+        past->older = older->older;
+    binding->past = past;
+    world_advance();
+}
+
+static Value past_constant(const Binding *binding)
+{
+    Value value = NULL;
+    for (const PastConstant *past = binding->past; past && current_thread->world <= past->last_world;
+         past = past->older)
+        value = past->value;
+    return value;
+}
+
 static void rebind(Binding *binding, BindingKind kind, Value value)
 {
     runtime_lock();
     bool changed =
         binding->value != value || (kind == BINDING_VARIABLE) != (binding->kind == BINDING_VARIABLE);
+    if (changed && binding->kind == BINDING_CONSTANT)
+        remember_constant(binding);
     binding->kind = kind;
     binding->value = value;
     if (changed)
@@ -111,6 +140,9 @@ void module_import(Module *module, Module *from, Symbol *name, BindingKind kind)
 
 Value binding_resolve(Binding *binding)
 {
+    Value past = past_constant(binding);
+    if (past)
+        return past;
     if (binding->value || binding->kind != BINDING_UNDECLARED)
         return binding->value;
     runtime_lock();

@@ -20,8 +20,9 @@ typedef struct Binding {
     Module *module;
     BindingKind kind;
     bool exported;
-    Type *declared_type;    /* null for any */
-    Dependents *dependents; /* code that took the value for a constant */
+    Type *declared_type;               /* null for any */
+    struct PastConstant *_Atomic past; /* what threads in earlier worlds see, latest first */
+    Dependents *dependents;            /* code that took the value for a constant */
 } Binding;
 
 struct Module {

@@ -15,7 +15,8 @@ static const char declarations[] =
     "struct Two{A,B} <: Holder{A}; a::A; b::B; end\n"
     "const VALUES = (1, -7, 2.5, true, 0x03, 'x', nothing, \"text\", :name, Cat(9), Dog(\"Rex\"), Int, One,\n"
     "                Union{Int,Nothing}, One{Real}(1), Two{Any,Int}(1, 2), (), print)\n"
-    "const TYPES = (Any, Union{}, Real, Integer, Int, Float64, Nothing, String, Animal, Holder, Cat, One, Two,\n"
+    "const TYPES = (Any, Union{}, Real, Integer, Int, Float64, Nothing, String, Animal, Holder, Cat, One, "
+    "Two,\n"
     "               Tuple, Type, DataType, Type{Int}, Type{<:Real}, Holder{<:Real}, Two{Int}, Function,\n"
     "               Two{T,T} where T, Tuple{Vararg{Int}}, Tuple{Real,Vararg{Any}})\n";
 
@@ -40,7 +41,8 @@ static Value random_value(Samples *samples, int depth)
     uint64_t kind = depth ? random_below(&samples->random, 6) : 0;
     if (kind < 2)
         return pick(samples, "VALUES");
-    Value parts[] = {global(kind == 2 ? "One" : "Two"), random_value(samples, depth - 1), random_value(samples, depth - 1)};
+    Value parts[] = {global(kind == 2 ? "One" : "Two"), random_value(samples, depth - 1),
+                     random_value(samples, depth - 1)};
     return kind < 4 ? vm_call(parts, kind) : tuple_new(parts + 1, kind - 3);
 }
 
@@ -103,7 +105,8 @@ static void check_cells(const Samples *samples)
             void *cell = heap_allocate(cell_layout(type)->size);
             cell_store(type, cell, value);
             Value back = cell_load(type, cell);
-            LAW(values_identical(back, value) && value_identity_hash(back) == value_identity_hash(value), type, type_of(value));
+            LAW(values_identical(back, value) && value_identity_hash(back) == value_identity_hash(value),
+                type, type_of(value));
         }
     }
 }
@@ -113,7 +116,8 @@ static void check_spelling(const Samples *samples)
     for (size_t i = 0; i < TYPE_COUNT; i++) {
         Type *type = samples->types[i];
         const String *text = type_text(type);
-        Type *read = vm_run_source(module_main, source_new("spelling", text->bytes, (size_t)text->length), false);
+        Type *read =
+            vm_run_source(module_main, source_new("spelling", text->bytes, (size_t)text->length), false);
         LAW(types_equal(type, read), type, read);
     }
 }
@@ -138,7 +142,8 @@ static int run_trial(void *data)
 
 static void try_on_samples(void (*check)(const Samples *samples), int seed)
 {
-    ck_assert_int_eq(vm_main(&(VmOptions){.compile = COMPILE_NO}, run_trial, &(Trial){check, (uint64_t)seed}), 0);
+    ck_assert_int_eq(vm_main(&(VmOptions){.compile = COMPILE_NO}, run_trial, &(Trial){check, (uint64_t)seed}),
+                     0);
 }
 
 START_TEST(relations_between_types_agree_with_their_values)
