@@ -1,6 +1,7 @@
 /* What a full store gives up: first its time stamps, then its rarest stacks, which are merged into their
  * callers. Where it is threads and tasks that fill it, the rarest samples forget which they came from. */
-#include "runtime/sampler/describe.h"
+#include "runtime/sampler/code.h"
+#include "runtime/sampler/lock.h"
 #include "runtime/sampler/store.h"
 
 #include <stdlib.h>
@@ -35,17 +36,21 @@ static void prune_nodes(store *self, node_fate *fates, uint64_t rare)
 {
     uint32_t end = NODE_FIRST + self->nodes.count;
     table_rewind(&self->nodes);
+    table_rewind(&self->branches);
     for (uint32_t root = 0; root < NODE_FIRST; root++)
         fates[root] = (node_fate){.node = root};
+    lock_take(LOCK_CODE);
     for (uint32_t old = NODE_FIRST; old < end; old++) {
         store_node node = *store_node_at(self, old);
-        bool merged = fates[old].weight <= rare;
+        bool is_rare = fates[old].weight <= rare || fates[node.parent].merged;
         node.parent = fates[node.parent].node;
-        fates[old].node = merged ? node.parent : NODE_FIRST + table_append(&self->nodes, &node);
-        fates[old].merged = merged;
-        if (merged && entry_kind_has_code(node.kind))
-            code_release(node.owner);
+        uint32_t number = is_rare ? TABLE_NONE : store_append_node(self, &node);
+        fates[old].merged = number == TABLE_NONE;
+        fates[old].node = fates[old].merged ? node.parent : number;
+        if (fates[old].merged && entry_kind_has_code(node.kind))
+            code_let_go(node.owner);
     }
+    lock_drop(LOCK_CODE);
 }
 
 static void regroup_tallies(store *self, const node_fate *fates, uint64_t rare, bool forget_origins)
@@ -82,6 +87,7 @@ static bool merge_up_to(store *self, uint64_t rare)
     regroup_tallies(self, fates, rare, forget_origins);
     free(fates);
     table_trim(&self->nodes);
+    table_trim(&self->branches);
     table_trim(&self->tallies);
     table_trim(&self->leaves);
     return true;

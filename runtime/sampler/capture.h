@@ -2,6 +2,7 @@
 #ifndef LAPSE_SAMPLER_CAPTURE_H
 #define LAPSE_SAMPLER_CAPTURE_H
 
+#include "runtime/sampler/code.h"
 #include "runtime/sampler/cpu.h"
 #include "runtime/sampler/unwind.h"
 
@@ -20,6 +21,11 @@ typedef struct {
     bool at_exit; /* the stack was asked for in hosted code, but the thread had reached its end */
 } capture_context;
 
+typedef struct {
+    uintptr_t address;
+    uint64_t fingerprint;
+} image_witness;
+
 typedef enum { MAILBOX_CLOSED, MAILBOX_OPEN, MAILBOX_FULL } mailbox_status;
 
 /* Carries one stack from a thread to the sampler. While it is closed the sampler owns it and may change
@@ -33,9 +39,10 @@ typedef struct {
 
     stack_walk walk;
     capture_context context;
-    bool finished;               /* the walk ended; otherwise the sampler takes it up from the copy */
-    size_t copy_needed;          /* if this exceeds the capacity, nothing was copied */
-    uint64_t missed_fingerprint; /* of the image in which the walk was put down */
+    bool finished;      /* the walk ended; otherwise the sampler takes it up from the copy */
+    size_t copy_needed; /* if this exceeds the capacity, nothing was copied */
+    /* What was loaded when the walk was put down: at the recent libraries, and last where it stood. */
+    image_witness witnesses[CODE_RECENT_LIBRARIES + 1];
     uint64_t duration_ns, filled_ns;
 } mailbox;
 

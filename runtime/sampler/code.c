@@ -1,6 +1,7 @@
 #include "runtime/sampler/code.h"
 #include "runtime/sampler/images.h"
 #include "runtime/sampler/lock.h"
+#include "runtime/sampler/resolve.h"
 #include "runtime/sampler/rule-cache.h"
 
 #include <pthread.h>
@@ -22,6 +23,8 @@ typedef struct {
 
 code_record **code_pages[CODE_PAGE_SIZE];
 
+_Atomic uintptr_t code_recent_libraries[CODE_RECENT_LIBRARIES];
+
 static lapse_code last_id;
 static code_record *images;
 static void *span_tree;
@@ -41,10 +44,16 @@ static bool give_id(code_record *record)
 
 /* ---- Images ---- */
 
+static void prepare(void)
+{
+    rules_prepare();
+    images_add_permanent();
+}
+
 void code_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, images_add_permanent);
+    pthread_once(&once, prepare);
 }
 
 code_record *code_add_image(const code_record *image)
@@ -72,14 +81,27 @@ code_record *code_find_image(uint64_t fingerprint)
     return NULL;
 }
 
+static void note_library(const code_record *image)
+{
+    static unsigned next;
+    for (int i = 0; i < CODE_RECENT_LIBRARIES; i++)
+        if (code_recent_libraries[i] == image->extent.low)
+            return;
+    code_recent_libraries[next++ % CODE_RECENT_LIBRARIES] = image->extent.low;
+}
+
 static code_record *image_at(uintptr_t address)
 {
     for (code_record *image = images; image; image = image->next_image)
         if (!image->fingerprint && range_holds(image->extent, address, 1))
             return image;
     uint64_t fingerprint = system_image_fingerprint(address);
-    code_record *known = code_find_image(fingerprint);
-    return known || !fingerprint ? known : images_add_at(address, fingerprint);
+    code_record *library = code_find_image(fingerprint);
+    if (!library && fingerprint)
+        library = images_add_at(address, fingerprint);
+    if (library)
+        note_library(library);
+    return library;
 }
 
 /* ---- Generated code ---- */
@@ -177,8 +199,16 @@ lapse_status lapse_code_register(const lapse_object *object, lapse_code *code)
     return status;
 }
 
-static void release(code_record *record)
+void code_retain(lapse_code code)
 {
+    code_record *record = code_record_of(code);
+    if (record && record->description.generated)
+        record->references++;
+}
+
+void code_let_go(lapse_code code)
+{
+    code_record *record = code_record_of(code);
     if (!record || !record->description.generated || --record->references)
         return;
     code_pages[record->id >> CODE_PAGE_BITS][record->id % CODE_PAGE_SIZE] = NULL;
@@ -193,7 +223,7 @@ void code_withdraw(lapse_code code)
         generated_code *generated = (generated_code *)record;
         record->registered = false;
         remove_spans(generated, generated->span_count);
-        release(record);
+        code_let_go(code);
     }
     lock_drop(LOCK_CODE);
 }
@@ -221,23 +251,16 @@ bool code_acquire(lapse_code code, code_description *description)
 {
     lock_take(LOCK_CODE);
     code_record *record = code_record_of(code);
-    if (record) {
-        record->references++;
+    code_retain(code);
+    if (record)
         *description = record->description;
-    }
     lock_drop(LOCK_CODE);
     return record != NULL;
-}
-
-bool code_retain(lapse_code code)
-{
-    code_description unused;
-    return code_acquire(code, &unused);
 }
 
 void code_release(lapse_code code)
 {
     lock_take(LOCK_CODE);
-    release(code_record_of(code));
+    code_let_go(code);
     lock_drop(LOCK_CODE);
 }

@@ -30,6 +30,10 @@ enum { CODE_PAGE_BITS = 16, CODE_PAGE_SIZE = 1 << CODE_PAGE_BITS };
 /* Pages never move, so that a signal handler can find an image's record by its id. */
 extern code_record **code_pages[CODE_PAGE_SIZE];
 
+/* An address in each of the libraries that can be unloaded and were last met, or zero. */
+enum { CODE_RECENT_LIBRARIES = 4 };
+extern _Atomic uintptr_t code_recent_libraries[CODE_RECENT_LIBRARIES];
+
 /* Null for code that is forgotten. Without LOCK_CODE, only for the id of an image. */
 static inline code_record *code_record_of(lapse_code code)
 {
@@ -39,10 +43,12 @@ static inline code_record *code_record_of(lapse_code code)
 
 /* Learns the images that were loaded at start-up. It calls the loader, so hold no lock. */
 void code_prepare(void);
-/* The inverse of code_release, for an id that may be forgotten already. False if it is. */
-bool code_retain(lapse_code code);
 /* Ends the registration. No stack that was taken but is not yet stored may refer to the code. */
 void code_withdraw(lapse_code code);
+
+/* These count references, with LOCK_CODE held. They ignore an id that is forgotten already. */
+void code_retain(lapse_code code);
+void code_let_go(lapse_code code);
 
 /* These need LOCK_CODE and do not call malloc, in which a thread may have crashed. */
 code_record *code_find(uintptr_t address);

@@ -84,17 +84,39 @@ bool mailbox_open(mailbox *self)
     return true;
 }
 
-/* The library in which the walk was put down may have been unloaded since, or replaced by another. */
+static bool libraries_have_changed(const mailbox *self)
+{
+    for (int i = 0; i <= CODE_RECENT_LIBRARIES; i++)
+        if (system_image_fingerprint(self->witnesses[i].address) != self->witnesses[i].fingerprint)
+            return true;
+    return false;
+}
+
+static lapse_code witnessed_owner(const mailbox *self, uintptr_t address)
+{
+    lapse_code owner = 0;
+    lock_take(LOCK_CODE);
+    for (int i = 0; i <= CODE_RECENT_LIBRARIES; i++) {
+        const code_record *image = code_find_image(self->witnesses[i].fingerprint);
+        if (image && range_holds(image->extent, address, 1))
+            owner = image->id;
+    }
+    lock_drop(LOCK_CODE);
+    return owner;
+}
+
+static bool resolve_outside_libraries(uintptr_t address, unwind_rule *rule)
+{
+    return resolve_rule(address, rule) && rule->owner && !(rule->flags & RULE_UNLOADABLE);
+}
+
+/* If a library has been unloaded or replaced since the copy was made, the walk ends at the first one. */
 static void take_up(mailbox *self)
 {
-    if (system_image_fingerprint(walk_address(&self->walk)) == self->missed_fingerprint) {
-        rec_backtrace_ctx(&self->walk, resolve_rule);
-        return;
-    }
-    lock_take(LOCK_CODE);
-    const code_record *image = code_find_image(self->missed_fingerprint);
-    lock_drop(LOCK_CODE);
-    walk_cut(&self->walk, image ? image->id : 0);
+    stack_walk *walk = &self->walk;
+    walk->shuns_libraries = libraries_have_changed(self);
+    if (!rec_backtrace_ctx(walk, walk->shuns_libraries ? resolve_outside_libraries : resolve_rule))
+        walk_cut(walk, witnessed_owner(self, walk_address(walk)));
 }
 
 bool mailbox_take(mailbox *self)

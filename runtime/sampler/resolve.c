@@ -24,7 +24,7 @@ static void resolve(uintptr_t address, unwind_rule *rule)
         rule->flags |= RULE_UNLOADABLE;
         /* What was read may be another library's, or nothing. */
         if (system_image_fingerprint(address) != code->fingerprint) {
-            rule->flags = RULE_MISSING;
+            rule->flags = RULE_MISSING | RULE_UNLOADABLE;
             return;
         }
     }

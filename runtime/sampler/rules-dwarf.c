@@ -169,17 +169,20 @@ static int find_dynamic_list(unw_addr_space_t space, unw_word_t *list, void *dat
     return -UNW_ENOINFO;
 }
 
-static unw_addr_space_t address_space(void)
+static unw_addr_space_t address_space;
+
+/* libunwind opens a pipe when it is first used. It must not do so on the sampler thread, whose descriptors
+ * are not the program's, nor at a moment that depends on the samples. */
+void rules_prepare(void)
 {
-    static unw_addr_space_t space;
     unw_accessors_t accessors = {.find_proc_info = find_procedure,
                                  .put_unwind_info = release_procedure,
                                  .get_dyn_info_list_addr = find_dynamic_list,
                                  .access_mem = access_memory,
                                  .access_reg = access_register};
-    if (!space && (space = unw_create_addr_space(&accessors, 0)))
-        unw_set_caching_policy(space, UNW_CACHE_NONE);
-    return space;
+    address_space = unw_create_addr_space(&accessors, 0);
+    if (address_space)
+        unw_set_caching_policy(address_space, UNW_CACHE_NONE);
 }
 
 /* ---- Reading the result ---- */
@@ -229,9 +232,8 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
     /* LOCK_CODE guards these, which a crash handler's small stack might not hold. */
     static probe self;
     static unw_cursor_t cursor;
-    unw_addr_space_t space = address_space();
     self = (probe){.code = code, .address = address, .block_address = UINTPTR_MAX};
-    if (!space || !code->unwind_data || unw_init_remote(&cursor, space, &self) != 0)
+    if (!address_space || !code->unwind_data || unw_init_remote(&cursor, address_space, &self) != 0)
         return false;
     int stepped = unw_step(&cursor);
     if (stepped == 0)

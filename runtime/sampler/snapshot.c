@@ -1,5 +1,6 @@
 /* Copies of a store, in the form that lapse.h gives. */
 #include "runtime/sampler/code.h"
+#include "runtime/sampler/lock.h"
 #include "runtime/sampler/names.h"
 #include "runtime/sampler/store.h"
 
@@ -72,7 +73,9 @@ static bool hold_code(const store *from, table *held)
             continue;
         if (table_append(held, &code) == TABLE_NONE)
             return false;
+        lock_take(LOCK_CODE);
         code_retain(nodes[i].owner);
+        lock_drop(LOCK_CODE);
     }
     return true;
 }

@@ -1,16 +1,36 @@
 #include "runtime/sampler/store.h"
 #include "runtime/sampler/code.h"
+#include "runtime/sampler/lock.h"
 
 #include <string.h>
 
-/* A path's nodes are mostly made one after the other, which saves hashing them when it comes again. */
-static uint32_t intern_node(store *self, const store_node *node)
+static uint32_t next_number(const store *self)
 {
-    uint32_t after_parent = node->parent + 1 - NODE_FIRST;
-    if (after_parent < self->nodes.count &&
-        memcmp(store_node_at(self, node->parent + 1), node, sizeof *node) == 0)
+    return NODE_FIRST + self->nodes.count;
+}
+
+static uint32_t find_node(const store *self, const store_node *node)
+{
+    uint32_t after_parent = node->parent + 1;
+    if (after_parent == next_number(self))
+        return TABLE_NONE;
+    if (after_parent >= NODE_FIRST && memcmp(store_node_at(self, after_parent), node, sizeof *node) == 0)
         return after_parent;
-    return self->nodes.count < (1U << NODE_BITS) - NODE_FIRST ? table_intern(&self->nodes, node) : TABLE_NONE;
+    uint32_t position = table_find(&self->branches, node);
+    const store_branch *branches = self->branches.items;
+    return position == TABLE_NONE ? TABLE_NONE : (uint32_t)branches[position].number;
+}
+
+uint32_t store_append_node(store *self, const store_node *node)
+{
+    uint32_t number = next_number(self);
+    if (number >> NODE_BITS || table_append(&self->nodes, node) == TABLE_NONE)
+        return TABLE_NONE;
+    if (number == node->parent + 1U ||
+        table_append(&self->branches, &(store_branch){*node, number}) != TABLE_NONE)
+        return number;
+    self->nodes.count--;
+    return TABLE_NONE;
 }
 
 /* Goes down from `*node` along the stack. If memory runs out it stops there and returns false. */
@@ -19,12 +39,15 @@ static bool descend(store *self, uint32_t *node, const lapse_stack *stack)
     for (size_t i = stack ? stack->length : 0; i-- > 0;) {
         const lapse_entry *entry = &stack->entries[i];
         const store_node child = {entry->value, entry->owner, entry->kind, *node};
-        uint32_t known = self->nodes.count, position = intern_node(self, &child);
-        if (position == TABLE_NONE)
-            return false;
-        if (position == known && entry_kind_has_code(child.kind))
-            code_retain(child.owner);
-        *node = position + NODE_FIRST;
+        uint32_t number = find_node(self, &child);
+        if (number == TABLE_NONE) {
+            number = store_append_node(self, &child);
+            if (number == TABLE_NONE)
+                return false;
+            if (entry_kind_has_code(child.kind))
+                code_retain(child.owner);
+        }
+        *node = number;
     }
     return true;
 }
@@ -85,7 +108,10 @@ void store_add(store *self, const store_tally *sample, uint64_t time_ns, const l
         losses[LAPSE_LOSS_CUT] += sample->units;
     if (is_too_deep(inner) || is_too_deep(outer))
         losses[LAPSE_LOSS_TOO_DEEP] += sample->units;
-    if (!descend(self, &tally.node, outer) || !descend(self, &tally.node, inner)) {
+    lock_take(LOCK_CODE);
+    bool whole = descend(self, &tally.node, outer) && descend(self, &tally.node, inner);
+    lock_drop(LOCK_CODE);
+    if (!whole) {
         losses[LAPSE_LOSS_MERGED] += sample->units;
         tally.units = 0;
     }
@@ -100,10 +126,13 @@ void store_add(store *self, const store_tally *sample, uint64_t time_ns, const l
 void store_clear(store *self)
 {
     const store_node *nodes = self->nodes.items;
+    lock_take(LOCK_CODE);
     for (uint32_t i = 0; i < self->nodes.count; i++)
         if (entry_kind_has_code(nodes[i].kind))
-            code_release(nodes[i].owner);
+            code_let_go(nodes[i].owner);
+    lock_drop(LOCK_CODE);
     table_clear(&self->nodes);
+    table_clear(&self->branches);
     table_clear(&self->tallies);
     table_clear(&self->leaves);
     table_clear(&self->stamps);
@@ -114,8 +143,8 @@ void store_clear(store *self)
 
 size_t store_bytes(const store *self)
 {
-    return table_bytes(&self->nodes) + table_bytes(&self->tallies) + table_bytes(&self->leaves) +
-           table_bytes(&self->stamps);
+    return table_bytes(&self->nodes) + table_bytes(&self->branches) + table_bytes(&self->tallies) +
+           table_bytes(&self->leaves) + table_bytes(&self->stamps);
 }
 
 void store_stats(const store *self, lapse_stats *stats)

@@ -20,6 +20,12 @@ typedef struct {
     uint32_t kind : 2, parent : NODE_BITS;
 } store_node;
 
+/* A child that directly follows its parent is found there, as most are. The others have one of these. */
+typedef struct {
+    store_node node;
+    uint64_t number;
+} store_branch;
+
 /* Adds up the samples that differ only in their time. */
 typedef struct {
     uint32_t node, thread;
@@ -40,7 +46,7 @@ typedef struct {
 } store_stamp;
 
 typedef struct {
-    table nodes, tallies;
+    table nodes, branches, tallies;
     table leaves;        /* each node at which a stack starts, as a uint64_t */
     size_t leaf_entries; /* the lengths of those stacks together, which a snapshot has to hold */
     table stamps;        /* one for every sample, until the budget takes them all */
@@ -51,11 +57,11 @@ typedef struct {
     lapse_stats stats; /* all but memory_bytes */
 } store;
 
-enum { STORE_DEFAULT_BUDGET_WORDS = 4000000 };
+enum { STORE_DEFAULT_BUDGET_WORDS = 3000000 };
 
 #define STORE_EMPTY                                                                                          \
     {                                                                                                        \
-        .nodes = TABLE_OF(store_node, sizeof(store_node)),                                                   \
+        .nodes = TABLE_OF(store_node, 0), .branches = TABLE_OF(store_branch, sizeof(store_node)),            \
         .tallies = TABLE_OF(store_tally, offsetof(store_tally, weight)),                                     \
         .leaves = TABLE_OF(uint64_t, sizeof(uint64_t)), .stamps = TABLE_OF(store_stamp, 0),                  \
         .budget_words = STORE_DEFAULT_BUDGET_WORDS,                                                          \
@@ -79,6 +85,8 @@ static inline bool entry_kind_has_code(unsigned kind)
 
 /* ---- For budget.c ---- */
 
+/* Appends a node that is new, and returns its number or TABLE_NONE. It takes no reference. */
+uint32_t store_append_node(store *self, const store_node *node);
 /* Adds to the tally with this key. Returns its position, or TABLE_NONE if memory ran out. */
 uint32_t store_count(store *self, const store_tally *sample);
 void store_give_up_stamps(store *self);

@@ -185,7 +185,11 @@ uintptr_t walk_address(const stack_walk *walk)
 static bool is_current(stack_walk *walk, uintptr_t address, const unwind_rule *rule)
 {
     lapse_code *checked = &walk->checked_images[rule->owner % WALK_CHECKED_IMAGES];
-    if (!(rule->flags & RULE_UNLOADABLE) || *checked == rule->owner)
+    if (!(rule->flags & RULE_UNLOADABLE))
+        return true;
+    if (walk->shuns_libraries)
+        return false;
+    if (*checked == rule->owner)
         return true;
     if (code_record_of(rule->owner)->fingerprint != system_image_fingerprint(address))
         return false;

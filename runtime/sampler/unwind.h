@@ -20,6 +20,7 @@ typedef struct {
     cpu_registers registers;
     bool interrupted;     /* the pc is not a return address */
     bool skip_first;      /* the innermost frame is not recorded */
+    bool shuns_libraries; /* cached rules of code that can be unloaded count as missing */
     address_range stack;  /* the thread's own */
     uintptr_t marker;     /* the innermost interpreter frame, or zero for a walk without markers */
     uintptr_t stop_at;    /* if not zero, the walk ends short of the frame that holds this address */

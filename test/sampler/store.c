@@ -139,7 +139,7 @@ END_TEST
 START_TEST(the_end_of_a_long_run_counts_as_much_as_its_start)
 {
     uint64_t seed = 1, half = short_or_long(4000, 1800000);
-    samples.budget_words = short_or_long(STORE_DEFAULT_BUDGET_WORDS / 10, STORE_DEFAULT_BUDGET_WORDS);
+    samples.budget_words = short_or_long(STORE_DEFAULT_BUDGET_WORDS / 20, STORE_DEFAULT_BUDGET_WORDS);
     for (uint64_t i = 0; i < 2 * half; i++) {
         add_ragged(&seed, DEEPEST, i < half ? 1 : 2, (store_tally){.thread = 1});
         require(store_bytes(&samples) / 8 <= samples.budget_words);
