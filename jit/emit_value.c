@@ -102,7 +102,7 @@ LLVMValueRef emit_box(Emitter *emitter, Held value)
         return emit_address(emitter, value.constant);
     if (value.box)
         return value.box;
-    if (value.type == type_bottom)
+    if (!value.leaves)
         return llvm.GetUndef(emitter->pointer);
     if (is_split_union(value))
         return emit_box(emitter, convert_members(emitter, value, type_any));

@@ -13,7 +13,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 typedef struct {
-#define LLVM_FUNCTION(name) __typeof__(&LLVM##name) name;
+#define LLVM_FUNCTION(name) __typeof__ (&LLVM##name)(name);
 #include "jit/llvm.def"
 #undef LLVM_FUNCTION
 } LlvmFunctions;

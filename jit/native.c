@@ -38,8 +38,8 @@ static uint64_t enter_interpreter(Instance *instance, uint64_t a, uint64_t b, ui
     Value result = instance_call(instance, arguments, instance->count);
     /* A name of Base's that the program has since taken over is not what the caller knew. */
     if (!value_isa(result, instance->compiled->result.type))
-        error_raise_type("a call whose globals were redefined while it ran",
-                         instance->compiled->result.type, result);
+        error_raise_type("a call whose globals were redefined while it ran", instance->compiled->result.type,
+                         result);
     uint64_t word = 0;
     shape_unbox(convention.result, result, convention.result_by_address ? (uint64_t *)(uintptr_t)a : &word);
     return word;

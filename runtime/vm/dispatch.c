@@ -81,9 +81,10 @@ Instance *instance_for_values(const Value *arguments, size_t count)
 {
     Type *few[FEW_ARGUMENTS];
     Type **types = count <= FEW_ARGUMENTS ? few : HEAP_ARRAY(Type *, count);
-    types[0] = dispatch_type_of(arguments[0]);
-    for (size_t i = 1; i < count; i++)
-        types[i] = dispatch_type_of(arguments[i]);
+    size_t known = 0;
+    do
+        types[known] = dispatch_type_of(arguments[known]);
+    while (++known < count);
     return instance_for_types(types, count);
 }
 
@@ -163,10 +164,11 @@ Value dispatch_apply(CallSite *site, Value *tuples, size_t count)
     Value few[FEW_ARGUMENTS];
     Value *arguments = total <= FEW_ARGUMENTS ? few : HEAP_ARRAY(Value, total);
     arguments[0] = tuples[0];
-    for (size_t i = 1, next = 1; i < count; i++)
+    size_t next = 1;
+    for (size_t i = 1; i < count; i++)
         for (size_t j = 0; j < field_count(tuples[i]); j++)
             arguments[next++] = field_get(tuples[i], j);
-    return dispatch_call(site, arguments, total);
+    return dispatch_call(site, arguments, next);
 }
 
 Value vm_call(Value *arguments, size_t count)

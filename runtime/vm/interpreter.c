@@ -234,5 +234,5 @@ Value vm_run_code(Code *code)
     Instance *instance = HEAP_NEW(Instance);
     instance->code = code;
     instance->last_world = WORLD_OPEN;
-    return interpret(instance, NULL, 0);
+    return interpret(instance, &value_nothing, 0);
 }
