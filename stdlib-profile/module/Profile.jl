@@ -1,5 +1,5 @@
 # The sampling profiler. The work is done in C, so that a report never waits for the compiler.
-using Base.StackTraces: StackFrame
+using Base.StackTraces: StackFrame, in_library
 
 # As in lapse.h.
 const CPU_MODE = 0

@@ -3,7 +3,6 @@
 #include "runtime/vm/error.h"
 #include "runtime/vm/heap.h"
 #include "runtime/vm/service.h"
-#include "runtime/vm/source.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/peek.h"
 
@@ -51,18 +50,17 @@ static lapse_profile *profile_create(int64_t store)
     return profile;
 }
 
-/* From the tuple (function, file, line, from_c, inlined). */
+/* From the tuple (function, file, line, from_c, inlined, library). */
 static lapse_source_frame frame_from(Value fields)
 {
     const Symbol *function = field_get(fields, 0), *file = field_get(fields, 1);
     int64_t line = unbox_int(field_get(fields, 2));
-    bool from_c = bits_of(field_get(fields, 3));
     return (lapse_source_frame){function->name,
                                 file->name,
                                 line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0,
-                                .from_c = from_c,
+                                .from_c = bits_of(field_get(fields, 3)),
                                 .inlined = bits_of(field_get(fields, 4)),
-                                .library = !from_c && source_of_library(file->name)};
+                                .library = bits_of(field_get(fields, 5))};
 }
 
 static void profile_define(lapse_profile *profile, uint64_t word, Value tuples)

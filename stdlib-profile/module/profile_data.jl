@@ -11,7 +11,7 @@ function fetch(; include_meta::Bool = true, limitwarn::Bool = true)::Words
     words = ccall(:profile_fetch, Ptr{UInt64}, (Bool, Ref{Int}), include_meta, count)
     try
         data = Words(undef, count[])
-        ccall(:memcpy, Handle, (Ptr{UInt64}, Ptr{UInt64}, Int), data, words, 8 * count[])
+        unsafe_copyto!(pointer(data), words, count[])
         return data
     finally
         ccall(:free, Nothing, (Ptr{UInt64},), words)

@@ -22,7 +22,8 @@ function options_for(io::IO, store::Int, given)::Handle
 end
 
 function define(profile::Handle, word::UInt64, frames::Vector{StackFrame})
-    fields = Any[(frame.func, frame.file, frame.line, frame.from_c, frame.inlined) for frame in frames]
+    fields = Any[(frame.func, frame.file, frame.line, frame.from_c, frame.inlined, in_library(frame))
+                 for frame in frames]
     ccall(:profile_define, Nothing, (Handle, UInt64, Any), profile, word, tuple(fields...))
 end
 
