@@ -1,0 +1,150 @@
+# What any array can do, given `size` and its elements.
+export ndims, axes, eachindex, keys, values, pairs, keytype, valtype, IndexStyle, IndexLinear, IndexCartesian, reverse!,
+       permutedims, circshift, circshift!, repeat, dropdims, rotl90, rotr90, rot180, diff, clamp!, empty
+
+abstract type IndexStyle end
+struct IndexLinear <: IndexStyle end
+struct IndexCartesian <: IndexStyle end
+IndexStyle(::Type) = IndexCartesian()
+IndexStyle(::Type{<:Union{DenseArray,AbstractRange,CartesianIndices}}) = IndexLinear()
+
+eltype(::Type{<:AbstractArray{T}}) where {T} = T
+keytype(a::AbstractArray) = eltype(keys(a))
+valtype(a::AbstractArray) = eltype(a)
+ndims(::AbstractArray{T,N}) where {T,N} = N
+ndims(::Type{<:AbstractArray{T,N}}) where {T,N} = N
+length(a::AbstractArray) = fold_tuple(*, 1, size(a))
+isempty(a::AbstractArray) = length(a) == 0
+@inline size(a::AbstractArray{T,N}, dimension::Integer) where {T,N} = dimension <= N ? size(a)[dimension] : 1
+axes(a::AbstractArray) = map(as_axis, size(a))
+axes(a::AbstractArray, dimension::Integer) = as_axis(size(a, dimension))
+firstindex(a::AbstractArray) = 1
+firstindex(a::AbstractArray, dimension::Integer) = 1
+lastindex(a::AbstractArray) = length(a)
+lastindex(a::AbstractArray, dimension::Integer) = size(a, dimension)
+keys(a::AbstractVector) = Core.new(OneTo{Int}, length(a))
+keys(a::AbstractArray) = CartesianIndices(a)
+eachindex(a::AbstractArray) = IndexStyle(typeof(a)) isa IndexLinear ? Core.new(OneTo{Int}, length(a)) : keys(a)
+eachindex(a::AbstractArray, b::AbstractArray, rest::AbstractArray...) =
+    eachindex(a) == eachindex(b, rest...) ? eachindex(a) : throw(DimensionMismatch("the arrays' indices differ"))
+first(a::AbstractArray) = a[1]
+get(a::AbstractArray, i::Union{Integer,CartesianIndex}, default) = checkbounds(Bool, a, i) ? a[i] : default
+get(a::AbstractArray, i::Dims, default) = get(a, CartesianIndex(i), default)
+empty(a::AbstractVector{T}, ::Type{S} = T) where {T,S} = new_vector(S, 0)
+zero(a::AbstractArray{T}) where {T} = fill!(similar(a), zero(T))
+@inline iterate(a::AbstractArray, i::Int = 1) = i > length(a) ? nothing : (a[i], i + 1)
+
+function fill!(a::AbstractArray, value)
+    for i in 1:length(a)
+        a[i] = value
+    end
+    return a
+end
+
+function same_elements(same, a::AbstractArray, b::AbstractArray)
+    size(a) == size(b) || return false
+    for i in 1:length(a)
+        same(a[i], b[i]) || return false
+    end
+    return true
+end
+
+==(a::AbstractArray, b::AbstractArray) = same_elements(==, a, b)
+isequal(a::AbstractArray, b::AbstractArray) = same_elements(isequal, a, b)
+==(a::AbstractUnitRange, b::AbstractUnitRange) = length(a) == length(b) && (isempty(a) || first(a) == first(b))
+isless(a::AbstractVector, b::AbstractVector) = cmp(a, b) < 0
+iszero(a::AbstractArray) = all(iszero, a)
+
+function cmp(a::AbstractVector, b::AbstractVector)
+    for i in 1:min(length(a), length(b))
+        isequal(a[i], b[i]) || return isless(a[i], b[i]) ? -1 : 1
+    end
+    return cmp(length(a), length(b))
+end
+
+function isapprox(a::AbstractArray, b::AbstractArray; atol::Real = 0,
+                  rtol::Real = default_tolerance(eltype(a), eltype(b), atol))
+    norm(values) = sqrt(sum(abs2, values))
+    return a == b || norm(a - b) <= max(atol, rtol * max(norm(a), norm(b)))
+end
+
+function check_same_size(a::AbstractArray, b::AbstractArray)
+    size(a) == size(b) || throw(DimensionMismatch("a has size $(size(a)), b has size $(size(b))"))
+    return nothing
+end
+
++(a::AbstractArray, b::AbstractArray) = (check_same_size(a, b); map(+, a, b))
+-(a::AbstractArray, b::AbstractArray) = (check_same_size(a, b); map(-, a, b))
+-(a::AbstractArray) = map(-, a)
+*(x::Number, a::AbstractArray) = map(element -> x * element, a)
+*(a::AbstractArray, x::Number) = map(element -> element * x, a)
+/(a::AbstractArray, x::Number) = map(element -> element / x, a)
+*(a::AbstractMatrix, b::AbstractArray) = throw_left_out("linear algebra (a product of matrices)")
+^(a::AbstractMatrix, n::Number) = throw_left_out("linear algebra (a power of a matrix)")
+float(a::AbstractArray) = eltype(a) === Float64 ? a : map(float, a)
+clamp!(a::AbstractArray, low, high) = map!(x -> clamp(x, low, high), a, a)
+diff(a::AbstractVector) = [a[i+1] - a[i] for i in 1:length(a)-1]
+
+function reverse!(a::AbstractArray, start::Integer, stop::Integer = length(a))
+    while start < stop
+        a[start], a[stop] = a[stop], a[start]
+        start += 1
+        stop -= 1
+    end
+    return a
+end
+
+reverse!(a::AbstractArray; dims = :) = dims isa Colon ? reverse!(a, 1) : copyto!(a, reverse(a; dims))
+reverse(a::AbstractVector, start::Integer, stop::Integer = length(a)) = reverse!(mutable_copy(a), start, stop)
+mutable_copy(a::AbstractArray) = a isa DenseArray ? copy(a) : collect(a)
+
+function reverse(a::AbstractArray; dims = :)
+    dims isa Colon && return reverse!(mutable_copy(a), 1)
+    all(d -> 1 <= d <= ndims(a), dims) || throw_argument("invalid dimension $dims in reverse")
+    return a[ntuple(d -> d in dims ? (size(a, d):-1:1) : (1:1:size(a, d)), ndims(a))...]
+end
+
+# An array like `a` of the given size, whose element at each position is a[source(position)...].
+function gather(source, a::AbstractArray, dims::Tuple)
+    result = similar(a, dims)
+    for i in 1:length(result)
+        result[i] = a[source(subscripts(dims, i))...]
+    end
+    return result
+end
+
+permutedims(a::AbstractVector) = reshape(a, 1, length(a))
+permutedims(a::AbstractMatrix) = gather(reverse, a, reverse(size(a)))
+rotl90(a::AbstractMatrix) = reverse(permutedims(a); dims = 1)
+rotr90(a::AbstractMatrix) = reverse(permutedims(a); dims = 2)
+rot180(a::AbstractMatrix) = reverse(a)
+
+function permutedims(a::AbstractArray{T,N}, order) where {T,N}
+    length(order) == N || throw_argument("expected a permutation of size $N")
+    inverse = invperm(collect(order))
+    return gather(at -> ntuple(d -> at[inverse[d]], Val(N)), a, ntuple(d -> size(a, order[d]), Val(N)))
+end
+
+# One number for each of `count` dimensions.
+padded(values, count::Val, filler::Int) = ntuple(d -> d <= length(values) ? Int(values[d]) : filler, count)
+
+function circshift(a::AbstractArray{T,N}, shifts) where {T,N}
+    offsets = padded(shifts, Val(N), 0)
+    return gather(at -> map(mod1, map(-, at, offsets), size(a)), a, size(a))
+end
+
+circshift!(a::AbstractVector, shift::Integer) = copyto!(a, circshift(a, shift))
+
+repeat(a::AbstractArray, count::Integer, counts::Integer...) = repeat(a; outer = (count, counts...))
+repeat(a::AbstractVector, count::Integer) = gather(at -> mod1(at[1], length(a)), a, (length(a) * count,))
+
+function repeat(a::AbstractArray; inner = (), outer = ())
+    rank = Val(max(ndims(a), length(inner), length(outer)))
+    dims, each = padded(size(a), rank, 1), padded(inner, rank, 1)
+    return gather(at -> map(mod1, map(cld, at, each), dims), a, map(*, map(*, dims, each), padded(outer, rank, 1)))
+end
+
+function dropdims(a::AbstractArray; dims)
+    all(d -> size(a, d) == 1, dims) || throw_argument("dropped dims must all be size 1")
+    return reshape(a, Tuple(size(a, d) for d in 1:ndims(a) if !(d in dims)))
+end

@@ -1,0 +1,149 @@
+# Ranges of floats. Each element is rounded once, from the fractions that the ends and the step stand for
+# where there are small ones, so that 0.1:0.1:0.3 has three elements and ends at 0.3.
+export StepRangeLen, range
+
+struct TwicePrecision{T}
+    hi::T
+    lo::T
+end
+
+# Element i is (origin + (i - 1) * stride) / scale.
+struct StepRangeLen{T,R,S,L} <: AbstractRange{T}
+    origin::R
+    stride::S
+    scale::T
+    stop::T
+    len::L
+end
+
+const Twice = TwicePrecision{Float64}
+const FloatRange = StepRangeLen{Float64,Twice,Twice,Int}
+
+twice(x::Float64) = Twice(x, 0.0)
+negated(x::Twice) = Twice(-x.hi, -x.lo)
+
+@inline function plus(a::Twice, b::Twice)
+    hi = a.hi + b.hi
+    part = hi - a.hi
+    return Twice(hi, (a.hi - (hi - part)) + (b.hi - part) + a.lo + b.lo)
+end
+
+@inline times(a::Twice, x::Float64) = Twice(a.hi * x, fma(a.hi, x, -(a.hi * x)) + a.lo * x)
+@inline over(a::Twice, x::Float64) = Twice(a.hi / x, (fma(-(a.hi / x), x, a.hi) + a.lo) / x)
+@inline scaled_down(a::Twice, scale::Float64) = (quotient = over(a, scale); quotient.hi + quotient.lo)
+@inline position_of(origin::Twice, stride::Twice, i::Int) = plus(origin, times(stride, Float64(i - 1)))
+
+float_range(origin::Twice, stride::Twice, scale::Float64, count::Int) =
+    FloatRange(origin, stride, scale, scaled_down(position_of(origin, stride, count), scale), count)
+
+# The denominator of a small fraction that rounds to x, by continued fractions; zero if there is none.
+function small_denominator(x::Float64)
+    top, bottom, last_top, last_bottom = 1, 0, 0, 1
+    rest = x
+    while abs(rest) <= 16777216.0
+        term = trunc(Int, rest)
+        top, last_top = term * top + last_top, top
+        bottom, last_bottom = term * bottom + last_bottom, bottom
+        max(abs(top), abs(bottom)) > 16777216 && break
+        top / bottom == x && return abs(bottom)
+        rest = 1.0 / (rest - term)
+    end
+    return 0
+end
+
+# A number that turns both into exact integers, or zero.
+function common_scale(a::Float64, b::Float64)
+    scale = Float64(lcm(small_denominator(a), small_denominator(b)))
+    return max(abs(a), abs(b)) * scale <= maxintfloat() ? scale : 0.0
+end
+
+function range_of_length(start::Float64, step::Float64, count::Int)
+    scale = common_scale(start, step)
+    scale == 0.0 && return float_range(twice(start), twice(step), 1.0, count)
+    return float_range(twice(round(start * scale)), twice(round(step * scale)), scale, count)
+end
+
+(:)(start::Real, stop::Real) = start:1.0:stop
+(:)(start::Real, step::Real, stop::Real) = Float64(start):Float64(step):Float64(stop)
+
+function (:)(start::Float64, step::Float64, stop::Float64)
+    step == 0.0 && throw_argument("range step cannot be zero")
+    steps = (stop - start) / step
+    steps < 0.0 && return range_of_length(start, step, 0)
+    count = round(Int, steps) + 1
+    passes(x) = step > 0.0 ? x > stop : x < stop
+    if small_denominator(stop) != 0 && common_scale(start, step) != 0.0
+        return range_of_length(start, step, count - passes(last(range_of_length(start, step, count))))
+    end
+    return float_range(twice(start), twice(step), 1.0, count - passes(start + (count - 1) * step))
+end
+
+function range_between(start::Float64, stop::Float64, count::Int)
+    count == 1 && start != stop && throw_argument("range($start, stop=$stop, length=1): endpoints differ")
+    isfinite(start) && isfinite(stop) || throw_argument("start and stop must be finite, got $start and $stop")
+    count < 2 && return FloatRange(twice(start), twice(start - stop), 1.0, stop, count)
+    gaps = Float64(count - 1)
+    scale = common_scale(start, stop)
+    from, to = scale == 0.0 ? (start, stop) : (round(start * scale), round(stop * scale))
+    return FloatRange(times(twice(from), gaps), plus(twice(to), twice(-from)), max(scale, 1.0) * gaps, stop, count)
+end
+
+range(; start = nothing, stop = nothing, length = nothing, step = nothing) = range_from(start, step, stop, length)
+range(start; stop = nothing, length = nothing, step = nothing) = range_from(start, step, stop, length)
+range(start, stop; length = nothing, step = nothing) = range_from(start, step, stop, length)
+range(start, stop, length::Integer) = range_from(start, nothing, stop, length)
+
+function range_from(start, step, stop, count)
+    if count === nothing
+        stop === nothing && throw_argument("a range needs `stop` or `length`")
+        return step === nothing ? (something(start, 1):stop) : (start:step:stop)
+    end
+    count < 0 && throw_argument("a range cannot have the negative length $count")
+    if start === nothing
+        stop === nothing && return OneTo(count)
+        return range_from(stop - (count - 1) * something(step, 1), step, nothing, count)
+    elseif stop !== nothing
+        step === nothing || throw_argument("a range cannot be given all of `start`, `step`, `stop` and `length`")
+        return range_between(Float64(start), Float64(stop), Int(count))
+    elseif start isa Float64 || step isa Float64
+        return range_of_length(Float64(start), Float64(something(step, 1)), Int(count))
+    end
+    return step === nothing ? (start:start+(count-1)) : (start:step:start+(count-1)*step)
+end
+
+length(r::StepRangeLen) = r.len
+first(r::StepRangeLen) = scaled_down(r.origin, r.scale)
+last(r::StepRangeLen) = r.stop
+step(r::StepRangeLen) = scaled_down(r.stride, r.scale)
+reverse(r::StepRangeLen) = r[r.len:-1:1]
+
+@inline function getindex(r::StepRangeLen, i::Int)
+    Core.checks_bounds() && !(1 <= i <= r.len) && throw_bounds(r, i)
+    return i == r.len ? r.stop : scaled_down(position_of(r.origin, r.stride, i), r.scale)
+end
+
+function getindex(r::StepRangeLen, indices::OrdinalRange{Int})
+    checkbounds(r, indices)
+    origin = position_of(r.origin, r.stride, first(indices))
+    return float_range(origin, times(r.stride, Float64(step(indices))), r.scale, length(indices))
+end
+
+as_floats(r::AbstractRange) = r isa StepRangeLen ? r : range_of_length(Float64(first(r)), Float64(step(r)), length(r))
+-(r::StepRangeLen) = FloatRange(negated(r.origin), negated(r.stride), r.scale, -r.stop, r.len)
+*(r::AbstractRange{<:Real}, x::Real) = x * r
+
+function *(x::Real, r::AbstractRange{<:Real})
+    x isa Integer && r isa OrdinalRange && return x * first(r):x * step(r):x * last(r)
+    floats = as_floats(r)
+    return float_range(times(floats.origin, Float64(x)), times(floats.stride, Float64(x)), floats.scale, floats.len)
+end
+
+function /(r::AbstractRange{<:Real}, x::Real)
+    floats = as_floats(r)
+    return float_range(over(floats.origin, Float64(x)), over(floats.stride, Float64(x)), floats.scale, floats.len)
+end
+
+function sum(r::StepRangeLen)
+    ends = plus(r.origin, position_of(r.origin, r.stride, r.len))
+    return scaled_down(times(ends, r.len / 2), r.scale)
+end

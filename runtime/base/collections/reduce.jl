@@ -1,0 +1,189 @@
+# Reductions and running totals.
+export reduce, mapreduce, foldl, foldr, mapfoldl, mapfoldr, sum, prod, maximum, minimum, extrema, count, any, all,
+       accumulate, cumsum, cumsum!, cumprod, allequal
+
+# Sums and products of narrow integers are as wide as Int.
+widen_small(x) = x
+widen_small(x::Union{BitSigned,Bool}) = Core.cast(Int, x)
+widen_small(x::BitUnsigned) = Core.cast(UInt, x)
+add_sum(a, b) = a isa BitInteger && b isa BitInteger ? widen_small(a) + widen_small(b) : a + b
+mul_prod(a, b) = a isa BitInteger && b isa BitInteger ? widen_small(a) * widen_small(b) : a * b
+
+# The result for one element.
+reduce_first(operator, x) = x
+reduce_first(::typeof(+), x::Bool) = Int(x)
+reduce_first(::typeof(add_sum), x) = widen_small(x)
+reduce_first(::typeof(mul_prod), x::BitInteger) = widen_small(x)
+reduce_first(::Union{typeof(*),typeof(mul_prod)}, c::Char) = string(c)
+
+@noinline throw_empty() =
+    throw_argument("reducing over an empty collection is not allowed; consider supplying `init` to the reducer")
+
+# The result for none.
+function reduce_empty(f, operator, iterable)
+    if iterable isa Generator && iterable.f === identity
+        return reduce_empty(f, operator, iterable.iter)
+    end
+    knows_eltype(iterable) && (f === identity || f === abs || f === abs2) || throw_empty()
+    T = eltype(iterable)
+    T === Union{} && throw_empty()
+    (operator === (+) || operator === add_sum) && return reduce_first(operator, zero(T))
+    (operator === (*) || operator === mul_prod) && return reduce_first(operator, one(T))
+    operator === max && f !== identity && return zero(T)
+    T === Bool && (operator === (&) || operator === (|)) && return operator === (&)
+    throw_empty()
+end
+
+function fold_iterator(f, operator, init, iterable)
+    next = iterate(iterable)
+    next === nothing && return init isa Absent ? reduce_empty(f, operator, iterable) : init
+    total = init isa Absent ? reduce_first(operator, f(next[1])) : operator(init, f(next[1]))
+    while true
+        next = iterate(iterable, next[2])
+        next === nothing && return total
+        total = operator(total, f(next[1]))
+    end
+end
+
+# Halving keeps the rounding error of a long sum small.
+function fold_pairwise(f, operator, a::AbstractArray, start::Int, stop::Int)
+    if stop - start >= 1024
+        middle = start + (stop - start) >> 1
+        return operator(fold_pairwise(f, operator, a, start, middle), fold_pairwise(f, operator, a, middle + 1, stop))
+    end
+    return fold_block(f, operator, a, start, stop)
+end
+
+function fold_block(f, operator, a::AbstractArray, start::Int, stop::Int)
+    total = operator(f(a[start]), f(a[start+1]))
+    for i in start+2:stop
+        total = operator(total, f(@inbounds a[i]))
+    end
+    return total
+end
+
+fold_block(::typeof(identity), ::Union{typeof(+),typeof(add_sum)}, a::Array{Float64}, start::Int, stop::Int) =
+    ccall(:floats_sum, Float64, (Bytes, Int), cell(a.data, start), stop - start + 1)
+
+function fold_array(f, operator, a::AbstractArray)
+    count = length(a)
+    count == 0 && return reduce_empty(f, operator, a)
+    return count == 1 ? reduce_first(operator, f(a[1])) : fold_pairwise(f, operator, a, 1, count)
+end
+
+function fold_array(::typeof(identity), operator::Union{typeof(max),typeof(min)}, a::Array{Float64})
+    isempty(a) && throw_empty()
+    return ccall(:floats_extreme, Float64, (Bytes, Int, Bool), a.data, a.length, operator === max)
+end
+
+@inline function fold(f, operator, iterable, init, dims::Colon)
+    iterable isa Tuple && !(iterable isa LongTuple) && iterable !== () && return fold_short(operator, init, map(f, iterable))
+    return iterable isa AbstractArray && init isa Absent ? fold_array(f, operator, iterable) :
+           fold_iterator(f, operator, init, iterable)
+end
+
+fold_short(operator, init, t::Tuple) =
+    init isa Absent ? fold_tuple(operator, reduce_first(operator, t[1]), tail(t)) : fold_tuple(operator, init, t)
+
+function fold(f, operator, a::AbstractArray{T,N}, init, dims::Union{Integer,Tuple}) where {T,N}
+    all(>=(1), dims) || throw_argument("region dimension(s) must be ≥ 1, got $dims")
+    slice(at) = view(a, ntuple(d -> d in dims ? (1:size(a, d)) : (at[d]:at[d]), Val(N))...)
+    kept = CartesianIndices(ntuple(d -> d in dims ? 1 : size(a, d), Val(N)))
+    return [fold_iterator(f, operator, init, slice(at)) for at in kept]
+end
+
+mapreduce(f, operator, iterable; init = absent, dims = :) = fold(f, operator, iterable, init, dims)
+mapreduce(f, operator, a, b, rest...; init = absent) = reduce(operator, map(f, a, b, rest...); init)
+reduce(operator, iterable; init = absent, dims = :) = fold(identity, operator, iterable, init, dims)
+mapfoldl(f, operator, iterable; init = absent) = fold_iterator(f, operator, init, iterable)
+foldl(operator, iterable; init = absent) = fold_iterator(identity, operator, init, iterable)
+mapfoldr(f, operator, iterable; init = absent) = fold_iterator(f, (a, b) -> operator(b, a), init, Iterators.reverse(iterable))
+foldr(operator, iterable; init = absent) =
+    init isa Absent && isempty(iterable) ? reduce_empty(identity, operator, iterable) : mapfoldr(identity, operator, iterable; init)
+
+sum(iterable; init = absent, dims = :) = fold(identity, add_sum, iterable, init, dims)
+sum(f, iterable; init = absent, dims = :) = fold(f, add_sum, iterable, init, dims)
+prod(iterable; init = absent, dims = :) = fold(identity, mul_prod, iterable, init, dims)
+prod(f, iterable; init = absent, dims = :) = fold(f, mul_prod, iterable, init, dims)
+maximum(iterable; init = absent, dims = :) = fold(identity, max, iterable, init, dims)
+maximum(f, iterable; init = absent, dims = :) = fold(f, max, iterable, init, dims)
+minimum(iterable; init = absent, dims = :) = fold(identity, min, iterable, init, dims)
+minimum(f, iterable; init = absent, dims = :) = fold(f, min, iterable, init, dims)
+count(iterable; init = 0, dims = :) = count(identity, iterable; init, dims)
+count(f, iterable; init = 0, dims = :) = fold(x -> f(x)::Bool, +, iterable, init, dims)
+
+both_ends(x) = (x, x)
+wider_ends(a::Tuple, b::Tuple) = (min(a[1], b[1]), max(a[2], b[2]))
+extrema(iterable; init = absent, dims = :) = fold(both_ends, wider_ends, iterable, init, dims)
+extrema(f, iterable; init = absent, dims = :) = fold(x -> both_ends(f(x)), wider_ends, iterable, init, dims)
+
+function any(f, iterable)
+    for x in iterable
+        f(x) && return true
+    end
+    return false
+end
+
+function all(f, iterable)
+    for x in iterable
+        f(x) || return false
+    end
+    return true
+end
+
+any(iterable; dims = :) = dims isa Colon ? any(identity, iterable) : fold(identity, |, iterable, false, dims)
+all(iterable; dims = :) = dims isa Colon ? all(identity, iterable) : fold(identity, &, iterable, true, dims)
+allequal(iterable) = isempty(iterable) || all(isequal(first(iterable)), iterable)
+allequal(f, iterable) = allequal(Generator(f, iterable))
+
+struct Accumulate{F,I,T}
+    operator::F
+    source::I
+    init::T
+end
+
+shape(a::Accumulate) = shape(a.source)
+inferred_eltype(a::Accumulate{F}) where {F} = Core.return_type(typeof(reduce_first), F, inferred_eltype(a.source))
+iterate(a::Accumulate) = accumulated(a.operator, a.init, iterate(a.source))
+iterate(a::Accumulate, state::Tuple) = accumulated(a.operator, state[1], iterate(a.source, state[2]))
+
+@inline function accumulated(operator, total, next)
+    next === nothing && return nothing
+    value = total isa Absent ? reduce_first(operator, next[1]) : operator(total, next[1])
+    return (value, (value, next[2]))
+end
+
+function accumulate(operator, iterable; init = absent, dims = nothing)
+    if iterable isa AbstractMatrix && dims !== nothing
+        lines = dims == 1 ? eachcol(iterable) : eachrow(iterable)
+        return stack([accumulate(operator, line; init) for line in lines]; dims = 3 - dims)
+    end
+    dims === nothing || dims == 1 && ndims(iterable) == 1 || throw_left_out("accumulating along that dimension")
+    totals = collect_widening(Accumulate(operator, iterable, init))
+    return iterable isa Tuple ? Tuple(totals) : totals
+end
+
+cumprod(iterable; dims = nothing) = accumulate(mul_prod, iterable; dims)
+cumsum(iterable; dims = nothing) = accumulate(add_sum, iterable; dims)
+cumsum!(to::AbstractVector, from::AbstractVector) = copyto!(to, cumsum(from))
+
+function cumsum(a::AbstractVector{Float64}; dims::Integer = 1)
+    totals = collect(a)
+    dims == 1 && length(a) > 1 && cumsum_pairwise!(totals, totals[1], 2, length(a) - 1)
+    return totals
+end
+
+# Gives the sum of the `count` elements from `start`, and replaces each with `before` plus the sum so far.
+function cumsum_pairwise!(a::Vector{Float64}, before::Float64, start::Int, count::Int)
+    if count >= 128
+        half = count >> 1
+        left = cumsum_pairwise!(a, before, start, half)
+        return left + cumsum_pairwise!(a, before + left, start + half, count - half)
+    end
+    total = -0.0
+    for i in start:start+count-1
+        total += a[i]
+        a[i] = before + total
+    end
+    return total
+end

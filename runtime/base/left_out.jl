@@ -1,0 +1,1 @@
+is_left_out(name::Symbol) = false

@@ -1,0 +1,72 @@
+# Random numbers: xoshiro256++, with a state for each thread.
+export rand, randn
+
+@inline function random_bits()
+    state = Core.cast(Ptr{UInt64}, Core.random_state())
+    a, b = Core.load(state, 1), Core.load(state, 2)
+    c, d = xor(Core.load(state, 3), a), Core.load(state, 4)
+    result = bitrotate(a + d, 23) + a
+    d = xor(d, b)
+    Core.store(state, 1, xor(a, d))
+    Core.store(state, 2, xor(b, c))
+    Core.store(state, 3, xor(c, b << 17))
+    Core.store(state, 4, bitrotate(d, 45))
+    return result
+end
+
+# Uniform in 0:count-1. The few draws that would favour some results are drawn again.
+@inline function random_below(count::UInt64)
+    bits = random_bits()
+    if bits * count < count
+        while bits * count < -count % count
+            bits = random_bits()
+        end
+    end
+    return Core.multiply_high(bits, count)
+end
+
+random_index(count::Int) = count > 0 ? random_below(count % UInt64) % Int + 1 : throw_argument("collection must be non-empty")
+
+rand() = Float64((random_bits() >>> 11) % Int) * 1.1102230246251565e-16
+rand(::Type{Float64}) = rand()
+rand(::Type{Bool}) = random_bits() % Int < 0
+rand(::Type{T}) where {T<:BitInteger} = random_bits() % T
+rand(values::Union{AbstractArray,Tuple}) = values[random_index(length(values))]
+rand(values::Union{AbstractString,AbstractSet,AbstractDict}) = rand(collect(values))
+
+function rand(range::UnitRange{T}) where {T<:BitInteger}
+    isempty(range) && throw_argument("collection must be non-empty")
+    count = last(range) % UInt64 - first(range) % UInt64 + 1
+    return first(range) + (count == 0 ? random_bits() : random_below(count)) % T
+end
+
+function fill_by!(draw, array::Array)
+    for i in 1:length(array)
+        @inbounds array[i] = draw()
+    end
+    return array
+end
+
+function rand(count::Integer, dims::Integer...)
+    array = Array{Float64}(undef, count, dims...)
+    ccall(:random_fill, Nothing, (Bytes, Int), array.data, length(array))
+    return array
+end
+
+rand(::Type{T}, count::Integer, dims::Integer...) where {T} = fill_by!(() -> rand(T), Array{T}(undef, count, dims...))
+rand(values::Union{AbstractArray,Tuple}, count::Integer, dims::Integer...) =
+    fill_by!(() -> rand(values), Array{eltype(values)}(undef, count, dims...))
+rand(values::Union{AbstractString,AbstractSet,AbstractDict}, count::Integer, dims::Integer...) =
+    rand(collect(values), count, dims...)
+rand(source, dims::Dims) = rand(source, dims...)
+
+# Marsaglia's polar method.
+function randn()
+    while true
+        x, y = 2.0 * rand() - 1.0, 2.0 * rand() - 1.0
+        square = x * x + y * y
+        0.0 < square < 1.0 && return x * sqrt(-2.0 * log(square) / square)
+    end
+end
+
+randn(count::Integer, dims::Integer...) = fill_by!(randn, Array{Float64}(undef, count, dims...))

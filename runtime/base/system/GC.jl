@@ -1,0 +1,3 @@
+# The collector.
+
+gc(full::Bool = true) = ccall(:heap_collect, Nothing, ())

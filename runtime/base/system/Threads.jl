@@ -1,0 +1,32 @@
+# What Threads.@spawn and Threads.@threads call.
+export nthreads, threadid
+
+spawn(code) = schedule(Task(code))
+
+# How many tasks share a parallel loop: JULIA_NUM_THREADS if that is a number, or else one for each CPU.
+nthreads(pool::Symbol = :default) = pool === :interactive ? 0 : ccall(:parallel_width, Int, ())
+maxthreadid() = nthreads()
+
+# Distinct for the tasks of one parallel loop. Other tasks may share a number.
+threadid() = (task = current_task(); task.thread_number != 0 ? task.thread_number : mod1(task.id, nthreads()))
+
+function run_share(body, values, share::UnitRange{Int})
+    for i in share
+        body(values[i])
+    end
+end
+
+function parallel_for(body, values)
+    width = min(nthreads(), length(values))
+    each, extra = divrem(length(values), max(width, 1))
+    tasks = map(1:width) do number
+        start = (number - 1) * each + min(number - 1, extra)
+        task = Task(() -> run_share(body, values, start+1:start+each+(number <= extra)))
+        task.thread_number = number
+        schedule(task)
+    end
+    foreach(Base.wait_until_finished, tasks)
+    failures = Any[TaskFailedException(task) for task in tasks if istaskfailed(task)]
+    isempty(failures) || throw(CompositeException(failures))
+    return nothing
+end

@@ -1,0 +1,78 @@
+# The program's arguments, its environment, its source files and its end.
+export ARGS, PROGRAM_FILE, ENV, exit, include, include_string, LoadError
+
+const ARGS = String[]
+for i in 1:ccall(:process_argument_count, Int, ())
+    push!(ARGS, unsafe_string(ccall(:process_argument, Cstring, (Int,), i - 1)))
+end
+
+const PROGRAM_FILE = ccall(:process_program_file, String, ())
+
+struct EnvDict <: AbstractDict{String,String} end
+const ENV = EnvDict()
+
+get(::EnvDict, name::AbstractString, default) = something(ccall(:environment_get, Any, (Cstring,), name)::Union{Nothing,String}, Some(default))
+setindex!(::EnvDict, value, name::AbstractString) = (ccall(:environment_set, Nothing, (Cstring, Cstring), name, string(value)); ENV)
+delete!(::EnvDict, name::AbstractString) = (ccall(:environment_set, Nothing, (Cstring, Bytes), name, C_NULL); ENV)
+length(::EnvDict) = count(Returns(true), ENV)
+
+function iterate(::EnvDict, i::Int = 0)
+    entry = ccall(:environment_entry, Any, (Int,), i)::Union{Nothing,String}
+    entry === nothing && return nothing
+    parts = split(entry, '='; limit = 2)
+    return (Pair{String,String}(parts[1], get(parts, 2, "")), i + 1)
+end
+
+finish() = ccall(:streams_flush_all, Nothing, ())
+
+function exit(status::Integer = 0)
+    finish()
+    ccall(:exit, Nothing, (Int32,), status)
+end
+
+struct LoadError <: Exception
+    file::String
+    line::Int
+    error::Any
+end
+
+# The file that is being run, against which `include` resolves a relative path.
+const current_file = Ref("")
+
+function run_file(path::String)
+    text = read(path, String)
+    outer = current_file[]
+    current_file[] = isabspath(path) ? path : joinpath(pwd(), path)
+    try
+        return Core.include_text(Main, path, text)
+    finally
+        current_file[] = outer
+    end
+end
+
+function throw_load_error(file::String, exception)
+    frames = stacktrace(catch_backtrace())
+    outermost = findlast(frame -> frame.file === Symbol(file), frames)
+    rethrow(LoadError(file, outermost === nothing ? 0 : frames[outermost].line, exception))
+end
+
+function include(path::AbstractString)
+    file = abspath(joinpath(dirname(current_file[]), path))
+    close(open(file))
+    try
+        return run_file(file)
+    catch exception
+        throw_load_error(file, exception)
+    end
+end
+
+function include_string(scope::Module, text::AbstractString, file::AbstractString = "string")
+    scope === Main || throw_left_out("running code in a module other than Main")
+    try
+        return Core.include_text(scope, String(file), String(text))
+    catch exception
+        throw_load_error(String(file), exception)
+    end
+end
+
+include(scope::Module, path::AbstractString) = scope === Main ? include(path) : include_string(scope, "")

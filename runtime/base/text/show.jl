@@ -1,0 +1,90 @@
+# `show`: values as a program would write them. show_collection.jl has the containers.
+export show, summary
+
+show(x) = show(stdout, x)
+show(io::IO, ::Nothing) = print(io, "nothing")
+show(io::IO, n::BitSigned) = print(io, string(n))
+show(io::IO, n::BitUnsigned) = print(io, "0x", hex_digits(n, 2 * sizeof(n)))
+show(io::IO, b::Bool) = print(io, get(io, :typeinfo, Any) === Bool ? Int(b) : b)
+show(io::IO, x::Float64) = print(io, ccall(:float_text, String, (Float64, Bool), x, is_compact(io)))
+show(io::IO, ::Irrational{name}) where {name} = print(io, name)
+show(io::IO, c::Char) = print(io, '\'', c == '\'' || c == '\\' ? string('\\', c) : escaped(c, ' '), '\'')
+show(io::IO, s::AbstractString) = print(io, '"', escape_string(s, "\"\$"), '"')
+show(io::IO, T::Type) = print(io, Core.type_text(T))
+show(io::IO, m::Module) = print(io, nameof(m))
+show(io::IO, f::Function) = print(io, is_anonymous(f) ? Core.type_text(typeof(f)) * "()" : nameof(f))
+show(io::IO, p::Ptr) = print(io, typeof(p), "(", repr(UInt(p)), ")")
+show(io::IO, s::Cstring) = print(io, "Cstring(", repr(UInt(pointer(s))), ")")
+show(io::IO, stream::IOStream) = print(io, "IOStream(<", stream.name, ">)")
+show(io::IO, ::ReentrantLock) = print(io, "ReentrantLock()")
+show(io::IO, index::CartesianIndex) = print(io, "CartesianIndex(", join(index.I, ", "), ")")
+show(io::IO, all::CartesianIndices) = print(io, "CartesianIndices(", map(r -> r isa OneTo ? r.stop : r, all.indices), ")")
+show(io::IO, r::UnitRange) = print(io, repr(r.start), ':', repr(r.stop))
+show(io::IO, r::OneTo) = print(io, "Base.OneTo(", r.stop, ")")
+show(io::IO, r::AbstractRange) = print(io, repr(first(r)), ':', repr(step(r)), ':', repr(last(r)))
+show(io::IO, e::Enumerate) = print(io, "enumerate(", repr(e.source), ")")
+show(io::IO, z::Zip) = print(io, "zip(", join(map(repr, z.sources), ", "), ")")
+show(io::IO, x::Some) = print(io, "Some(", repr(x.value), ")")
+
+nameof(m::Module) = ccall(:module_name, Symbol, (Any,), m)
+is_anonymous(f::Function) = startswith(String(nameof(f)), '#')
+is_compact(io::IO) = get(io, :compact, false)::Bool
+
+starts_name(c::Char) = isletter(c) || c == '_' || c > '\ua0' && category(c) in (10, 20, 22)
+continues_name(c::Char) = starts_name(c) || isdigit(c) || c == '!' || c == '′' || category(c) in (6, 7, 8, 9, 11, 12, 21) && !isascii(c)
+isidentifier(s::AbstractString) = !isempty(s) && starts_name(s[1]) && all(continues_name, s) && s != "true" && s != "false"
+isidentifier(name::Symbol) = isidentifier(String(name))
+
+function show(io::IO, name::Symbol)
+    text = String(name)
+    if text in split("= == === != !== : :: ? . => += -= *= /= ^= %= &= |= && || -> ...") && !(text in ("!=", "!=="))
+        print(io, ":(", text, ")")
+    elseif isidentifier(text) || text in split("+ - * / \\ ^ % & | ~ ! < > <= >= != !== << >> >>> <: >: // |> ÷ ⊻ ∈ ∉ ≤ ≥ ≠ ≈ √ × ∘ ∪ ∩ \$")
+        print(io, ':', text)
+    else
+        print(io, "Symbol(", repr(text), ")")
+    end
+end
+
+# The containers that are being shown, innermost first.
+struct Enclosing
+    container::Any
+    outer::Union{Nothing,Enclosing}
+end
+
+# Calls `show_inside(io)` with the type that the elements are known to have, unless the container is inside itself.
+function show_once(show_inside, io::IO, container, typeinfo)
+    enclosing = get(io, :enclosing, nothing)::Union{Nothing,Enclosing}
+    link, depth = enclosing, 1
+    while link !== nothing
+        link.container === container && return print(io, "#= circular reference @-", depth, " =#")
+        link, depth = link.outer, depth + 1
+    end
+    show_inside(IOContext(io, :enclosing => Enclosing(container, enclosing), :typeinfo => typeinfo))
+    return nothing
+end
+
+show(io::IO, x) = show_default(io, x)
+
+function show_default(io::IO, x)
+    print(io, Core.type_text(typeof(x)), '(')
+    show_once(io, x, Any) do inner
+        for i in 1:nfields(x)
+            i > 1 && print(inner, ", ")
+            isdefined(x, i) ? show(inner, getfield(x, i)) : print(inner, "#undef")
+        end
+    end
+    print(io, ')')
+end
+
+counted(count::Integer, one::String, many::String = one * "s") = string(count, ' ', count == 1 ? one : many)
+size_text(dims::Tuple) = dims === () ? "0-dimensional" : length(dims) == 1 ? "$(dims[1])-element" : join(dims, '×')
+
+summary(x) = sprint(summary, x)
+summary(io::IO, x) = print(io, typeof(x))
+summary(io::IO, a::AbstractArray) = print(io, size_text(size(a)), ' ', typeof(a))
+summary(io::IO, s::AbstractString) = print(io, isempty(s) ? "empty" : "$(ncodeunits(s))-codeunit", ' ', typeof(s))
+summary(io::IO, s::AbstractSet) = print(io, typeof(s), " with ", counted(length(s), "element"))
+summary(io::IO, d::AbstractDict) = print(io, typeof(d), " with ", counted(length(d), "entry", "entries"))
+summary(io::IO, keys::KeySet) = print(io, "KeySet for a ", summary(keys.dict))
+summary(io::IO, values::ValueIterator) = print(io, "ValueIterator for a ", summary(values.dict))

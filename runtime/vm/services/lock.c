@@ -1,0 +1,145 @@
+#include "runtime/vm/services/lock.h"
+
+#include "runtime/vm/services/services.h"
+#include "runtime/vm/thread.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Each release wakes the sleepers so that they can name the new holder. The limit keeps a long queue
+ * from taking quadratic time. The spin is about as long as a sleep and a wake would take. */
+enum { WOKEN_BY_RELEASE = 32, SPINS = 2000 };
+
+typedef struct {
+    Signal *signal;
+    uint32_t seen;
+} Sleeper;
+
+/* A futex, since a condition variable would sleep through Ctrl-C. */
+static void sleep_on_futex(void *data)
+{
+    const Sleeper *sleeper = data;
+    syscall(SYS_futex, &sleeper->signal->wakeups, FUTEX_WAIT_PRIVATE, sleeper->seen, NULL, NULL, 0);
+}
+
+static Sleeper count_in(Signal *signal)
+{
+    Sleeper sleeper = {signal, signal->wakeups};
+    signal->sleepers++;
+    return sleeper;
+}
+
+static void wake(Signal *signal, int most)
+{
+    if (!signal->sleepers)
+        return;
+    signal->wakeups++;
+    syscall(SYS_futex, &signal->wakeups, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
+}
+
+static bool lock_try(Lock *lock)
+{
+    uint64_t self = current_thread->task_id, owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
+    if (owner != self && (owner || !atomic_compare_exchange_strong(&lock->owner, &owner, self)))
+        return false;
+    lock->depth++;
+    return true;
+}
+
+static void wait_for_release(Lock *lock, lapse_state cause)
+{
+    for (int spin = 0; spin < SPINS; spin++)
+        if (!lock->owner)
+            return;
+    Sleeper sleeper = count_in(&lock->released);
+    uint64_t holder = lock->owner;
+    if (holder)
+        thread_wait(cause, holder, sleep_on_futex, &sleeper);
+    lock->released.sleepers--;
+}
+
+void lock_acquire(Lock *lock, lapse_state cause)
+{
+    while (!lock_try(lock)) {
+        thread_check_interrupt();
+        wait_for_release(lock, cause);
+    }
+}
+
+void lock_release(Lock *lock)
+{
+    uint64_t owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
+    if (owner != current_thread->task_id)
+        error_raise_message("ErrorException", "%s",
+                            owner ? "unlock from wrong thread" : "unlock count must match lock count");
+    if (--lock->depth)
+        return;
+    lock->owner = 0;
+    wake(&lock->released, WOKEN_BY_RELEASE);
+}
+
+static bool lock_is_held(const Lock *lock)
+{
+    return lock->owner != 0;
+}
+
+/* The caller holds the lock again afterwards, even if this raises. */
+static void signal_wait(Signal *signal, Lock *lock, lapse_state cause, uint64_t holder)
+{
+    thread_check_interrupt();
+    Sleeper sleeper = count_in(signal);
+    int64_t depth = lock->depth;
+    lock->depth = 1;
+    lock_release(lock);
+    thread_wait(cause, holder, sleep_on_futex, &sleeper);
+    signal->sleepers--;
+    while (!lock_try(lock))
+        wait_for_release(lock, cause);
+    lock->depth = depth;
+}
+
+static void signal_wake(Signal *signal, bool all)
+{
+    wake(signal, all ? INT_MAX : 1);
+}
+
+typedef struct {
+    struct timespec until;
+    int interrupted;
+} Nap;
+
+static void take_nap(void *data)
+{
+    Nap *nap = data;
+    nap->interrupted = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &nap->until, NULL);
+}
+
+static void sleep_seconds(double seconds)
+{
+    const double longest = 1e9;
+    Nap nap;
+    clock_gettime(CLOCK_MONOTONIC, &nap.until);
+    int64_t nanoseconds = nap.until.tv_nsec + (int64_t)((seconds < longest ? seconds : longest) * 1e9);
+    nap.until.tv_sec += nanoseconds / 1000000000;
+    nap.until.tv_nsec = nanoseconds % 1000000000;
+    do {
+        thread_check_interrupt();
+        thread_wait(LAPSE_STATE_SLEEP, 0, take_nap, &nap);
+    } while (nap.interrupted);
+}
+
+static uint64_t task_current_id(void)
+{
+    return current_thread->task_id;
+}
+
+const Service lock_services[] = {
+    SERVICE(lock_acquire), SERVICE(lock_try),    SERVICE(lock_release),  SERVICE(lock_is_held),
+    SERVICE(signal_wait),  SERVICE(signal_wake), SERVICE(sleep_seconds), SERVICE(task_current_id),
+    SERVICE(thread_spawn), SERVICE(sched_yield), {0},
+};

@@ -1,0 +1,27 @@
+/* The locks and waits of hosted tasks. A thread that has to wait does so in thread_wait, so that a
+ * profile can say why and for whom. */
+#ifndef LAPSE_VM_SERVICES_LOCK_H
+#define LAPSE_VM_SERVICES_LOCK_H
+
+#include "runtime/sampler/lapse.h"
+
+/* Something to sleep on. A sleeper reads `wakeups`, counts itself in, tests its condition, and sleeps
+ * only while `wakeups` is unchanged. A waker changes the condition first, and does no more unless it
+ * then sees a sleeper. */
+typedef struct {
+    _Atomic uint32_t wakeups, sleepers;
+} Signal;
+
+/* Its holder may take it again. All zeros is a free lock. */
+typedef struct {
+    _Atomic uint64_t owner; /* a task id, or zero */
+    int64_t depth;          /* only the owner touches it */
+    Signal released;
+} Lock;
+
+/* May raise InterruptException, and has then not taken the lock. */
+void lock_acquire(Lock *lock, lapse_state cause);
+/* Raises if the caller does not hold it. */
+void lock_release(Lock *lock);
+
+#endif

@@ -1,0 +1,113 @@
+/* The process: its arguments, environment, clocks, heap and libraries. */
+#include "runtime/vm/services/services.h"
+#include "runtime/vm/thread.h"
+#include "runtime/vm/vm.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static int64_t process_argument_count(void)
+{
+    return vm_options.argument_count;
+}
+
+static const char *process_argument(int64_t index)
+{
+    return vm_options.arguments[index];
+}
+
+static String *process_program_file(void)
+{
+    return string_from(vm_options.program_file ? vm_options.program_file : "");
+}
+
+/* The runtime lock keeps tasks from changing the environment under each other. */
+static Value environment_get(const char *name)
+{
+    runtime_lock();
+    const char *text = getenv(name);
+    Value value = text ? string_from(text) : value_nothing;
+    runtime_unlock();
+    return value;
+}
+
+static void environment_set(const char *name, const char *text)
+{
+    runtime_lock();
+    if (text ? setenv(name, text, true) : unsetenv(name))
+        raise_system_error("setting the environment variable", name);
+    runtime_unlock();
+}
+
+static Value environment_entry(int64_t index)
+{
+    runtime_lock();
+    char *const *entry = environ;
+    for (; *entry && index; index--)
+        entry++;
+    Value value = *entry ? string_from(*entry) : value_nothing;
+    runtime_unlock();
+    return value;
+}
+
+static int64_t parallel_width(void)
+{
+    static _Atomic int64_t known;
+    if (!known) {
+        const char *setting = getenv("JULIA_NUM_THREADS");
+        long asked = setting ? strtol(setting, NULL, 10) : 0;
+        cpu_set_t allowed;
+        known = asked > 0 ? asked : sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    }
+    return known;
+}
+
+static uint64_t nanoseconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static double clock_seconds(void)
+{
+    return (double)nanoseconds_on(CLOCK_REALTIME) / 1e9;
+}
+
+static uint64_t clock_nanoseconds(void)
+{
+    return nanoseconds_on(CLOCK_MONOTONIC);
+}
+
+static uint64_t allocated_bytes(void)
+{
+    return heap_totals().bytes;
+}
+
+static uint64_t allocated_objects(void)
+{
+    return heap_totals().objects;
+}
+
+static uint64_t collecting_nanoseconds(void)
+{
+    return heap_totals().collecting_ns;
+}
+
+/* A name may be given without its ending. */
+static void *library_open(const char *name, bool now, bool global)
+{
+    int flags = (now ? RTLD_NOW : RTLD_LAZY) | (global ? RTLD_GLOBAL : RTLD_LOCAL);
+    void *library = dlopen(name, flags);
+    return library || strstr(name, ".so") ? library : dlopen(string_format("%s.so", name)->bytes, flags);
+}
+
+const Service process_services[] = {
+    SERVICE(process_argument_count), SERVICE(process_argument), SERVICE(process_program_file), SERVICE(environment_get), SERVICE(environment_set),
+    SERVICE(environment_entry), SERVICE(parallel_width), SERVICE(clock_seconds), SERVICE(clock_nanoseconds),
+    SERVICE(allocated_bytes), SERVICE(allocated_objects), SERVICE(collecting_nanoseconds), SERVICE(heap_collect),
+    SERVICE(library_open), SERVICE(dlsym), SERVICE(dlclose), SERVICE(dlerror), SERVICE(strerror), SERVICE(exit), {0},
+};

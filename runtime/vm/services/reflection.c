@@ -1,0 +1,61 @@
+/* What the library may ask about the program itself: its values, functions and stacks. */
+#include "runtime/vm/layout.h"
+#include "runtime/vm/method.h"
+#include "runtime/vm/services/services.h"
+#include "runtime/vm/thread.h"
+#include "runtime/vm/vm.h"
+
+/* A new mutable struct with the same fields. */
+static Value struct_clone(Value original)
+{
+    Value clone = struct_new(type_of(original), NULL, 0);
+    memcpy(payload_of(clone), payload_of(original), layout_of(type_of(original))->size);
+    return clone;
+}
+
+static Symbol *module_name(const Module *module)
+{
+    return module->name;
+}
+
+static int64_t function_method_count(Value function)
+{
+    int64_t count = 0;
+    runtime_lock();
+    const MethodTable *table = type_of(function)->family->methods;
+    for (uint32_t i = 0; table && i < table->methods.count; i++)
+        count += table->methods.items[i]->last_world >= current_thread->world;
+    runtime_unlock();
+    return count;
+}
+
+static size_t trace_locations(const Thrown *thrown, uint64_t *locations)
+{
+    const Resolver *resolver = vm_options.resolver;
+    return resolver ? resolver->locations(thrown->entries, (size_t)thrown->entry_count, locations) : 0;
+}
+
+/* A tuple with (function, file, line, from C, inlined, of the library) for each frame. */
+static Value trace_lookup(uint64_t location)
+{
+    enum { MOST_INLINED = 128 };
+    ResolvedFrame frames[MOST_INLINED];
+    Value described[MOST_INLINED];
+    size_t count = vm_options.resolver ? vm_options.resolver->lookup(location, frames, MOST_INLINED) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const ResolvedFrame *frame = &frames[i];
+        const Value fields[] = {symbol_from(frame->function ? frame->function : ""),
+                                symbol_from(frame->file ? frame->file : ""),
+                                box_int(frame->line ? (int64_t)frame->line : -1),
+                                box_bool(frame->from_c),
+                                box_bool(frame->inlined),
+                                box_bool(frame->library)};
+        described[i] = tuple_new(fields, sizeof fields / sizeof *fields);
+    }
+    return tuple_new(described, count);
+}
+
+const Service reflection_services[] = {
+    SERVICE(struct_new), SERVICE(struct_clone), SERVICE(module_name), SERVICE(function_method_count),
+    SERVICE(trace_locations), SERVICE(trace_lookup), {0},
+};

@@ -1,0 +1,24 @@
+/* The tables of services that Base needs, one for each file here. */
+#ifndef LAPSE_VM_SERVICES_SERVICES_H
+#define LAPSE_VM_SERVICES_SERVICES_H
+
+#include "runtime/vm/service.h"
+#include "runtime/vm/value.h"
+
+#include <string.h>
+
+extern const Service bulk_services[], character_services[], file_services[], format_services[],
+    lock_services[], math_services[], number_text_services[], process_services[], reflection_services[],
+    stream_services[], text_services[];
+
+/* Raises SystemError for the value that errno had at the call. */
+_Noreturn void raise_system_error(const char *action, const char *path);
+
+static inline double double_from_bits(uint64_t bits)
+{
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+#endif
