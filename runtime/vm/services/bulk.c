@@ -146,7 +146,8 @@ static void floats_to_keys(int64_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (words[i] < 0)
-            words[i] = isnan(double_from_bits((uint64_t)words[i])) ? words[i] & INT64_MAX : words[i] ^ INT64_MAX;
+            words[i] =
+                isnan(double_from_bits((uint64_t)words[i])) ? words[i] & INT64_MAX : words[i] ^ INT64_MAX;
 }
 
 static void keys_to_floats(int64_t *words, size_t count)

@@ -20,7 +20,9 @@ uint32_t char_encode(uint32_t code)
     if (code < 0x80)
         return code << 24;
     uint32_t spread = (code & 0x3f) | (code << 2 & 0x3f00) | (code << 4 & 0x3f0000) | (code << 6 & 0x7000000);
-    return code < 0x800 ? spread << 16 | 0xc0800000 : code < 0x10000 ? spread << 8 | 0xe0808000 : spread | 0xf0808080;
+    return code < 0x800     ? spread << 16 | 0xc0800000
+           : code < 0x10000 ? spread << 8 | 0xe0808000
+                            : spread | 0xf0808080;
 }
 
 /* Negative if it is malformed or overlong. */
@@ -45,7 +47,8 @@ int64_t char_width(uint32_t bits)
 }
 
 const Service character_services[] = {
-    PURE_SERVICE(char_encode),      PURE_SERVICE(char_decode),      PURE_SERVICE(char_category),
-    PURE_SERVICE(char_width),       PURE_SERVICE(utf8proc_toupper), PURE_SERVICE(utf8proc_tolower),
+    PURE_SERVICE(char_encode),      PURE_SERVICE(char_decode),
+    PURE_SERVICE(char_category),    PURE_SERVICE(char_width),
+    PURE_SERVICE(utf8proc_toupper), PURE_SERVICE(utf8proc_tolower),
     PURE_SERVICE(utf8proc_totitle), {0},
 };

@@ -100,6 +100,8 @@ static String *directory_list(const char *path)
 }
 
 const Service file_services[] = {
-    SERVICE(file_kind),      SERVICE(file_size),         SERVICE(file_remove),    SERVICE(file_remove_at_exit),
-    SERVICE(directory_make), SERVICE(directory_current), SERVICE(directory_list), {0},
+    SERVICE(file_kind),      SERVICE(file_size),
+    SERVICE(file_remove),    SERVICE(file_remove_at_exit),
+    SERVICE(directory_make), SERVICE(directory_current),
+    SERVICE(directory_list), {0},
 };

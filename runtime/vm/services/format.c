@@ -91,8 +91,8 @@ static void add_filler(TextBuilder *text, char filler, int64_t count)
 }
 
 /* Zeros go between the prefix and the body. */
-static void add_padded(TextBuilder *text, const Specification *how, const char *prefix, const TextBuilder *body,
-                       int64_t body_width)
+static void add_padded(TextBuilder *text, const Specification *how, const char *prefix,
+                       const TextBuilder *body, int64_t body_width)
 {
     int64_t spare = how->width - body_width - (int64_t)strlen(prefix);
     add_filler(text, ' ', how->left || how->zeros ? 0 : spare);
@@ -154,7 +154,10 @@ static void add_integer(TextBuilder *text, Specification how, Value value)
                      how.precision < 1 ? 1 : how.precision);
     for (size_t i = 0; how.conversion == 'X' && i < body.length; i++)
         body.bytes[i] = (char)toupper(body.bytes[i]);
-    const char *mark = !how.alternate || base == 10 ? "" : base == 8 ? "0" : how.conversion == 'X' ? "0X" : "0x";
+    const char *mark = !how.alternate || base == 10 ? ""
+                       : base == 8                  ? "0"
+                       : how.conversion == 'X'      ? "0X"
+                                                    : "0x";
     char prefix[4];
     snprintf(prefix, sizeof prefix, "%s%s", sign_of(&how, negative), mark);
     how.zeros &= how.precision < 0;

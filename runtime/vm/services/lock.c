@@ -139,7 +139,15 @@ static uint64_t task_current_id(void)
 }
 
 const Service lock_services[] = {
-    SERVICE(lock_acquire), SERVICE(lock_try),    SERVICE(lock_release),  SERVICE(lock_is_held),
-    SERVICE(signal_wait),  SERVICE(signal_wake), SERVICE(sleep_seconds), SERVICE(task_current_id),
-    SERVICE(thread_spawn), SERVICE(sched_yield), {0},
+    SERVICE(lock_acquire),
+    SERVICE(lock_try),
+    SERVICE(lock_release),
+    SERVICE(lock_is_held),
+    SERVICE(signal_wait),
+    SERVICE(signal_wake),
+    SERVICE(sleep_seconds),
+    SERVICE(task_current_id),
+    SERVICE(thread_spawn),
+    SERVICE(sched_yield),
+    {0},
 };

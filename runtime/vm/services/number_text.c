@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,7 +94,7 @@ static bool shortest_by_fixed_point(double number, Decimal *decimal)
     for (*decimal = (Decimal){0};; decimal->exponent--) {
         decimal->digits = decimal->digits * 10 + (uint64_t)(rest >> point);
         rest &= one - 1;
-        bool down = rest < gap_below, up = rest + gap_above > one;
+        bool down = rest<gap_below, up = rest + gap_above> one;
         if (down || up) {
             decimal->digits += up && (!down || 2 * rest + (decimal->digits & 1) > one);
             return true;
@@ -176,14 +175,12 @@ static bool float_parse(const char *bytes, size_t count, double *number)
     text_add(&text, "", 1);
     char *end;
     errno = 0;
-    /* The REPL sets the locale, which may have a decimal comma. glibc does not allocate for "C". */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    *number = strtod_l(text.bytes, &end, plain);
+    *number = strtod(text.bytes, &end);
     bool valid = end != text.bytes && !(errno == ERANGE && (*number == 0 || isinf(*number)));
-    freelocale(plain);
     while (isspace((unsigned char)*end))
         end++;
     return valid && end == text.bytes + count;
 }
 
-const Service number_text_services[] = {SERVICE(integer_text), SERVICE(float_text), SERVICE(float_parse), {0}};
+const Service number_text_services[] = {
+    SERVICE(integer_text), SERVICE(float_text), SERVICE(float_parse), {0}};

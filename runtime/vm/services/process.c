@@ -106,8 +106,24 @@ static void *library_open(const char *name, bool now, bool global)
 }
 
 const Service process_services[] = {
-    SERVICE(process_argument_count), SERVICE(process_argument), SERVICE(process_program_file), SERVICE(environment_get), SERVICE(environment_set),
-    SERVICE(environment_entry), SERVICE(parallel_width), SERVICE(clock_seconds), SERVICE(clock_nanoseconds),
-    SERVICE(allocated_bytes), SERVICE(allocated_objects), SERVICE(collecting_nanoseconds), SERVICE(heap_collect),
-    SERVICE(library_open), SERVICE(dlsym), SERVICE(dlclose), SERVICE(dlerror), SERVICE(strerror), SERVICE(exit), {0},
+    SERVICE(process_argument_count),
+    SERVICE(process_argument),
+    SERVICE(process_program_file),
+    SERVICE(environment_get),
+    SERVICE(environment_set),
+    SERVICE(environment_entry),
+    SERVICE(parallel_width),
+    SERVICE(clock_seconds),
+    SERVICE(clock_nanoseconds),
+    SERVICE(allocated_bytes),
+    SERVICE(allocated_objects),
+    SERVICE(collecting_nanoseconds),
+    SERVICE(heap_collect),
+    SERVICE(library_open),
+    SERVICE(dlsym),
+    SERVICE(dlclose),
+    SERVICE(dlerror),
+    SERVICE(strerror),
+    SERVICE(exit),
+    {0},
 };

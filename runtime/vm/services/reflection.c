@@ -22,7 +22,7 @@ static int64_t function_method_count(Value function)
 {
     int64_t count = 0;
     runtime_lock();
-    const MethodTable *table = type_of(function)->family->methods;
+    const MethodTable *table = type_of(function)->family->methods[true][false];
     for (uint32_t i = 0; table && i < table->methods.count; i++)
         count += table->methods.items[i]->last_world >= current_thread->world;
     runtime_unlock();
@@ -56,6 +56,11 @@ static Value trace_lookup(uint64_t location)
 }
 
 const Service reflection_services[] = {
-    SERVICE(struct_new), SERVICE(struct_clone), SERVICE(module_name), SERVICE(function_method_count),
-    SERVICE(trace_locations), SERVICE(trace_lookup), {0},
+    SERVICE(struct_new),
+    SERVICE(struct_clone),
+    SERVICE(module_name),
+    SERVICE(function_method_count),
+    SERVICE(trace_locations),
+    SERVICE(trace_lookup),
+    {0},
 };

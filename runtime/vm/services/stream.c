@@ -36,7 +36,8 @@ static Lock list_lock;
 static Stream *stream_new(int descriptor, bool readable, bool writable, Lock *lock)
 {
     Stream *stream = HEAP_NEW(Stream);
-    *stream = (Stream){.header = {type_internal}, .lock = lock, .descriptor = descriptor, .readable = readable};
+    *stream =
+        (Stream){.header = {type_internal}, .lock = lock, .descriptor = descriptor, .readable = readable};
     if (writable) {
         stream->buffer = heap_allocate_bytes(BUFFER_BYTES);
         lock_acquire(&list_lock, LAPSE_STATE_IO);
@@ -72,7 +73,8 @@ static int drain(Stream *stream)
 {
     int error = 0;
     while (stream->sent < stream->used && !error) {
-        Transfer transfer = {stream->descriptor, stream->buffer + stream->sent, stream->used - stream->sent, 0};
+        Transfer transfer = {stream->descriptor, stream->buffer + stream->sent, stream->used - stream->sent,
+                             0};
         thread_wait(LAPSE_STATE_IO, 0, call_write, &transfer);
         if (transfer.result >= 0)
             stream->sent += (size_t)transfer.result;
@@ -95,7 +97,8 @@ static int append(Stream *stream, const char *bytes, size_t count)
         (void)drain(standard[STDOUT_FILENO]);
     else if (stream == standard[STDOUT_FILENO] && standard[STDERR_FILENO]->used)
         (void)drain(standard[STDERR_FILENO]);
-    bool due = stream->flushing == FLUSH_ALWAYS || (stream->flushing == FLUSH_LINES && memchr(bytes, '\n', count));
+    bool due =
+        stream->flushing == FLUSH_ALWAYS || (stream->flushing == FLUSH_LINES && memchr(bytes, '\n', count));
     while (count) {
         int error = stream->used == BUFFER_BYTES ? drain(stream) : 0;
         if (error)
@@ -229,10 +232,13 @@ static void call_open(void *data)
     opening->descriptor = open(opening->path, opening->flags, 0666);
 }
 
-static Stream *stream_open(const char *path, bool readable, bool writable, bool create, bool empty, bool at_end)
+static Stream *stream_open(const char *path, bool readable, bool writable, bool create, bool empty,
+                           bool at_end)
 {
     int access = !writable ? O_RDONLY : readable ? O_RDWR : O_WRONLY;
-    Opening opening = {path, access | O_CLOEXEC | (create ? O_CREAT : 0) | (empty ? O_TRUNC : 0) | (at_end ? O_APPEND : 0), -1};
+    Opening opening = {
+        path, access | O_CLOEXEC | (create ? O_CREAT : 0) | (empty ? O_TRUNC : 0) | (at_end ? O_APPEND : 0),
+        -1};
     for (bool collected = false; opening.descriptor < 0;) {
         thread_check_interrupt();
         thread_wait(LAPSE_STATE_IO, 0, call_open, &opening);
@@ -272,7 +278,8 @@ void streams_flush_at_signal(void)
 {
     for (Stream *stream = writers; stream; stream = stream->next)
         while (stream->sent < stream->used) {
-            ssize_t count = write(stream->descriptor, stream->buffer + stream->sent, stream->used - stream->sent);
+            ssize_t count =
+                write(stream->descriptor, stream->buffer + stream->sent, stream->used - stream->sent);
             if (count <= 0)
                 break;
             stream->sent += (size_t)count;
@@ -311,8 +318,11 @@ void streams_start(void)
 }
 
 const Service stream_services[] = {
-    SERVICE(stream_standard), SERVICE(stream_open),  SERVICE(stream_close),      SERVICE(stream_lock),
-    SERVICE(stream_unlock),   SERVICE(stream_write), SERVICE(stream_print),      SERVICE(stream_flush),
-    SERVICE(stream_read),     SERVICE(stream_seek),  SERVICE(stream_descriptor), SERVICE(streams_flush_all),
-    SERVICE(terminal_size),   {0},
+    SERVICE(stream_standard),   SERVICE(stream_open),
+    SERVICE(stream_close),      SERVICE(stream_lock),
+    SERVICE(stream_unlock),     SERVICE(stream_write),
+    SERVICE(stream_print),      SERVICE(stream_flush),
+    SERVICE(stream_read),       SERVICE(stream_seek),
+    SERVICE(stream_descriptor), SERVICE(streams_flush_all),
+    SERVICE(terminal_size),     {0},
 };

@@ -162,11 +162,21 @@ static uint64_t bytes_hash(const char *bytes, size_t count, uint64_t seed)
         return absorb(state, word_at(bytes, 4) << 32 | word_at(bytes + count - 4, 4));
     if (!count)
         return state;
-    return absorb(state, word_at(bytes, 1) << 16 | word_at(bytes + count / 2, 1) << 8 | word_at(bytes + count - 1, 1));
+    return absorb(state, word_at(bytes, 1) << 16 | word_at(bytes + count / 2, 1) << 8 |
+                             word_at(bytes + count - 1, 1));
 }
 
 const Service text_services[] = {
-    SERVICE(plain_text), SERVICE(string_new), SERVICE(string_concatenate), SERVICE(string_repeat),
-    SERVICE(byte_find),  SERVICE(bytes_find), SERVICE(bytes_are_ascii),    SERVICE(bytes_count_chars),
-    SERVICE(bytes_hash), SERVICE(strlen),     SERVICE(memcmp),             {0},
+    SERVICE(plain_text),
+    SERVICE(string_new),
+    SERVICE(string_concatenate),
+    SERVICE(string_repeat),
+    SERVICE(byte_find),
+    SERVICE(bytes_find),
+    SERVICE(bytes_are_ascii),
+    SERVICE(bytes_count_chars),
+    SERVICE(bytes_hash),
+    SERVICE(strlen),
+    SERVICE(memcmp),
+    {0},
 };
