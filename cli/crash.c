@@ -8,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 void streams_flush_at_signal(void) __attribute__((weak));
@@ -20,14 +19,8 @@ static const int REQUESTS_TO_END[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 static void (*last_words)(void);
 
-/* Owned by the first thread to set `fatal_signal`. */
+/* The first thread to set it does the dying. */
 static atomic_int fatal_signal;
-static lapse_entry entries[MOST_ENTRIES];
-static size_t entry_count;
-static lapse_walk_end walk_end;
-/* LLVM's reading of debug data needs far more than a signal stack has. Untouched pages cost nothing. */
-static char lookup_stack[8 << 20];
-static ucontext_t lookup_context;
 
 static _Noreturn void die(int unused)
 {
@@ -80,8 +73,12 @@ static void print_frame(size_t number, const lapse_source_frame *frame)
             frame->interpreted ? " [interpreted]" : "");
 }
 
-static _Noreturn void print_backtrace_and_die(void)
+static void print_backtrace(const void *context)
 {
+    lapse_thread *thread = current_thread ? current_thread->sampled : NULL;
+    lapse_entry entries[MOST_ENTRIES];
+    lapse_walk_end walk_end;
+    size_t entry_count = lapse_backtrace(thread, context, 0, entries, MOST_ENTRIES, &walk_end);
     uint64_t locations[MOST_ENTRIES];
     size_t location_count = lapse_locations(entries, entry_count, locations);
     size_t number = 0;
@@ -94,7 +91,6 @@ static _Noreturn void print_backtrace_and_die(void)
     }
     if (walk_end != LAPSE_END_ROOT)
         dprintf(STDERR_FILENO, "The stack could not be followed further.\n");
-    finish_dying();
 }
 
 static void on_fault(int number, siginfo_t *details, void *context)
@@ -106,14 +102,8 @@ static void on_fault(int number, siginfo_t *details, void *context)
     if ((number == SIGSEGV || number == SIGBUS) && details->si_code > 0 && details->si_code != SI_KERNEL)
         dprintf(STDERR_FILENO, " at address 0x%jx", (uintmax_t)(uintptr_t)details->si_addr);
     dprintf(STDERR_FILENO, "\n");
-
-    lapse_thread *thread = current_thread ? current_thread->sampled : NULL;
-    entry_count = lapse_backtrace(thread, context, 0, entries, MOST_ENTRIES, &walk_end);
-    getcontext(&lookup_context);
-    lookup_context.uc_stack = (stack_t){.ss_sp = lookup_stack, .ss_size = sizeof lookup_stack};
-    makecontext(&lookup_context, print_backtrace_and_die, 0);
-    setcontext(&lookup_context);
-    die(0);
+    print_backtrace(context);
+    finish_dying();
 }
 
 static void on_request_to_end(int number, siginfo_t *details, void *context)

@@ -1,17 +1,12 @@
 /* The `lapse` command. */
 #include "cli/options.h"
+#include "cli/profile_command.h"
 #include "cli/program.h"
 #include "cli/repl.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#if __has_include("cli/profile_command.h")
-#include "cli/profile_command.h"
-#else
-#define profile_command NULL
-#endif
 
 typedef struct {
     const char *name, *help;

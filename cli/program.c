@@ -1,7 +1,7 @@
 #include "cli/program.h"
 
 #include "cli/crash.h"
-#include "stdlib-profile/lapse_profile.h"
+#include "stdlib-profile/module/binding.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -14,8 +14,6 @@
 #else
 #define COMPILER NULL
 #endif
-
-void profile_module_install(void) __attribute__((weak));
 
 /* The status by which a shell reports a command that Ctrl-C ended. */
 enum { EXIT_INTERRUPTED = 128 + SIGINT };
@@ -103,8 +101,7 @@ bool program_was_interrupted(const Thrown *thrown)
 
 static int run_hosted(void *program)
 {
-    if (profile_module_install)
-        profile_module_install();
+    profile_module_install();
     Thrown *thrown = program_try(run_body, program);
     bool flushed = program_flush();
     if (program_was_interrupted(thrown))

@@ -1,14 +1,14 @@
 """How soon reports come, and whether they name the fault."""
 
-from bench.measure import LAPSE, WORKLOADS, YARDSTICK, Row, against_julia, at_most, both, figure, run, workload
+from bench.measure import LAPSE, YARDSTICK, Row, against_julia, at_most, both, figure, run, workload
 from harness.process import ROOT
 
 # The program, the options, the planted function, and the words that name the cause.
 FAULTS = [
     (ROOT / "test/programs/simulate.jl", [], "pair_force", ["dispatch", "allocating"]),
     (ROOT / "test/programs/pipeline.jl", ["--wall"], "lookup_rate", ["lock", "sleep"]),
-    (ROOT / "docs/examples/orders.jl", [], "distinct_customers", ["in calls to  in"]),
-    (WORKLOADS / "needless_copy.jl", [], "count_paths", ["copy"]),
+    (ROOT / "test/profile/faults/quadratic_search.jl", [], "distinct", ["in calls to  in"]),
+    (ROOT / "test/profile/faults/copy_in_recursion.jl", [], "is_safe", ["copy"]),
 ]
 FIRST_LINES = 15
 
