@@ -88,6 +88,13 @@ static void print_backtrace(const void *context)
         size_t count = lapse_lookup(locations[i], frames, MOST_INLINED_FRAMES);
         for (size_t j = 0; j < count; j++)
             print_frame(++number, &frames[j]);
+        size_t repeats = 0;
+        while (i + repeats + 1 < location_count && locations[i + repeats + 1] == locations[i])
+            repeats++;
+        if (repeats > 1) {
+            dprintf(STDERR_FILENO, "      (%zu more calls from the same place)\n", repeats);
+            i += repeats;
+        }
     }
     if (walk_end != LAPSE_END_ROOT)
         dprintf(STDERR_FILENO, "The stack could not be followed further.\n");

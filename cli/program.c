@@ -1,19 +1,13 @@
 #include "cli/program.h"
 
 #include "cli/crash.h"
+#include "jit/jit.h"
 #include "stdlib-profile/module/binding.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#if __has_include("jit/jit.h")
-#include "jit/jit.h"
-#define COMPILER (&jit_compiler)
-#else
-#define COMPILER NULL
-#endif
 
 /* The status by which a shell reports a command that Ctrl-C ended. */
 enum { EXIT_INTERRUPTED = 128 + SIGINT };
@@ -112,7 +106,7 @@ static int run_hosted(void *program)
 int program_run(const Program *program)
 {
     const VmOptions options = {.compile = program->compile,
-                               .compiler = COMPILER,
+                               .compiler = &jit_compiler,
                                .resolver = &resolver,
                                .program_file = program->file,
                                .arguments = program->arguments,
