@@ -2,6 +2,7 @@
  * An alarm ends the process if one of them hangs, say on a lock that the broken code holds. */
 #include "cli/crash.h"
 
+#include "runtime/vm/services/stream.h"
 #include "runtime/vm/thread.h"
 #include "stdlib-profile/lapse_profile.h"
 
@@ -9,8 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-void streams_flush_at_signal(void) __attribute__((weak));
 
 enum { MOST_ENTRIES = 200, FLUSH_SECONDS = 2, REPORT_SECONDS = 30 };
 
@@ -50,8 +49,7 @@ static void begin_to_die(int number)
             pause();
     signal(SIGALRM, die);
     alarm(FLUSH_SECONDS);
-    if (streams_flush_at_signal)
-        streams_flush_at_signal();
+    streams_flush_at_signal();
 }
 
 static void print_text(const char *text)
