@@ -12,4 +12,7 @@ Value lower_and_run(Module *module, Source *source, bool interactive);
 /* Lowers the definition if that has not been done. The caller holds the runtime lock. */
 Code *lower_definition(Definition *definition);
 
+/* The names of the built-in macros, each with its `@`. Null past the last. */
+const char *lower_macro_name(size_t index);
+
 #endif

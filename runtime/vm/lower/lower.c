@@ -1,0 +1,84 @@
+#include "runtime/vm/lower/lower.h"
+
+#include "runtime/vm/code.h"
+#include "runtime/vm/heap.h"
+#include "runtime/vm/lower/context.h"
+#include "runtime/vm/module.h"
+#include "runtime/vm/source.h"
+#include "runtime/vm/syntax/diagnostic.h"
+#include "runtime/vm/syntax/node.h"
+#include "runtime/vm/syntax/syntax.h"
+#include "runtime/vm/value.h"
+#include "runtime/vm/vm.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+static uint32_t offset_of(const Context *context, const Node *node)
+{
+    return node && node->line ? node->offset : context->place->offset;
+}
+
+void context_fail(const Context *context, const Node *node, const char *format, ...)
+{
+    enum { LONGEST_MESSAGE = 400 };
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    diagnostic_raise(context->source, offset_of(context, node), message);
+}
+
+void context_refuse(const Context *context, const Node *node, const char *feature)
+{
+    diagnostic_refuse(context->source, offset_of(context, node), feature);
+}
+
+/* So that each statement of a block can use what the one before it defined. A `local` ties them together. */
+static bool can_split(const Node *node)
+{
+    return node->kind == NODE_BLOCK && !node_has_child(node, NODE_LOCAL);
+}
+
+static Value run_statement(const Context *context, Node *statement)
+{
+    Routine *routine = HEAP_NEW(Routine);
+    routine->name = symbol_from("top-level scope");
+    routine->line = statement->line;
+    routine->body = statement;
+    routine->context = *context;
+    routine->context.place = statement;
+    resolve(routine);
+    return vm_run_code(emit(routine));
+}
+
+static Value run_block(const Context *context, const Node *block)
+{
+    Value last = value_nothing;
+    for (uint32_t i = 0; i < block->count; i++) {
+        Node *statement = block->children[i];
+        last = can_split(statement) ? run_block(context, statement) : run_statement(context, statement);
+    }
+    return last;
+}
+
+Value lower_and_run(Module *module, Source *source, bool interactive)
+{
+    Context context = {.module = module, .source = source, .interactive = interactive};
+    return run_block(&context, syntax_parse(source));
+}
+
+Code *lower_definition(Definition *definition)
+{
+    if (!definition->code) {
+        /* A copy, so that an exception on the way, such as a stack overflow, spoils nothing. */
+        Routine *routine = heap_copy(definition->pending, sizeof *routine);
+        resolve(routine);
+        definition->code = emit(routine);
+        definition->pending = NULL;
+    }
+    return definition->code;
+}

@@ -1,0 +1,273 @@
+/* The built-in macros, which are the only ones. */
+#include "runtime/vm/code.h"
+#include "runtime/vm/lower/context.h"
+#include "runtime/vm/lower/lower.h"
+#include "runtime/vm/lower/rewrite.h"
+#include "runtime/vm/module.h"
+#include "runtime/vm/syntax/node.h"
+#include "runtime/vm/syntax/syntax.h"
+#include "runtime/vm/type.h"
+#include "runtime/vm/value.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    Context *context;
+    Module *home; /* whose functions the expansion calls */
+    Node *const *arguments;
+    uint32_t count;
+    Node *last;
+} Use;
+
+static Node *call_home(const Use *use, const char *function, Node *const *arguments, uint32_t count)
+{
+    return build_call(build_global(use->home, function), arguments, count);
+}
+
+/* ---- Hints ---- */
+
+/* On a definition or alone in its body. On anything else it changes no result, and is dropped. */
+static Node *hint_inlining(const Use *use, Inlining inlining)
+{
+    if (use->count == 0) {
+        if (use->context->routine)
+            use->context->routine->inlining = inlining;
+        return build_nothing();
+    }
+    if (use->last->kind != NODE_FUNCTION && use->last->kind != NODE_LAMBDA)
+        return use->last;
+    return node_flagged(node_copy(use->last), inlining == INLINE_ALWAYS ? NODE_INLINE : NODE_NOINLINE);
+}
+
+static Node *macro_inline(const Use *use)
+{
+    return hint_inlining(use, INLINE_ALWAYS);
+}
+
+static Node *macro_noinline(const Use *use)
+{
+    return hint_inlining(use, INLINE_NEVER);
+}
+
+static Node *macro_inbounds(const Use *use)
+{
+    return NODE(NODE_INBOUNDS, use->last);
+}
+
+/* ---- Checking and printing ---- */
+
+static Node *macro_assert(const Use *use)
+{
+    Node *condition = use->arguments[0], *message = use->count > 1 ? use->arguments[1] : NULL;
+    if (!message) {
+        String *text = syntax_unparse(condition);
+        const char *written = use->context->source->text + condition->offset;
+        message = build_constant(text ? text : string_new(written, strcspn(written, "\n")));
+    }
+    Node *error = CALL_BASE("AssertionError", NODE(NODE_STRING, message));
+    return NODE(NODE_IF, condition, build_nothing(), CORE(throw, error));
+}
+
+static Node *macro_show(const Use *use)
+{
+    NodeList block = {0};
+    Node *value = build_nothing();
+    for (uint32_t i = 0; i < use->count; i++) {
+        String *text = syntax_unparse(use->arguments[i]);
+        if (!text)
+            context_refuse(use->context, use->arguments[i], "`@show` of a block, a conditional or a function");
+        value = block_hold(&block, use->arguments[i]);
+        nodes_push(&block, CALL_BASE("show_binding", build_constant(text), value));
+    }
+    return block_finish(&block, value);
+}
+
+static Node *macro_printf(const Use *use)
+{
+    if (!node_is_constant(use->arguments[0], type_string) && (use->count < 2 || !node_is_constant(use->arguments[1], type_string)))
+        context_fail(use->context, NULL, "the format of `@printf` must be a literal string, without `$`");
+    return call_home(use, "printf", use->arguments, use->count);
+}
+
+static Node *macro_sprintf(const Use *use)
+{
+    if (!node_is_constant(use->arguments[0], type_string))
+        context_fail(use->context, NULL, "the format of `@sprintf` must be a literal string, without `$`");
+    return call_home(use, "sprintf", use->arguments, use->count);
+}
+
+/* ---- Measuring ---- */
+
+static Node *macro_time(const Use *use)
+{
+    NodeList block = {0}, report = {0};
+    nodes_push(&report, block_hold(&block, call_home(use, "timing_start", NULL, 0)));
+    Node *value = block_hold(&block, use->last);
+    nodes_append(&report, use->arguments, use->count - 1);
+    nodes_push(&block, call_home(use, "timing_report", report.items, report.count));
+    return block_finish(&block, value);
+}
+
+static Node *change_of(const Use *use, const char *counter)
+{
+    NodeList block = {0};
+    Node *reading = call_home(use, counter, NULL, 0), *before = block_hold(&block, reading);
+    nodes_push(&block, use->last);
+    return block_finish(&block, CORE(subtract, reading, before));
+}
+
+static Node *macro_elapsed(const Use *use)
+{
+    Node *nanoseconds = CORE(cast, build_constant(type_float64), change_of(use, "time_ns"));
+    return CORE(divide, nanoseconds, build_constant(box_float(1e9)));
+}
+
+static Node *macro_allocated(const Use *use)
+{
+    return change_of(use, "allocated_bytes");
+}
+
+static Node *profile_region(const Use *use, Node *const *options, uint32_t count)
+{
+    Node *region = NODE(NODE_FINALLY, use->last, call_home(use, "stop_region", NULL, 0));
+    return NODE(NODE_BLOCK, call_home(use, "start_region", options, count), region);
+}
+
+static Node *macro_profile(const Use *use)
+{
+    Node *clock = build_constant(symbol_from("cpu"));
+    return profile_region(use, &clock, 1);
+}
+
+static Node *macro_profile_walltime(const Use *use)
+{
+    Node *clock = build_constant(symbol_from("wall"));
+    return profile_region(use, &clock, 1);
+}
+
+static Node *macro_profile_allocations(const Use *use)
+{
+    if (use->count > 1 && !node_is_keyword(use->arguments[0]))
+        context_fail(use->context, use->arguments[0], "expected `sample_rate=...`");
+    return profile_region(use, use->arguments, use->count - 1);
+}
+
+/* ---- Threads. Every task has a thread, so the choice of a pool or a schedule changes nothing. ---- */
+
+static void check_option(const Use *use, const char *first, const char *second)
+{
+    const Node *option = use->arguments[0];
+    if (use->count > 1 && !(node_is_constant(option, type_symbol) && (!strcmp(option->name->name, first) || !strcmp(option->name->name, second))))
+        context_fail(use->context, option, "expected `:%s` or `:%s`", first, second);
+}
+
+static Node *macro_spawn(const Use *use)
+{
+    check_option(use, "default", "interactive");
+    Node *task = build_lambda(use->context, node_leaf(NODE_TUPLE, NULL), use->last);
+    return call_home(use, "spawn", &task, 1);
+}
+
+static Node *macro_threads(const Use *use)
+{
+    check_option(use, "static", "dynamic");
+    if (use->last->kind != NODE_FOR || use->last->children[0]->count != 1)
+        context_fail(use->context, use->last, "`@threads` needs a `for` loop over one range");
+    const Node *range = use->last->children[0]->children[0];
+    Node *body = use->last->children[1];
+    if (node_escapes(body, NODE_BREAK) || node_escapes(body, NODE_RETURN))
+        context_refuse(use->context, use->last, "`break` or `return` in a `@threads` loop");
+    if (node_escapes(body, NODE_CONTINUE))
+        body = NODE(NODE_LOOP, build_constant(value_true), body, node_leaf(NODE_BREAK, NULL));
+    Node *pass = build_lambda(use->context, NODE(NODE_TUPLE, range->children[0]), NODE(NODE_BLOCK, body, build_nothing()));
+    return call_home(use, "parallel_for", (Node *[]){pass, range->children[1]}, 2);
+}
+
+/* ---- The table ---- */
+
+typedef struct {
+    const char *name, *module;
+    uint32_t least, most;
+    Node *(*rewrite)(const Use *use);
+} Macro;
+
+static const Macro macros[] = {
+    {"@allocated", "Base", 1, 1, macro_allocated},
+    {"@assert", "Base", 1, UINT32_MAX, macro_assert},
+    {"@elapsed", "Base", 1, 1, macro_elapsed},
+    {"@inbounds", "Base", 1, 1, macro_inbounds},
+    {"@inline", "Base", 0, 1, macro_inline},
+    {"@noinline", "Base", 0, 1, macro_noinline},
+    {"@show", "Base", 0, UINT32_MAX, macro_show},
+    {"@time", "Base", 1, 2, macro_time},
+    {"@printf", "Printf", 1, UINT32_MAX, macro_printf},
+    {"@sprintf", "Printf", 1, UINT32_MAX, macro_sprintf},
+    {"@profile", "Profile", 1, 1, macro_profile},
+    {"@profile_walltime", "Profile", 1, 1, macro_profile_walltime},
+    {"@profile", "Allocs", 1, 2, macro_profile_allocations},
+    {"@spawn", "Threads", 1, 2, macro_spawn},
+    {"@threads", "Threads", 1, 2, macro_threads},
+};
+
+enum { MACRO_COUNT = sizeof macros / sizeof *macros };
+
+const char *lower_macro_name(size_t index)
+{
+    return index < MACRO_COUNT ? macros[index].name : NULL;
+}
+
+/* With a null module, in any. */
+static const Macro *find_macro(const Module *module, const Symbol *name)
+{
+    for (size_t i = 0; i < MACRO_COUNT; i++)
+        if (!strcmp(macros[i].name, name->name) && (!module || !strcmp(macros[i].module, module->name->name)))
+            return &macros[i];
+    return NULL;
+}
+
+bool macro_exists(const Module *module, const Symbol *name)
+{
+    return find_macro(module, name) != NULL;
+}
+
+/* The module from which an unqualified name comes, or null. */
+static Module *visible_home(Module *module, Symbol *name)
+{
+    if (macro_exists(module_base, name))
+        return module_base;
+    if (macro_exists(module, name))
+        return module;
+    Module *imported = binding_constant(module_binding(module, name));
+    if (imported && type_of(imported) == type_module && macro_exists(imported, name))
+        return imported;
+    for (uint32_t i = 0; i < module->used.count; i++)
+        if (macro_exists(module->used.items[i], name))
+            return module->used.items[i];
+    return NULL;
+}
+
+static Module *home_of(const Context *context, const Node *path)
+{
+    Symbol *name = node_last(path)->name;
+    const Macro *any = find_macro(NULL, name);
+    if (!any)
+        context_refuse(context, path, string_format("the macro `%s`", name->name)->bytes);
+    Module *home = path->count > 1 ? module_at_path(context, path, path->count - 1) : visible_home(context->module, name);
+    if (!home || !macro_exists(home, name))
+        context_fail(context, path, "`%s` is not defined here; it comes with `using %s%s`", name->name,
+                     strcmp(any->module, "Threads") == 0 ? "Base." : "", any->module);
+    return home;
+}
+
+Node *rewrite_macro(Context *context, const Node *node)
+{
+    const Node *path = node->children[0];
+    Use use = {context, home_of(context, path), node->children + 1, node->count - 1, node_last(node)};
+    const Macro *macro = find_macro(use.home, node_last(path)->name);
+    if (use.count < macro->least || use.count > macro->most)
+        context_fail(context, node, "`%s` has the wrong number of arguments", macro->name);
+    return macro->rewrite(&use);
+}

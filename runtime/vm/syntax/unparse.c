@@ -1,0 +1,281 @@
+/* Prints an expression back, for @show and @assert. Julia prints its tree and not the source, so the
+ * spaces and parentheses here are its own. */
+#include "runtime/vm/syntax/node.h"
+#include "runtime/vm/syntax/operator.h"
+#include "runtime/vm/syntax/syntax.h"
+#include "runtime/vm/syntax/text.h"
+#include "runtime/vm/thread.h"
+#include "runtime/vm/type.h"
+#include "runtime/vm/value.h"
+#include "runtime/vm/vm.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    Text text;
+    bool failed;
+} Printer;
+
+/* An operation that binds no tighter than `around` is put in parentheses. */
+static void print(Printer *printer, const Node *node, Precedence around);
+
+static void add(Printer *printer, const char *string)
+{
+    text_add(&printer->text, string);
+}
+
+static String *represent(Value value)
+{
+    return value == value_nothing ? string_from("nothing") : vm_call_base("repr", &value, 1);
+}
+
+static void print_joined(Printer *printer, const Node *node, uint32_t first, const char *separator, Precedence around)
+{
+    for (uint32_t i = first; i < node->count; i++) {
+        add(printer, node->children[i]->kind == NODE_KEYWORDS ? "; " : i > first ? separator : "");
+        print(printer, node->children[i], around);
+    }
+}
+
+/* The children before `first` are a head. */
+static void print_list(Printer *printer, const Node *node, uint32_t first, const char *open, const char *close)
+{
+    if (first > 0)
+        print(printer, node->children[0], PRECEDENCE_ANNOTATION);
+    add(printer, open);
+    print_joined(printer, node, first, ", ", PRECEDENCE_NONE);
+    add(printer, close);
+}
+
+static Precedence precedence_of(const Node *function)
+{
+    return operator_named(function->name)->precedence;
+}
+
+static bool is_coefficient(const Node *call)
+{
+    const Node *number = call->children[1], *name = call->children[2];
+    return node_is_infix(call, "*") && name->kind == NODE_NAME && !strchr("eEf", name->name->name[0]) &&
+           (node_is_constant(number, type_int64) || node_is_constant(number, type_float64));
+}
+
+static void print_operation(Printer *printer, const Node *call)
+{
+    const char *name = call->children[0]->name->name;
+    const Node *operand = call->children[1];
+    if (call->count == 2) {
+        bool bare = operand->kind == NODE_NAME || operand->kind == NODE_CONSTANT;
+        add(printer, name);
+        add(printer, bare ? "" : "(");
+        print(printer, operand, PRECEDENCE_NONE);
+        add(printer, bare ? "" : ")");
+        return;
+    }
+    const char *separator = *name == ':' ? name : is_coefficient(call) ? "" : string_format(" %s ", name)->bytes;
+    print_joined(printer, call, 1, separator, precedence_of(call->children[0]));
+}
+
+/* Each step but the last is bracketed, except within a run of `+` or of `*`, which is one call. */
+static bool closes_group(const Node *chain, uint32_t operand)
+{
+    const Node *before = chain->children[operand - 1];
+    return chain->kind == NODE_CHAIN && operand + 1 < chain->count &&
+           (before->name != chain->children[operand + 1]->name || !(node_is_name(before, "+") || node_is_name(before, "*")));
+}
+
+static void print_chain(Printer *printer, const Node *chain)
+{
+    Precedence precedence = precedence_of(chain->children[1]);
+    for (uint32_t i = 2; i < chain->count; i += 2)
+        add(printer, closes_group(chain, i) ? "(" : "");
+    print(printer, chain->children[0], precedence);
+    for (uint32_t i = 2; i < chain->count; i += 2) {
+        add(printer, string_format(" %s ", chain->children[i - 1]->name->name)->bytes);
+        print(printer, chain->children[i], precedence);
+        add(printer, closes_group(chain, i) ? ")" : "");
+    }
+}
+
+/* These group to the right. */
+static void print_logical(Printer *printer, const Node *node, const char *separator, Precedence precedence)
+{
+    for (uint32_t i = 0; i < node->count; i++) {
+        add(printer, i == 0 ? "" : separator);
+        add(printer, i > 0 && i + 1 < node->count ? "(" : "");
+        print(printer, node->children[i], precedence);
+    }
+    for (uint32_t i = 2; i < node->count; i++)
+        add(printer, ")");
+}
+
+static void print_string(Printer *printer, const Node *node)
+{
+    add(printer, "\"");
+    for (uint32_t i = 0; i < node->count; i++) {
+        if (node_is_constant(node->children[i], type_string)) {
+            const String *quoted = represent(node->children[i]->value);
+            text_add_bytes(&printer->text, quoted->bytes + 1, quoted->length - 2);
+        } else {
+            add(printer, "$(");
+            print(printer, node->children[i], PRECEDENCE_NONE);
+            add(printer, ")");
+        }
+    }
+    add(printer, "\"");
+}
+
+static void print_ranges(Printer *printer, const Node *ranges)
+{
+    for (uint32_t i = 0; i < ranges->count; i++) {
+        const Node *part = ranges->children[i];
+        add(printer, part->kind == NODE_FILTER ? " if " : i > 0 ? ", " : "for ");
+        print(printer, part->kind == NODE_FILTER ? part->children[0] : part, PRECEDENCE_NONE);
+    }
+}
+
+static void print_between(Printer *printer, const char *open, const Node *node, const char *separator, const char *close)
+{
+    add(printer, open);
+    print_joined(printer, node, 0, separator, PRECEDENCE_NONE);
+    add(printer, close);
+}
+
+static void print_matrix(Printer *printer, const Node *matrix)
+{
+    for (uint32_t i = 0; i < matrix->count; i++)
+        print_between(printer, i == 0 ? "[" : "; ", matrix->children[i], " ", "");
+    add(printer, matrix->count == 1 && matrix->children[0]->count == 1 ? ";]" : "]");
+}
+
+static void print_bare(Printer *printer, const Node *node)
+{
+    switch (node->kind) {
+    case NODE_CONSTANT:
+        add(printer, represent(node->value)->bytes);
+        break;
+    case NODE_NAME:
+        add(printer, node->name->name);
+        break;
+    case NODE_FIRST_INDEX:
+    case NODE_LAST_INDEX:
+        add(printer, node->kind == NODE_LAST_INDEX ? "end" : "begin");
+        break;
+    case NODE_CALL:
+        if (node->flags & NODE_OPERATOR)
+            print_operation(printer, node);
+        else
+            print_list(printer, node, 1, "(", ")");
+        break;
+    case NODE_CHAIN:
+    case NODE_COMPARISON:
+        print_chain(printer, node);
+        break;
+    case NODE_AND:
+        print_logical(printer, node, " && ", PRECEDENCE_AND);
+        break;
+    case NODE_OR:
+        print_logical(printer, node, " || ", PRECEDENCE_OR);
+        break;
+    case NODE_ASSIGN:
+        print_joined(printer, node, 0, " = ", PRECEDENCE_ASSIGNMENT);
+        break;
+    case NODE_UPDATE:
+        print(printer, node->children[0], PRECEDENCE_ASSIGNMENT);
+        add(printer, string_format(" %s= ", node->children[1]->name->name)->bytes);
+        print(printer, node->children[2], PRECEDENCE_ASSIGNMENT);
+        break;
+    case NODE_STRING:
+        print_string(printer, node);
+        break;
+    case NODE_TUPLE:
+        print_list(printer, node, 0, "(", node->count == 1 ? ",)" : ")");
+        break;
+    case NODE_KEYWORDS:
+        print_list(printer, node, 0, "", "");
+        break;
+    case NODE_VECTOR:
+        print_list(printer, node, 0, "[", "]");
+        break;
+    case NODE_INDEX:
+        print_list(printer, node, 1, "[", "]");
+        break;
+    case NODE_CURLY:
+        print_list(printer, node, 1, "{", "}");
+        break;
+    case NODE_SPLAT:
+        print(printer, node->children[0], PRECEDENCE_RANGE - 1);
+        add(printer, "...");
+        break;
+    case NODE_FIELD:
+        add(printer, node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "" : "(");
+        print(printer, node->children[0], PRECEDENCE_NONE);
+        add(printer, node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "." : ").");
+        add(printer, node->name->name);
+        break;
+    case NODE_ANNOTATION:
+        print_joined(printer, node, 0, "::", PRECEDENCE_ANNOTATION);
+        break;
+    case NODE_UPPER_BOUND:
+        print_between(printer, "<:", node, "", "");
+        break;
+    case NODE_MATRIX:
+        print_matrix(printer, node);
+        break;
+    case NODE_TYPED_ARRAY:
+        print_between(printer, "", node, "", "");
+        break;
+    case NODE_COMPREHENSION:
+        print_between(printer, "[", node->children[0], " ", "]");
+        break;
+    case NODE_GENERATOR:
+        print_between(printer, "(", node, " ", ")");
+        break;
+    case NODE_RANGES:
+        print_ranges(printer, node);
+        break;
+    default:
+        printer->failed = true;
+    }
+}
+
+static bool needs_parentheses(const Node *node, Precedence around)
+{
+    switch (node->kind) {
+    case NODE_CONSTANT:
+        return false;
+    case NODE_CALL:
+        if (!(node->flags & NODE_OPERATOR))
+            return false;
+        return around >= (node->count == 2 ? PRECEDENCE_POWER : precedence_of(node->children[0]));
+    case NODE_CHAIN:
+    case NODE_COMPARISON:
+        return around >= precedence_of(node->children[1]);
+    case NODE_AND:
+        return around >= PRECEDENCE_AND;
+    case NODE_OR:
+        return around >= PRECEDENCE_OR;
+    case NODE_ASSIGN:
+    case NODE_UPDATE:
+        return around >= PRECEDENCE_ASSIGNMENT;
+    default:
+        return false;
+    }
+}
+
+static void print(Printer *printer, const Node *node, Precedence around)
+{
+    thread_check_stack();
+    bool enclosed = needs_parentheses(node, around);
+    add(printer, enclosed ? "(" : "");
+    print_bare(printer, node);
+    add(printer, enclosed ? ")" : "");
+}
+
+String *syntax_unparse(const Node *node)
+{
+    Printer printer = {0};
+    print(&printer, node, PRECEDENCE_NONE);
+    return printer.failed ? NULL : text_string(&printer.text);
+}
