@@ -54,6 +54,7 @@ typedef struct Code {
     uint32_t parameter_count, static_count, slot_count;
     Symbol **slot_names; /* null for a temporary */
     Value *constants;
+    uint32_t constant_count;
     Instruction *instructions;
     uint32_t instruction_count;
 

@@ -80,7 +80,8 @@ static Node *rewrite_matrix(const Context *context, const Node *matrix, NodeList
         nodes_push(arguments, row_lengths(context, matrix));
     for (uint32_t i = 0; i < matrix->count; i++)
         add_elements(context, arguments, matrix->children[i]);
-    return build_call(build_base(string_format("%s%s", typed ? "typed_" : "", function)->bytes), arguments->items, arguments->count);
+    return build_call(build_base(string_format("%s%s", typed ? "typed_" : "", function)->bytes),
+                      arguments->items, arguments->count);
 }
 
 Node *rewrite_array(Context *context, const Node *node)
@@ -93,7 +94,8 @@ Node *rewrite_array(Context *context, const Node *node)
     if (node->kind == NODE_MATRIX)
         return rewrite_matrix(context, node, &arguments);
     add_elements(context, &arguments, node);
-    return build_call(build_base(node->kind == NODE_VECTOR ? "vect" : "collect"), arguments.items, arguments.count);
+    return build_call(build_base(node->kind == NODE_VECTOR ? "vect" : "collect"), arguments.items,
+                      arguments.count);
 }
 
 /* ---- Generators ---- */
@@ -108,7 +110,8 @@ static Node *build_generator(const Context *context, const Node *ranges, Node *e
     }
     bool single = targets.count == 1;
     Node *parameters = NODE(NODE_TUPLE, single ? targets.items[0] : node_from_list(NODE_TUPLE, &targets));
-    Node *collection = single ? collections.items[0] : build_call(build_base("product"), collections.items, collections.count);
+    Node *collection = single ? collections.items[0]
+                              : build_call(build_base("product"), collections.items, collections.count);
     if (filter)
         collection = CALL_BASE("Filter", build_lambda(context, parameters, filter->children[0]), collection);
     return CALL_BASE("Generator", build_lambda(context, parameters, element), collection);

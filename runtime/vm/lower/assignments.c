@@ -44,7 +44,8 @@ static Node *assign_annotated(const Context *context, Node *target, Node *value)
         context_refuse(context, target, "a type on the left of `=`, except on a variable");
     if (name_is_placeholder(place->name))
         return value;
-    return NODE(NODE_BLOCK, node_at(target, NODE(NODE_DECLARE_TYPE, place, target->children[1])), assign(place, value));
+    return NODE(NODE_BLOCK, node_at(target, NODE(NODE_DECLARE_TYPE, place, target->children[1])),
+                assign(place, value));
 }
 
 /* ---- Destructuring ---- */
@@ -94,14 +95,16 @@ static Node *assign_tuple(const Context *context, const Node *targets, Node *val
     NodeList block = {0};
     bool slurps = targets->count > 0 && node_last(targets)->kind == NODE_SPLAT;
     value = block_hold(&block, value);
-    Node *parts = block_hold(&block, CALL_BASE(slurps ? "unpack_with_rest" : "unpack", value, build_val(targets->count - slurps)));
+    Node *parts = block_hold(
+        &block, CALL_BASE(slurps ? "unpack_with_rest" : "unpack", value, build_val(targets->count - slurps)));
     for (uint32_t i = 0; i < targets->count; i++) {
         Node *target = targets->children[i];
         if (target->kind == NODE_SPLAT && i + 1 < targets->count)
             context_refuse(context, target, "`...` on the left of `=`, except on the last variable");
         if (node_is_keyword(target))
             context_fail(context, target, "this cannot be assigned to");
-        nodes_push(&block, assign(target->kind == NODE_SPLAT ? target->children[0] : target, build_field(parts, box_int(i + 1))));
+        nodes_push(&block, assign(target->kind == NODE_SPLAT ? target->children[0] : target,
+                                  build_field(parts, box_int(i + 1))));
     }
     return block_finish(&block, value);
 }
@@ -169,7 +172,9 @@ Node *rewrite_update(Context *context, const Node *node)
     Node *place = hold_place(context, &block, node->children[0]);
     if (node->children[2]->kind == NODE_SPLAT)
         context_fail(context, node->children[2], "`...` belongs in a call, a tuple or an array");
-    Node *value = node_flagged(NODE(NODE_CALL, node->children[1], place, node_flagged(node_copy(node->children[2]), NODE_PARENTHESIZED)), NODE_OPERATOR);
+    Node *value = node_flagged(NODE(NODE_CALL, node->children[1], place,
+                                    node_flagged(node_copy(node->children[2]), NODE_PARENTHESIZED)),
+                               NODE_OPERATOR);
     return block_finish(&block, assign(place, value));
 }
 
@@ -267,7 +272,8 @@ static Node *define_constants(Context *context, Node *target, Node *value)
         context_fail(context, target, "expected a variable after `const`");
     block_bind(&inner, target, value);
     for (uint32_t i = 0; i < names.count; i++)
-        nodes_push(&inner, CORE(define_constant, build_binding(context, names.items[i]->name), names.items[i]));
+        nodes_push(&inner,
+                   CORE(define_constant, build_binding(context, names.items[i]->name), names.items[i]));
     nodes_push(&outer, build_scope(&inner, 0));
     return block_finish(&outer, value);
 }

@@ -91,7 +91,8 @@ Node *build_field(Node *object, Value field)
 
 Node *build_conversion(Node *type, Node *value)
 {
-    return NODE(NODE_IF, CORE(isa, value, type), value, CORE(typeassert, CALL_BASE("convert", type, value), type));
+    return NODE(NODE_IF, CORE(isa, value, type), value,
+                CORE(typeassert, CALL_BASE("convert", type, value), type));
 }
 
 Node *build_scope(const NodeList *statements, unsigned flags)

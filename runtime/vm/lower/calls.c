@@ -19,24 +19,16 @@ static const Node *find_keyword(const Node *node)
     return NULL;
 }
 
+/* Each plain argument has a tuple of its own, in which the JIT still sees a constant. */
 static Node *rewrite_splatted(const Node *call)
 {
-    NodeList parts = {0}, run = {0};
-    nodes_push(&parts, call->children[0]);
+    Node *apply = node_new(NODE_APPLY, call->children, call->count);
     for (uint32_t i = 1; i < call->count; i++) {
         Node *argument = call->children[i];
-        if (argument->kind != NODE_SPLAT) {
-            nodes_push(&run, argument);
-            continue;
-        }
-        if (run.count > 0)
-            nodes_push(&parts, build_tuple(&run));
-        run.count = 0;
-        nodes_push(&parts, CALL_BASE("spread", node_flagged(node_copy(argument->children[0]), NODE_PARENTHESIZED)));
+        apply->children[i] =
+            argument->kind == NODE_SPLAT ? CALL_BASE("spread", argument->children[0]) : CORE(tuple, argument);
     }
-    if (run.count > 0)
-        nodes_push(&parts, build_tuple(&run));
-    return node_from_list(NODE_APPLY, &parts);
+    return apply;
 }
 
 Node *rewrite_tuple(Context *context, const Node *node)
@@ -44,7 +36,7 @@ Node *rewrite_tuple(Context *context, const Node *node)
     if (find_keyword(node))
         context_refuse(context, node, "named tuples");
     if (node_has_child(node, NODE_SPLAT))
-        return build_call(build_base("pack"), node->children, node->count);
+        return build_call(build_base("tuple"), node->children, node->count);
     return build_intrinsic(INTRINSIC_tuple, node_new(NODE_INTRINSIC, node->children, node->count));
 }
 
@@ -141,8 +133,10 @@ static Node *foreign_function(Node *function)
 static NodeList declared_types(const Context *context, const Node *call)
 {
     enum { FIRST_ARGUMENT = 4 };
-    if (call->count < FIRST_ARGUMENT || call->children[3]->kind != NODE_TUPLE || node_has_child(call, NODE_SPLAT) || find_keyword(call))
-        context_fail(context, call, "expected `ccall(function, result type, (argument types...), arguments...)`");
+    if (call->count < FIRST_ARGUMENT || call->children[3]->kind != NODE_TUPLE ||
+        node_has_child(call, NODE_SPLAT) || find_keyword(call))
+        context_fail(context, call,
+                     "expected `ccall(function, result type, (argument types...), arguments...)`");
     const Node *written = call->children[3];
     bool variadic = written->count > 0 && node_last(written)->kind == NODE_SPLAT;
     uint32_t given = call->count - FIRST_ARGUMENT;
@@ -151,7 +145,8 @@ static NodeList declared_types(const Context *context, const Node *call)
     while (variadic && types.count < given)
         nodes_push(&types, node_last(written)->children[0]);
     if (types.count != given)
-        context_fail(context, call, "this `ccall` declares %u argument types and has %u arguments", types.count, given);
+        context_fail(context, call, "this `ccall` declares %u argument types and has %u arguments",
+                     types.count, given);
     return types;
 }
 
@@ -167,9 +162,12 @@ static Node *rewrite_ccall(const Context *context, const Node *call)
     nodes_push(&operands, node_from_list(NODE_CURLY, &signature));
     for (uint32_t i = 0; i < types.count; i++) {
         Node *argument = call->children[call->count - types.count + i];
-        nodes_push(&operands, node_is_name(types.items[i], "Any") ? argument : CALL_BASE("c_argument", types.items[i], argument));
+        nodes_push(&operands, node_is_name(types.items[i], "Any")
+                                  ? argument
+                                  : CALL_BASE("c_argument", types.items[i], argument));
     }
-    return build_intrinsic(is_service ? INTRINSIC_call_service : INTRINSIC_call_foreign, node_from_list(NODE_INTRINSIC, &operands));
+    return build_intrinsic(is_service ? INTRINSIC_call_service : INTRINSIC_call_foreign,
+                           node_from_list(NODE_INTRINSIC, &operands));
 }
 
 static Node *rewrite_intrinsic(const Context *context, const Node *call)
@@ -221,7 +219,8 @@ Node *rewrite_call(Context *context, const Node *node)
         return rewrite_intrinsic(context, node);
     if (node_is_name(function, "ccall"))
         return rewrite_ccall(context, node);
-    if (context->struct_body && node_is_name(function->kind == NODE_CURLY ? function->children[0] : function, "new"))
+    if (context->struct_body &&
+        node_is_name(function->kind == NODE_CURLY ? function->children[0] : function, "new"))
         return rewrite_new(context, node);
     if (find_keyword(node))
         return rewrite_keyword_call(context, node);
@@ -242,7 +241,9 @@ Node *rewrite_comparison(const Node *node)
             right = block_hold_mutable(&block, build_nothing());
             nodes_push(&step, build_replacement(right, node->children[i]));
         }
-        nodes_push(&tests, block_finish(&step, node_flagged(NODE(NODE_CALL, node->children[i - 1], left, right), NODE_OPERATOR)));
+        nodes_push(&tests,
+                   block_finish(&step, node_flagged(NODE(NODE_CALL, node->children[i - 1], left, right),
+                                                    NODE_OPERATOR)));
     }
     return block_finish(&block, node_from_list(NODE_AND, &tests));
 }

@@ -26,7 +26,9 @@ void emit_scope_entry(Emitter *emitter, const Scope *scope)
         bool in_place = variable->is_argument && !variable->boxed;
         variable->slot = in_place ? (int32_t)i : emitter_new_slot(emitter, variable->name);
         if (variable->boxed)
-            emitter_add_intrinsic(emitter, INTRINSIC_new, variable->slot, (Operand[]){emitter_constant(emitter, type_box), (Operand)i}, variable->is_argument ? 2 : 1);
+            emitter_add_intrinsic(emitter, INTRINSIC_new, variable->slot,
+                                  (Operand[]){emitter_constant(emitter, type_box), (Operand)i},
+                                  variable->is_argument ? 2 : 1);
         else if (scope->repeats && variable->read_undefined)
             emitter_add(emitter, OP_UNDEFINE, variable->slot, NULL, 0);
     }
@@ -65,7 +67,8 @@ static void load_captures(Emitter *emitter, const Closure *closure)
         if (closure->global)
             emitter_move(emitter, variable->slot, emitter_constant(emitter, value_nothing));
         else if (variable->slot != self)
-            emitter_add_intrinsic(emitter, INTRINSIC_getfield, variable->slot, (Operand[]){self, emitter_constant(emitter, box_int(++field))}, 2);
+            emitter_add_intrinsic(emitter, INTRINSIC_getfield, variable->slot,
+                                  (Operand[]){self, emitter_constant(emitter, box_int(++field))}, 2);
     }
 }
 
@@ -101,7 +104,8 @@ static Code *emit_inner(Routine *routine)
     return code;
 }
 
-static void emit_with_captures(Emitter *emitter, IntrinsicId intrinsic, Value first, const Closure *closure, Destination destination)
+static void emit_with_captures(Emitter *emitter, IntrinsicId intrinsic, Value first, const Closure *closure,
+                               Destination destination)
 {
     LIST(Operand) operands = {0};
     LIST_PUSH(&operands, emitter_constant(emitter, first));
@@ -114,7 +118,10 @@ static void emit_with_captures(Emitter *emitter, IntrinsicId intrinsic, Value fi
 void emit_method(Emitter *emitter, Routine *routine, Destination destination)
 {
     Definition *definition = HEAP_NEW(Definition);
-    *definition = (Definition){.header.type = type_internal, .name = routine->name, .source = routine->context.source, .line = routine->line};
+    *definition = (Definition){.header.type = type_internal,
+                               .name = routine->name,
+                               .source = routine->context.source,
+                               .line = routine->line};
     if (routine->closure)
         definition->code = emit_inner(routine);
     else

@@ -52,10 +52,10 @@ struct Routine {
 
     /* Set when names are resolved. */
     Routine *parent;
-    Closure *closure;       /* what it captures */
+    Closure *closure;    /* what it captures */
     struct Scope *scope; /* starts with the parameters and the static ones */
-    Hold *closure_type; /* where hoisted code expects the type whose methods it defines */
-    bool hoisted; /* it runs when its parent is lowered, so it cannot see the parent's variables */
+    Hold *closure_type;  /* where hoisted code expects the type whose methods it defines */
+    bool hoisted;        /* it runs when its parent is lowered, so it cannot see the parent's variables */
 };
 
 typedef enum {
@@ -73,10 +73,10 @@ struct Variable {
     Variable *shadowed;
     VariableKind kind;
     bool is_argument;
-    Node *type;         /* as declared, not expanded */
-    Node *closed_type;  /* resolved, if it mentions no local variable */
-    Closure *closure;   /* the local function of this name */
-    bool converting;    /* its type is being resolved */
+    Node *type;        /* as declared, not expanded */
+    Node *closed_type; /* resolved, if it mentions no local variable */
+    Closure *closure;  /* the local function of this name */
+    bool converting;   /* its type is being resolved */
     bool boxed;
     bool read_undefined; /* perhaps */
     bool names_itself;   /* its own methods mention it */

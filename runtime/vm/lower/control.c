@@ -184,7 +184,8 @@ void emit_loop_exit(Emitter *emitter, const Node *node)
 
 void emit_loop(Emitter *emitter, const Node *node)
 {
-    Control loop = {.kind = CONTROL_LOOP, .outer = emitter->control, .is_inner_loop = node->flags & NODE_INNER_LOOP};
+    Control loop = {
+        .kind = CONTROL_LOOP, .outer = emitter->control, .is_inner_loop = node->flags & NODE_INNER_LOOP};
     uint32_t top = emitter->instructions.count;
     emitter->control = &loop;
     emit_branch(emitter, node->children[0], false, &loop.done);
@@ -215,7 +216,8 @@ void emit_catch(Emitter *emitter, const Node *node, Destination destination)
 {
     const Node *otherwise = node->children[2];
     Destination result = interim(emitter, destination);
-    Control trying = {.kind = CONTROL_TRY}, handling = {.kind = CONTROL_HANDLING, .thrown = emit_thrown(emitter)};
+    Control trying = {.kind = CONTROL_TRY},
+            handling = {.kind = CONTROL_HANDLING, .thrown = emit_thrown(emitter)};
     Label handler = {0}, done = {0};
     emitter_jump(emitter, OP_ENTER, &handler);
     emit_inside(emitter, &trying, node->children[0], otherwise->kind == NODE_ABSENT ? result : DROP);
@@ -235,7 +237,8 @@ void emit_catch(Emitter *emitter, const Node *node, Destination destination)
 static void skip_unless_way(Emitter *emitter, const Control *control, uint32_t way, Label *label)
 {
     int32_t test = emitter_temporary(emitter);
-    emitter_add_intrinsic(emitter, INTRINSIC_identical, test, (Operand[]){control->way, emitter_constant(emitter, box_int(way))}, 2);
+    emitter_add_intrinsic(emitter, INTRINSIC_identical, test,
+                          (Operand[]){control->way, emitter_constant(emitter, box_int(way))}, 2);
     emitter_jump_unless(emitter, test, label);
     emitter->temporaries_in_use--;
 }

@@ -29,11 +29,13 @@ static Value constant_value(const Node *node)
         return node->value;
     if (node->kind == NODE_BINDING)
         return node->binding->module->library ? binding_constant(node->binding) : NULL;
-    if (node->kind != NODE_INTRINSIC || node->intrinsic != INTRINSIC_getfield || node->children[0]->kind != NODE_BINDING ||
-        !node_is_constant(node->children[1], type_symbol))
+    if (node->kind != NODE_INTRINSIC || node->intrinsic != INTRINSIC_getfield ||
+        node->children[0]->kind != NODE_BINDING || !node_is_constant(node->children[1], type_symbol))
         return NULL;
     Module *module = constant_value(node->children[0]);
-    return module && type_of(module) == type_module && module->library ? binding_constant(module_binding(module, node->children[1]->name)) : NULL;
+    return module && type_of(module) == type_module && module->library
+               ? binding_constant(module_binding(module, node->children[1]->name))
+               : NULL;
 }
 
 static bool is_plain_variable(const Node *node)
@@ -64,7 +66,8 @@ Operand emit_operand(Emitter *emitter, const Node *node)
 /* A variable that what follows may assign to is copied. */
 static Operand emit_stable_operand(Emitter *emitter, const Node *node, bool assignment_follows)
 {
-    return assignment_follows && node->kind == NODE_VARIABLE ? emit_to_temporary(emitter, node) : emit_operand(emitter, node);
+    return assignment_follows && node->kind == NODE_VARIABLE ? emit_to_temporary(emitter, node)
+                                                             : emit_operand(emitter, node);
 }
 
 /* The index of the last child that may assign to a variable, or 0. */
@@ -125,9 +128,12 @@ static void emit_assignment(Emitter *emitter, const Node *node, Destination dest
     }
     Operand value = emit_operand(emitter, source);
     if (target->kind == NODE_BINDING)
-        emitter_add(emitter, OP_SET_GLOBAL, DROP, (Operand[]){emitter_constant(emitter, target->binding), value}, 2);
+        emitter_add(emitter, OP_SET_GLOBAL, DROP,
+                    (Operand[]){emitter_constant(emitter, target->binding), value}, 2);
     else
-        emitter_add_intrinsic(emitter, INTRINSIC_setfield, DROP, (Operand[]){target->variable->slot, emitter_constant(emitter, box_int(1)), value}, 3);
+        emitter_add_intrinsic(
+            emitter, INTRINSIC_setfield, DROP,
+            (Operand[]){target->variable->slot, emitter_constant(emitter, box_int(1)), value}, 3);
     emit_value(emitter, destination, value);
 }
 
@@ -181,7 +187,8 @@ static void emit_simple(Emitter *emitter, const Node *node, Destination destinat
         emit_chain(emitter, node, destination);
         break;
     case NODE_NOT:
-        emitter_add_intrinsic(emitter, INTRINSIC_bit_not, destination, (Operand[]){emit_operand(emitter, node->children[0])}, 1);
+        emitter_add_intrinsic(emitter, INTRINSIC_bit_not, destination,
+                              (Operand[]){emit_operand(emitter, node->children[0])}, 1);
         break;
     case NODE_CLOSURE:
         emit_closure(emitter, node->closure, destination);

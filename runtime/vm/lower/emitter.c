@@ -29,18 +29,24 @@ int32_t emitter_temporary(Emitter *emitter)
     return emitter->temporaries.items[emitter->temporaries_in_use++];
 }
 
-Instruction *emitter_add(Emitter *emitter, Opcode opcode, Destination result, const Operand *operands, uint32_t count)
+Instruction *emitter_add(Emitter *emitter, Opcode opcode, Destination result, const Operand *operands,
+                         uint32_t count)
 {
     if (emitter->unreachable)
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         LIST_PUSH(&emitter->operands, operands[i]);
-    LIST_PUSH(&emitter->instructions, (Instruction){.opcode = opcode, .inbounds = emitter->inbounds, .line = emitter->line, .result = result, .count = count});
+    LIST_PUSH(&emitter->instructions, (Instruction){.opcode = opcode,
+                                                    .inbounds = emitter->inbounds,
+                                                    .line = emitter->line,
+                                                    .result = result,
+                                                    .count = count});
     emitter->unreachable = opcode == OP_JUMP || opcode == OP_RETURN;
     return &emitter->instructions.items[emitter->instructions.count - 1];
 }
 
-void emitter_add_intrinsic(Emitter *emitter, IntrinsicId intrinsic, Destination result, const Operand *operands, uint32_t count)
+void emitter_add_intrinsic(Emitter *emitter, IntrinsicId intrinsic, Destination result,
+                           const Operand *operands, uint32_t count)
 {
     Instruction *instruction = emitter_add(emitter, OP_INTRINSIC, result, operands, count);
     if (instruction)
@@ -99,7 +105,7 @@ Code *emitter_finish(Emitter *emitter)
                    .slot_count = emitter->slot_names.count,
                    .slot_names = emitter->slot_names.items,
                    .constants = emitter->constants.items,
-.constant_count = emitter->constants.count,
+                   .constant_count = emitter->constants.count,
                    .instructions = emitter->instructions.items,
                    .instruction_count = emitter->instructions.count};
     code_finish(code);

@@ -38,8 +38,10 @@ int32_t emitter_new_slot(Emitter *emitter, Symbol *name);
 int32_t emitter_temporary(Emitter *emitter);
 
 /* The destination of these is never RETURN. Null if the place is unreachable. */
-Instruction *emitter_add(Emitter *emitter, Opcode opcode, Destination result, const Operand *operands, uint32_t count);
-void emitter_add_intrinsic(Emitter *emitter, IntrinsicId intrinsic, Destination result, const Operand *operands, uint32_t count);
+Instruction *emitter_add(Emitter *emitter, Opcode opcode, Destination result, const Operand *operands,
+                         uint32_t count);
+void emitter_add_intrinsic(Emitter *emitter, IntrinsicId intrinsic, Destination result,
+                           const Operand *operands, uint32_t count);
 void emitter_move(Emitter *emitter, Destination result, Operand value);
 
 /* OP_JUMP or OP_ENTER */

@@ -108,7 +108,8 @@ static bool calls_include(const Node *call)
 {
     const Node *function = call->children[0];
     return (function->kind == NODE_NAME || function->kind == NODE_FIELD) &&
-           (strcmp(function->name->name, "include") == 0 || strcmp(function->name->name, "include_string") == 0);
+           (strcmp(function->name->name, "include") == 0 ||
+            strcmp(function->name->name, "include_string") == 0);
 }
 
 static Node *expand_call(Context *context, const Node *node)

@@ -61,7 +61,9 @@ static bool depends_on_outer_variable(const Function *function, const Node *type
         for (uint32_t i = 0; i < outer->statics.count; i++) {
             bool shadowed = false;
             for (uint32_t k = 0; k < function->signature.variables.count; k++)
-                shadowed |= type_variable_name(function->context, function->signature.variables.items[k])->name == outer->statics.items[i];
+                shadowed |=
+                    type_variable_name(function->context, function->signature.variables.items[k])->name ==
+                    outer->statics.items[i];
             if (!shadowed && node_mentions(type, outer->statics.items[i]))
                 return true;
         }
@@ -72,9 +74,12 @@ static Node *late_type_check(const Function *function, const Parameter *paramete
 {
     NodeList types = {0}, arguments = passed_on(function, function->signature.positional.count);
     nodes_push(&types, parameter->type);
-    if (parameter->gathers || variables_used(function->context, &function->signature.variables, &types).count > 0)
-        context_refuse(function->context, parameter->type, "this use of an enclosing method's `where` variable in a local function's signature");
-    Node *error = CALL_BASE("MethodError", function->self, node_new(NODE_TUPLE, arguments.items + 1, arguments.count - 1));
+    if (parameter->gathers ||
+        variables_used(function->context, &function->signature.variables, &types).count > 0)
+        context_refuse(function->context, parameter->type,
+                       "this use of an enclosing method's `where` variable in a local function's signature");
+    Node *error = CALL_BASE("MethodError", function->self,
+                            node_new(NODE_TUPLE, arguments.items + 1, arguments.count - 1));
     return NODE(NODE_OR, CORE(isa, parameter->name, parameter->type), CORE(throw, error));
 }
 
@@ -134,12 +139,16 @@ static Routine *routine_new(const Function *function)
     unsigned flags = function->node->flags;
     routine->name = function->name;
     routine->line = function->context->place->line;
-    routine->inlining = flags & NODE_NOINLINE ? INLINE_NEVER : flags & NODE_INLINE ? INLINE_ALWAYS : INLINE_IF_SMALL;
+    routine->inlining = flags & NODE_NOINLINE ? INLINE_NEVER
+                        : flags & NODE_INLINE ? INLINE_ALWAYS
+                                              : INLINE_IF_SMALL;
     routine->context = *function->context;
     routine->context.return_type = NULL;
     routine->context.doublings += has_keywords(&function->signature);
     if (routine->context.doublings > DOUBLING_LIMIT)
-        context_refuse(function->context, NULL, string_format("functions with keywords nested more than %d deep", DOUBLING_LIMIT)->bytes);
+        context_refuse(
+            function->context, NULL,
+            string_format("functions with keywords nested more than %d deep", DOUBLING_LIMIT)->bytes);
     return routine;
 }
 
@@ -147,7 +156,9 @@ static Node *parameter_type(const Function *function, const Parameter *parameter
 {
     bool typed = parameter->type && !depends_on_outer_variable(function, parameter->type);
     Node *type = typed ? parameter->type : build_constant(type_any);
-    return parameter->gathers && !parameter->written_as_vararg ? NODE(NODE_CURLY, build_constant(value_vararg), type) : type;
+    return parameter->gathers && !parameter->written_as_vararg
+               ? NODE(NODE_CURLY, build_constant(value_vararg), type)
+               : type;
 }
 
 static void add_parameter(Routine *routine, NodeList *types, const Node *name, Node *type)
@@ -165,22 +176,26 @@ static void add_method(Function *function, uint32_t count, bool takes_keywords)
     NodeList types = {0};
     nodes_push(&types, build_constant(type_tuple));
     if (keywords) {
-        add_parameter(routine, &types, build_name(symbol_from("#call#")), build_constant(type_of(base_value("keyword_call"))));
+        add_parameter(routine, &types, build_name(symbol_from("#call#")),
+                      build_constant(type_of(base_value("keyword_call"))));
         add_parameter(routine, &types, keywords, build_constant(type_any));
     }
     routine->self = routine->parameters.count;
     add_parameter(routine, &types, function->self, function->self_type);
     for (uint32_t i = 0; i < count; i++)
-        add_parameter(routine, &types, signature->positional.items[i].name, parameter_type(function, &signature->positional.items[i]));
+        add_parameter(routine, &types, signature->positional.items[i].name,
+                      parameter_type(function, &signature->positional.items[i]));
 
     NodeList variables = variables_used(function->context, &signature->variables, &types);
     for (uint32_t i = 0; i < variables.count; i++)
         LIST_PUSH(&routine->statics, type_variable_name(function->context, variables.items[i])->name);
     bool whole = count == signature->positional.count;
-    routine->body = whole ? whole_body(function, routine, keywords) : forwarding_body(function, count, keywords);
+    routine->body =
+        whole ? whole_body(function, routine, keywords) : forwarding_body(function, count, keywords);
 
     Node *definition = block_hold(&function->statements, node_leaf(NODE_METHOD, routine));
-    Node *define = CORE(define_method, definition, build_variable_tuple(function->context, &variables), node_from_list(NODE_CURLY, &types));
+    Node *define = CORE(define_method, definition, build_variable_tuple(function->context, &variables),
+                        node_from_list(NODE_CURLY, &types));
     nodes_push(&function->statements, build_with_variables(function->context, &variables, define));
 }
 
@@ -189,7 +204,8 @@ static Node *define_methods(Function *function)
 {
     const ParameterList *parameters = &function->signature.positional;
     for (int takes_keywords = 0; takes_keywords <= has_keywords(&function->signature); takes_keywords++) {
-        for (uint32_t count = function->signature.required; count < parameters->count && parameters->items[count].fallback; count++)
+        for (uint32_t count = function->signature.required;
+             count < parameters->count && parameters->items[count].fallback; count++)
             add_method(function, count, takes_keywords);
         add_method(function, parameters->count, takes_keywords);
     }
@@ -198,7 +214,10 @@ static Node *define_methods(Function *function)
 
 static Function function_start(Context *context, const Node *node)
 {
-    return (Function){.context = context, .node = node, .signature = signature_read(context, node), .self = build_name(symbol_from("#self#"))};
+    return (Function){.context = context,
+                      .node = node,
+                      .signature = signature_read(context, node),
+                      .self = build_name(symbol_from("#self#"))};
 }
 
 /* Whether `name` is local or global is settled when names are resolved. */
@@ -225,10 +244,12 @@ static Node *define_by_value(Function *function, Node *callee)
     } else if (callee->kind == NODE_CURLY) {
         function->self_type = NODE(NODE_CURLY, build_constant(type_type), callee);
     } else {
-        function->self_type = block_hold(&function->statements, build_dispatch_type(block_hold(&function->statements, callee)));
+        function->self_type =
+            block_hold(&function->statements, build_dispatch_type(block_hold(&function->statements, callee)));
     }
     named = named->kind == NODE_CURLY ? named->children[0] : named;
-    function->name = named->kind == NODE_NAME || named->kind == NODE_FIELD ? named->name : symbol_from("#callable");
+    function->name =
+        named->kind == NODE_NAME || named->kind == NODE_FIELD ? named->name : symbol_from("#callable");
     return NODE(NODE_BLOCK, define_methods(function), build_nothing());
 }
 

@@ -46,7 +46,8 @@ static Node *other_names(const Signature *signature, Node *given)
     NameList names = {0};
     for (uint32_t i = 0; i < signature->keywords.count; i++)
         LIST_PUSH(&names, signature->keywords.items[i].name->name);
-    return CORE(other_keywords, CORE(typeof, given), build_constant(tuple_new((const Value *)names.items, names.count)));
+    return CORE(other_keywords, CORE(typeof, given),
+                build_constant(tuple_new((const Value *)names.items, names.count)));
 }
 
 static Node *other_values(const Signature *signature, Node *given)
@@ -55,7 +56,8 @@ static Node *other_values(const Signature *signature, Node *given)
         return build_base("no_keywords");
     if (signature->keywords.count == 0)
         return given;
-    return CALL_BASE("select_keywords", given, CORE(apply_type, build_base("Val"), other_names(signature, given)));
+    return CALL_BASE("select_keywords", given,
+                     CORE(apply_type, build_base("Val"), other_names(signature, given)));
 }
 
 static Node *keyword_value(const Parameter *keyword, Node *given)
@@ -67,7 +69,8 @@ static Node *keyword_value(const Parameter *keyword, Node *given)
     NodeList block = {0};
     Node *position = block_hold(&block, CORE(keyword_position, CORE(typeof, given), name));
     Node *passed = CORE(getfield, build_field(given, box_int(1)), position);
-    return block_finish(&block, NODE(NODE_IF, CORE(identical, position, build_constant(box_int(0))), value, passed));
+    return block_finish(&block,
+                        NODE(NODE_IF, CORE(identical, position, build_constant(box_int(0))), value, passed));
 }
 
 /* The `where` variable that only this keyword's type determines, or null. */
@@ -104,7 +107,8 @@ static Node *check_type(const Parameter *keyword, Node *value, Node *type)
     return NODE(NODE_OR, CORE(isa, value, type), CORE(throw, CALL_BASE("TypeError", what, type, value)));
 }
 
-static Node *bind_keyword(const Context *context, const Signature *signature, uint32_t index, Node *given, Node *body)
+static Node *bind_keyword(const Context *context, const Signature *signature, uint32_t index, Node *given,
+                          Node *body)
 {
     const Parameter *keyword = &signature->keywords.items[index];
     NodeList outer = {0}, inner = {0};
@@ -121,7 +125,8 @@ static Node *bind_keyword(const Context *context, const Signature *signature, ui
     return block_finish(&outer, build_scope(&inner, 0));
 }
 
-Node *keywords_bind(const Context *context, const Signature *signature, Node *given, const NodeList *call, Node *body)
+Node *keywords_bind(const Context *context, const Signature *signature, Node *given, const NodeList *call,
+                    Node *body)
 {
     if (signature->other_keywords) {
         NodeList inner = {0};

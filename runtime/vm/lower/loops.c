@@ -50,7 +50,8 @@ static Node *build_loop(const Node *range, Node *body, unsigned flags)
     nodes_push(&pass, body);
     Node *more = NODE(NODE_NOT, CORE(identical, next, build_nothing()));
     Node *step = build_replacement(next, CALL_BASE("iterate", collection, build_field(next, box_int(2))));
-    return block_finish(&block, node_flagged(NODE(NODE_LOOP, more, build_scope(&pass, NODE_SOFT), step), flags));
+    return block_finish(&block,
+                        node_flagged(NODE(NODE_LOOP, more, build_scope(&pass, NODE_SOFT), step), flags));
 }
 
 Node *rewrite_for(const Node *node)

@@ -78,7 +78,8 @@ static Node *macro_show(const Use *use)
     for (uint32_t i = 0; i < use->count; i++) {
         String *text = syntax_unparse(use->arguments[i]);
         if (!text)
-            context_refuse(use->context, use->arguments[i], "`@show` of a block, a conditional or a function");
+            context_refuse(use->context, use->arguments[i],
+                           "`@show` of a block, a conditional or a function");
         value = block_hold(&block, use->arguments[i]);
         nodes_push(&block, CALL_BASE("show_binding", build_constant(text), value));
     }
@@ -87,7 +88,8 @@ static Node *macro_show(const Use *use)
 
 static Node *macro_printf(const Use *use)
 {
-    if (!node_is_constant(use->arguments[0], type_string) && (use->count < 2 || !node_is_constant(use->arguments[1], type_string)))
+    if (!node_is_constant(use->arguments[0], type_string) &&
+        (use->count < 2 || !node_is_constant(use->arguments[1], type_string)))
         context_fail(use->context, NULL, "the format of `@printf` must be a literal string, without `$`");
     return call_home(use, "printf", use->arguments, use->count);
 }
@@ -160,7 +162,8 @@ static Node *macro_profile_allocations(const Use *use)
 static void check_option(const Use *use, const char *first, const char *second)
 {
     const Node *option = use->arguments[0];
-    if (use->count > 1 && !(node_is_constant(option, type_symbol) && (!strcmp(option->name->name, first) || !strcmp(option->name->name, second))))
+    if (use->count > 1 && !(node_is_constant(option, type_symbol) &&
+                            (!strcmp(option->name->name, first) || !strcmp(option->name->name, second))))
         context_fail(use->context, option, "expected `:%s` or `:%s`", first, second);
 }
 
@@ -182,7 +185,8 @@ static Node *macro_threads(const Use *use)
         context_refuse(use->context, use->last, "`break` or `return` in a `@threads` loop");
     if (node_escapes(body, NODE_CONTINUE))
         body = NODE(NODE_LOOP, build_constant(value_true), body, node_leaf(NODE_BREAK, NULL));
-    Node *pass = build_lambda(use->context, NODE(NODE_TUPLE, range->children[0]), NODE(NODE_BLOCK, body, build_nothing()));
+    Node *pass = build_lambda(use->context, NODE(NODE_TUPLE, range->children[0]),
+                              NODE(NODE_BLOCK, body, build_nothing()));
     return call_home(use, "parallel_for", (Node *[]){pass, range->children[1]}, 2);
 }
 
@@ -255,7 +259,8 @@ static Module *home_of(const Context *context, const Node *path)
     const Macro *any = find_macro(NULL, name);
     if (!any)
         context_refuse(context, path, string_format("the macro `%s`", name->name)->bytes);
-    Module *home = path->count > 1 ? module_at_path(context, path, path->count - 1) : visible_home(context->module, name);
+    Module *home = path->count > 1 ? module_at_path(context, path, path->count - 1)
+                                   : visible_home(context->module, name);
     if (!home || !macro_exists(home, name))
         context_fail(context, path, "`%s` is not defined here; it comes with `using %s%s`", name->name,
                      strcmp(any->module, "Threads") == 0 ? "Base." : "", any->module);

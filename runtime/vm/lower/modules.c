@@ -21,7 +21,10 @@ static Module *follow_path(const Context *context, Module *module, const Node *p
     for (uint32_t i = 1; i < count; i++) {
         Module *inner = module_named(module, path->children[i]->name);
         if (!inner)
-            context_refuse(context, path->children[i], string_format("the module `%s.%s`", module->name->name, path->children[i]->name->name)->bytes);
+            context_refuse(
+                context, path->children[i],
+                string_format("the module `%s.%s`", module->name->name, path->children[i]->name->name)
+                    ->bytes);
         module = inner;
     }
     return module;
@@ -37,10 +40,13 @@ static Module *package_at_path(const Context *context, const Node *path, uint32_
 {
     const Node *root = path->children[0];
     Module *first = module_named(module_base, root->name);
-    if (!first && (node_is_name(root, "Profile") || node_is_name(root, "Printf") || node_is_name(root, "Libdl")))
+    if (!first &&
+        (node_is_name(root, "Profile") || node_is_name(root, "Printf") || node_is_name(root, "Libdl")))
         first = vm_library_module(root->name, module_base);
     if (!first)
-        context_refuse(context, root, string_format("the package `%s`; it has Profile, Printf and Libdl", root->name->name)->bytes);
+        context_refuse(
+            context, root,
+            string_format("the package `%s`; it has Profile, Printf and Libdl", root->name->name)->bytes);
     return follow_path(context, first, path, count);
 }
 
@@ -48,9 +54,11 @@ static Module *package_at_path(const Context *context, const Node *path, uint32_
 static Node *import_name(const Context *context, Module *from, const Node *name, bool extends)
 {
     if (name->name->name[0] != '@')
-        return CORE(import_name, build_constant(context->module), build_constant(from), build_constant(name->name), build_constant(box_bool(extends)));
+        return CORE(import_name, build_constant(context->module), build_constant(from),
+                    build_constant(name->name), build_constant(box_bool(extends)));
     if (!macro_exists(from, name->name))
-        context_refuse(context, name, string_format("the macro `%s.%s`", from->name->name, name->name->name)->bytes);
+        context_refuse(context, name,
+                       string_format("the macro `%s.%s`", from->name->name, name->name->name)->bytes);
     return CORE(define_constant, build_binding(context, name->name), build_constant(from));
 }
 
@@ -83,6 +91,7 @@ Node *rewrite_export(Context *context, const Node *node)
 {
     NodeList block = {0};
     for (uint32_t i = 0; i < node->count; i++)
-        nodes_push(&block, CORE(export_name, build_constant(context->module), build_constant(node->children[i]->name)));
+        nodes_push(&block, CORE(export_name, build_constant(context->module),
+                                build_constant(node->children[i]->name)));
     return block_finish(&block, build_nothing());
 }

@@ -115,7 +115,8 @@ static Node *resolve_declaration(Walk *walk, const Node *node)
     if (in_function(walk))
         context_fail(&walk->context, node, "the type of a global cannot be declared inside a function");
     Node *binding = build_binding(&walk->context, name);
-    return typed ? resolve_syntax(walk, CORE(declare_global, binding, node->children[1])) : CORE(declare_global, binding);
+    return typed ? resolve_syntax(walk, CORE(declare_global, binding, node->children[1]))
+                 : CORE(declare_global, binding);
 }
 
 static Node *resolve_scope(Walk *walk, Node *node)
@@ -219,7 +220,8 @@ static Node *resolve_definition(Walk *walk, const Node *node)
     Closure *closure = closure_new(walk, name->name);
     Node *value = in_place_of(node, node_leaf(NODE_CLOSURE, closure));
     if (variable && variable->is_argument)
-        context_fail(&walk->context, name, "a method cannot be added to the parameter `%s`", name->name->name);
+        context_fail(&walk->context, name, "a method cannot be added to the parameter `%s`",
+                     name->name->name);
     if (variable) {
         variable->closure = closure;
         closure->variable = variable;
@@ -228,7 +230,8 @@ static Node *resolve_definition(Walk *walk, const Node *node)
     if (!variable)
         return value;
     variable_note_assignment(walk, variable, node);
-    return node_flagged(in_place_of(node, NODE(NODE_ASSIGN, refer_to(walk, name, variable), value)), NODE_ASSIGNS);
+    return node_flagged(in_place_of(node, NODE(NODE_ASSIGN, refer_to(walk, name, variable), value)),
+                        NODE_ASSIGNS);
 }
 
 /* ---- Control flow ---- */
@@ -302,7 +305,8 @@ static Node *resolve_node(Walk *walk, Node *node)
         break;
     case NODE_HELD:
         if (node->hold->owner != walk->routine)
-            context_refuse(&walk->context, node, "`begin` or `end` in a function inside an index, unless a variable is indexed");
+            context_refuse(&walk->context, node,
+                           "`begin` or `end` in a function inside an index, unless a variable is indexed");
         break;
     default:
         break;

@@ -18,7 +18,7 @@ typedef LIST(Parameter) ParameterList;
 typedef struct {
     Node *callee; /* null for an anonymous function */
     ParameterList positional, keywords;
-    uint32_t required; /* of the positional ones */
+    uint32_t required;    /* of the positional ones */
     Node *other_keywords; /* the name in `; rest...`, or null */
     NodeList variables;   /* of the `where` clauses, from the outermost */
     Node *return_type;    /* or null */
@@ -29,6 +29,7 @@ Signature signature_read(const Context *context, const Node *function);
 
 /* The body, after statements that bind the keywords: from `given`, or from their defaults if that is
  * null. `call` has the function and the positional arguments, for an error message. */
-Node *keywords_bind(const Context *context, const Signature *signature, Node *given, const NodeList *call, Node *body);
+Node *keywords_bind(const Context *context, const Signature *signature, Node *given, const NodeList *call,
+                    Node *body);
 
 #endif

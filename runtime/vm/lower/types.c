@@ -92,7 +92,8 @@ Node *rewrite_where(Context *context, const Node *node)
 Node *rewrite_curly(Context *context, const Node *node)
 {
     NodeList block = {0}, variables = {0};
-    Node *applied = build_intrinsic(INTRINSIC_apply_type, node_new(NODE_INTRINSIC, node->children, node->count));
+    Node *applied =
+        build_intrinsic(INTRINSIC_apply_type, node_new(NODE_INTRINSIC, node->children, node->count));
     bool splats = false;
     for (uint32_t i = 1; i < node->count; i++) {
         Node *parameter = node->children[i];
@@ -106,8 +107,11 @@ Node *rewrite_curly(Context *context, const Node *node)
         nodes_push(&variables, applied->children[i]);
     }
     if (splats)
-        applied = NODE(NODE_INTRINSIC, applied->children[0], node_new(NODE_TUPLE, applied->children + 1, applied->count - 1));
-    return block_finish(&block, build_where(&variables, splats ? build_intrinsic(INTRINSIC_apply_type_to, applied) : applied));
+        applied = NODE(NODE_INTRINSIC, applied->children[0],
+                       node_new(NODE_TUPLE, applied->children + 1, applied->count - 1));
+    return block_finish(
+        &block,
+        build_where(&variables, splats ? build_intrinsic(INTRINSIC_apply_type_to, applied) : applied));
 }
 
 DEFINE_INTRINSIC(apply_type_to)
@@ -141,7 +145,8 @@ static Node *type_of_new(const Context *context, const Node *function)
         return named;
     const Node *written = function->kind == NODE_CURLY ? function : context->constructed;
     if (!written || written->count - 1 != context->struct_body->variable_count)
-        context_fail(context, function, "`new{...}` needs all %u of the struct's type parameters", context->struct_body->variable_count);
+        context_fail(context, function, "`new{...}` needs all %u of the struct's type parameters",
+                     context->struct_body->variable_count);
     Node *type = node_copy(written);
     type->children[0] = named;
     return type;
@@ -231,18 +236,23 @@ static void read_member(const Context *context, Declaration *declaration, Node *
 static Node *define_type(Context *context, const Declaration *declaration)
 {
     const Node *node = declaration->node;
-    const char *form = node->kind == NODE_ABSTRACT ? "abstract" : node->flags & NODE_MUTABLE ? "mutable" : "struct";
+    const char *form = node->kind == NODE_ABSTRACT  ? "abstract"
+                       : node->flags & NODE_MUTABLE ? "mutable"
+                                                    : "struct";
     uint32_t fewest = fewest_arguments_of_new(node, declaration->field_names.count);
     NodeList block = {0};
     block_bind(&block, declaration->name,
-               CORE(declare_type, build_binding(context, declaration->name->name), build_constant(symbol_from(form)),
+               CORE(declare_type, build_binding(context, declaration->name->name),
+                    build_constant(symbol_from(form)),
                     build_variable_tuple(context, &declaration->variables)));
-    nodes_push(&block, CORE(define_type, declaration->name, declaration->super, build_tuple(&declaration->field_names),
-                            build_tuple(&declaration->field_types), build_constant(box_int(fewest))));
+    nodes_push(&block, CORE(define_type, declaration->name, declaration->super,
+                            build_tuple(&declaration->field_names), build_tuple(&declaration->field_types),
+                            build_constant(box_int(fewest))));
     return build_with_variables(context, &declaration->variables, build_scope(&block, 0));
 }
 
-static Node *build_constructor(const Declaration *declaration, Node *callee, const NodeList *parameters, Node *body)
+static Node *build_constructor(const Declaration *declaration, Node *callee, const NodeList *parameters,
+                               Node *body)
 {
     NodeList head = {0};
     nodes_push(&head, build_call(callee, parameters->items, parameters->count));
@@ -266,10 +276,12 @@ static void add_default_constructors(Context *context, Declaration *declaration)
         nodes_push(&operands, plain.items[i]);
     }
     if (names.count > 0 || declaration->has_typed_field)
-        nodes_push(&declaration->constructors, build_constructor(declaration, full, &plain, build_instance(self, &plain)));
+        nodes_push(&declaration->constructors,
+                   build_constructor(declaration, full, &plain, build_instance(self, &plain)));
     Node *exact = build_intrinsic(INTRINSIC_new, node_from_list(NODE_INTRINSIC, &operands));
     if (variables_used(context, &declaration->variables, &declaration->field_types).count == names.count)
-        nodes_push(&declaration->constructors, build_constructor(declaration, declaration->name, &typed, exact));
+        nodes_push(&declaration->constructors,
+                   build_constructor(declaration, declaration->name, &typed, exact));
 }
 
 Node *rewrite_type_declaration(Context *context, const Node *node)
@@ -285,7 +297,8 @@ Node *rewrite_type_declaration(Context *context, const Node *node)
         add_default_constructors(context, &declaration);
 
     StructBody *body = HEAP_NEW(StructBody);
-    *body = (StructBody){module_binding(context->module, declaration.name->name), declaration.field_names.count, declaration.variables.count};
+    *body = (StructBody){module_binding(context->module, declaration.name->name),
+                         declaration.field_names.count, declaration.variables.count};
     nodes_push(&declaration.constructors, node_leaf(NODE_DECLARE_GLOBAL, declaration.name->name));
     Node *constructors = NODE(NODE_STRUCT_BODY, build_scope(&declaration.constructors, 0));
     constructors->value = body;

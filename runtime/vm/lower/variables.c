@@ -116,18 +116,24 @@ static void declare_explicitly(Walk *walk, const Node *declaration)
     const Variable *old = innermost(walk, declaration->name);
     bool local = declaration->kind == NODE_DECLARE_LOCAL, here = old && old->scope == walk->scope;
     if (here ? local != is_local(old) : !local && is_local(old) && old->owner == walk->routine)
-        context_fail(&walk->context, declaration, "`%s` cannot be both local and global here", declaration->name->name);
+        context_fail(&walk->context, declaration, "`%s` cannot be both local and global here",
+                     declaration->name->name);
     if (!here)
-        declare(walk, declaration->name, local ? VARIABLE_LOCAL : at_top_level(walk) ? VARIABLE_TOP_LEVEL : VARIABLE_GLOBAL);
+        declare(walk, declaration->name,
+                local                ? VARIABLE_LOCAL
+                : at_top_level(walk) ? VARIABLE_TOP_LEVEL
+                                     : VARIABLE_GLOBAL);
 }
 
 static void warn_of_soft_scope(const Walk *walk, const Node *name)
 {
     const char *text = name->name->name;
-    String *message = string_format("`%s` becomes a new local variable here, though a global has that name. "
-                                    "Write `global %s` to assign to the global, or `local %s` to silence this.",
-                                    text, text, text);
-    (void)fprintf(stderr, "Warning: %s\n", diagnostic_text(walk->context.source, name->offset, message->bytes)->bytes);
+    String *message =
+        string_format("`%s` becomes a new local variable here, though a global has that name. "
+                      "Write `global %s` to assign to the global, or `local %s` to silence this.",
+                      text, text, text);
+    (void)fprintf(stderr, "Warning: %s\n",
+                  diagnostic_text(walk->context.source, name->offset, message->bytes)->bytes);
 }
 
 /* In a loop or `try` outside any function, the name of an existing global is that global in the REPL.
@@ -142,7 +148,8 @@ static void declare_by_assignment(Walk *walk, const Node *name)
             declare(walk, name->name, VARIABLE_TOP_LEVEL);
         return;
     }
-    if (walk->scope->soft && (old || module_binding(walk->context.module, name->name)->kind == BINDING_VARIABLE)) {
+    if (walk->scope->soft &&
+        (old || module_binding(walk->context.module, name->name)->kind == BINDING_VARIABLE)) {
         if (walk->context.interactive)
             return;
         warn_of_soft_scope(walk, name);
@@ -158,7 +165,8 @@ static void declare_type(Walk *walk, const Node *declaration)
     if (variable->type)
         context_fail(&walk->context, declaration, "the type of `%s` is declared twice", variable->name->name);
     if (variable->scope != walk->scope && !(variable->is_argument && variable->owner == walk->routine))
-        context_fail(&walk->context, declaration, "the type of `%s` must be declared in the scope of that variable", variable->name->name);
+        context_fail(&walk->context, declaration,
+                     "the type of `%s` must be declared in the scope of that variable", variable->name->name);
     variable->type = declaration->children[1];
 }
 
@@ -213,7 +221,8 @@ void scope_close(Walk *walk, Scope *outer)
     const VariableList *variables = &walk->scope->variables;
     for (uint32_t i = 0; i < variables->count; i++) {
         Variable *variable = variables->items[i];
-        variable->boxed |= variable->assigned_at > variable->captured_at || (variable->names_itself && variable->assignments > 1);
+        variable->boxed |= variable->assigned_at > variable->captured_at ||
+                           (variable->names_itself && variable->assignments > 1);
         find_entry(walk, variable->name)->innermost = variable->shadowed;
         walk->local_count -= is_local(variable);
     }
@@ -256,12 +265,15 @@ static const Closure *capture(const Walk *walk, Variable *variable, const Node *
 {
     const Closure *outermost = NULL;
     if (walk->routine->hoisted)
-        context_fail(&walk->context, place, "the local variable `%s` cannot be used in the signature of a local function", variable->name->name);
+        context_fail(&walk->context, place,
+                     "the local variable `%s` cannot be used in the signature of a local function",
+                     variable->name->name);
     for (const Routine *routine = walk->routine; routine != variable->owner; routine = routine->parent) {
         if (routine->hoisted)
             continue;
         if (variable->declared_at > routine->closure->created_at)
-            context_refuse(&walk->context, place, "methods of one local function that are defined in different scopes");
+            context_refuse(&walk->context, place,
+                           "methods of one local function that are defined in different scopes");
         add_capture(routine->closure, variable);
         outermost = routine->closure;
     }

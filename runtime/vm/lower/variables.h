@@ -12,8 +12,8 @@ typedef struct {
     Context context;
     Routine *routine;
     Scope *scope;
-    Table visible;         /* the innermost variable of each name */
-    uint32_t local_count;  /* of the local variables in all open scopes */
+    Table visible;        /* the innermost variable of each name */
+    uint32_t local_count; /* of the local variables in all open scopes */
     uint32_t clock;
     LIST(uint32_t) regions, loops; /* when each that is open began */
     uint32_t outer_loops;          /* how many of those loops are outside the routine */

@@ -16,7 +16,8 @@ static unsigned list_mode(const Parser *parser)
 static bool sees_membership(Parser *parser)
 {
     const Operator *infix = parser_peek(parser)->infix;
-    return infix && (infix->role == OPERATOR_ASSIGN || !strcmp(infix->text, "in") || !strcmp(infix->text, "∈"));
+    return infix &&
+           (infix->role == OPERATOR_ASSIGN || !strcmp(infix->text, "in") || !strcmp(infix->text, "∈"));
 }
 
 static void push_ranges(Parser *parser)

@@ -110,7 +110,8 @@ static Symbol *normalized_name(const char *start, const char *end)
 {
     const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)start;
     const utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
-    utf8proc_ssize_t count = utf8proc_decompose_custom(bytes, end - start, NULL, 0, options, merge_look_alike, NULL);
+    utf8proc_ssize_t count =
+        utf8proc_decompose_custom(bytes, end - start, NULL, 0, options, merge_look_alike, NULL);
     utf8proc_int32_t *points = heap_allocate_bytes((count + 1) * sizeof *points);
     utf8proc_decompose_custom(bytes, end - start, points, count, options, merge_look_alike, NULL);
     return symbol_new((const char *)points, utf8proc_reencode(points, count, options));
@@ -187,10 +188,18 @@ static const char *skip_space(Lexer *lexer, const char *at)
 static TokenKind punctuation_kind(char byte)
 {
     static const uint8_t kinds[256] = {
-        ['\n'] = TOKEN_NEWLINE,      ['"'] = TOKEN_OPEN_STRING,      ['\''] = TOKEN_APOSTROPHE,
-        ['@'] = TOKEN_AT,            [','] = TOKEN_COMMA,            [';'] = TOKEN_SEMICOLON,
-        ['['] = TOKEN_OPEN_BRACKET,  ['('] = TOKEN_OPEN_PARENTHESIS, ['{'] = TOKEN_OPEN_BRACE,
-        [']'] = TOKEN_CLOSE_BRACKET, [')'] = TOKEN_CLOSE_PARENTHESIS, ['}'] = TOKEN_CLOSE_BRACE,
+        ['\n'] = TOKEN_NEWLINE,
+        ['"'] = TOKEN_OPEN_STRING,
+        ['\''] = TOKEN_APOSTROPHE,
+        ['@'] = TOKEN_AT,
+        [','] = TOKEN_COMMA,
+        [';'] = TOKEN_SEMICOLON,
+        ['['] = TOKEN_OPEN_BRACKET,
+        ['('] = TOKEN_OPEN_PARENTHESIS,
+        ['{'] = TOKEN_OPEN_BRACE,
+        [']'] = TOKEN_CLOSE_BRACKET,
+        [')'] = TOKEN_CLOSE_PARENTHESIS,
+        ['}'] = TOKEN_CLOSE_BRACE,
     };
     return kinds[(unsigned char)byte];
 }

@@ -85,17 +85,17 @@ typedef enum {
 } NodeKind;
 
 typedef enum {
-    NODE_STARTS_LINE = 1 << 0,   /* a statement, whose instructions are charged to its first line */
+    NODE_STARTS_LINE = 1 << 0, /* a statement, whose instructions are charged to its first line */
     NODE_PARENTHESIZED = 1 << 1,
-    NODE_OPERATOR = 1 << 2,      /* a call written as an operator */
-    NODE_JUXTAPOSED = 1 << 3,    /* a product written as `2x` */
-    NODE_USES_END = 1 << 4,      /* a NODE_INDEX with `begin` or `end` in it */
-    NODE_MUTABLE = 1 << 5,       /* of a struct, or of a hold that is replaced */
-    NODE_INLINE = 1 << 6,        /* of a function */
-    NODE_NOINLINE = 1 << 7,      /* of a function */
-    NODE_SOFT = 1 << 8,          /* a scope in which the REPL assigns to existing globals */
-    NODE_INNER_LOOP = 1 << 9,    /* `break` leaves the loop around this one too */
-    NODE_ASSIGNS = 1 << 10,      /* it may assign to a local variable */
+    NODE_OPERATOR = 1 << 2,        /* a call written as an operator */
+    NODE_JUXTAPOSED = 1 << 3,      /* a product written as `2x` */
+    NODE_USES_END = 1 << 4,        /* a NODE_INDEX with `begin` or `end` in it */
+    NODE_MUTABLE = 1 << 5,         /* of a struct, or of a hold that is replaced */
+    NODE_INLINE = 1 << 6,          /* of a function */
+    NODE_NOINLINE = 1 << 7,        /* of a function */
+    NODE_SOFT = 1 << 8,            /* a scope in which the REPL assigns to existing globals */
+    NODE_INNER_LOOP = 1 << 9,      /* `break` leaves the loop around this one too */
+    NODE_ASSIGNS = 1 << 10,        /* it may assign to a local variable */
     NODE_ALWAYS_DEFINED = 1 << 11, /* a read of a variable that is assigned on every path to it */
 } NodeFlag;
 

@@ -95,7 +95,8 @@ static void check_what_follows(Lexer *lexer)
     const char *next = token->end;
     bool name_follows = lexer_name_end(next) > next, ends_in_point = next[-1] == '.';
     if (is_digit(*next) || (next[0] == '.' && next[1] != '.' && !operator_at(next + 1)) ||
-        (name_follows && (ends_in_point || !number_is_decimal(token->start))) || (ends_in_point && *next == '('))
+        (name_follows && (ends_in_point || !number_is_decimal(token->start))) ||
+        (ends_in_point && *next == '('))
         lexer_fail(lexer, token->start, "invalid number");
     if (ends_in_point && *next && strchr("+-*/^%<>=&|", *next))
         lexer_fail(lexer, token->start, "this `.` is ambiguous; add a space or a digit after it");

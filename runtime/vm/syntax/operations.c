@@ -128,7 +128,8 @@ static Node *parse_signed_number(Parser *parser)
     Token sign = *parser_peek(parser);
     parser_advance(parser);
     Value number = number_value(&parser->lexer, sign.infix->name->name[0] == '-');
-    return finish_factor(parser, parser_place(parser, &sign, parser_take_leaf(parser, NODE_CONSTANT, number)));
+    return finish_factor(parser,
+                         parser_place(parser, &sign, parser_take_leaf(parser, NODE_CONSTANT, number)));
 }
 
 static Node *prefix_call(Node *function, Node *operand)
@@ -142,7 +143,8 @@ static Node *prefix_call(Node *function, Node *operand)
 static Node *parse_prefix_parentheses(Parser *parser, Node *function)
 {
     Node *inside = parse_parentheses(parser);
-    bool is_list = (inside->kind == NODE_TUPLE && !(inside->flags & NODE_PARENTHESIZED)) || inside->kind == NODE_SPLAT;
+    bool is_list =
+        (inside->kind == NODE_TUPLE && !(inside->flags & NODE_PARENTHESIZED)) || inside->kind == NODE_SPLAT;
     if (is_list) {
         uint32_t mark = parser->stack.count;
         parser_push(parser, function);
@@ -282,7 +284,8 @@ static void take_spaced(Parser *parser)
 {
     const Token *token = parser_peek(parser);
     if (!token->spaced || (*token->end && !is_space(*token->end)))
-        lexer_fail(&parser->lexer, token->start, "the `?` and `:` of a conditional need a space on each side");
+        lexer_fail(&parser->lexer, token->start,
+                   "the `?` and `:` of a conditional need a space on each side");
     take_infix(parser);
 }
 

@@ -7,7 +7,9 @@
 #include <string.h>
 
 #define ENTRY(spelling, level, part, function)                                                               \
-    {.text = (spelling), .precedence = PRECEDENCE_##level, .role = OPERATOR_##part, .meaning = (function)}
+    {                                                                                                        \
+        .text = (spelling), .precedence = PRECEDENCE_##level, .role = OPERATOR_##part, .meaning = (function) \
+    }
 #define SYNTAX(spelling, level, part) ENTRY(spelling, level, part, NULL)
 #define INFIX(spelling, level) ENTRY(spelling, level, INFIX, NULL)
 #define COMPARISON(spelling) INFIX(spelling, COMPARISON)
@@ -49,7 +51,8 @@ static void index_operators(void)
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++) {
         Operator *entry = &operators[i];
         entry->length = strlen(entry->text);
-        entry->name = symbol_from(entry->meaning && entry->role != OPERATOR_REFUSED ? entry->meaning : entry->text);
+        entry->name =
+            symbol_from(entry->meaning && entry->role != OPERATOR_REFUSED ? entry->meaning : entry->text);
         const Operator **link = &by_first_byte[(unsigned char)entry->text[0]];
         while (*link && (*link)->length > entry->length)
             link = &operators[*link - operators].next;

@@ -15,7 +15,8 @@
 #include <string.h>
 
 #define KEYWORD_TEXT(name, text) #text,
-const char *const syntax_words[] = {KEYWORDS(KEYWORD_TEXT) "abstract", "isa", "mutable", "type", "where", NULL};
+const char *const syntax_words[] = {
+    KEYWORDS(KEYWORD_TEXT) "abstract", "isa", "mutable", "type", "where", NULL};
 
 bool parser_sees_word(Parser *parser, const char *word)
 {
@@ -52,13 +53,15 @@ void parser_expected(Parser *parser, const char *what)
     Lexer *lexer = &parser->lexer;
     const Token *token = parser_peek(parser);
     if (token->kind == TOKEN_END_OF_INPUT)
-        lexer_fail_unfinished(lexer, token->start, string_format("expected %s, but the input ends", what)->bytes);
+        lexer_fail_unfinished(lexer, token->start,
+                              string_format("expected %s, but the input ends", what)->bytes);
     if (token->kind == TOKEN_OPERATOR && token->infix->role == OPERATOR_REFUSED)
         lexer_refuse(lexer, token->start, token->infix->meaning);
     if (token->kind == TOKEN_NEWLINE)
         lexer_fail(lexer, token->start, string_format("expected %s, but the line ends", what)->bytes);
     int length = token->end - token->start > LONGEST_SHOWN ? LONGEST_SHOWN : (int)(token->end - token->start);
-    lexer_fail(lexer, token->start, string_format("expected %s, but found `%.*s`", what, length, token->start)->bytes);
+    lexer_fail(lexer, token->start,
+               string_format("expected %s, but found `%.*s`", what, length, token->start)->bytes);
 }
 
 void parser_close(Parser *parser, TokenKind kind, const Token *opening)
@@ -74,7 +77,8 @@ void parser_close(Parser *parser, TokenKind kind, const Token *opening)
         lexer_fail_unfinished(&parser->lexer, opening->start,
                               string_format("this `%.*s` has no %s", length, opening->start, closer)->bytes);
     parser_expected(
-        parser, string_format("%s for the `%.*s` of line %u", closer, length, opening->start, opening->line)->bytes);
+        parser,
+        string_format("%s for the `%.*s` of line %u", closer, length, opening->start, opening->line)->bytes);
 }
 
 void parser_descend(Parser *parser)

@@ -139,7 +139,8 @@ static Node *parse_index(Parser *parser, Node *collection)
     uint32_t mark = parser->stack.count;
     parser_push(parser, collection);
     nodes_append(&parser->stack, inside->children, inside->count);
-    Node *index = node_flagged(parser_collect(parser, NODE_INDEX, mark), parser->used_end ? NODE_USES_END : 0);
+    Node *index =
+        node_flagged(parser_collect(parser, NODE_INDEX, mark), parser->used_end ? NODE_USES_END : 0);
     parser->used_end = outer_used_end;
     return index;
 }
@@ -154,7 +155,8 @@ static Node *parse_curly(Parser *parser, Node *head)
 
 static _Noreturn void refuse_broadcast(Parser *parser, const Token *dot)
 {
-    lexer_refuse(&parser->lexer, dot->start, "broadcasting (dotted calls and operators); use `map` or a loop");
+    lexer_refuse(&parser->lexer, dot->start,
+                 "broadcasting (dotted calls and operators); use `map` or a loop");
 }
 
 static Node *parse_field(Parser *parser, Node *object)
@@ -194,7 +196,8 @@ static Node *parse_suffix(Parser *parser, Node *node)
         return NULL;
     switch (token->kind) {
     case TOKEN_OPEN_PARENTHESIS:
-        return node->kind == NODE_CONSTANT && !(node->flags & NODE_PARENTHESIZED) ? NULL : parse_call(parser, node);
+        return node->kind == NODE_CONSTANT && !(node->flags & NODE_PARENTHESIZED) ? NULL
+                                                                                  : parse_call(parser, node);
     case TOKEN_OPEN_BRACKET:
         return parse_index(parser, node);
     case TOKEN_OPEN_BRACE:

@@ -109,7 +109,8 @@ static Node *parse_heading(Parser *parser, NodeKind kind, Precedence loosest)
     uint32_t mark = parser->stack.count;
     for (bool more = !parser_sees_closer(parser); more; more = parser_accept(parser, TOKEN_COMMA)) {
         parser_skip_newlines(parser);
-        parser_push(parser, loosest == PRECEDENCE_ASSIGNMENT ? parse_expression(parser) : parse_operation(parser, loosest));
+        parser_push(parser, loosest == PRECEDENCE_ASSIGNMENT ? parse_expression(parser)
+                                                             : parse_operation(parser, loosest));
     }
     return parser_collect(parser, kind, mark);
 }
@@ -154,7 +155,8 @@ static Node *parse_function(Parser *parser)
     Node *signature = parse_primary(parser);
     bool named = signature->kind == NODE_CALL;
     bool is_operator = signature->kind == NODE_NAME && operator_named(signature->name);
-    if (is_operator || (!named && signature->kind != NODE_TUPLE && !(signature->flags & NODE_PARENTHESIZED))) {
+    if (is_operator ||
+        (!named && signature->kind != NODE_TUPLE && !(signature->flags & NODE_PARENTHESIZED))) {
         skip_separators(parser);
         return NODE(NODE_FUNCTION, signature);
     }
@@ -315,8 +317,8 @@ static bool sees_words(Parser *parser, const char *first, const char *second)
     if (*after != ' ' && *after != '\t')
         return false;
     after += strspn(after, " \t");
-    return *after == *second && parser_sees_word(parser, first) && strncmp(after, second, strlen(second)) == 0 &&
-           lexer_name_end(after) == after + strlen(second);
+    return *after == *second && parser_sees_word(parser, first) &&
+           strncmp(after, second, strlen(second)) == 0 && lexer_name_end(after) == after + strlen(second);
 }
 
 static Node *parse_type_declaration(Parser *parser)

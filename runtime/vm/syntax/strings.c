@@ -41,11 +41,17 @@ static const char *add_numeric_escape(Lexer *lexer, Text *text, const char *back
     bool octal = is_digit(letter), unicode = letter == 'u' || letter == 'U';
     const char *digits = backslash + (octal ? 1 : 2);
     uint32_t number = 0;
-    const char *end = read_digits(digits, octal ? 8 : 16, octal ? 3 : !unicode ? 2 : letter == 'u' ? 4 : 8, &number);
+    const char *end = read_digits(digits, octal ? 8 : 16,
+                                  octal           ? 3
+                                  : !unicode      ? 2
+                                  : letter == 'u' ? 4
+                                                  : 8,
+                                  &number);
     if (end == digits || number > (unicode ? 0x10ffffU : 0xffU))
         lexer_fail(lexer, backslash, "invalid escape sequence");
     utf8proc_uint8_t bytes[4] = {(utf8proc_uint8_t)number};
-    text_add_bytes(text, (const char *)bytes, unicode ? utf8proc_encode_char((utf8proc_int32_t)number, bytes) : 1);
+    text_add_bytes(text, (const char *)bytes,
+                   unicode ? utf8proc_encode_char((utf8proc_int32_t)number, bytes) : 1);
     return end;
 }
 

@@ -31,7 +31,8 @@ static String *represent(Value value)
     return value == value_nothing ? string_from("nothing") : vm_call_base("repr", &value, 1);
 }
 
-static void print_joined(Printer *printer, const Node *node, uint32_t first, const char *separator, Precedence around)
+static void print_joined(Printer *printer, const Node *node, uint32_t first, const char *separator,
+                         Precedence around)
 {
     for (uint32_t i = first; i < node->count; i++) {
         add(printer, node->children[i]->kind == NODE_KEYWORDS ? "; " : i > first ? separator : "");
@@ -40,7 +41,8 @@ static void print_joined(Printer *printer, const Node *node, uint32_t first, con
 }
 
 /* The children before `first` are a head. */
-static void print_list(Printer *printer, const Node *node, uint32_t first, const char *open, const char *close)
+static void print_list(Printer *printer, const Node *node, uint32_t first, const char *open,
+                       const char *close)
 {
     if (first > 0)
         print(printer, node->children[0], PRECEDENCE_ANNOTATION);
@@ -73,7 +75,9 @@ static void print_operation(Printer *printer, const Node *call)
         add(printer, bare ? "" : ")");
         return;
     }
-    const char *separator = *name == ':' ? name : is_coefficient(call) ? "" : string_format(" %s ", name)->bytes;
+    const char *separator = *name == ':'           ? name
+                            : is_coefficient(call) ? ""
+                                                   : string_format(" %s ", name)->bytes;
     print_joined(printer, call, 1, separator, precedence_of(call->children[0]));
 }
 
@@ -82,7 +86,8 @@ static bool closes_group(const Node *chain, uint32_t operand)
 {
     const Node *before = chain->children[operand - 1];
     return chain->kind == NODE_CHAIN && operand + 1 < chain->count &&
-           (before->name != chain->children[operand + 1]->name || !(node_is_name(before, "+") || node_is_name(before, "*")));
+           (before->name != chain->children[operand + 1]->name ||
+            !(node_is_name(before, "+") || node_is_name(before, "*")));
 }
 
 static void print_chain(Printer *printer, const Node *chain)
@@ -135,7 +140,8 @@ static void print_ranges(Printer *printer, const Node *ranges)
     }
 }
 
-static void print_between(Printer *printer, const char *open, const Node *node, const char *separator, const char *close)
+static void print_between(Printer *printer, const char *open, const Node *node, const char *separator,
+                          const char *close)
 {
     add(printer, open);
     print_joined(printer, node, 0, separator, PRECEDENCE_NONE);
@@ -209,9 +215,11 @@ static void print_bare(Printer *printer, const Node *node)
         add(printer, "...");
         break;
     case NODE_FIELD:
-        add(printer, node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "" : "(");
+        add(printer,
+            node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "" : "(");
         print(printer, node->children[0], PRECEDENCE_NONE);
-        add(printer, node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "." : ").");
+        add(printer,
+            node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "." : ").");
         add(printer, node->name->name);
         break;
     case NODE_ANNOTATION:
