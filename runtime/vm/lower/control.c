@@ -77,7 +77,7 @@ static void emit_branch(Emitter *emitter, const Node *condition, bool when, Labe
     emitter->temporaries_in_use = in_use;
 }
 
-void emit_if(Emitter *emitter, const Node *node, Destination destination)
+void emit_conditional(Emitter *emitter, const Node *node, Destination destination)
 {
     Label done = {0};
     bool has_else = node->count % 2 == 1;

@@ -238,7 +238,7 @@ static void emit_by_kind(Emitter *emitter, const Node *node, Destination destina
         emit_assignment(emitter, node, destination);
         break;
     case NODE_IF:
-        emit_if(emitter, node, destination);
+        emit_conditional(emitter, node, destination);
         break;
     case NODE_AND:
     case NODE_OR:

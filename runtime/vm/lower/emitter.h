@@ -62,7 +62,7 @@ const Node *emit_leading_statements(Emitter *emitter, const Node *block);
 
 /* ---- control.c ---- */
 
-void emit_if(Emitter *emitter, const Node *node, Destination destination);
+void emit_conditional(Emitter *emitter, const Node *node, Destination destination);
 void emit_logical(Emitter *emitter, const Node *node, Destination destination);
 void emit_loop(Emitter *emitter, const Node *node);
 void emit_catch(Emitter *emitter, const Node *node, Destination destination);

@@ -2,7 +2,7 @@
 
 #include "runtime/vm/error.h"
 #include "runtime/vm/source.h"
-#include "runtime/vm/syntax/text.h"
+#include "runtime/vm/syntax/builder.h"
 #include "runtime/vm/value.h"
 
 #include <stdbool.h>
@@ -26,26 +26,26 @@ static bool is_visible(utf8proc_int32_t point)
 }
 
 /* Returns the width that it takes on a terminal. */
-static size_t add_escaped(Text *text, const char *start, const char *end)
+static size_t add_escaped(Builder *text, const char *start, const char *end)
 {
     size_t width = 0;
     while (start < end) {
         utf8proc_int32_t point = 0;
         utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)start, end - start, &point);
         if (size > 0 && is_visible(point)) {
-            text_add_bytes(text, start, size);
+            builder_add_bytes(text, start, size);
             width += utf8proc_charwidth(point);
             start += size;
             continue;
         }
-        text_add(text, *start == '\t' ? "    " : string_format("\\x%02x", (unsigned char)*start)->bytes);
+        builder_add(text, *start == '\t' ? "    " : string_format("\\x%02x", (unsigned char)*start)->bytes);
         width += 4;
         start++;
     }
     return width;
 }
 
-static void add_excerpt(Text *text, const char *line, const char *place, const char *line_end)
+static void add_excerpt(Builder *text, const char *line, const char *place, const char *line_end)
 {
     const char *start = place - line > EXCERPT_REACH ? place - EXCERPT_REACH : line;
     const char *end = line_end - place > EXCERPT_REACH ? place + EXCERPT_REACH : line_end;
@@ -54,11 +54,11 @@ static void add_excerpt(Text *text, const char *line, const char *place, const c
     while (end < line_end && end > place && is_continuation(*end))
         end--;
     const char *lead = start > line ? "\n    ..." : "\n    ";
-    text_add(text, lead);
+    builder_add(text, lead);
     size_t indent = strlen(lead) - 1 + add_escaped(text, start, place);
     add_escaped(text, place, end);
-    text_add(text, end < line_end ? "...\n" : "\n");
-    text_add(text, string_format("%*s^", (int)indent, "")->bytes);
+    builder_add(text, end < line_end ? "...\n" : "\n");
+    builder_add(text, string_format("%*s^", (int)indent, "")->bytes);
 }
 
 String *diagnostic_text(const Source *source, size_t offset, const char *message)
@@ -77,10 +77,10 @@ String *diagnostic_text(const Source *source, size_t offset, const char *message
     }
     const char *line_end = memchr(place, '\n', end - place);
     String *heading = string_format("%s:%zu:%zu: %s", source->name->name, number, column, message);
-    Text text = {0};
+    Builder text = {0};
     add_escaped(&text, heading->bytes, heading->bytes + heading->length);
     add_excerpt(&text, line, place, line_end ? line_end : end);
-    return text_string(&text);
+    return builder_string(&text);
 }
 
 void diagnostic_raise(const Source *source, size_t offset, const char *message)

@@ -1,6 +1,6 @@
 /* Numeric literals. */
+#include "runtime/vm/syntax/builder.h"
 #include "runtime/vm/syntax/lexer.h"
-#include "runtime/vm/syntax/text.h"
 #include "runtime/vm/type.h"
 #include "runtime/vm/value.h"
 
@@ -57,11 +57,11 @@ const char *number_end(const char *text)
 static Value float_value(Lexer *lexer, bool negative)
 {
     const Token *token = &lexer->token;
-    Text digits = {0};
-    text_add(&digits, negative ? "-" : "+");
+    Builder digits = {0};
+    builder_add(&digits, negative ? "-" : "+");
     for (const char *at = token->start; at < token->end; at++)
         if (*at != '_')
-            text_add_byte(&digits, *at);
+            builder_add_byte(&digits, *at);
     bool decimal = number_is_decimal(token->start);
     if (decimal && strchr(digits.bytes, 'f'))
         lexer_refuse(lexer, token->start, "Float32 literals");

@@ -2,11 +2,11 @@
 
 #include "runtime/vm/error.h"
 #include "runtime/vm/source.h"
+#include "runtime/vm/syntax/builder.h"
 #include "runtime/vm/syntax/lexer.h"
 #include "runtime/vm/syntax/node.h"
 #include "runtime/vm/syntax/operator.h"
 #include "runtime/vm/syntax/syntax.h"
-#include "runtime/vm/syntax/text.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/value.h"
 
@@ -130,8 +130,8 @@ static void parse_trial(void *data)
 /* The source is not registered, so the text of no real input is replaced. */
 static Parser try_parsing(const char *bytes, size_t length)
 {
-    Text text = {0};
-    text_add_bytes(&text, bytes, length);
+    Builder text = {0};
+    builder_add_bytes(&text, bytes, length);
     Source *source = HEAP_NEW(Source);
     *source = (Source){.name = symbol_from("none"), .text = text.bytes, .length = length};
     Parser parser = {.lexer.source = source};

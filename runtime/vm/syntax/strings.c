@@ -1,10 +1,10 @@
 /* String and character literals. A string is first cut at its interpolations, because the indentation
  * to remove from a triple-quoted one is known only at its end. */
 #include "runtime/vm/heap.h"
+#include "runtime/vm/syntax/builder.h"
 #include "runtime/vm/syntax/lexer.h"
 #include "runtime/vm/syntax/node.h"
 #include "runtime/vm/syntax/parser.h"
-#include "runtime/vm/syntax/text.h"
 #include "runtime/vm/value.h"
 
 #include <stdbool.h>
@@ -35,7 +35,7 @@ static const char *read_digits(const char *at, unsigned base, int most, uint32_t
     return at;
 }
 
-static const char *add_numeric_escape(Lexer *lexer, Text *text, const char *backslash)
+static const char *add_numeric_escape(Lexer *lexer, Builder *text, const char *backslash)
 {
     char letter = backslash[1];
     bool octal = is_digit(letter), unicode = letter == 'u' || letter == 'U';
@@ -50,19 +50,19 @@ static const char *add_numeric_escape(Lexer *lexer, Text *text, const char *back
     if (end == digits || number > (unicode ? 0x10ffffU : 0xffU))
         lexer_fail(lexer, backslash, "invalid escape sequence");
     utf8proc_uint8_t bytes[4] = {(utf8proc_uint8_t)number};
-    text_add_bytes(text, (const char *)bytes,
-                   unicode ? utf8proc_encode_char((utf8proc_int32_t)number, bytes) : 1);
+    builder_add_bytes(text, (const char *)bytes,
+                      unicode ? utf8proc_encode_char((utf8proc_int32_t)number, bytes) : 1);
     return end;
 }
 
 /* Returns where the escape ends. */
-static const char *add_escape(Lexer *lexer, Text *text, const char *backslash)
+static const char *add_escape(Lexer *lexer, Builder *text, const char *backslash)
 {
     static const char letters[] = "ntrabefv\\\"'$`", meanings[] = "\n\t\r\a\b\033\f\v\\\"'$`";
     char letter = backslash[1];
     const char *found = letter ? strchr(letters, letter) : NULL;
     if (found) {
-        text_add_byte(text, meanings[found - letters]);
+        builder_add_byte(text, meanings[found - letters]);
         return backslash + 2;
     }
     if (!is_digit(letter) && letter != 'x' && letter != 'u' && letter != 'U')
@@ -133,7 +133,7 @@ static Node *parse_interpolation(Parser *parser, const char *dollar)
 
 static String *piece_text(Lexer *lexer, const Literal *literal, const Piece *piece)
 {
-    Text text = {0};
+    Builder text = {0};
     for (const char *at = piece->start; at < piece->end;) {
         if (at[0] == '\\' && at[1] == '\n') {
             at += 2 + strspn(at + 2, " \t");
@@ -141,16 +141,16 @@ static String *piece_text(Lexer *lexer, const Literal *literal, const Piece *pie
             at = add_escape(lexer, &text, at);
         } else if (*at == '\n') {
             if (!literal->triple || at != literal->opening.start + 3)
-                text_add_byte(&text, '\n');
+                builder_add_byte(&text, '\n');
             at += 1 + (at[1] == '\n' ? 0 : literal->margin_length);
         } else {
             const char *run = at;
             while (at < piece->end && *at != '\\' && *at != '\n')
                 at++;
-            text_add_bytes(&text, run, at - run);
+            builder_add_bytes(&text, run, at - run);
         }
     }
-    return text_string(&text);
+    return builder_string(&text);
 }
 
 static Node *join_pieces(Parser *parser, const Literal *literal)
@@ -191,7 +191,7 @@ Node *parse_string(Parser *parser)
 /* ---- Characters ---- */
 
 /* One character is a leading byte and at most the continuation bytes that it calls for. */
-static bool is_one_character(const Text *text)
+static bool is_one_character(const Builder *text)
 {
     if (text->length == 0)
         return false;
@@ -206,13 +206,13 @@ static bool is_one_character(const Text *text)
 Node *parse_character(Parser *parser)
 {
     Lexer *lexer = &parser->lexer;
-    Text text = {0};
+    Builder text = {0};
     const char *at = lexer->at;
     while (at < lexer->end && *at != '\n' && (*at != '\'' || (at == lexer->at && at[1] == '\''))) {
         if (*at == '\\')
             at = add_escape(lexer, &text, at);
         else
-            text_add_byte(&text, *at++);
+            builder_add_byte(&text, *at++);
     }
     if (*at != '\'' || !is_one_character(&text))
         lexer_fail(lexer, lexer->token.start, "expected one character between single quotes");

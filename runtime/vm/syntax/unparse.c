@@ -1,9 +1,9 @@
 /* Prints an expression back, for @show and @assert. Julia prints its tree and not the source, so the
  * spaces and parentheses here are its own. */
+#include "runtime/vm/syntax/builder.h"
 #include "runtime/vm/syntax/node.h"
 #include "runtime/vm/syntax/operator.h"
 #include "runtime/vm/syntax/syntax.h"
-#include "runtime/vm/syntax/text.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/type.h"
 #include "runtime/vm/value.h"
@@ -14,7 +14,7 @@
 #include <string.h>
 
 typedef struct {
-    Text text;
+    Builder text;
     bool failed;
 } Printer;
 
@@ -23,7 +23,7 @@ static void print(Printer *printer, const Node *node, Precedence around);
 
 static void add(Printer *printer, const char *string)
 {
-    text_add(&printer->text, string);
+    builder_add(&printer->text, string);
 }
 
 static String *represent(Value value)
@@ -121,7 +121,7 @@ static void print_string(Printer *printer, const Node *node)
     for (uint32_t i = 0; i < node->count; i++) {
         if (node_is_constant(node->children[i], type_string)) {
             const String *quoted = represent(node->children[i]->value);
-            text_add_bytes(&printer->text, quoted->bytes + 1, quoted->length - 2);
+            builder_add_bytes(&printer->text, quoted->bytes + 1, quoted->length - 2);
         } else {
             add(printer, "$(");
             print(printer, node->children[i], PRECEDENCE_NONE);
@@ -285,5 +285,5 @@ String *syntax_unparse(const Node *node)
 {
     Printer printer = {0};
     print(&printer, node, PRECEDENCE_NONE);
-    return printer.failed ? NULL : text_string(&printer.text);
+    return printer.failed ? NULL : builder_string(&printer.text);
 }

@@ -1,11 +1,11 @@
-#include "runtime/vm/syntax/text.h"
+#include "runtime/vm/syntax/builder.h"
 
 #include "runtime/vm/heap.h"
 #include "runtime/vm/value.h"
 
 #include <string.h>
 
-void text_add_bytes(Text *text, const char *bytes, size_t length)
+void builder_add_bytes(Builder *text, const char *bytes, size_t length)
 {
     if (!text->bytes || text->length + length >= text->capacity) {
         text->capacity = 2 * (text->length + length) + 16;
@@ -19,17 +19,17 @@ void text_add_bytes(Text *text, const char *bytes, size_t length)
     text->bytes[text->length] = '\0';
 }
 
-void text_add(Text *text, const char *string)
+void builder_add(Builder *text, const char *string)
 {
-    text_add_bytes(text, string, strlen(string));
+    builder_add_bytes(text, string, strlen(string));
 }
 
-void text_add_byte(Text *text, char byte)
+void builder_add_byte(Builder *text, char byte)
 {
-    text_add_bytes(text, &byte, 1);
+    builder_add_bytes(text, &byte, 1);
 }
 
-String *text_string(const Text *text)
+String *builder_string(const Builder *text)
 {
     return string_new(text->bytes ? text->bytes : "", text->length);
 }
