@@ -8,5 +8,4 @@ $(LAPSE): $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/lib/liblapse.a | $(SHIM)
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(CLI_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
 
-# Joins `all` once the core is there to link.
-PRODUCTS += $(if $(wildcard runtime/vm/vm.c),$(LAPSE))
+PRODUCTS += $(LAPSE)

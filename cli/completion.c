@@ -1,25 +1,13 @@
 #include "cli/completion.h"
 
-#include "runtime/vm/module.h"
+#include "runtime/vm/lower/lower.h"
+#include "runtime/vm/syntax/syntax.h"
 #include "runtime/vm/thread.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
-
-/* The words that no module binds until they have been used. */
-static const char *const SYNTAX_WORDS[] = {
-    "abstract", "begin",    "break",     "catch",   "ccall",     "const",   "continue", "else",
-    "elseif",   "false",    "finally",   "for",     "function",  "global",  "import",   "let",
-    "local",    "mutable",  "return",    "struct",  "true",      "try",     "using",    "where",
-    "while",    "end",      "if",        "do",      "Libdl",     "Printf",  "Profile",  "@allocated",
-    "@assert",  "@elapsed", "@inbounds", "@inline", "@noinline", "@printf", "@profile", "@profile_walltime",
-    "@show",    "@sprintf", "@time"};
-
-static const struct {
-    const char *module, *name;
-} QUALIFIED_MACROS[] = {{"Threads", "@spawn"}, {"Threads", "@threads"}, {"Allocs", "@profile"}};
 
 static bool is_continuation_byte(char byte)
 {
@@ -96,6 +84,16 @@ static void offer_globals(Completion *completion, const Module *module, bool onl
             offer(completion, binding->name->name);
 }
 
+/* Keywords, and the modules that `using` can load: the library's files whose names start with a capital. */
+static void offer_unbound_words(Completion *completion)
+{
+    for (const char *const *word = syntax_words; *word; word++)
+        offer(completion, *word);
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (isupper((unsigned char)file->name[0]))
+            offer(completion, string_new(file->name, strcspn(file->name, "."))->bytes);
+}
+
 static void offer_module(Completion *completion, const Module *module)
 {
     runtime_lock();
@@ -103,11 +101,10 @@ static void offer_module(Completion *completion, const Module *module)
     for (uint32_t i = 0; module == module_main && i < module->used.count; i++)
         offer_globals(completion, module->used.items[i], true);
     runtime_unlock();
-    for (size_t i = 0; module == module_main && i < sizeof SYNTAX_WORDS / sizeof *SYNTAX_WORDS; i++)
-        offer(completion, SYNTAX_WORDS[i]);
-    for (size_t i = 0; i < sizeof QUALIFIED_MACROS / sizeof *QUALIFIED_MACROS; i++)
-        if (strcmp(QUALIFIED_MACROS[i].module, module->name->name) == 0)
-            offer(completion, QUALIFIED_MACROS[i].name);
+    for (size_t i = 0; completion->typed[0] == '@' && lower_macro_name(i); i++)
+        offer(completion, lower_macro_name(i));
+    if (module == module_main)
+        offer_unbound_words(completion);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -1,8 +1,8 @@
 #include "cli/entry.h"
 
-#include <string.h>
+#include "runtime/vm/syntax/syntax.h"
 
-bool syntax_is_incomplete(const char *text, size_t length) __attribute__((weak));
+#include <string.h>
 
 /* Parsing after every line takes time in the square of an entry's length. So past this many lines,
  * an entry is not expected to end on an indented one. */

@@ -2,12 +2,11 @@
 
 #include "cli/editor.h"
 #include "cli/entry.h"
+#include "runtime/vm/syntax/syntax.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-bool syntax_ends_in_semicolon(const char *text, size_t length) __attribute__((weak));
 
 #define CONTINUATION_PROMPT "       "
 
