@@ -37,6 +37,8 @@ Module *vm_library_module(Symbol *name, Module *parent)
     Module *module = module_new(name, parent, true);
     module_use(module, module_base);
     binding_set_constant(module_binding(module, name), module);
+    /* The parent may still be loading, and then `using` cannot find it. */
+    binding_set_constant(module_binding(module, parent->name), parent);
     /* The lock makes loading all or nothing, to other threads and to Ctrl-C. */
     runtime_lock();
     vm_run_source(module, source, false);

@@ -1,7 +1,9 @@
 # The allocation profiler, whose samples go through the same store and reports as those of time.
 using Base.StackTraces: StackFrame
-using Profile
-using Profile: ALLOCATIONS_MODE, ALLOCATIONS_STORE, Handle, Words
+
+const Handle = Profile.Handle
+const Words = Profile.Words
+const STORE = Profile.ALLOCATIONS_STORE
 
 # As in heap_sampling.h.
 const FALLING_RATE = -1.0
@@ -17,7 +19,7 @@ function start_region(; sample_rate = nothing)
     rate = sample_rate === nothing ? FALLING_RATE : Float64(sample_rate)
     lock(RATES_LOCK)
     try
-        ccall(:profile_start, Nothing, (Int,), ALLOCATIONS_MODE)
+        ccall(:profile_start, Nothing, (Int,), Profile.ALLOCATIONS_MODE)
         push!(RATES, rate)
     finally
         unlock(RATES_LOCK)
@@ -41,7 +43,7 @@ end
 set_rate(rate::Float64) = ccall(:heap_sample_allocations, Nothing, (Float64,), rate)
 
 "Forgets the allocations sampled so far."
-clear() = ccall(:profile_clear, Nothing, (Int,), ALLOCATIONS_STORE)
+clear() = ccall(:profile_clear, Nothing, (Int,), STORE)
 
 "A sampled allocation of `size` bytes, which stands for `count` like it."
 struct Alloc
@@ -103,9 +105,9 @@ function add_allocations(profile::Handle, allocs::Vector{Alloc})
     end
 end
 
-report(io::IO, given)::String = Profile.recorded_report(io, ALLOCATIONS_STORE, given)
+report(io::IO, given)::String = Profile.recorded_report(io, STORE, given)
 report(io::IO, given, results::AllocResults)::String =
-    Profile.built_report(profile -> add_allocations(profile, results.allocs), io, ALLOCATIONS_STORE, given)
+    Profile.built_report(profile -> add_allocations(profile, results.allocs), io, STORE, given)
 
 """
     print([io or path], [results]; options...)
