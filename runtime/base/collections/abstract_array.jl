@@ -32,7 +32,7 @@ get(a::AbstractArray, i::Union{Integer,CartesianIndex}, default) = checkbounds(B
 get(a::AbstractArray, i::Dims, default) = get(a, CartesianIndex(i), default)
 empty(a::AbstractVector{T}, ::Type{S} = T) where {T,S} = new_vector(S, 0)
 zero(a::AbstractArray{T}) where {T} = fill!(similar(a), zero(T))
-@inline iterate(a::AbstractArray, i::Int = 1) = i > length(a) ? nothing : (a[i], i + 1)
+@inline iterate(a::AbstractArray, i = 1) = i > length(a) ? nothing : (a[i], i + 1)
 
 function fill!(a::AbstractArray, value)
     for i in 1:length(a)

@@ -91,7 +91,6 @@ static void add_keyword(const Context *context, Keywords *keywords, Node *item)
     }
 }
 
-/* The keywords are computed after all the other arguments. */
 static Node *rewrite_keyword_call(const Context *context, const Node *call)
 {
     NodeList block = {0}, arguments = {0};
@@ -103,7 +102,8 @@ static Node *rewrite_keyword_call(const Context *context, const Node *call)
             for (uint32_t k = 0; k < argument->count; k++)
                 add_keyword(context, &keywords, argument->children[k]);
         else if (node_is_keyword(argument))
-            add_keyword(context, &keywords, argument);
+            add_keyword(context, &keywords,
+                        NODE(NODE_ASSIGN, argument->children[0], block_hold(&block, argument->children[1])));
         else
             nodes_push(&arguments, block_hold_argument(&block, argument));
     }
