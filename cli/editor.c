@@ -43,7 +43,6 @@ static bool next_byte(char *byte)
         *byte = editor.pasted.items[editor.played++];
         return true;
     }
-    tcgetattr(STDIN_FILENO, &editor.mode);
     editor.status = input_read_byte(byte);
     return editor.status == INPUT_READ;
 }
@@ -213,6 +212,8 @@ InputStatus editor_read_line(const char *prompt, Text *line)
     editor.prompt = prompt;
     editor.status = INPUT_READ;
     el_resize(editor.line);
+    /* Left to itself, libedit prompts first, and the terminal would echo a quick answer as well. */
+    el_set(editor.line, EL_PREP_TERM, 1);
     tcgetattr(STDIN_FILENO, &editor.mode);
     sigaction(SIGCONT, &resume, &previous);
     fputs(MARK_PASTES, stdout);

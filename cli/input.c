@@ -4,7 +4,10 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void text_append(Text *text, const char *bytes, size_t length)
 {
@@ -66,7 +69,12 @@ InputStatus input_read_line(Text *line)
             byte = '\n';
         else if (status != INPUT_READ)
             return status;
+        if (byte == '\n' && line->count > start && line->items[line->count - 1] == '\r')
+            line->count--;
         LIST_PUSH(line, byte);
+        if (line->count == start + strlen(BYTE_ORDER_MARK) &&
+            strcmp(text_string(line) + start, BYTE_ORDER_MARK) == 0)
+            line->count = start;
     }
     return INPUT_READ;
 }

@@ -16,7 +16,7 @@ const char *text_string(Text *text);
 /* These never read ahead, so the program that the input runs can read what follows it.
  * The thread counts as waiting meanwhile. Ctrl-C gives INPUT_INTERRUPTED and raises nothing. */
 InputStatus input_read_byte(char *byte);
-/* Appends a line with its newline, which the last line of all is given if it lacks one. */
+/* Appends a line without a byte order mark, and with LF for its end, whether that was LF, CRLF or missing. */
 InputStatus input_read_line(Text *line);
 
 /* Whether Ctrl-C was pending. It no longer is. */

@@ -10,7 +10,7 @@ from harness.terminal import Terminal
 
 # Only a fresh prompt follows the request to mark pastes; an echo or a redrawn line does not.
 PROMPT = "\x1b[?2004hlapse> "
-CONTINUATION = "\x1b[?2004h       "
+CONTINUATION = "\x1b[?2004h\x1b[8G"
 UP, LEFT, BACKSPACE, CTRL_A, CTRL_C, CTRL_D, CTRL_R = "\x1b[A", "\x1b[D", "\x7f", "\x01", "\x03", "\x04", "\x12"
 
 
@@ -148,16 +148,15 @@ class OnATerminal(ScratchCase):
 
     def test_editing_goes_on_after_a_stop(self):
         terminal = self.open()
-        terminal.type("6 *")
-        terminal.read_until("6 *")
-        time.sleep(0.2)
+        terminal.type("6*")
+        terminal.read_until("6*")
         terminal.process.send_signal(signal.SIGSTOP)
         shells_mode = termios.tcgetattr(terminal.device)
         shells_mode[3] |= termios.ICANON
         termios.tcsetattr(terminal.device, termios.TCSANOW, shells_mode)
         terminal.process.send_signal(signal.SIGCONT)
-        terminal.type(" 7")
-        terminal.read_until(" 7")
+        terminal.type("7")
+        terminal.read_until("7")
         self.assert_gives("\r", "42")
 
     def test_an_error_keeps_the_variables_and_the_profile(self):
