@@ -35,7 +35,7 @@ static uint64_t enter_interpreter(Instance *instance, uint64_t a, uint64_t b, ui
         arguments[n] = shape_box(shape, words);
         words += shape->leaf_count;
     }
-    Value result = instance_call(instance, arguments, instance->count);
+    Value result = INSTANCE_CALL(instance, arguments, instance->count);
     /* A name of Base's that the program has since taken over is not what the caller knew. */
     if (!value_isa(result, instance->compiled->result.type))
         error_raise_type("a call whose globals were redefined while it ran", instance->compiled->result.type,

@@ -133,14 +133,6 @@ static inline Instance *look_up(CallSite *site, const Value *arguments, size_t c
     return miss(site, arguments, count);
 }
 
-Value instance_call(Instance *instance, Value *arguments, size_t count)
-{
-    Value result = atomic_load_explicit(&instance->entry, memory_order_acquire)(instance, arguments, count);
-    /* Compiled code is freed with its instance, so the stack must refer to that while the code runs. */
-    __asm__ volatile("" : : "r"(instance));
-    return result;
-}
-
 Instance *dispatch_look_up(CallSite *site, Value *arguments, size_t count)
 {
     Thread *thread = current_thread;
@@ -153,7 +145,7 @@ Instance *dispatch_look_up(CallSite *site, Value *arguments, size_t count)
 
 Value dispatch_call(CallSite *site, Value *arguments, size_t count)
 {
-    return instance_call(dispatch_look_up(site, arguments, count), arguments, count);
+    return INSTANCE_CALL(dispatch_look_up(site, arguments, count), arguments, count);
 }
 
 Value dispatch_apply(CallSite *site, Value *tuples, size_t count)
@@ -174,7 +166,7 @@ Value dispatch_apply(CallSite *site, Value *tuples, size_t count)
 Value vm_call(Value *arguments, size_t count)
 {
     thread_check_stack();
-    return instance_call(instance_for_values(arguments, count), arguments, count);
+    return INSTANCE_CALL(instance_for_values(arguments, count), arguments, count);
 }
 
 Value vm_call_base(const char *name, const Value *arguments, size_t count)

@@ -52,7 +52,15 @@ Instance *instance_for_values(const Value *arguments, size_t count);
 /* Takes it out of its table. */
 void instance_forget(Instance *instance);
 
-Value instance_call(Instance *instance, Value *arguments, size_t count);
+/* Compiled code is freed with its instance, so the stack must refer to that while the code runs. As a
+ * function, even inlined, this would add a row to each call in a profile with C frames. */
+#define INSTANCE_CALL(instance, arguments, count)                                                            \
+    __extension__({                                                                                          \
+        Instance *called = (instance);                                                                       \
+        Value returned = atomic_load_explicit(&called->entry, memory_order_acquire)(called, arguments, count); \
+        __asm__ volatile("" : : "r"(called));                                                                \
+        returned;                                                                                            \
+    })
 
 /* Also checks the depth of the stack. */
 Instance *dispatch_look_up(CallSite *site, Value *arguments, size_t count);

@@ -10,6 +10,7 @@
 #include <gc/gc_mark.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 enum { FIRST_HEAP_BYTES = 32 << 20, LEAST_BYTES_BETWEEN_COLLECTIONS = 24 << 20 };
@@ -95,6 +96,15 @@ Value heap_new_small(Type *type, size_t size)
     return object;
 }
 
+/* Huge pages save most of the faults on fresh memory, and the misses in the TLB after that. */
+static void prefer_huge_pages(void *memory, size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static size_t whole_granules(size_t size)
 {
     return (size + HEAP_GRANULE - 1) / HEAP_GRANULE * HEAP_GRANULE;
@@ -112,6 +122,7 @@ void *heap_new_buffer(Type *owner, size_t size, bool scanned)
     Thread *thread = current_thread;
     uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
     void *buffer = scanned ? heap_allocate(size) : heap_allocate_bytes(size);
+    prefer_huge_pages(buffer, size);
     (size <= HEAP_SMALL_LIMIT ? count_small : count_large)(thread, owner, size);
     thread_set_activity(thread, activity);
     return buffer;
@@ -240,6 +251,10 @@ void heap_start(void)
     GC_allow_register_threads();
     GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
     GC_expand_hp(FIRST_HEAP_BYTES);
+    /* The collector does not say where its heap is, but lends nearly all of it. */
+    void *whole = GC_malloc_atomic_ignore_off_page(FIRST_HEAP_BYTES - (1 << 16));
+    prefer_huge_pages(whole, whole ? GC_size(whole) : 0);
+    GC_free(whole);
     GC_set_on_collection_event(on_collection_event);
     unpadded_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
 }

@@ -121,10 +121,12 @@ static Value run(Activation *activation)
         case OP_SET_GLOBAL:
             binding_set(code_constant(code, operands[0]), read_operand(code, slots, operands[1]));
             continue;
-        case OP_CALL:
-            result = dispatch_call(site_at(instance, next - 1), read_operands(code, slots, instruction),
-                                   instruction->count);
+        case OP_CALL: {
+            Value *arguments = read_operands(code, slots, instruction);
+            Instance *callee = dispatch_look_up(site_at(instance, next - 1), arguments, instruction->count);
+            result = INSTANCE_CALL(callee, arguments, instruction->count);
             break;
+        }
         case OP_APPLY:
             result = dispatch_apply(site_at(instance, next - 1), read_operands(code, slots, instruction),
                                     instruction->count);
@@ -135,7 +137,8 @@ static Value run(Activation *activation)
             break;
         case OP_JUMP:
             if (instruction->target < next) {
-                thread_check_interrupt();
+                if (current_thread->interrupted)
+                    thread_check_interrupt();
                 activation->position = instruction->target;
                 activation->loop = hot_loop(activation, instruction->target, next - instruction->target);
                 if (activation->loop)
@@ -196,7 +199,7 @@ static Value interpret(Instance *instance, Value *arguments, size_t count)
     bind_parameters(instance, slots, arguments, count);
     Value result = run(&activation);
     lapse_frame_pop(sampled, &activation.frame);
-    return result ? result : instance_call(activation.loop, slots, code->slot_count);
+    return result ? result : INSTANCE_CALL(activation.loop, slots, code->slot_count);
 }
 
 static Value interpret_or_compile(Instance *instance, Value *arguments, size_t count)
@@ -212,6 +215,9 @@ static Value apply_forwarded(Instance *instance, Value *arguments, size_t count)
 {
     const Code *code = instance->code;
     const Instruction *instruction = code->forwarded;
+    /* This is nearly as fast as compiled code, so only very many calls pay for compiling. */
+    if (add_heat(instance, 1) >= HOT_CALLS && interpreter_warm(instance, 0))
+        return instance->entry(instance, arguments, count);
     Value slots[code->slot_count + instruction->count];
     bind_parameters(instance, slots, arguments, count);
     lapse_thread *sampled = current_thread->sampled;
