@@ -73,7 +73,7 @@ static void generate(Emitter *emitter, Instance *instance)
 {
     static uint64_t serial;
     char entry_name[48], body_name[48];
-    snprintf(entry_name, sizeof entry_name, "lapse.adapter.%" PRIu64, ++serial);
+    snprintf(entry_name, sizeof entry_name, LAPSE_ADAPTER_PREFIX ".%" PRIu64, ++serial);
     snprintf(body_name, sizeof body_name, "lapse.code.%" PRIu64, serial);
     llvm_load();
     free_released_code();

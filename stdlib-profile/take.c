@@ -87,12 +87,33 @@ lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
     return free_unless_ok(status, profile);
 }
 
+static bool ends_in_adapter(const lapse_profile *profile, const profile_stack *stack)
+{
+    if (stack->length == 0)
+        return false;
+    const lapse_source_frame *leaf =
+        &profile->frames.items[profile->locations.items[stack->locations[0]].frames[0]];
+    return leaf->from_c && strcmp(leaf->function, LAPSE_ADAPTER_PREFIX) == 0;
+}
+
+/* This spares generated code the two stores with which it would tag itself. */
+static void tag_adapters(lapse_profile *profile)
+{
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        lapse_sample *sample = &profile->samples.items[i];
+        if (sample->activity == LAPSE_ACTIVITY_OWN_CODE &&
+            ends_in_adapter(profile, &profile->stacks.items[sample->stack]))
+            sample->activity = LAPSE_ACTIVITY_DISPATCH;
+    }
+}
+
 static lapse_status name_locations(lapse_profile *profile, bool native_lines)
 {
     if (REGION_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     for (uint32_t i = 0; i < profile->locations.count; i++)
         profile_look_up(profile, i, native_lines);
+    tag_adapters(profile);
     return LAPSE_OK;
 }
 

@@ -10,7 +10,6 @@
 /* Loaded images stay open. Generated objects are many, and an open one cannot be forgotten. */
 enum { MOST_OPEN_OBJECTS = 32 };
 
-static const char ADAPTER_PREFIX[] = "lapse.adapter";
 static const char LIBRARY_PREFIX[] = LAPSE_LIBRARY_DIRECTORY "/";
 static const char NO_SYMBOL[] = "(no symbol)";
 
@@ -121,7 +120,8 @@ static size_t read_dwarf(code_file *file, uint64_t address, const dwarf_frame **
 /* Drops what compilers and linkers add to a name: `.cold`, `.isra.0`, `@@GLIBC_2.17`. */
 static const char *native_name(debuginfo *info, const char *symbol)
 {
-    size_t length = starts_with(symbol, ADAPTER_PREFIX) ? strlen(ADAPTER_PREFIX) : strcspn(symbol, ".@");
+    size_t length =
+        starts_with(symbol, LAPSE_ADAPTER_PREFIX) ? strlen(LAPSE_ADAPTER_PREFIX) : strcspn(symbol, ".@");
     uint32_t index = interner_add(&info->memory, &info->strings, symbol, length ? length : strlen(symbol));
     const char *name = interner_at(&info->strings, index);
     const dwarf_shim *shim = starts_with(name, "_Z") ? shim_load() : NULL;
@@ -156,7 +156,7 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     const char *symbol = object_symbol_at(&file->symbols, address);
     /* Generated code outside every function is a stub that the linker made. */
     bool hosted = file->description.generated &&
-                  (symbol ? !starts_with(symbol, ADAPTER_PREFIX) : file->symbols.count == 0);
+                  (symbol ? !starts_with(symbol, LAPSE_ADAPTER_PREFIX) : file->symbols.count == 0);
     bool wants_lines = file->description.generated ? hosted : native_lines;
     const dwarf_frame *frames = NULL;
     size_t count = wants_lines ? read_dwarf(file, address, &frames) : 0;

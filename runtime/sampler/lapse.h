@@ -139,6 +139,9 @@ typedef struct {
 } lapse_object;
 
 #define LAPSE_LIBRARY_DIRECTORY "@library"
+/* A generated function whose symbol starts so only converts arguments for a dynamic call. It counts as C,
+ * and its own time as dispatch. */
+#define LAPSE_ADAPTER_PREFIX "lapse.adapter"
 
 /* Call after relocation and before the code first runs. Code that overlaps registered code gives
  * LAPSE_ERROR_STATE. */

@@ -2,7 +2,7 @@
 
 #include "stdlib-profile/report/ranking.h"
 
-enum { SMALLEST_PART_PERCENT = 5, MOST_CALLERS = 4 };
+enum { MOST_CALLERS = 4 };
 
 /* Function labels, innermost first; the rest are zero. */
 typedef struct {
@@ -12,34 +12,32 @@ typedef struct {
 bool explain_is_idle(uint32_t cause)
 {
     return cause == labels_cause_of_state(LAPSE_STATE_TASK) ||
-           cause == labels_cause_of_state(LAPSE_STATE_CHANNEL);
+           cause == labels_cause_of_state(LAPSE_STATE_CHANNEL) ||
+           cause == labels_cause_of_state(LAPSE_STATE_COLLECTOR) || cause == COMPILER_WAIT;
 }
 
-static uint32_t part_of(const stack_trace *trace, const charge *owed, const report *self, explain_by by)
+static uint32_t part_of(const report *self, const stack_trace *trace, const charge *owed, explain_by by)
 {
     uint32_t cause = trace->cause;
     bool own = cause == LAPSE_ACTIVITY_OWN_CODE;
-    bool memory =
-        cause == LAPSE_ACTIVITY_ALLOCATING || cause == LAPSE_ACTIVITY_COLLECTING || cause > NO_STACK;
-    bool foreign = cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
-    /* The runtime's C functions only repeat what the activity says. */
-    bool named =
-        owed->callee != NO_INDEX && (own || foreign || (memory && self->labels.items[owed->callee].library));
-    if (by == BY_CALLEE)
-        return named ? owed->callee : NO_INDEX;
-    if (by == BY_EITHER && named && cause < NO_STACK)
-        return owed->callee;
-    return own && owed->interpreted && !named ? INTERPRETING : cause;
+    if (by == BY_CAUSE)
+        return own && owed->interpreted && owed->callee == NO_INDEX ? INTERPRETING : cause;
+    if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_COMPILING || cause == LAPSE_ACTIVITY_DISPATCH)
+        return NO_INDEX;
+    /* The runtime's own C functions would only repeat what the cause says. */
+    bool called = own || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
+    return called || self->labels.items[owed->callee].library ? owed->callee : NO_INDEX;
 }
 
-const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most)
+const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
+                          unsigned least_percent)
 {
     uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights), whole = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
         if (all->by_trace[i].function != function || explain_is_idle(trace->cause))
             continue;
-        uint32_t part = part_of(trace, &all->by_trace[i], self, by);
+        uint32_t part = part_of(self, trace, &all->by_trace[i], by);
         whole += trace->weight;
         if (part != NO_INDEX)
             weights[part] += trace->weight;
@@ -48,7 +46,7 @@ const char *explain_parts(report *self, const charges *all, uint32_t function, e
     const char *text = "";
     for (size_t i = 0; i < parts.count && i < most; i++) {
         double percent = 100 * (double)parts.items[i].first / (double)whole;
-        if (percent >= SMALLEST_PART_PERCENT)
+        if (percent >= least_percent)
             text = page_format(&self->out, "%s%s%s %.0f%%", text, i ? ", " : "",
                                self->labels.items[parts.items[i].index].function, percent);
     }

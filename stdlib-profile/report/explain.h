@@ -8,14 +8,15 @@
 typedef enum {
     BY_CAUSE,  /* activities, waits or allocated types */
     BY_CALLEE, /* the library and C functions that were called */
-    BY_EITHER, /* the callee where that says more than the cause */
 } explain_by;
 
-/* A wait for a task or a channel is only the shadow of work elsewhere in the profile. */
+/* A wait for a task, a channel, the collector or the compiler is only the shadow of work elsewhere in the
+ * profile. */
 bool explain_is_idle(uint32_t cause);
 
-/* The largest parts of what a function is charged with, idle waits aside: "dispatch 48%, copy 31%". */
-const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most);
+/* The largest parts of what a function is charged with, idle waits aside: "dispatch 48%, allocating 31%". */
+const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
+                          unsigned least_percent);
 
 /* The user's functions above the one that a stack is charged to: "walk ← main". */
 const char *explain_stack(report *self, uint32_t stack, size_t most);

@@ -171,7 +171,10 @@ void footer_print(report *self)
         explain_emptiness(self);
     } else if (mostly_waited(self)) {
         page_set_ink(&self->out, INK_STRONG);
-        SAY(self, "The program mostly waited, and CPU time does not show that. To see what for, use %s.",
+        SAY(self,
+            "The program mostly waited, unless the machine was busy: it ran for %.0f%% of the time. To see "
+            "why, use %s.",
+            100 * (double)self->whole_weight / (double)self->profile->stats.elapsed_ns,
             or_else(self->options->advice.wall, "wall-clock mode"));
         page_newline(&self->out);
     }

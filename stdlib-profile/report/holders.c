@@ -98,7 +98,8 @@ lock_holders holders_find(report *self)
     holder_search search = {.owner = self};
     for (size_t i = 0; i < self->samples.count; i++) {
         const lapse_sample *sample = &self->profile->samples.items[self->samples.items[i]];
-        if (sample->state != LAPSE_STATE_LOCK || !sample->holder || !has_span(sample))
+        if (labels_cause_of(self, sample) != labels_cause_of_state(LAPSE_STATE_LOCK) || !sample->holder ||
+            !has_span(sample))
             continue;
         if (!self->timeline.items)
             build_timeline(self);

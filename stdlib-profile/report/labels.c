@@ -5,8 +5,9 @@
 #include <string.h>
 
 static const char *const CAUSES[] = {
-    "own code",     "compiling", "collecting", "allocating",   "dispatch",        "sleep",    "lock wait",
-    "channel wait", "task wait", "I/O wait",   "foreign wait", "collector pause", "CPU wait", "waiting",
+    "own code",     "compiling",       "collecting",   "allocating", "dispatch",
+    "sleep",        "lock wait",       "channel wait", "task wait",  "I/O wait",
+    "foreign wait", "collector pause", "CPU wait",     "waiting",    "compiler wait",
 };
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
@@ -137,6 +138,8 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
 {
     if (sample->type && self->profile->store == LAPSE_STORE_ALLOCATIONS)
         return word_index_find(&self->type_labels, (uintptr_t)sample->type);
+    if (sample->state == LAPSE_STATE_LOCK && sample->activity == LAPSE_ACTIVITY_COMPILING)
+        return COMPILER_WAIT;
     return sample->state == LAPSE_STATE_RUNNING ? sample->activity : labels_cause_of_state(sample->state);
 }
 

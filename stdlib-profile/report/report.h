@@ -39,7 +39,13 @@ typedef struct {
 } stack_trace;
 
 /* The first labels are the activities and the waits, then these notes, and then the allocated types. */
-enum { CAUSE_COUNT = LAPSE_ACTIVITY_COUNT + STATE_WAITING, INTERPRETING = CAUSE_COUNT, CUT_STACK, NO_STACK };
+enum {
+    COMPILER_WAIT = LAPSE_ACTIVITY_COUNT + STATE_WAITING,
+    CAUSE_COUNT,
+    INTERPRETING = CAUSE_COUNT,
+    CUT_STACK,
+    NO_STACK
+};
 
 typedef struct {
     region memory;

@@ -16,6 +16,9 @@ enum {
     MOST_WAITS = 3,
     SMALLEST_SHARE = 200, /* a row has at least one part in this many */
     HOT_SHARE = 5,
+    SMALLEST_CAUSE_PERCENT = 5,
+    SMALLEST_CALLEE_PERCENT = 15,
+    CHIEF_CALLEE_PERCENT = 50,
 };
 
 typedef struct {
@@ -126,8 +129,9 @@ static void print_headline(summary *screen)
     page_newline(out);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     print_reason(self, timed ? "spent on" : "types",
-                 explain_parts(self, &screen->all, top.index, BY_CAUSE, 4));
-    print_reason(self, "in calls to", explain_parts(self, &screen->all, top.index, BY_CALLEE, 4));
+                 explain_parts(self, &screen->all, top.index, BY_CAUSE, 4, SMALLEST_CAUSE_PERCENT));
+    print_reason(self, "in calls to",
+                 explain_parts(self, &screen->all, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
     for (size_t i = 0; i < screen->holders.count; i++)
         if (screen->holders.items[i].waiter == top.index) {
             print_reason(self, "lock holder", holder_text(self, &screen->holders.items[i]));
@@ -163,6 +167,14 @@ static void finish_table(grid *table, size_t rows)
     page_newline(table->out);
 }
 
+static const char *chief_reason(summary *screen, uint32_t function)
+{
+    report *self = screen->owner;
+    const char *callee = explain_parts(self, &screen->all, function, BY_CALLEE, 1, CHIEF_CALLEE_PERCENT);
+    return callee[0] ? page_format(&self->out, "calling %s", callee)
+                     : explain_parts(self, &screen->all, function, BY_CAUSE, 2, SMALLEST_CAUSE_PERCENT);
+}
+
 static void print_functions(summary *screen)
 {
     report *self = screen->owner;
@@ -174,7 +186,7 @@ static void print_functions(summary *screen)
         grid_add(&table, amounts_percent(self, screen->all.by_label[function].total), INK_PLAIN);
         grid_add(&table, label->function, labels_ink(label));
         grid_add_link(&table, charges_place(self, function), INK_FAINT, label->file);
-        grid_add(&table, explain_parts(self, &screen->all, function, BY_EITHER, 2), INK_NOTE);
+        grid_add(&table, chief_reason(screen, function), INK_NOTE);
     }
     finish_table(&table, screen->functions.count);
 }
@@ -249,7 +261,7 @@ void summary_print(report *self)
     print_functions(&screen);
     print_lines(self, &screen.lines, "Line|Source");
     print_holders(&screen);
-    print_lines(self, &screen.idle_lines, "Idle at|Waiting for a task or a channel");
+    print_lines(self, &screen.idle_lines, "Idle at|Waiting for another task");
     print_causes(&screen);
     charges_release(&screen.all);
 }

@@ -22,8 +22,9 @@ results = Profile.Allocs.fetch()
 cells = [alloc for alloc in results.allocs if alloc.type == Cell]
 println(sum(alloc.count for alloc in cells)) # expect: 100.0
 println([frame.line for frame in cells[1].stacktrace if frame.func == :make]) # expect: [12]
-println(occursin("100 [Cell]", printed(Profile.Allocs.print, units = :samples))) # expect: true
-println(occursin("100 [Cell]", printed(Profile.Allocs.print, results, units = :samples))) # expect: true
+cell_rows(text) = [split(row)[end-1] for row in split(text, "\n") if endswith(row, "[Cell]")]
+println(join(cell_rows(printed(Profile.Allocs.print, units = :samples)))) # expect: 100
+println(join(cell_rows(printed(Profile.Allocs.print, results, units = :samples)))) # expect: 100
 println(Profile.fetch()) # expect: UInt64[]
 
 # At the default rate the estimate is close, whether the program allocates little or much.
