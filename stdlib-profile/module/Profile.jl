@@ -56,9 +56,16 @@ end
 "Names the calling thread, for reports and for the option `threads`."
 name_thread(name::AbstractString) = ccall(:profile_name_thread, Nothing, (Any,), String(name))
 
+# A task can run before whoever scheduled it has stored its id.
+function task_id(task::Task)::Int
+    task === current_task() && return ccall(:task_current_id, Int, ())
+    istaskstarted(task) || throw(ArgumentError("a task has no id until it is scheduled"))
+    return task.id
+end
+
 "Names a task, by default the calling one, for reports and for the options `threads` and `tasks`."
 name_task(task::Task, name::AbstractString) =
-    ccall(:profile_name_task, Nothing, (UInt64, Any), task.id, String(name))
+    ccall(:profile_name_task, Nothing, (UInt64, Any), task_id(task), String(name))
 name_task(name::AbstractString) = name_task(current_task(), name)
 
 "What sampling has done and cost since the last `clear`. The last five fields count samples that lost detail."

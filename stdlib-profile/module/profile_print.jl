@@ -1,7 +1,7 @@
 # Reports. Their options are declared and checked in C, which takes each as text.
 
 option_text(value)::String = string(value)
-option_text(task::Task)::String = "task:$(task.id)"
+option_text(task::Task)::String = "task:$(task_id(task))"
 option_text(ids::AbstractUnitRange)::String = isempty(ids) ? "!*" : "$(first(ids))-$(last(ids))"
 option_text(values::Union{AbstractVector,AbstractSet,Tuple})::String =
     isempty(values) ? "!*" : join([option_text(value) for value in values], ",")
