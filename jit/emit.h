@@ -157,6 +157,8 @@ Held junction_result(Emitter *emitter, Junction *junction, Fact fact);
 
 /* ---- emit_memory.c ---- */
 
+void emit_annotation(const Emitter *emitter, LLVMValueRef instruction, const char *name,
+                     LLVMMetadataRef node);
 LLVMMetadataRef emit_region(Emitter *emitter, Region region);
 LLVMMetadataRef emit_field_region(Emitter *emitter, const Type *holder, uint32_t index);
 LLVMValueRef emit_offset(Emitter *emitter, LLVMValueRef address, int64_t bytes);

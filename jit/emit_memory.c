@@ -42,7 +42,7 @@ LLVMMetadataRef emit_field_region(Emitter *emitter, const Type *holder, uint32_t
     return named_region(emitter, name);
 }
 
-static void annotate(const Emitter *emitter, LLVMValueRef instruction, const char *name, LLVMMetadataRef node)
+void emit_annotation(const Emitter *emitter, LLVMValueRef instruction, const char *name, LLVMMetadataRef node)
 {
     llvm.SetMetadata(instruction, llvm.GetMDKindIDInContext(emitter->context, name, (unsigned)strlen(name)),
                      llvm.MetadataAsValue(emitter->context, node));
@@ -52,7 +52,7 @@ static void annotate_number(const Emitter *emitter, LLVMValueRef instruction, co
                             uint64_t number)
 {
     LLVMMetadataRef value = llvm.ValueAsMetadata(emit_word(emitter, number));
-    annotate(emitter, instruction, name, llvm.MDNodeInContext2(emitter->context, &value, 1));
+    emit_annotation(emitter, instruction, name, llvm.MDNodeInContext2(emitter->context, &value, 1));
 }
 
 LLVMValueRef emit_offset(Emitter *emitter, LLVMValueRef address, int64_t bytes)
@@ -65,14 +65,14 @@ LLVMValueRef emit_offset(Emitter *emitter, LLVMValueRef address, int64_t bytes)
 LLVMValueRef emit_load(Emitter *emitter, LLVMTypeRef type, LLVMValueRef address, LLVMMetadataRef region)
 {
     LLVMValueRef load = llvm.BuildLoad2(emitter->builder, type, address, "");
-    annotate(emitter, load, "tbaa", region);
+    emit_annotation(emitter, load, "tbaa", region);
     return load;
 }
 
 LLVMValueRef emit_store(Emitter *emitter, LLVMValueRef value, LLVMValueRef address, LLVMMetadataRef region)
 {
     LLVMValueRef store = llvm.BuildStore(emitter->builder, value, address);
-    annotate(emitter, store, "tbaa", region);
+    emit_annotation(emitter, store, "tbaa", region);
     return store;
 }
 

@@ -16,8 +16,13 @@ static Held select_leaves(Emitter *emitter, LLVMValueRef condition, Held a, Held
 {
     const LLVMValueRef *first = emit_leaves(emitter, a, type), *second = emit_leaves(emitter, b, type);
     LLVMValueRef *leaves = HEAP_ARRAY(LLVMValueRef, shape_of(type)->leaf_count);
-    for (uint32_t i = 0; i < shape_of(type)->leaf_count; i++)
+    for (uint32_t i = 0; i < shape_of(type)->leaf_count; i++) {
         leaves[i] = llvm.BuildSelect(emitter->builder, condition, first[i], second[i], "");
+        /* The program asked for no branch, so LLVM must not turn this back into one. */
+        if (llvm.IsAInstruction(leaves[i]))
+            emit_annotation(emitter, leaves[i], "unpredictable",
+                            llvm.MDNodeInContext2(emitter->context, NULL, 0));
+    }
     return held_leaves(type, leaves);
 }
 

@@ -121,31 +121,32 @@ __attribute__((noinline)) static Instance *miss(CallSite *site, const Value *arg
     return instance;
 }
 
-static inline Instance *look_up(CallSite *site, const Value *arguments, size_t count, uint64_t world)
-{
-    for (size_t way = 0; way < CALL_SITE_WAYS; way++) {
-        Instance *instance = atomic_load_explicit(&site->ways[way], memory_order_acquire);
-        if (!instance)
-            break;
-        if (accepts(instance, arguments, count, world))
-            return instance;
-    }
-    return miss(site, arguments, count);
-}
-
-Instance *dispatch_look_up(CallSite *site, Value *arguments, size_t count)
+__attribute__((always_inline)) static inline Instance *look_up(CallSite *site, const Value *arguments,
+                                                               size_t count)
 {
     Thread *thread = current_thread;
-    thread_check_stack();
     uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_DISPATCH);
-    Instance *instance = look_up(site, arguments, count, thread->world);
+    thread_check_stack();
+    Instance *instance;
+    size_t way = 0;
+    do
+        instance =
+            way < CALL_SITE_WAYS ? atomic_load_explicit(&site->ways[way++], memory_order_acquire) : NULL;
+    while (instance && !accepts(instance, arguments, count, thread->world));
+    if (!instance)
+        instance = miss(site, arguments, count);
     thread_set_activity(thread, activity);
     return instance;
 }
 
+Instance *dispatch_look_up(CallSite *site, Value *arguments, size_t count)
+{
+    return look_up(site, arguments, count);
+}
+
 Value dispatch_call(CallSite *site, Value *arguments, size_t count)
 {
-    return INSTANCE_CALL(dispatch_look_up(site, arguments, count), arguments, count);
+    return INSTANCE_CALL(look_up(site, arguments, count), arguments, count);
 }
 
 Value dispatch_apply(CallSite *site, Value *tuples, size_t count)

@@ -57,7 +57,8 @@ void instance_forget(Instance *instance);
 #define INSTANCE_CALL(instance, arguments, count)                                                            \
     __extension__({                                                                                          \
         Instance *called = (instance);                                                                       \
-        Value returned = atomic_load_explicit(&called->entry, memory_order_acquire)(called, arguments, count); \
+        Value returned =                                                                                     \
+            atomic_load_explicit(&called->entry, memory_order_acquire)(called, arguments, count);            \
         __asm__ volatile("" : : "r"(called));                                                                \
         returned;                                                                                            \
     })
