@@ -49,6 +49,8 @@ typedef struct lapse_profile lapse_profile;
 /* Copies a store, even while sampling goes on. Without `native_lines`, C frames get their names from
  * symbol tables and their debug data is not read, which saves tens of milliseconds. */
 LAPSE_API lapse_status lapse_profile_take(lapse_store store, bool native_lines, lapse_profile **profile);
+/* Also empties the store, in the same step: profiles drained one after the other have no gap or overlap. */
+LAPSE_API lapse_status lapse_profile_drain(lapse_store store, bool native_lines, lapse_profile **profile);
 
 /* An empty profile, for samples that come from elsewhere. */
 LAPSE_API lapse_status lapse_profile_create(lapse_store store, uint64_t interval_ns, lapse_profile **profile);
@@ -143,6 +145,44 @@ LAPSE_API lapse_status lapse_report_check(lapse_store store, const lapse_report_
 /* Writes a report as UTF-8 text that the caller frees. Any failure leaves a message. */
 LAPSE_API lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options,
                                     char **text, size_t *size, lapse_message *problem);
+
+/* ---- Files and comparisons. Any failure leaves a message, which names the file. ---- */
+
+#define LAPSE_ENDINGS ".pb.gz, .pprof, .folded, .collapsed, .speedscope.json or .html"
+
+/* Says beforehand whether a path has one of LAPSE_ENDINGS, and whether a file can be made there. */
+LAPSE_API lapse_status lapse_save_check(const char *path, lapse_message *problem);
+/* Writes the samples that the options choose, in the format of the path's ending, whole or not at all. */
+LAPSE_API lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
+                                          const lapse_report_options *options, lapse_message *problem);
+/* Reads pprof or collapsed stacks, gzipped or not, from a file that need not be trusted. `sample_type` names
+ * one of a pprof file's columns; null takes its default. */
+LAPSE_API lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
+                                          lapse_message *problem);
+/* Adds one profile to another, after it in time. LAPSE_ERROR_ARGUMENT, if they measure different things,
+ * changes nothing. After LAPSE_ERROR_MEMORY, `into` is only fit to be freed. */
+LAPSE_API lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from,
+                                           lapse_message *problem);
+
+/* The share by which a machine's speed may differ from one run to the next. */
+#define LAPSE_DEFAULT_TOLERANCE 0.15
+
+typedef struct {
+    lapse_report_options report; /* for the choice of samples, C, width and color */
+    double tolerance;            /* a change is marked if it exceeds this share and the sampling noise */
+    const char *page;            /* a path ending in .html for a page of the comparison, or null */
+} lapse_diff_options;
+
+typedef struct {
+    char *text; /* the caller frees it */
+    size_t size;
+    double growth;     /* of the total, as a share of what it was; infinite if it was nothing */
+    bool marked_worse; /* the total or some function grew by more than noise explains */
+} lapse_diff_result;
+
+LAPSE_API lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
+                                  const lapse_diff_options *options, lapse_diff_result *result,
+                                  lapse_message *problem);
 
 #ifdef __cplusplus
 }

@@ -23,15 +23,13 @@ void lapse_profile_free(lapse_profile *profile)
     free(profile);
 }
 
-static const char *own_string(lapse_profile *profile, const char *string)
+const char *profile_string(lapse_profile *profile, const char *string)
 {
     return interner_string(&profile->memory, &profile->strings, string ? string : "");
 }
 
-static uint32_t frame_for(lapse_profile *profile, lapse_source_frame frame)
+uint32_t profile_frame_for(lapse_profile *profile, lapse_source_frame frame)
 {
-    frame.function = own_string(profile, frame.function);
-    frame.file = own_string(profile, frame.file);
     uint64_t identity[] = {
         (uintptr_t)frame.function, (uintptr_t)frame.file, frame.line,
         (uint64_t)(frame.from_c | frame.inlined << 1 | frame.interpreted << 2 | frame.library << 3)};
@@ -58,8 +56,12 @@ void profile_set_frames(lapse_profile *profile, uint32_t location, const lapse_s
     static const lapse_source_frame UNKNOWN = {.function = "[unknown stackframe]", .file = ""};
     size_t length = count ? count : 1;
     uint32_t *indexes = region_allocate(&profile->memory, length, sizeof *indexes);
-    for (size_t i = 0; i < length; i++)
-        indexes[i] = frame_for(profile, count ? frames[i] : UNKNOWN);
+    for (size_t i = 0; i < length; i++) {
+        lapse_source_frame frame = count ? frames[i] : UNKNOWN;
+        frame.function = profile_string(profile, frame.function);
+        frame.file = profile_string(profile, frame.file);
+        indexes[i] = profile_frame_for(profile, frame);
+    }
     profile->locations.items[location].frames = indexes;
     profile->locations.items[location].frame_count = (uint32_t)length;
 }
@@ -71,13 +73,13 @@ void profile_look_up(lapse_profile *profile, uint32_t location, bool native_line
     profile_set_frames(profile, location, frames, count);
     const char *problem = locations_problem();
     if (problem)
-        profile->lookup_problem = own_string(profile, problem);
+        profile->lookup_problem = profile_string(profile, problem);
 }
 
 void profile_append_sample(lapse_profile *profile, lapse_sample sample)
 {
     if (sample.type)
-        sample.type = own_string(profile, sample.type);
+        sample.type = profile_string(profile, sample.type);
     ARRAY_APPEND(&profile->memory, profile->samples, sample);
 }
 
@@ -88,6 +90,37 @@ lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word, const l
         return LAPSE_ERROR_MEMORY;
     profile_set_frames(profile, profile_location_for(profile, word), frames, count);
     return LAPSE_OK;
+}
+
+uint32_t profile_location_of_scratch(lapse_profile *profile, uint64_t address)
+{
+    uint32_t count = (uint32_t)profile->scratch.count;
+    ARRAY_APPEND(&profile->memory, profile->scratch, (uint32_t)address);
+    ARRAY_APPEND(&profile->memory, profile->scratch, (uint32_t)(address >> 32));
+    uint32_t chain = interner_add(&profile->memory, &profile->chains_seen, profile->scratch.items,
+                                  profile->scratch.count * sizeof(uint32_t));
+    uint32_t index = word_index_find(&profile->locations_by_chain, chain);
+    if (index == NO_INDEX) {
+        index = ARRAY_APPEND(&profile->memory, profile->locations,
+                             (profile_location){address, interner_at(&profile->chains_seen, chain), count});
+        word_index_put(&profile->memory, &profile->locations_by_chain, chain, index);
+    }
+    return index;
+}
+
+uint32_t profile_stack_of_scratch(lapse_profile *profile, bool cut)
+{
+    uint32_t length = (uint32_t)profile->scratch.count;
+    ARRAY_APPEND(&profile->memory, profile->scratch, cut);
+    /* The stacks copied from a store come first, and are not interned. */
+    size_t copied = profile->stacks.count - profile->stacks_seen.all.count;
+    ARRAY_RESERVE(&profile->memory, profile->stacks, 1);
+    uint32_t seen = interner_add(&profile->memory, &profile->stacks_seen, profile->scratch.items,
+                                 profile->scratch.count * sizeof(uint32_t));
+    if (copied + seen == profile->stacks.count)
+        ARRAY_APPEND(&profile->memory, profile->stacks,
+                     (profile_stack){interner_at(&profile->stacks_seen, seen), length, cut});
+    return (uint32_t)(copied + seen);
 }
 
 static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t count)
@@ -101,16 +134,7 @@ static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t 
             profile_look_up(profile, location, true);
         ARRAY_APPEND(&profile->memory, profile->scratch, location);
     }
-    /* The stacks copied from a store come first, and are not interned. */
-    size_t copied = profile->stacks.count - profile->stacks_seen.all.count;
-    ARRAY_RESERVE(&profile->memory, profile->stacks, 1);
-    uint32_t seen = interner_add(&profile->memory, &profile->stacks_seen, profile->scratch.items,
-                                 profile->scratch.count * sizeof(uint32_t));
-    if (copied + seen == profile->stacks.count)
-        ARRAY_APPEND(&profile->memory, profile->stacks,
-                     (profile_stack){.locations = interner_at(&profile->stacks_seen, seen),
-                                     .length = (uint32_t)profile->scratch.count});
-    return (uint32_t)(copied + seen);
+    return profile_stack_of_scratch(profile, false);
 }
 
 lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
@@ -127,6 +151,13 @@ lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample
     return LAPSE_OK;
 }
 
+bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns)
+{
+    uint64_t length = profile->store == LAPSE_STORE_TIME ? sample->weight : 0;
+    *start_ns = sample->time_ns - length;
+    return sample->time_ns > length;
+}
+
 static int by_id(const void *id, const void *name)
 {
     uint64_t wanted = *(const uint64_t *)id, found = ((const lapse_name *)name)->id;
@@ -138,7 +169,7 @@ void profile_set_names(lapse_profile *profile, profile_names *names, const lapse
     names->count = 0;
     ARRAY_RESERVE(&profile->memory, *names, count);
     for (size_t i = 0; i < count; i++)
-        ARRAY_APPEND(&profile->memory, *names, (lapse_name){given[i].id, own_string(profile, given[i].name)});
+        ARRAY_APPEND(&profile->memory, *names, (lapse_name){given[i].id, profile_string(profile, given[i].name)});
     qsort(names->items, names->count, sizeof *names->items, by_id);
 }
 

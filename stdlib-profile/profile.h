@@ -35,6 +35,9 @@ struct lapse_profile {
     lapse_stats stats;
     bool recorded;              /* `stats` and the samples' modes come from a sampler */
     const char *lookup_problem; /* why debug data could not be read, or null */
+    uint64_t start_unix_ns;     /* zero if unknown */
+    const char *measure;        /* another profiler's name for what the weights are, or null */
+    bool counts_only;           /* the weights are counts times `interval_ns`, and say nothing of time */
 
     interner strings;
     ARRAY_OF(lapse_source_frame) frames; /* distinct */
@@ -45,12 +48,25 @@ struct lapse_profile {
     ARRAY_OF(profile_source) sources;
 
     /* What building needs, to find a thing that is already there. */
-    interner frames_seen, stacks_seen;
-    word_index locations_by_word;
+    interner frames_seen, stacks_seen, chains_seen;
+    word_index locations_by_word, locations_by_chain, sources_by_file;
+    size_t merged_samples;    /* how many there were after the last merge */
+    uint64_t merged_until_ns; /* the latest time stamp among those */
     ARRAY_OF(uint32_t) scratch;
 };
 
 /* These jump to the failure of the profile's region when memory runs out. */
+
+/* The profile's own copy. Null gives the empty string. */
+const char *profile_string(lapse_profile *profile, const char *string);
+/* The index of a frame whose strings are the profile's own. */
+uint32_t profile_frame_for(lapse_profile *profile, lapse_source_frame frame);
+/* The index of the location with this address and the frames in `scratch`. */
+uint32_t profile_location_of_scratch(lapse_profile *profile, uint64_t address);
+/* The index of the stack with the locations in `scratch`. */
+uint32_t profile_stack_of_scratch(lapse_profile *profile, bool cut);
+/* The file must be one of the profile's strings, and have no source yet. The text is not copied. */
+void profile_add_source(lapse_profile *profile, profile_source source);
 
 /* The index of the location for a word. A new one has no frames yet. */
 uint32_t profile_location_for(lapse_profile *profile, uint64_t word);
@@ -63,6 +79,9 @@ void profile_set_names(lapse_profile *profile, profile_names *names, const lapse
 
 /* As lapse_profile_take, but the locations have no frames yet. */
 lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile);
+
+/* Whether a sample has a time stamp, and then when the time that it stands for begins. */
+bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns);
 
 /* Null for a thread or task without a name. */
 const char *profile_name_of(const profile_names *names, uint64_t id);

@@ -8,10 +8,14 @@ enum { LARGEST_SOURCE = 16 << 20 };
 
 const profile_source *profile_source_of(const lapse_profile *profile, const char *file)
 {
-    for (size_t i = 0; i < profile->sources.count; i++)
-        if (profile->sources.items[i].file == file)
-            return &profile->sources.items[i];
-    return NULL;
+    uint32_t index = word_index_find(&profile->sources_by_file, (uintptr_t)file);
+    return index == NO_INDEX ? NULL : &profile->sources.items[index];
+}
+
+void profile_add_source(lapse_profile *profile, profile_source source)
+{
+    uint32_t index = ARRAY_APPEND(&profile->memory, profile->sources, source);
+    word_index_put(&profile->memory, &profile->sources_by_file, (uintptr_t)source.file, index);
 }
 
 static void read_from_disk(lapse_profile *profile, profile_source *source)
@@ -39,7 +43,7 @@ static void add_source(lapse_profile *profile, const char *file, lapse_source_fi
         read_from_disk(profile, &source);
     else if (size <= LARGEST_SOURCE)
         source = (profile_source){file, region_copy(&profile->memory, text, size), size};
-    ARRAY_APPEND(&profile->memory, profile->sources, source);
+    profile_add_source(profile, source);
 }
 
 lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_finder finder)

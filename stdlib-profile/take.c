@@ -3,6 +3,7 @@
 #include "stdlib-profile/profile.h"
 
 #include <string.h>
+#include <time.h>
 
 /* A run has millions of entries but few distinct ones, so most are answered here without the lock and the
  * hashing of the process's table. */
@@ -43,6 +44,10 @@ static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot
 {
     profile->stats = snapshot->stats;
     profile->recorded = true;
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    profile->start_unix_ns =
+        (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec - snapshot->stats.elapsed_ns;
     recent_entry *recent = region_resize(&profile->memory, NULL, 1 << RECENT_BITS, sizeof *recent);
     memset(recent, 0xff, sizeof *recent << RECENT_BITS);
     ARRAY_RESERVE(&profile->memory, profile->stacks, snapshot->stack_count);
@@ -73,11 +78,12 @@ static lapse_status free_unless_ok(lapse_status status, lapse_profile **profile)
     return status;
 }
 
-lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
+static lapse_status take_with(lapse_status (*take)(lapse_store, lapse_snapshot **), lapse_store store,
+                              lapse_profile **profile)
 {
     *profile = NULL;
     lapse_snapshot *snapshot = NULL;
-    lapse_status status = lapse_snapshot_take(store, &snapshot);
+    lapse_status status = take(store, &snapshot);
     if (status != LAPSE_OK)
         return status;
     status = lapse_profile_create(store, snapshot->interval_ns, profile);
@@ -107,6 +113,11 @@ static void tag_adapters(lapse_profile *profile)
     }
 }
 
+lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
+{
+    return take_with(lapse_snapshot_take, store, profile);
+}
+
 static lapse_status name_locations(lapse_profile *profile, bool native_lines)
 {
     if (REGION_FAILED(&profile->memory))
@@ -120,5 +131,11 @@ static lapse_status name_locations(lapse_profile *profile, bool native_lines)
 lapse_status lapse_profile_take(lapse_store store, bool native_lines, lapse_profile **profile)
 {
     lapse_status status = profile_take_unnamed(store, profile);
+    return status == LAPSE_OK ? free_unless_ok(name_locations(*profile, native_lines), profile) : status;
+}
+
+lapse_status lapse_profile_drain(lapse_store store, bool native_lines, lapse_profile **profile)
+{
+    lapse_status status = take_with(lapse_snapshot_drain, store, profile);
     return status == LAPSE_OK ? free_unless_ok(name_locations(*profile, native_lines), profile) : status;
 }

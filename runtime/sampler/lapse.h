@@ -302,6 +302,8 @@ typedef struct {
 
 /* Works while sampling goes on. */
 LAPSE_API lapse_status lapse_snapshot_take(lapse_store store, lapse_snapshot **snapshot);
+/* Also empties the store, in the same step, so that each sample is in exactly one snapshot. */
+LAPSE_API lapse_status lapse_snapshot_drain(lapse_store store, lapse_snapshot **snapshot);
 LAPSE_API void lapse_snapshot_free(lapse_snapshot *snapshot);
 
 #ifdef __cplusplus

@@ -349,21 +349,38 @@ void lapse_stats_get(lapse_store which, lapse_stats *stats)
     lock_drop(LOCK_SAMPLER);
 }
 
-lapse_status lapse_snapshot_take(lapse_store which, lapse_snapshot **snapshot)
+static void empty_store(lapse_store which)
+{
+    store_clear(&stores[which]);
+    stores[which].stats.regions = regions[which].depth != 0;
+}
+
+static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot)
 {
     if (!snapshot || checked(which) != which)
         return LAPSE_ERROR_ARGUMENT;
     lock_take(LOCK_SAMPLER);
     *snapshot = snapshot_of(up_to_date(which), plan.interval_ns);
+    if (drain && *snapshot)
+        empty_store(which);
     lock_drop(LOCK_SAMPLER);
     return *snapshot ? LAPSE_OK : LAPSE_ERROR_MEMORY;
+}
+
+lapse_status lapse_snapshot_take(lapse_store which, lapse_snapshot **snapshot)
+{
+    return take_snapshot(which, false, snapshot);
+}
+
+lapse_status lapse_snapshot_drain(lapse_store which, lapse_snapshot **snapshot)
+{
+    return take_snapshot(which, true, snapshot);
 }
 
 static void clear(lapse_store which)
 {
     count_elapsed(which);
-    store_clear(&stores[which]);
-    stores[which].stats.regions = regions[which].depth != 0;
+    empty_store(which);
     if (which == LAPSE_STORE_TIME) {
         const tick now = tick_now();
         for_each_thread(track_clear, &now);

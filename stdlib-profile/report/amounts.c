@@ -78,10 +78,10 @@ const char *amounts_many(report *self, double count)
 
 const char *amounts_natural(report *self, uint64_t weight)
 {
+    if (counts_allocations(self) || self->profile->counts_only)
+        return amounts_many(self, (double)weight / (double)self->unit);
     if (self->profile->store == LAPSE_STORE_TIME)
         return amounts_duration(self, weight);
-    if (counts_allocations(self))
-        return amounts_many(self, (double)weight / (double)self->unit);
     return scaled(self, (double)weight, 1024,
                   (const char *const[]){" B", " KiB", " MiB", " GiB", " TiB", NULL});
 }
@@ -95,10 +95,10 @@ const char *amounts_percent(report *self, uint64_t weight)
 static double observations(const report *self)
 {
     const lapse_profile *profile = self->profile;
-    if (!profile->recorded)
+    if (!profile->recorded && !profile->stats.stacks_walked)
         return (double)self->samples.count;
     double walked = (double)profile->stats.stacks_walked * (double)self->weight / (double)self->whole_weight;
-    if (profile->store == LAPSE_STORE_ALLOCATIONS)
+    if (profile->store == LAPSE_STORE_ALLOCATIONS || !profile->recorded)
         return walked;
     /* A wait is walked once and seen at every tick, but the threads seen at one tick are not independent. */
     double ticks = (double)self->weight / (double)self->unit;

@@ -24,6 +24,8 @@ static bool is_timed(const report *self)
 
 const char *footer_measure(const report *self)
 {
+    if (self->profile->measure)
+        return self->profile->measure;
     if (!is_timed(self))
         return self->units == LAPSE_UNITS_SAMPLES ? "allocations" : "allocated memory";
     if (!self->profile->recorded)
@@ -57,6 +59,8 @@ static void print_time_totals(report *self)
         SAY(self, ". %s of %s in %s", amounts_duration(self, self->whole_weight), footer_measure(self),
             amounts_duration(self, self->profile->stats.elapsed_ns));
         print_rate(self);
+    } else if (self->profile->measure && !self->profile->counts_only) {
+        SAY(self, ". %s of %s", amounts_duration(self, self->whole_weight), footer_measure(self));
     }
 }
 

@@ -26,8 +26,13 @@ static stack_trace *trace_for(report *self, const lapse_sample *sample)
     return &self->traces.items[*first];
 }
 
-static void gather_traces(report *self, index_span samples)
+void report_gather(report *self, index_span samples)
 {
+    if (!self->first_traces) {
+        size_t count = self->profile->stacks.count;
+        self->first_traces = region_resize(&self->memory, NULL, count, sizeof(uint32_t));
+        memset(self->first_traces, 0xff, count * sizeof(uint32_t));
+    }
     for (size_t i = 0; i < self->traces.count; i++)
         self->first_traces[self->traces.items[i].stack] = NO_INDEX;
     self->traces.count = 0;
@@ -81,18 +86,17 @@ static size_t end_of_group(const report *self, index_span chosen, size_t start)
     return end;
 }
 
-static void print_groups(report *self)
+static void print_groups(report *self, void *unused)
 {
+    (void)unused;
     index_span chosen = choose_samples(self);
     bool grouped = self->options->groupby != LAPSE_GROUP_NONE;
     labels_prepare(self);
-    self->first_traces = region_resize(&self->memory, NULL, self->profile->stacks.count, sizeof(uint32_t));
-    memset(self->first_traces, 0xff, self->profile->stacks.count * sizeof(uint32_t));
     if (chosen.count > 0 && FORMATS[self->options->format] == tree_print)
         tree_print_heading(self);
     for (size_t start = 0, end = 0; start < chosen.count; start = end) {
         end = end_of_group(self, chosen, start);
-        gather_traces(self, (index_span){chosen.items + start, end - start});
+        report_gather(self, (index_span){chosen.items + start, end - start});
         if (grouped)
             print_group_heading(self, choose_group(self, chosen.items[start]));
         FORMATS[self->options->format](self);
@@ -102,11 +106,11 @@ static void print_groups(report *self)
     footer_print(self);
 }
 
-static lapse_status print_report(report *self)
+static lapse_status guard(report *self, void (*write)(report *, void *), void *data)
 {
     if (REGION_FAILED(&self->memory))
         return LAPSE_ERROR_MEMORY;
-    print_groups(self);
+    write(self, data);
     return LAPSE_OK;
 }
 
@@ -122,15 +126,21 @@ static void choose_units(report *self)
         self->unit = self->units == LAPSE_UNITS_SAMPLES ? WEIGHT_OF_ONE_ALLOCATION : 1;
 }
 
-lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options, char **text,
-                          size_t *size, lapse_message *problem)
+lapse_status report_run(const lapse_profile *profile, const lapse_report_options *options,
+                        void (*write)(report *self, void *data), void *data, char **text, size_t *size,
+                        lapse_message *problem)
 {
     if (lapse_report_check(profile->store, options, problem) != LAPSE_OK)
         return LAPSE_ERROR_ARGUMENT;
+    if (profile->counts_only && options->units == LAPSE_UNITS_SECONDS) {
+        snprintf(problem->text, sizeof problem->text,
+                 "units cannot be `seconds` for a profile that has only counts");
+        return LAPSE_ERROR_ARGUMENT;
+    }
     report self = {.profile = profile, .options = options};
     self.out = (page){.memory = &self.memory, .width = options->width, .color = options->color};
     choose_units(&self);
-    lapse_status status = print_report(&self);
+    lapse_status status = guard(&self, write, data);
     region_free(&self.memory);
     if (status != LAPSE_OK) {
         free(self.out.bytes);
@@ -140,4 +150,10 @@ lapse_status lapse_report(const lapse_profile *profile, const lapse_report_optio
     *text = self.out.bytes;
     *size = self.out.size;
     return LAPSE_OK;
+}
+
+lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options, char **text,
+                          size_t *size, lapse_message *problem)
+{
+    return report_run(profile, options, print_groups, NULL, text, size, problem);
 }

@@ -77,6 +77,13 @@ typedef struct {
     size_t hidden_rows;
 } report;
 
+/* report.c: runs `write` on a fresh report, and hands over its page for the caller to free. */
+lapse_status report_run(const lapse_profile *profile, const lapse_report_options *options,
+                        void (*write)(report *self, void *data), void *data, char **text, size_t *size,
+                        lapse_message *problem);
+/* Makes these samples the current group. */
+void report_gather(report *self, index_span samples);
+
 /* labels.c */
 void labels_prepare(report *self);
 uint32_t labels_cause_of(const report *self, const lapse_sample *sample);

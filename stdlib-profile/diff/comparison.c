@@ -1,0 +1,155 @@
+#include "stdlib-profile/diff/comparison.h"
+
+#include "stdlib-profile/report/charges.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The chance that sampling alone marks anything in a comparison of two like runs. */
+static const double FALSE_ALARM_CHANCE = 0.01;
+
+static const char *base_name(const char *file)
+{
+    const char *slash = strrchr(file, '/');
+    return slash ? slash + 1 : file;
+}
+
+/* For each label, a bit for each side whose samples pass through it. */
+static uint8_t *sides_of_functions(const comparison *self, report *owner)
+{
+    const lapse_profile *profile = owner->profile;
+    uint8_t *stacks = region_allocate(&owner->memory, profile->stacks.count, 1);
+    uint8_t *labels = region_allocate(&owner->memory, owner->labels.count, 1);
+    for (uint32_t i = 0; i < profile->samples.count; i++)
+        stacks[profile->samples.items[i].stack] |= 1 << comparison_side_of(self, i);
+    for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
+        index_span frames = charges_frames(owner, stack);
+        for (size_t i = 0; i < frames.count; i++)
+            labels[owner->function_labels[frames.items[i]]] |= stacks[stack];
+    }
+    return labels;
+}
+
+typedef struct {
+    uint32_t counts[SIDES], labels[SIDES];
+} candidates;
+
+/* Pairs the functions that only one side has, where their name, with or without the last part of their path,
+ * leaves no choice. A pair takes the later side's label, and counts as being on both. */
+static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_file)
+{
+    interner files = {0}, keys = {0};
+    candidates *found = region_allocate(&owner->memory, owner->labels.count, sizeof *found);
+    for (uint32_t i = 0; i < owner->labels.count; i++) {
+        const row_label *label = &owner->labels.items[i];
+        if (sides[i] != 1 << BEFORE && sides[i] != 1 << AFTER)
+            continue;
+        const char *file = interner_string(&owner->memory, &files, by_file ? base_name(label->file) : "");
+        uintptr_t key[] = {(uintptr_t)label->function, (uintptr_t)file, label->from_c, label->library};
+        candidates *alike = &found[interner_add(&owner->memory, &keys, key, sizeof key)];
+        int side = sides[i] == 1 << BEFORE ? BEFORE : AFTER;
+        alike->counts[side]++;
+        alike->labels[side] = i;
+    }
+    for (const candidates *alike = found; alike < found + keys.all.count; alike++)
+        if (alike->counts[BEFORE] == 1 && alike->counts[AFTER] == 1) {
+            partners[alike->labels[BEFORE]] = alike->labels[AFTER];
+            sides[alike->labels[BEFORE]] = sides[alike->labels[AFTER]] = 1 << BEFORE | 1 << AFTER;
+        }
+}
+
+/* The two runs may come from different checkouts, or from old.jl and new.jl. */
+static void match_functions(const comparison *self, report *owner)
+{
+    uint8_t *sides = sides_of_functions(self, owner);
+    uint32_t *partners = region_allocate(&owner->memory, owner->labels.count, sizeof *partners);
+    for (uint32_t i = 0; i < owner->labels.count; i++)
+        partners[i] = i;
+    pair_up(owner, sides, partners, true);
+    pair_up(owner, sides, partners, false);
+    for (size_t i = 0; i < owner->profile->frames.count; i++)
+        owner->function_labels[i] = partners[owner->function_labels[i]];
+}
+
+/* The weight that one independent look at the program stands for. Zero if each sample is one look. */
+static double weight_of_a_look(const lapse_profile *profile)
+{
+    double weight = 0;
+    bool wall = false;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        weight += (double)profile->samples.items[i].weight;
+        wall |= profile->samples.items[i].mode == LAPSE_MODE_WALL;
+    }
+    const lapse_stats *stats = &profile->stats;
+    if (profile->store == LAPSE_STORE_ALLOCATIONS)
+        return profile->measure ? (double)profile->interval_ns : 0;
+    bool by_ticks = wall && profile->recorded;
+    uint64_t looks = by_ticks ? stats->ticks : stats->stacks_walked;
+    double covered = by_ticks ? (double)stats->elapsed_ns : weight;
+    return fmax((double)profile->interval_ns, looks ? covered / (double)looks : 0);
+}
+
+static void add_up(comparison *self, report *owner)
+{
+    const lapse_profile *profile = owner->profile;
+    const double looks[SIDES] = {weight_of_a_look(self->sides[BEFORE]), weight_of_a_look(self->sides[AFTER])};
+    uint32_t *charged = region_allocate(&owner->memory, profile->stacks.count, sizeof *charged);
+    for (size_t i = 0; i < self->chosen.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[self->chosen.items[i]];
+        int side = comparison_side_of(self, self->chosen.items[i]);
+        if (!charged[sample->stack])
+            charged[sample->stack] = charges_for_stack(owner, sample->stack).function;
+        change *rows[] = {&self->total, &self->functions[charged[sample->stack]],
+                          &self->causes[labels_cause_of(owner, sample)]};
+        /* Looks are taken to arrive as a Poisson process, which is more erratic than any real schedule. */
+        double weight = (double)sample->weight;
+        for (size_t j = 0; j < sizeof rows / sizeof *rows; j++) {
+            rows[j]->weights[side] += sample->weight;
+            rows[j]->variance += weight * (looks[side] > 0 ? looks[side] : weight);
+        }
+    }
+}
+
+/* The deviations that a normal variable exceeds, in either direction, with a chance. */
+static double deviations_for(double chance)
+{
+    double low = 0, high = 10;
+    while (high - low > 1e-6) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / sqrt(2)) > chance ? &low : &high) = middle;
+    }
+    return high;
+}
+
+static void judge(change *row, double deviations, double tolerance)
+{
+    double before = (double)row->weights[BEFORE], after = (double)row->weights[AFTER];
+    row->noise = deviations * sqrt(row->variance) + tolerance * fmin(before, after);
+    row->verdict = fabs(after - before) <= row->noise ? 0 : after > before ? 1 : -1;
+}
+
+/* The chance of a false alarm is shared out among all the rows that could raise one. */
+static void judge_all(comparison *self, size_t label_count)
+{
+    size_t rows = 1;
+    for (size_t i = 0; i < label_count; i++)
+        rows += (size_t)(self->functions[i].variance > 0) + (self->causes[i].variance > 0);
+    double deviations = deviations_for(FALSE_ALARM_CHANCE / (double)rows);
+    judge(&self->total, deviations, self->tolerance);
+    for (size_t i = 0; i < label_count; i++) {
+        judge(&self->functions[i], deviations, self->tolerance);
+        judge(&self->causes[i], deviations, self->tolerance);
+    }
+}
+
+void comparison_make(comparison *self, report *owner)
+{
+    self->chosen = choose_samples(owner);
+    labels_prepare(owner);
+    match_functions(self, owner);
+    self->total = (change){0};
+    self->functions = region_allocate(&owner->memory, owner->labels.count, sizeof(change));
+    self->causes = region_allocate(&owner->memory, owner->labels.count, sizeof(change));
+    add_up(self, owner);
+    judge_all(self, owner->labels.count);
+}

@@ -1,0 +1,122 @@
+/* A comparison on one screen: the verdict, the functions that changed most, and the activities. */
+#include "stdlib-profile/diff/comparison.h"
+
+#include "stdlib-profile/report/charges.h"
+#include "stdlib-profile/report/grid.h"
+#include "stdlib-profile/report/ranking.h"
+
+/* Marked rows are all shown. Others fill a table up to these sizes. */
+enum { FUNCTION_ROWS = 15, CAUSE_ROWS = 6 };
+
+static uint64_t size_of(const change *row)
+{
+    uint64_t before = row->weights[BEFORE], after = row->weights[AFTER];
+    return after > before ? after - before : before - after;
+}
+
+static const char *word_for(const report *owner, int verdict)
+{
+    bool timed = owner->profile->store == LAPSE_STORE_TIME && !owner->profile->counts_only;
+    return verdict == 0 ? "" : verdict > 0 ? (timed ? "slower" : "more") : (timed ? "faster" : "less");
+}
+
+static const char *amount_of(report *owner, uint64_t weight)
+{
+    return weight ? amounts_natural(owner, weight) : "0";
+}
+
+static const char *difference_of(report *owner, const change *row)
+{
+    const char *sign = !size_of(row) ? "" : row->weights[AFTER] > row->weights[BEFORE] ? "+" : "-";
+    return page_format(&owner->out, "%s%s", sign, amount_of(owner, size_of(row)));
+}
+
+static const char *ratio_of(report *owner, const change *row)
+{
+    double before = (double)row->weights[BEFORE], after = (double)row->weights[AFTER];
+    if (before == 0 || after == 0)
+        return before == after ? "+0%" : before == 0 ? "new" : "gone";
+    return after >= 3 * before ? page_format(&owner->out, "%.1fx", after / before)
+                               : page_format(&owner->out, "%+.0f%%", 100 * (after - before) / before);
+}
+
+static const char *noise_of(report *owner, const change *row)
+{
+    return page_format(&owner->out, "±%s", amount_of(owner, row->noise < 0x1p63 ? (uint64_t)row->noise : INT64_MAX));
+}
+
+static page_ink ink_of(const change *row)
+{
+    return row->verdict > 0 ? INK_HOT : row->verdict < 0 ? INK_NOTE : INK_PLAIN;
+}
+
+static void print_total(const change *total, report *owner)
+{
+    page *out = &owner->out;
+    page_set_ink(out, INK_STRONG);
+    page_text(out, page_format(out, "Total %s: %s before, %s after. ", footer_measure(owner),
+                               amount_of(owner, total->weights[BEFORE]), amount_of(owner, total->weights[AFTER])));
+    page_set_ink(out, ink_of(total));
+    page_text(out, page_format(out, "%s (%s), %s.", difference_of(owner, total), ratio_of(owner, total),
+                               total->verdict ? word_for(owner, total->verdict) : "within the noise"));
+    page_newline(out);
+}
+
+static ranking rank_changes(const change *rows, report *owner)
+{
+    ranking order = {0};
+    for (uint32_t i = 0; i < owner->labels.count; i++)
+        if (rows[i].weights[BEFORE] || rows[i].weights[AFTER])
+            ARRAY_APPEND(&owner->memory, order,
+                         (ranked){rows[i].verdict == 0, ~size_of(&rows[i]), owner->labels.items[i].rank, i});
+    ranking_sort(order.items, order.count);
+    return order;
+}
+
+static void add_row(grid *table, report *owner, const change *row, uint32_t index)
+{
+    const row_label *label = &owner->labels.items[index];
+    grid_add(table, amount_of(owner, row->weights[BEFORE]), INK_PLAIN);
+    grid_add(table, amount_of(owner, row->weights[AFTER]), INK_PLAIN);
+    grid_add(table, difference_of(owner, row), ink_of(row));
+    grid_add(table, ratio_of(owner, row), ink_of(row));
+    grid_add(table, noise_of(owner, row), INK_FAINT);
+    grid_add(table, word_for(owner, row->verdict), ink_of(row));
+    grid_add(table, label->function, row->verdict ? INK_STRONG : INK_PLAIN);
+    grid_add_link(table, charges_place(owner, index), INK_FAINT, label->file);
+}
+
+/* Returns the number of rows that it left out. */
+static size_t add_rows(grid *table, report *owner, const change *rows, ranking order, size_t room)
+{
+    size_t shown = 0;
+    for (; shown < order.count && (shown < room || rows[order.items[shown].index].verdict); shown++)
+        add_row(table, owner, &rows[order.items[shown].index], order.items[shown].index);
+    return order.count - shown;
+}
+
+void comparison_print(const comparison *self, report *owner)
+{
+    page *out = &owner->out;
+    size_t width = out->width;
+    out->width = 0;
+    print_total(&self->total, owner);
+    page_newline(out);
+    out->width = width;
+    grid table = {.out = out, .layout = " r  r  r r  r  l  l  p"};
+    grid_add_titles(&table, "Before|After|Change||Noise||Function|");
+    size_t hidden = add_rows(&table, owner, self->functions, rank_changes(self->functions, owner), FUNCTION_ROWS);
+    ranking causes = rank_changes(self->causes, owner);
+    if (causes.count > 1) {
+        grid_add_titles(&table, "|||||||");
+        grid_add_titles(&table, owner->profile->store == LAPSE_STORE_TIME ? "||||||Activity|" : "||||||Type|");
+        hidden += add_rows(&table, owner, self->causes, causes, CAUSE_ROWS);
+    }
+    grid_print(&table);
+    page_newline(out);
+    out->width = 0;
+    page_text(out, page_format(out, "Noise is the sampling error plus a tolerance of %g%%.", 100 * self->tolerance));
+    if (hidden)
+        page_text(out, page_format(out, " Not listed: %zu smaller change%s within it.", hidden, hidden == 1 ? "" : "s"));
+    page_newline(out);
+}

@@ -1,0 +1,139 @@
+/* Collapsed stacks: on each line, frames from the root with semicolons between them, and then a count. */
+#include "stdlib-profile/files/reading.h"
+
+#include <string.h>
+
+typedef struct {
+    reading *file;
+    interner texts; /* of frames; each has the location of its own index in `locations` */
+    ARRAY_OF(uint32_t) locations, stack;
+    size_t line;
+} collapsed;
+
+static bool is_blank(unsigned char byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
+static bool is_digit(unsigned char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static byte_span trimmed(byte_span text)
+{
+    while (text.at < text.end && is_blank(*text.at))
+        text.at++;
+    while (text.at < text.end && is_blank(text.end[-1]))
+        text.end--;
+    return text;
+}
+
+/* The bracket that the text's last one closes, or null. */
+static const unsigned char *opening_bracket(byte_span text)
+{
+    size_t depth = 0;
+    for (const unsigned char *at = text.end; text.end[-1] == ')' && at-- > text.at;) {
+        depth += *at == ')';
+        if (*at == '(' && --depth == 0)
+            return at;
+    }
+    return NULL;
+}
+
+/* "name (file:line)" has a place. Anything else is all name. */
+static lapse_source_frame frame_from(reading *file, byte_span text)
+{
+    const unsigned char *open = text.at < text.end ? opening_bracket(text) : NULL, *digits = text.end - 1;
+    uint64_t line = 0, scale = 1;
+    for (; open && is_digit(digits[-1]) && scale < 1000000000; scale *= 10)
+        line += (uint64_t)(*--digits - '0') * scale;
+    if (!open || open == text.at || open[-1] != ' ' || scale == 1 || digits[-1] != ':')
+        return (lapse_source_frame){.function = reading_name(file, text),
+                                    .file = profile_string(file->profile, "")};
+    return (lapse_source_frame){.function = reading_name(file, (byte_span){text.at, open - 1}),
+                                .file = reading_name(file, (byte_span){open + 1, digits - 1}),
+                                .line = (uint32_t)line};
+}
+
+static uint32_t location_for(collapsed *self, byte_span text)
+{
+    lapse_profile *profile = self->file->profile;
+    uint32_t index = interner_add(&profile->memory, &self->texts, text.at, span_size(text));
+    if (index == MOST_RECORDS)
+        reading_refuse(self->file, "has more than the limit of %d distinct frames", MOST_RECORDS);
+    if (index == self->locations.count) {
+        uint32_t frame = profile_frame_for(profile, frame_from(self->file, text));
+        profile->scratch.count = 0;
+        ARRAY_APPEND(&profile->memory, profile->scratch, frame);
+        uint32_t location = profile_location_of_scratch(profile, index + 1);
+        ARRAY_APPEND(&profile->memory, self->locations, location);
+    }
+    return self->locations.items[index];
+}
+
+static uint32_t stack_from(collapsed *self, byte_span text)
+{
+    lapse_profile *profile = self->file->profile;
+    self->stack.count = 0;
+    while (text.at < text.end && self->stack.count <= MOST_STACK_FRAMES) {
+        const unsigned char *end = memchr(text.at, ';', span_size(text));
+        uint32_t location = location_for(self, (byte_span){text.at, end ? end : text.end});
+        ARRAY_APPEND(&profile->memory, self->stack, location);
+        text.at = end ? end + 1 : text.end;
+    }
+    profile->scratch.count = 0;
+    for (size_t i = self->stack.count; i-- > 0;)
+        ARRAY_APPEND(&profile->memory, profile->scratch, self->stack.items[i]);
+    return reading_stack(self->file, false);
+}
+
+/* Parsed here since strtod follows the host's locale. */
+static uint64_t weight_from(collapsed *self, byte_span text)
+{
+    const unsigned char *at = text.at;
+    uint64_t weight = 0;
+    for (; at < text.end && is_digit(*at); at++)
+        weight = reading_weight(self->file, weight, 10) + (uint64_t)(*at - '0') * WEIGHT_OF_A_COUNT;
+    if (at > text.at && at < text.end && *at == '.')
+        for (uint64_t scale = WEIGHT_OF_A_COUNT / 10; ++at < text.end && is_digit(*at); scale /= 10)
+            weight += (uint64_t)(*at - '0') * scale;
+    if (at < text.end)
+        reading_refuse(self->file,
+                       "is neither a pprof file nor collapsed stacks: line %zu does not end in a count",
+                       self->line);
+    return weight;
+}
+
+static void read_line(collapsed *self, byte_span text)
+{
+    const unsigned char *count = text.end;
+    while (count > text.at && !is_blank(count[-1]))
+        count--;
+    lapse_sample sample = {.thread = 1, .task = 1, .weight = weight_from(self, (byte_span){count, text.end})};
+    sample.stack = stack_from(self, trimmed((byte_span){text.at, count}));
+    reading_add_sample(self->file, sample);
+}
+
+void collapsed_read(reading *file, byte_span bytes)
+{
+    collapsed self = {.file = file};
+    if (span_size(bytes) >= 3 && memcmp(bytes.at, "\xef\xbb\xbf", 3) == 0)
+        bytes.at += 3;
+    while (bytes.at < bytes.end) {
+        const unsigned char *end = bytes.at;
+        while (end < bytes.end && *end != '\n' && *end != '\r')
+            end++;
+        self.line++;
+        byte_span text = trimmed((byte_span){bytes.at, end});
+        if (text.at < text.end)
+            read_line(&self, text);
+        bytes.at = end + (end < bytes.end) + (bytes.end - end > 1 && memcmp(end, "\r\n", 2) == 0);
+    }
+    lapse_profile *profile = file->profile;
+    if (profile->samples.count == 0)
+        reading_refuse(file, "has only blank lines");
+    profile->counts_only = true;
+    profile->measure = profile_string(profile, "samples");
+    profile->stats.stacks_walked = profile->stats.weight / WEIGHT_OF_A_COUNT;
+}

@@ -1,0 +1,84 @@
+#include "stdlib-profile/files/disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A new file beside its target, which takes the target's name once it is whole. */
+typedef struct {
+    char resolved[PATH_MAX], name[PATH_MAX + 64];
+    const char *target;
+    int descriptor;
+} draft;
+
+static bool write_all(int descriptor, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(descriptor, bytes, size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        bytes += written > 0 ? written : 0;
+        size -= written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static void create_beside_target(draft *self)
+{
+    static atomic_uint serial;
+    const char *slash = strrchr(self->target, '/');
+    int directory_length = slash ? (int)(slash + 1 - self->target) : 0;
+    do {
+        snprintf(self->name, sizeof self->name, "%.*s.lapse-%ld-%u.tmp", directory_length, self->target,
+                 (long)getpid(), serial++);
+        self->descriptor = open(self->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (self->descriptor < 0 && errno == EEXIST);
+}
+
+/* A symbolic link keeps pointing at its file, and that file keeps its permissions. */
+static bool begin(draft *self, const char *path)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        errno = S_ISDIR(old.st_mode) ? EISDIR : ENOTSUP;
+    if (exists ? !S_ISREG(old.st_mode) || access(path, W_OK) != 0 : errno != ENOENT)
+        return false;
+    self->target = exists && realpath(path, self->resolved) ? self->resolved : path;
+    create_beside_target(self);
+    if (self->descriptor >= 0 && exists)
+        fchmod(self->descriptor, old.st_mode & 0777);
+    return self->descriptor >= 0;
+}
+
+bool disk_replace(const char *path, const void *bytes, size_t size)
+{
+    draft self;
+    if (!begin(&self, path))
+        return false;
+    int error = write_all(self.descriptor, bytes, size) && fsync(self.descriptor) == 0 ? 0 : errno;
+    if (close(self.descriptor) != 0 && !error)
+        error = errno;
+    if (!error && rename(self.name, self.target) != 0)
+        error = errno;
+    if (error)
+        unlink(self.name);
+    errno = error;
+    return !error;
+}
+
+bool disk_can_replace(const char *path)
+{
+    draft self;
+    if (!begin(&self, path))
+        return false;
+    close(self.descriptor);
+    unlink(self.name);
+    return true;
+}

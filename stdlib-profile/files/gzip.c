@@ -1,0 +1,77 @@
+#define ZLIB_CONST
+#include "stdlib-profile/files/reading.h"
+#include "stdlib-profile/files/writing.h"
+
+#include <zlib.h>
+
+/* zlib's code for the largest window with a gzip header. Level 3 takes a third of the default's time. */
+enum { GZIP_WINDOW = MAX_WBITS + 16, LEVEL = 3, MEMORY_LEVEL = 8, CHUNK = 1 << 15 };
+
+/* zlib's memory belongs to the region, so that a jump out of here leaks nothing. */
+static void *allocate(void *memory, unsigned count, unsigned size)
+{
+    return region_resize(memory, NULL, count, size);
+}
+
+static void release(void *memory, void *items)
+{
+    (void)memory;
+    region_release(items);
+}
+
+/* Returns the expanded size. Without `into` it only measures; with it, `room` is more than that size. */
+static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t room)
+{
+    unsigned char discarded[CHUNK];
+    z_stream stream = {.next_in = bytes.at,
+                       .avail_in = (uInt)span_size(bytes),
+                       .zalloc = allocate,
+                       .zfree = release,
+                       .opaque = self->memory};
+    size_t size = 0;
+    int status = inflateInit2(&stream, GZIP_WINDOW);
+    while (status == Z_OK) {
+        uInt offered = stream.avail_out = into ? (uInt)(room - size) : CHUNK;
+        stream.next_out = into ? into + size : discarded;
+        status = inflate(&stream, Z_NO_FLUSH);
+        size += offered - stream.avail_out;
+        if (size > MOST_FILE_BYTES)
+            reading_refuse(self, "expands to more than the limit of %d MiB", MOST_FILE_BYTES >> 20);
+        /* A gzip file may have several members. */
+        if (status == Z_STREAM_END && stream.avail_in > 0)
+            status = inflateReset(&stream);
+    }
+    if (status == Z_BUF_ERROR)
+        reading_refuse(self, "is cut short: its compressed data ends early");
+    if (status != Z_STREAM_END)
+        reading_refuse(self, "is corrupt: %s", stream.msg ? stream.msg : zError(status));
+    inflateEnd(&stream);
+    return size;
+}
+
+/* Measuring first costs milliseconds, and a bomb then takes no memory at all. */
+byte_span gzip_expand(reading *self, byte_span bytes)
+{
+    size_t size = expand(self, bytes, NULL, 0);
+    unsigned char *expanded = region_resize(self->memory, NULL, size + 1, 1);
+    expand(self, bytes, expanded, size + 1);
+    return (byte_span){expanded, expanded + size};
+}
+
+void gzip_write(page *out, const unsigned char *bytes, size_t size)
+{
+    unsigned char chunk[CHUNK];
+    z_stream stream = {.next_in = bytes, .zalloc = allocate, .zfree = release, .opaque = out->memory};
+    int status = deflateInit2(&stream, LEVEL, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+    while (status == Z_OK) {
+        size_t left = size - (size_t)(stream.next_in - bytes);
+        stream.avail_in = left < CHUNK ? (uInt)left : CHUNK;
+        stream.next_out = chunk;
+        stream.avail_out = CHUNK;
+        status = deflate(&stream, left <= CHUNK ? Z_FINISH : Z_NO_FLUSH);
+        page_run(out, (const char *)chunk, CHUNK - stream.avail_out, 0);
+    }
+    if (status != Z_STREAM_END)
+        longjmp(out->memory->failure, 1);
+    deflateEnd(&stream);
+}

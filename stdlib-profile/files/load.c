@@ -1,0 +1,92 @@
+/* From a file's bytes to the reader for what they hold. */
+#include "stdlib-profile/files/reading.h"
+#include "stdlib-profile/message.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { READ_SIZE = 1 << 16 };
+
+static byte_span read_all(reading *self, FILE *stream)
+{
+    ARRAY_OF(unsigned char) bytes = {0};
+    do {
+        ARRAY_RESERVE(self->memory, bytes, READ_SIZE);
+        bytes.count += fread(bytes.items + bytes.count, 1, READ_SIZE, stream);
+        if (ferror(stream))
+            reading_refuse(self, "cannot be read: %s", strerror(errno));
+        if (bytes.count > MOST_FILE_BYTES)
+            reading_refuse(self, "is larger than the limit of %d MiB", MOST_FILE_BYTES >> 20);
+    } while (!feof(stream));
+    return (byte_span){bytes.items, bytes.items + bytes.count};
+}
+
+static bool starts_with(byte_span bytes, const char *start)
+{
+    return span_size(bytes) >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
+}
+
+static void refuse_other_kinds(reading *self, byte_span bytes)
+{
+    static const char *const KINDS[][2] = {
+        {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
+        {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
+        {"{\"", "JSON; only pprof files and collapsed stacks can be read"},
+        {"<!", "a page; only pprof files and collapsed stacks can be read"},
+        {"PERFILE2", "perf's own data; collapse its stacks first"},
+    };
+    if (span_size(bytes) == 0)
+        reading_refuse(self, "is empty");
+    for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++)
+        if (starts_with(bytes, KINDS[i][0]))
+            reading_refuse(self, "is %s", KINDS[i][1]);
+}
+
+static void read_stream(reading *self, FILE *stream, const char *sample_type)
+{
+    byte_span bytes = read_all(self, stream);
+    if (starts_with(bytes, "\x1f\x8b")) {
+        byte_span packed = bytes;
+        bytes = gzip_expand(self, packed);
+        region_release((void *)packed.at);
+    }
+    refuse_other_kinds(self, bytes);
+    /* Every pprof file has a zero byte, as the length of its first string. */
+    if (memchr(bytes.at, 0, span_size(bytes)))
+        pprof_read(self, bytes, sample_type);
+    else if (sample_type)
+        reading_refuse(self, "has collapsed stacks, which have no sample types to choose from");
+    else
+        collapsed_read(self, bytes);
+    region_release((void *)bytes.at);
+}
+
+static lapse_status read_guarded(reading *self, FILE *stream, const char *sample_type)
+{
+    if (REGION_FAILED(self->memory))
+        return self->status;
+    read_stream(self, stream, sample_type);
+    return LAPSE_OK;
+}
+
+lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
+                                lapse_message *problem)
+{
+    *profile = NULL;
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return message_fail(problem, LAPSE_ERROR_SYSTEM, "%.300s cannot be opened: %s", path, strerror(errno));
+    message_fail(problem, LAPSE_ERROR_MEMORY, "does not fit in memory");
+    lapse_status status = lapse_profile_create(LAPSE_STORE_TIME, WEIGHT_OF_A_COUNT, profile);
+    if (status == LAPSE_OK) {
+        reading self = {*profile, &(*profile)->memory, problem, LAPSE_ERROR_MEMORY, 0};
+        status = read_guarded(&self, stream, sample_type);
+    }
+    fclose(stream);
+    if (status == LAPSE_OK)
+        return status;
+    lapse_profile_free(*profile);
+    *profile = NULL;
+    return message_fail(problem, status, "%.250s %s", path, problem->text);
+}

@@ -1,0 +1,171 @@
+/* Reads pprof, ours or another profiler's: what its values mean, and what else it says of the run. */
+#include "stdlib-profile/files/pprof.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* What counts as one where times were measured and not sampled. */
+enum { MICROSECOND = 1000 };
+
+typedef struct {
+    const char *name, *unit;
+} value_type;
+
+typedef struct {
+    pprof_tables tables;
+    uint64_t numbers[PROFILE_FIELDS];
+    ARRAY_OF(value_type) types;
+    value_type period;
+    byte_span recording;
+} pprof_heading;
+
+static value_type read_type(pprof_tables *tables, byte_span message)
+{
+    uint64_t values[TYPE_FIELDS];
+    wire_read_numbers(tables->file, message, values, TYPE_FIELDS);
+    return (value_type){pprof_name_at(tables, values[TYPE_NAME]), pprof_name_at(tables, values[TYPE_UNIT])};
+}
+
+static void read_source(pprof_tables *tables, byte_span message)
+{
+    profile_source source = {pprof_name_at(tables, 0), "", 0};
+    for (wire_field field; wire_take_field(tables->file, &message, &field);) {
+        if (field.number == SOURCE_FILE)
+            source.file = pprof_name_at(tables, field.value);
+        if (field.number == SOURCE_TEXT) {
+            source.size = span_size(field.bytes);
+            source.text = region_copy(tables->file->memory, field.bytes.at, source.size);
+        }
+    }
+    if (!profile_source_of(tables->file->profile, source.file))
+        profile_add_source(tables->file->profile, source);
+}
+
+static void read_heading(pprof_heading *self, byte_span message)
+{
+    reading *file = self->tables.file;
+    wire_read_numbers(file, message, self->numbers, PROFILE_FIELDS);
+    for (wire_field field; wire_take_field(file, &message, &field);) {
+        if (field.number == PROFILE_SAMPLE_TYPE)
+            ARRAY_APPEND(file->memory, self->types, read_type(&self->tables, field.bytes));
+        else if (field.number == PROFILE_PERIOD_TYPE)
+            self->period = read_type(&self->tables, field.bytes);
+        else if (field.number == PROFILE_RECORDING)
+            self->recording = field.bytes;
+        else if (field.number == PROFILE_SOURCE)
+            read_source(&self->tables, field.bytes);
+    }
+    file->profile->start_unix_ns = self->numbers[PROFILE_TIME];
+    file->profile->stats.elapsed_ns = self->numbers[PROFILE_DURATION];
+}
+
+/* The number of columns if none has the name. */
+static size_t column_named(const pprof_heading *self, const char *name)
+{
+    size_t column = 0;
+    while (column < self->types.count && strcmp(self->types.items[column].name, name) != 0)
+        column++;
+    return column;
+}
+
+static size_t default_column(pprof_heading *self)
+{
+    size_t column = column_named(self, pprof_name_at(&self->tables, self->numbers[PROFILE_DEFAULT_TYPE]));
+    /* A file of ours may call both columns "samples", and means the last. */
+    return column < self->types.count && !self->recording.at ? column : self->types.count - 1;
+}
+
+static size_t chosen_column(const pprof_heading *self, const char *name)
+{
+    size_t column = column_named(self, name);
+    if (column < self->types.count)
+        return column;
+    char list[200] = "";
+    for (size_t i = 0, used = 0; i < self->types.count && used < sizeof list; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", self->types.items[i].name);
+    reading_refuse(self->tables.file, "has no sample type `%.40s`; it has %s", name, list);
+}
+
+/* Zero if the unit is not one of time. */
+static uint64_t nanoseconds_in(const char *unit)
+{
+    static const char *const UNITS[][2] = {
+        {"nanoseconds", "ns"}, {"microseconds", "us"}, {"milliseconds", "ms"}, {"seconds", "s"}};
+    uint64_t scale = 1;
+    for (size_t i = 0; unit && i < sizeof UNITS / sizeof *UNITS; i++, scale *= 1000)
+        if (strcmp(unit, UNITS[i][0]) == 0 || strcmp(unit, UNITS[i][1]) == 0)
+            return scale;
+    return 0;
+}
+
+/* Writers put a column of counts just before the column that it counts. */
+static size_t counts_for(const pprof_heading *self, size_t column)
+{
+    bool counted = column > 0 && strcmp(self->types.items[column - 1].unit, "count") == 0;
+    return counted ? column - 1 : self->types.count;
+}
+
+static pprof_columns interpret(const pprof_heading *self, size_t column)
+{
+    reading *file = self->tables.file;
+    lapse_profile *profile = file->profile;
+    value_type type = self->types.items[column];
+    pprof_columns columns = {self->types.count, column, counts_for(self, column), nanoseconds_in(type.unit),
+                             strcmp(type.name, "wall") == 0 ? LAPSE_MODE_WALL : LAPSE_MODE_CPU, false};
+    uint64_t period = self->numbers[PROFILE_PERIOD], period_scale = nanoseconds_in(self->period.unit);
+    uint64_t period_ns = period_scale ? reading_weight(file, period, period_scale) : 0;
+    profile->measure = type.name;
+    if (columns.scale) {
+        profile->interval_ns = period_ns ? period_ns : MICROSECOND;
+    } else if (strcmp(type.unit, "bytes") == 0) {
+        profile->store = LAPSE_STORE_ALLOCATIONS;
+        profile->interval_ns = period && period <= INT64_MAX ? period : 1;
+        columns.scale = 1;
+        columns.mode = LAPSE_MODE_ALLOCATIONS;
+    } else if (period_ns && strcmp(type.name, "samples") == 0) {
+        profile->interval_ns = columns.scale = period_ns;
+        profile->measure = self->period.name;
+        columns.counts = columns.count;
+    } else {
+        profile->counts_only = true;
+        columns.scale = WEIGHT_OF_A_COUNT;
+        columns.counts = columns.count;
+    }
+    return columns;
+}
+
+static const char *optional_name(pprof_tables *tables, uint64_t index)
+{
+    return index ? pprof_name_at(tables, index) : NULL;
+}
+
+static void read_recording(pprof_heading *self)
+{
+    lapse_profile *profile = self->tables.file->profile;
+    uint64_t values[RECORDING_FIELDS];
+    wire_read_numbers(self->tables.file, self->recording, values, RECORDING_FIELDS);
+#define TAKE(field, member) profile->member = values[field];
+    RECORDING_NUMBERS(TAKE)
+#undef TAKE
+    if (profile->interval_ns == 0 || profile->interval_ns > INT64_MAX ||
+        (profile->counts_only && profile->interval_ns != WEIGHT_OF_A_COUNT))
+        reading_refuse(self->tables.file, "is corrupt: its interval is out of range");
+    profile->measure = optional_name(&self->tables, values[RECORDING_MEASURE]);
+    profile->lookup_problem = optional_name(&self->tables, values[RECORDING_LOOKUP_PROBLEM]);
+    memcpy(profile->stats.losses, values + RECORDING_FIRST_LOSS, sizeof profile->stats.losses);
+}
+
+void pprof_read(reading *file, byte_span bytes, const char *sample_type)
+{
+    pprof_heading self = {.tables = {.file = file}};
+    pprof_read_tables(&self.tables, bytes);
+    read_heading(&self, bytes);
+    if (self.types.count == 0)
+        reading_refuse(file, "is not a whole pprof file: it has no sample types");
+    size_t usual = default_column(&self), column = sample_type ? chosen_column(&self, sample_type) : usual;
+    pprof_columns columns = interpret(&self, column);
+    columns.has_recording = self.recording.at && column == usual;
+    if (columns.has_recording)
+        read_recording(&self);
+    pprof_read_samples(&self.tables, &columns, bytes);
+}

@@ -1,0 +1,14 @@
+#include "stdlib-profile/files/pprof.h"
+
+const char *const PPROF_KEYS[] = {"thread", "thread_name", "task", "task_name", "holder", "mode",
+                                  "state",  "activity",    "type", "stack",     NULL};
+const char *const PPROF_MODES[] = {"cpu", "wall", "allocations", NULL};
+const char *const PPROF_STATES[] = {"running", "sleep",     "lock",     "channel", "task", "io",
+                                    "foreign", "collector", "runnable", "waiting", NULL};
+const char *const PPROF_ACTIVITIES[] = {"own", "compiling", "collecting", "allocating", "dispatch", NULL};
+
+#define WORDS_IN(list) (sizeof(list) / sizeof *(list)-1)
+
+_Static_assert(WORDS_IN(PPROF_KEYS) == KEY_COUNT, "each key has a word");
+_Static_assert(WORDS_IN(PPROF_STATES) == STATE_WAITING + 1, "each state has a word");
+_Static_assert(WORDS_IN(PPROF_ACTIVITIES) == LAPSE_ACTIVITY_COUNT, "each activity has a word");

@@ -1,0 +1,56 @@
+#include "stdlib-profile/files/reading.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void reading_refuse(reading *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->problem->text, sizeof self->problem->text, format, arguments);
+    va_end(arguments);
+    self->status = LAPSE_ERROR_FORMAT;
+    longjmp(self->memory->failure, 1);
+}
+
+const char *reading_name(reading *self, byte_span bytes)
+{
+    if (span_size(bytes) > MOST_NAME_BYTES)
+        reading_refuse(self, "has a name longer than the limit of %d KiB", MOST_NAME_BYTES >> 10);
+    const unsigned char *zero = memchr(bytes.at, 0, span_size(bytes));
+    bytes.end = zero ? zero : bytes.end;
+    interner *strings = &self->profile->strings;
+    return interner_at(strings, interner_add(self->memory, strings, bytes.at, span_size(bytes)));
+}
+
+uint32_t reading_stack(reading *self, bool cut)
+{
+    lapse_profile *profile = self->profile;
+    uint64_t frames = 0;
+    for (size_t i = 0; i < profile->scratch.count; i++)
+        frames += profile->locations.items[profile->scratch.items[i]].frame_count;
+    if (frames > MOST_STACK_FRAMES)
+        reading_refuse(self, "has a stack deeper than the limit of %d frames", MOST_STACK_FRAMES);
+    size_t known = profile->stacks.count;
+    uint32_t stack = profile_stack_of_scratch(profile, cut);
+    self->frames += stack == known ? frames : 0;
+    if (self->frames > MOST_FRAMES)
+        reading_refuse(self, "has more than the limit of %d frames in its stacks", MOST_FRAMES);
+    return stack;
+}
+
+uint64_t reading_weight(reading *self, uint64_t value, uint64_t scale)
+{
+    if (value > (INT64_MAX - self->profile->stats.weight) / scale)
+        reading_refuse(self, "has values that are too large to add up");
+    return value * scale;
+}
+
+void reading_add_sample(reading *self, lapse_sample sample)
+{
+    if (self->profile->samples.count == MOST_RECORDS)
+        reading_refuse(self, "has more than the limit of %d samples", MOST_RECORDS);
+    self->profile->stats.weight += reading_weight(self, sample.weight, 1);
+    ARRAY_APPEND(self->memory, self->profile->samples, sample);
+}

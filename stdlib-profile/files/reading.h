@@ -1,0 +1,52 @@
+/* What the readers share. They fill a fresh profile, and leave through reading_refuse at any fault. */
+#ifndef LAPSE_PROFILE_FILES_READING_H
+#define LAPSE_PROFILE_FILES_READING_H
+
+#include "stdlib-profile/profile.h"
+
+/* These bound what a small file can make a reader, or the reports after it, hold or do. */
+enum {
+    MOST_FILE_BYTES = 512 << 20,
+    MOST_NAME_BYTES = 256 << 10,
+    MOST_RECORDS = 20000000, /* of samples, and of each table */
+    MOST_STACK_FRAMES = 1000000,
+    MOST_FRAMES = 250000000, /* in all distinct stacks together */
+};
+
+/* The weight of one count in a profile that has only counts, which leaves room for fractions. */
+enum { WEIGHT_OF_A_COUNT = 1000 };
+
+typedef struct {
+    const unsigned char *at, *end;
+} byte_span;
+
+typedef struct {
+    lapse_profile *profile;
+    region *memory; /* the profile's */
+    lapse_message *problem;
+    lapse_status status; /* why the region's failure was jumped to */
+    uint64_t frames;
+} reading;
+
+/* The message goes on from the file's name, as in "is empty". */
+_Noreturn void reading_refuse(reading *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The profile's own copy of a name. */
+const char *reading_name(reading *self, byte_span bytes);
+/* As profile_stack_of_scratch and profile_append_sample, within the limits. A type must be the profile's. */
+uint32_t reading_stack(reading *self, bool cut);
+void reading_add_sample(reading *self, lapse_sample sample);
+/* Refuses a weight that is too large. */
+uint64_t reading_weight(reading *self, uint64_t value, uint64_t scale);
+
+void pprof_read(reading *self, byte_span bytes, const char *sample_type);
+void collapsed_read(reading *self, byte_span bytes);
+/* The result is one of region_resize. */
+byte_span gzip_expand(reading *self, byte_span bytes);
+
+static inline size_t span_size(byte_span bytes)
+{
+    return (size_t)(bytes.end - bytes.at);
+}
+
+#endif

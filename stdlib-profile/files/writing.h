@@ -1,0 +1,52 @@
+/* What the exports share. Each is written as a report is, to a page without width or colour. */
+#ifndef LAPSE_PROFILE_FILES_WRITING_H
+#define LAPSE_PROFILE_FILES_WRITING_H
+
+#include "stdlib-profile/report/report.h"
+
+#include <string.h>
+
+/* `title` is the file's name without its directory and its ending. */
+void pprof_write(report *self, void *title);
+void collapsed_write(report *self, void *title);
+void speedscope_write(report *self, void *title);
+
+void gzip_write(page *out, const unsigned char *bytes, size_t size);
+
+/* Runs a writer and puts what it wrote in a file. */
+lapse_status writing_save(const lapse_profile *profile, const char *path, const lapse_report_options *options,
+                          void (*write)(report *self, void *data), void *data, lapse_message *problem);
+bool writing_ends_in(const char *path, const char *ending);
+
+static inline void writing_raw(report *self, const char *text)
+{
+    page_run(&self->out, text, strlen(text), 0);
+}
+
+/* A number, after `separator`. */
+void writing_number(report *self, const char *separator, uint64_t number);
+/* The text as a report would show it: valid UTF-8 without control characters. It lasts as long as the report. */
+const char *writing_printable(report *self, const char *text);
+/* The printable text as a JSON string that is also safe inside a script element, after `separator`. */
+void writing_string(report *self, const char *separator, const char *text);
+
+/* A label's function; a note is in square brackets. */
+const char *writing_label_name(report *self, const row_label *label);
+/* Such as "Thread 2 (worker)". */
+const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id);
+
+/* The same samples, by thread and then by time. */
+index_span writing_in_order(report *self, index_span samples);
+
+/* The distinct paths of labels that samples show under the options. A zeroed one is empty. */
+typedef struct {
+    interner seen;
+    word_index by_trace;
+} label_paths;
+
+/* The index of a sample's path, which is never empty. */
+uint32_t writing_path_for(report *self, label_paths *paths, const lapse_sample *sample);
+/* Outermost first. */
+index_span writing_path_at(const label_paths *paths, uint32_t path);
+
+#endif

@@ -1,0 +1,259 @@
+#include "stdlib-profile/html/html.h"
+
+#include "stdlib-profile/diff/comparison.h"
+#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/html/page_parts.h"
+#include "stdlib-profile/report/charges.h"
+
+/* The policy keeps the page from fetching anything, whatever it holds. */
+static const char HEAD[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
+    "script-src 'unsafe-inline'\">\n<title>Lapse</title>\n<style>\n";
+
+/* A line of a function, under a caller. Node 0 is the root. */
+typedef struct {
+    uint32_t parent, function, line;
+} page_node;
+
+typedef struct {
+    report *owner;
+    const comparison *changes; /* or null */
+    uint32_t *function_numbers; /* for each label, one more than its place in `functions` */
+    ARRAY_OF(uint32_t) functions;
+    word_index children;
+    ARRAY_OF(page_node) nodes;
+    uint32_t *leaves; /* for each stack; zero until it is known */
+} html;
+
+static uint32_t function_for(html *self, uint32_t label)
+{
+    if (!self->function_numbers[label])
+        self->function_numbers[label] = 1 + (uint32_t)ARRAY_APPEND(&self->owner->memory, self->functions, label);
+    return self->function_numbers[label] - 1;
+}
+
+static uint32_t child_of(html *self, uint32_t parent, uint32_t line_label, uint32_t function_label)
+{
+    uint64_t key = (uint64_t)parent << 32 | line_label;
+    uint32_t child = word_index_find(&self->children, key);
+    if (child == NO_INDEX) {
+        page_node node = {parent, function_for(self, function_label), self->owner->labels.items[line_label].line};
+        child = 1 + (uint32_t)ARRAY_APPEND(&self->owner->memory, self->nodes, node);
+        word_index_put(&self->owner->memory, &self->children, key, child);
+    }
+    return child;
+}
+
+static uint32_t leaf_of(html *self, uint32_t stack)
+{
+    report *owner = self->owner;
+    if (self->leaves[stack])
+        return self->leaves[stack];
+    index_span frames = charges_frames(owner, stack);
+    uint32_t node = 0, note = frames.count == 0 ? NO_STACK : CUT_STACK;
+    if (frames.count == 0 || owner->profile->stacks.items[stack].cut)
+        node = child_of(self, node, note, note);
+    for (size_t i = frames.count; i-- > 0;)
+        node = child_of(self, node, owner->line_labels[frames.items[i]], owner->function_labels[frames.items[i]]);
+    return self->leaves[stack] = node;
+}
+
+static uint64_t earliest_start(const lapse_profile *profile, index_span samples)
+{
+    uint64_t earliest = UINT64_MAX, start = 0;
+    for (size_t i = 0; i < samples.count; i++)
+        if (profile_sample_start(profile, &profile->samples.items[samples.items[i]], &start) && start < earliest)
+            earliest = start;
+    return earliest;
+}
+
+/* Also closes the lane before it. */
+static void begin_lane(html *self, const char *name, int side, bool first)
+{
+    writing_string(self->owner, first ? "{\"name\":" : "]},\n{\"name\":", name);
+    writing_number(self->owner, ",\"side\":", (uint64_t)side);
+    writing_raw(self->owner, ",\"samples\":[");
+}
+
+static uint64_t common_divisor(const lapse_profile *profile, index_span samples)
+{
+    uint64_t divisor = 0;
+    for (size_t i = 0; i < samples.count; i++)
+        for (uint64_t other = profile->samples.items[samples.items[i]].weight; other;) {
+            uint64_t rest = divisor % other;
+            divisor = other;
+            other = rest;
+        }
+    return divisor ? divisor : 1;
+}
+
+static void write_lanes(html *self, index_span samples)
+{
+    report *owner = self->owner;
+    const lapse_profile *profile = owner->profile;
+    uint64_t origin = earliest_start(profile, samples), divisor = common_divisor(profile, samples), clock = 0;
+    uint64_t lane = UINT64_MAX, start = 0;
+    writing_number(owner, ",\"weightScale\":", divisor);
+    writing_raw(owner, ",\"lanes\":[\n");
+    for (size_t i = 0; i < samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[samples.items[i]];
+        int side = self->changes ? comparison_side_of(self->changes, samples.items[i]) : BEFORE;
+        uint64_t own_lane = self->changes ? (uint64_t)side : sample->thread;
+        bool stamped = !self->changes && profile_sample_start(profile, sample, &start), opens = own_lane != lane;
+        if (opens) {
+            begin_lane(self, writing_owner_name(owner, "Thread", &profile->threads, sample->thread), side, i == 0);
+            lane = own_lane;
+            clock = 0;
+        }
+        uint64_t now = stamped ? (sample->time_ns - origin) / 1000 : clock;
+        writing_number(owner, opens ? "" : ",", leaf_of(self, sample->stack));
+        writing_number(owner, ",", function_for(self, labels_cause_of(owner, sample)));
+        writing_number(owner, ",", sample->weight / divisor);
+        writing_number(owner, ",", stamped ? now - clock + 1 : 0);
+        clock = now;
+    }
+    writing_raw(owner, samples.count ? "]}]" : "]");
+}
+
+static void write_nodes(html *self)
+{
+    writing_raw(self->owner, ",\n\"nodes\":[");
+    for (size_t i = 0; i < self->nodes.count; i++) {
+        const page_node *node = &self->nodes.items[i];
+        writing_number(self->owner, i ? "," : "", i + 1 - node->parent);
+        writing_number(self->owner, ",", node->function);
+        writing_number(self->owner, ",", node->line);
+    }
+    writing_raw(self->owner, "]");
+}
+
+static const char *kind_of(uint32_t index, const row_label *label)
+{
+    if (index == LAPSE_ACTIVITY_OWN_CODE)
+        return "running";
+    if (index < CAUSE_COUNT)
+        return index < LAPSE_ACTIVITY_COUNT ? "activity" : "wait";
+    return label->is_note ? "note" : label->from_c ? "c" : label->library ? "library" : "user";
+}
+
+static void write_change(report *owner, const change *row)
+{
+    writing_raw(owner, row->verdict > 0 ? "\"verdict\":1" : row->verdict < 0 ? "\"verdict\":-1" : "\"verdict\":0");
+    writing_number(owner, ",\"before\":", row->weights[BEFORE]);
+    writing_number(owner, ",\"after\":", row->weights[AFTER]);
+    writing_raw(owner, page_format(&owner->out, ",\"noise\":%.0f}", row->noise));
+}
+
+static void write_functions(html *self)
+{
+    report *owner = self->owner;
+    writing_raw(owner, ",\n\"functions\":[");
+    for (size_t i = 0; i < self->functions.count; i++) {
+        uint32_t index = self->functions.items[i];
+        const row_label *label = &owner->labels.items[index];
+        writing_string(owner, i ? ",\n{\"name\":" : "{\"name\":", label->function);
+        writing_string(owner, ",\"file\":", label->file);
+        writing_string(owner, ",\"kind\":", kind_of(index, label));
+        if (self->changes) {
+            writing_raw(owner, ",\"change\":{");
+            write_change(owner, &self->changes->functions[index]);
+        }
+        writing_raw(owner, "}");
+    }
+    writing_raw(owner, "]");
+}
+
+/* A comparison quotes the later side. */
+static void write_sources(html *self)
+{
+    report *owner = self->owner;
+    const lapse_profile *joined = owner->profile, *quoted = self->changes ? self->changes->sides[AFTER] : joined;
+    interner files = {0};
+    for (size_t i = 0; i < self->functions.count; i++)
+        interner_string(&owner->memory, &files, owner->labels.items[self->functions.items[i]].file);
+    const size_t used = files.all.count;
+    owner->profile = quoted;
+    writing_raw(owner, ",\n\"sources\":[");
+    for (size_t i = 0, written = 0; i < quoted->sources.count; i++) {
+        const char *file = quoted->sources.items[i].file;
+        if (interner_add(&owner->memory, &files, file, strlen(file)) >= used)
+            continue;
+        source_lines lines = quotes_of(owner, file);
+        writing_string(owner, written++ ? ",\n[" : "[", file);
+        for (size_t j = 0; j < lines.count; j++)
+            writing_string(owner, ",", lines.items[j]);
+        writing_raw(owner, "]");
+    }
+    writing_raw(owner, "]");
+    owner->profile = joined;
+}
+
+/* The footer is printed as for any report, and then taken back to be written as strings. */
+static void write_footer(report *owner)
+{
+    size_t start = owner->out.size;
+    owner->out.column = 0;
+    footer_print(owner);
+    char *text = region_copy(&owner->memory, owner->out.bytes + start, owner->out.size - start);
+    owner->out.size = start;
+    for (char *end = strchr(text, '\n'); end; end = strchr(end, '\n'))
+        *end = ' ';
+    writing_string(owner, ",\"footer\":", text);
+}
+
+static void write_facts(html *self, const char *title)
+{
+    report *owner = self->owner;
+    const lapse_profile *profile = owner->profile;
+    writing_string(owner, "{\"title\":", title);
+    writing_string(owner, ",\"measure\":", footer_measure(owner));
+    writing_string(owner, ",\"unit\":",
+                   profile->counts_only                 ? "count"
+                   : profile->store == LAPSE_STORE_TIME ? "time"
+                                                        : "bytes");
+    writing_number(owner, ",\"one\":", owner->unit);
+    writing_number(owner, ",\"showC\":", owner->options->C);
+    writing_number(owner, ",\"fold\":", owner->options->recur != LAPSE_RECUR_OFF);
+    if (self->changes) {
+        writing_raw(owner, ",\"change\":{");
+        write_change(owner, &self->changes->total);
+    } else {
+        write_footer(owner);
+    }
+}
+
+static void write_page(report *owner, const comparison *changes, index_span samples, const char *title)
+{
+    html self = {.owner = owner, .changes = changes};
+    self.function_numbers = region_allocate(&owner->memory, owner->labels.count, sizeof(uint32_t));
+    self.leaves = region_allocate(&owner->memory, owner->profile->stacks.count, sizeof(uint32_t));
+    writing_raw(owner, HEAD);
+    writing_raw(owner, PAGE_STYLE);
+    writing_raw(owner, "</style>\n");
+    writing_raw(owner, PAGE_BODY);
+    writing_raw(owner, "<script id=\"data\" type=\"application/json\">\n");
+    write_facts(&self, title);
+    write_lanes(&self, samples);
+    write_nodes(&self);
+    write_functions(&self);
+    write_sources(&self);
+    writing_raw(owner, "}\n</script>\n<script>\n\"use strict\";\n");
+    writing_raw(owner, PAGE_SCRIPT);
+    writing_raw(owner, "</script>\n</html>\n");
+}
+
+void html_write(report *self, void *title)
+{
+    index_span samples = writing_in_order(self, choose_samples(self));
+    labels_prepare(self);
+    write_page(self, NULL, samples, title);
+}
+
+void html_write_comparison(report *self, void *changes)
+{
+    comparison *made = changes;
+    comparison_make(made, self);
+    write_page(self, made, made->chosen, "Comparison");
+}

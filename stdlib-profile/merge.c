@@ -1,0 +1,192 @@
+/* Adds one profile to another. */
+#include "stdlib-profile/message.h"
+#include "stdlib-profile/profile.h"
+
+#include <string.h>
+
+/* Each of these gives, for every index in `from`, the index in `into`. The caller releases the result. */
+
+static uint32_t *merge_frames(lapse_profile *into, const lapse_profile *from)
+{
+    uint32_t *indexes = region_resize(&into->memory, NULL, from->frames.count, sizeof *indexes);
+    for (size_t i = 0; i < from->frames.count; i++) {
+        lapse_source_frame frame = from->frames.items[i];
+        frame.function = profile_string(into, frame.function);
+        frame.file = profile_string(into, frame.file);
+        indexes[i] = profile_frame_for(into, frame);
+    }
+    return indexes;
+}
+
+static void translate(lapse_profile *into, const uint32_t *items, size_t count, const uint32_t *indexes)
+{
+    ARRAY_RESERVE(&into->memory, into->scratch, count);
+    for (into->scratch.count = 0; into->scratch.count < count; into->scratch.count++)
+        into->scratch.items[into->scratch.count] = indexes[items[into->scratch.count]];
+}
+
+static uint32_t *merge_locations(lapse_profile *into, const lapse_profile *from)
+{
+    uint32_t *frames = merge_frames(into, from);
+    uint32_t *indexes = region_resize(&into->memory, NULL, from->locations.count, sizeof *indexes);
+    for (size_t i = 0; i < from->locations.count; i++) {
+        const profile_location *location = &from->locations.items[i];
+        translate(into, location->frames, location->frame_count, frames);
+        indexes[i] = profile_location_of_scratch(into, location->address);
+    }
+    region_release(frames);
+    return indexes;
+}
+
+static uint32_t *merge_stacks(lapse_profile *into, const lapse_profile *from)
+{
+    uint32_t *locations = merge_locations(into, from);
+    uint32_t *indexes = region_resize(&into->memory, NULL, from->stacks.count, sizeof *indexes);
+    for (size_t i = 0; i < from->stacks.count; i++) {
+        const profile_stack *stack = &from->stacks.items[i];
+        translate(into, stack->locations, stack->length, locations);
+        indexes[i] = profile_stack_of_scratch(into, stack->cut);
+    }
+    region_release(locations);
+    return indexes;
+}
+
+typedef struct {
+    uint64_t start, end, weight;
+} extent;
+
+static extent extent_of(const lapse_profile *profile)
+{
+    extent found = {UINT64_MAX, 0, 0};
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[i];
+        uint64_t start = 0;
+        if (profile_sample_start(profile, sample, &start) && start < found.start)
+            found.start = start;
+        if (sample->time_ns > found.end)
+            found.end = sample->time_ns;
+        found.weight += sample->weight;
+    }
+    return found;
+}
+
+/* The clocks of two runs have nothing in common. Laid end to end, a thread of one cannot be taken for the
+ * holder of a lock in the other. */
+static void merge_samples(lapse_profile *into, const lapse_profile *from, extent added)
+{
+    uint32_t *stacks = merge_stacks(into, from);
+    uint64_t shift = into->merged_until_ns && added.start <= added.end ? into->merged_until_ns - added.start : 0;
+    ARRAY_RESERVE(&into->memory, into->samples, from->samples.count);
+    for (size_t i = 0; i < from->samples.count; i++) {
+        lapse_sample sample = from->samples.items[i];
+        uint64_t start = 0;
+        sample.stack = stacks[sample.stack];
+        sample.time_ns = profile_sample_start(from, &sample, &start) ? sample.time_ns + shift : 0;
+        profile_append_sample(into, sample);
+    }
+    if (added.start <= added.end)
+        into->merged_until_ns = added.end + shift;
+    region_release(stacks);
+}
+
+static void merge_names(lapse_profile *into, profile_names *names, const profile_names *added)
+{
+    lapse_name *all = region_resize(&into->memory, NULL, names->count + added->count, sizeof *all);
+    size_t count = 0;
+    for (; count < names->count; count++)
+        all[count] = names->items[count];
+    for (size_t i = 0; i < added->count; i++)
+        if (!profile_name_of(names, added->items[i].id))
+            all[count++] = added->items[i];
+    if (count > names->count)
+        profile_set_names(into, names, all, count);
+    region_release(all);
+}
+
+/* Of two different texts for a file, either would misquote the other's lines. Neither is kept. */
+static void merge_source(lapse_profile *into, const profile_source *source)
+{
+    const char *file = profile_string(into, source->file);
+    const profile_source *known = profile_source_of(into, file);
+    if (!known)
+        profile_add_source(
+            into, (profile_source){file, region_copy(&into->memory, source->text, source->size), source->size});
+    else if (known->size != source->size || memcmp(known->text, source->text, source->size) != 0)
+        into->sources.items[known - into->sources.items] = (profile_source){file, "", 0};
+}
+
+static void merge_stats(lapse_stats *into, const lapse_stats *from)
+{
+    into->regions += from->regions;
+    into->elapsed_ns += from->elapsed_ns;
+    into->stacks_walked += from->stacks_walked;
+    into->ticks += from->ticks;
+    into->signals_sent += from->signals_sent;
+    into->sampler_cpu_ns += from->sampler_cpu_ns;
+    for (size_t i = 0; i < LAPSE_LOSS_COUNT; i++)
+        into->losses[i] += from->losses[i];
+}
+
+static void merge_facts(lapse_profile *into, const lapse_profile *from)
+{
+    merge_stats(&into->stats, &from->stats);
+    into->recorded &= from->recorded;
+    if (from->interval_ns < into->interval_ns)
+        into->interval_ns = from->interval_ns;
+    if (!into->start_unix_ns || (from->start_unix_ns && from->start_unix_ns < into->start_unix_ns))
+        into->start_unix_ns = from->start_unix_ns;
+    if (!into->measure && from->measure)
+        into->measure = profile_string(into, from->measure);
+    if (!into->lookup_problem && from->lookup_problem)
+        into->lookup_problem = profile_string(into, from->lookup_problem);
+}
+
+static void merge(lapse_profile *into, const lapse_profile *from, extent added)
+{
+    merge_samples(into, from, added);
+    merge_names(into, &into->threads, &from->threads);
+    merge_names(into, &into->tasks, &from->tasks);
+    for (size_t i = 0; i < from->sources.count; i++)
+        if (from->sources.items[i].size)
+            merge_source(into, &from->sources.items[i]);
+    merge_facts(into, from);
+    into->stats.weight += added.weight;
+    into->merged_samples = into->samples.count;
+}
+
+static const char *kind_of(const lapse_profile *profile)
+{
+    if (profile->counts_only)
+        return "counts";
+    return profile->store == LAPSE_STORE_TIME ? "time" : "memory";
+}
+
+static lapse_status merge_guarded(lapse_profile *into, const lapse_profile *from, extent added)
+{
+    if (REGION_FAILED(&into->memory))
+        return LAPSE_ERROR_MEMORY;
+    merge(into, from, added);
+    return LAPSE_OK;
+}
+
+lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from, lapse_message *problem)
+{
+    bool named = into->measure && from->measure && strcmp(kind_of(into), kind_of(from)) == 0;
+    const char *kind = named ? into->measure : kind_of(into), *other = named ? from->measure : kind_of(from);
+    if (into == from)
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT, "a profile cannot be added to itself");
+    if (strcmp(kind, other) != 0)
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT,
+                            "a profile of %.80s does not go with a profile of %.80s", other, kind);
+    /* After a merge both figures are kept, so that many merges take linear time. */
+    if (into->merged_samples != into->samples.count) {
+        extent own = extent_of(into);
+        into->merged_until_ns = own.end;
+        into->stats.weight = own.weight;
+    }
+    extent added = extent_of(from);
+    if (into->stats.weight > INT64_MAX || added.weight > INT64_MAX - into->stats.weight)
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT, "the profiles add up to more than 2^63");
+    lapse_status status = merge_guarded(into, from, added);
+    return status == LAPSE_OK ? status : message_fail(problem, status, "%s", lapse_status_text(status));
+}
