@@ -1,8 +1,10 @@
 /* The `lapse` command. */
+#include "cli/diff_command.h"
 #include "cli/options.h"
 #include "cli/profile_command.h"
 #include "cli/program.h"
 #include "cli/repl.h"
+#include "cli/report_command.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +17,8 @@ typedef struct {
 
 static const Subcommand subcommands[] = {
     {"profile", "Run a program, and print where its time went", profile_command},
+    {"report", "Print, merge or convert saved profiles", report_command},
+    {"diff", "Compare two saved profiles", diff_command},
 };
 
 enum { SUBCOMMAND_COUNT = sizeof subcommands / sizeof *subcommands };

@@ -2,12 +2,13 @@
 
 #include <assert.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 64, FIRST_LONG_CODE = 256 };
+enum { MOST_OPTIONS = 64, OPERAND_CODE = 1, FIRST_LONG_CODE = 256 };
 
 static const Option help_option = {"help", 'h', NULL, "Print this help and exit", NULL};
 
@@ -38,6 +39,13 @@ static const Option *find_option(const Grammar *grammar, int code)
         if (grammar->names[i].val == code)
             return grammar->options[i];
     return NULL;
+}
+
+double options_number(const char *text)
+{
+    char *end = NULL;
+    double number = strtod(text, &end);
+    return *end || end == text ? NAN : number;
 }
 
 void options_print_row(const char *term, const char *meaning)
@@ -90,6 +98,8 @@ int options_parse(const Command *command, int argc, char **argv, void *settings)
 {
     /* "+" stops at the first operand, so that a program's own options reach it. ":" silences getopt. */
     Grammar grammar = {.letters = "+:"};
+    if (command->take_operand)
+        grammar.letters[0] = '-';
     for (const Option *option = command->options; option->name; option++)
         add_option(&grammar, option);
     add_option(&grammar, &help_option);
@@ -97,6 +107,12 @@ int options_parse(const Command *command, int argc, char **argv, void *settings)
     for (;;) {
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, grammar.letters, grammar.names, NULL);
+        if (code == OPERAND_CODE && command->take_operand) {
+            command->take_operand(optarg, settings);
+            continue;
+        }
+        while (code == -1 && command->take_operand && optind < argc)
+            command->take_operand(argv[optind++], settings);
         if (code == -1)
             return optind;
         const Option *option = find_option(&grammar, code);

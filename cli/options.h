@@ -22,6 +22,8 @@ typedef struct {
     const Option *options; /* a null name ends them; --help is added */
     /* Stands in for `apply` in the options that have none. */
     const char *(*apply_named)(const char *name, const char *value, void *settings);
+    /* If it is there, it is given each operand, and options may come after operands. */
+    void (*take_operand)(const char *operand, void *settings);
     void (*print_more_help)(void); /* may be null */
 } Command;
 
@@ -32,6 +34,9 @@ int options_parse(const Command *command, int argc, char **argv, void *settings)
 /* Prints the complaint and where to find help, and exits with EXIT_USAGE. */
 _Noreturn void options_refuse(const Command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Not a number, which fails every comparison, for text that is none. */
+double options_number(const char *text);
 
 /* Prints a row of --help. */
 void options_print_row(const char *term, const char *meaning);

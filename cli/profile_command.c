@@ -2,7 +2,10 @@
 
 #include "cli/crash.h"
 #include "cli/options.h"
+#include "cli/paths.h"
+#include "cli/periods.h"
 #include "cli/program.h"
+#include "cli/report_options.h"
 #include "runtime/vm/heap_sampling.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/standby.h"
@@ -13,14 +16,15 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_OPTIONS = 30 };
-
 typedef struct {
     Program program;
     bool wall, allocations;
     double sample_rate;
     lapse_settings sampling;
     lapse_report_options report;
+    const char *output;
+    double period; /* in seconds; zero for one profile of the whole run */
+    bool without_source;
 } Settings;
 
 /* Static, since the report may be made at exit or after a fatal signal. */
@@ -45,24 +49,16 @@ static const char *choose_allocations(const char *value, void *data)
     return NULL;
 }
 
-/* Zero, which no option takes, for text that is not a number. */
-static double number_in(const char *text)
-{
-    char *end = NULL;
-    double number = strtod(text, &end);
-    return *end ? 0 : number;
-}
-
 static const char *set_delay(const char *value, void *data)
 {
     Settings *chosen = data;
-    return profile_module_interval(number_in(value), &chosen->sampling.interval_ns) ? NULL
-                                                                                    : PROFILE_DELAY_HELP;
+    return profile_module_interval(options_number(value), &chosen->sampling.interval_ns) ? NULL
+                                                                                         : PROFILE_DELAY_HELP;
 }
 
 static const char *set_sample_rate(const char *value, void *data)
 {
-    double rate = number_in(value);
+    double rate = options_number(value);
     ((Settings *)data)->sample_rate = rate;
     return rate > 0 && rate <= 1 ? NULL : "above 0 and at most 1";
 }
@@ -73,15 +69,39 @@ static const char *set_threads(const char *value, void *data)
     return lapse_selection_is_valid(value) ? NULL : LAPSE_SELECTION_HELP;
 }
 
+static const char *set_output(const char *value, void *data)
+{
+    /* The program may change its directory. */
+    ((Settings *)data)->output = paths_absolute(value);
+    return *value ? NULL : "a path";
+}
+
+static const char *set_period(const char *value, void *data)
+{
+    return periods_parse(value, &((Settings *)data)->period) ? NULL : PERIOD_HELP;
+}
+
+static const char *leave_out_source(const char *value, void *data)
+{
+    (void)value;
+    ((Settings *)data)->without_source = true;
+    return NULL;
+}
+
 static const char *set_report_option(const char *name, const char *value, void *data);
 
-static Option options[MOST_OPTIONS + 1] = {
+static Option options[OPTION_ROWS] = {
     {"wall", 'w', NULL, "Sample every task, running or waiting", choose_wall},
     {"allocs", 'a', NULL, "Sample allocations", choose_allocations},
     {"delay", 'd', "SECONDS", "The time between samples; 0.001 by default", set_delay},
     {"sample-rate", 0, "FRACTION", "The share of allocations to sample; by default it falls as they come",
      set_sample_rate},
     {"threads", 't', "PATTERN", "Sample only these threads and tasks, by id or name", set_threads},
+    {"output", 'o', "FILE", "Also save the profile, as .pb.gz, .folded, .speedscope.json or .html",
+     set_output},
+    {"every", 0, "PERIOD", "Save a pprof file for each period, such as 10s, in the directory of -o",
+     set_period},
+    {"no-source", 0, NULL, "Keep source text out of the report and the files", leave_out_source},
     PROGRAM_COMPILE_OPTION,
 };
 
@@ -97,46 +117,47 @@ static const Command command = {
 
 static const char *set_report_option(const char *name, const char *value, void *data)
 {
-    lapse_message problem;
-    if (lapse_report_option_set(&((Settings *)data)->report, name, value ? value : "true", &problem) !=
-        LAPSE_OK)
-        options_refuse(&command, "--%s", problem.text);
-    return NULL;
+    return report_options_set(&command, &((Settings *)data)->report, name, value);
 }
 
-/* Adds the report's options after the command's own, which win where a name is in both. */
-static void add_report_options(void)
+static lapse_store chosen_store(void)
 {
-    const lapse_report_option *option = NULL;
-    for (size_t i = 0; (option = lapse_report_option_at(i)); i++) {
-        size_t row = 0;
-        while (row < MOST_OPTIONS && options[row].name && strcmp(options[row].name, option->name) != 0)
-            row++;
-        if (row < MOST_OPTIONS && !options[row].name)
-            options[row] =
-                (Option){option->name, 0, option->is_switch ? NULL : option->values, option->help, NULL};
-    }
+    return settings.allocations ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
 }
 
 static void take_profile(void)
 {
     if (atomic_flag_test_and_set(&taken))
         return;
-    lapse_store store = settings.allocations ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
     lapse_stop();
-    profile_status = lapse_profile_take(store, settings.report.C, &profile);
-    if (profile_status == LAPSE_OK)
-        profile_status = profile_module_add_sources(profile, &settings.report);
+    if (settings.period > 0)
+        return;
+    profile_status = lapse_profile_take(chosen_store(), settings.report.C || settings.output, &profile);
+    if (profile_status == LAPSE_OK && !settings.without_source)
+        profile_status = profile_module_add_sources(profile, settings.output ? NULL : &settings.report);
+}
+
+static void save_profile(void)
+{
+    lapse_message problem;
+    if (lapse_profile_save(profile, settings.output, &settings.report, &problem) == LAPSE_OK)
+        fprintf(stderr, "Saved to %s.\n", settings.output);
+    else
+        fprintf(stderr, "lapse: %s\n", problem.text);
 }
 
 static void print_profile(void)
 {
     take_profile();
+    if (settings.period > 0)
+        periods_finish();
     /* A signal can come while the first caller is still taking the profile. */
     if (!profile && profile_status == LAPSE_OK)
         return;
     fputc('\n', stderr);
     profile_module_print(profile_status, profile, &settings.report);
+    if (profile && settings.output)
+        save_profile();
 }
 
 static void print_at_exit(void)
@@ -165,6 +186,9 @@ static void start_sampling(void)
                                                           : LAPSE_MODE_CPU));
     if (settings.allocations)
         heap_sample_allocations(settings.sample_rate);
+    if (settings.period > 0)
+        profile_module_check(periods_start(&(Periods){settings.output, settings.period, chosen_store(),
+                                                      !settings.without_source, settings.report}));
     atexit(print_at_exit);
     crash_after_backtrace(print_after_signal);
 }
@@ -190,11 +214,21 @@ static void check_settings(void)
     lapse_message problem;
     if (settings.wall && settings.allocations)
         options_refuse(&command, "--wall and --allocs cannot be used together");
-    if (lapse_report_check(settings.allocations ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME,
-                           &settings.report, &problem) != LAPSE_OK)
+    if (lapse_report_check(chosen_store(), &settings.report, &problem) != LAPSE_OK)
         options_refuse(&command, "--%s", problem.text);
     settings.report.advice =
         (lapse_advice){command.name, "--wall", settings.allocations ? "--sample-rate" : "--delay"};
+}
+
+/* Before the program runs, so that a long run is not lost to a mistyped path. */
+static void check_output(void)
+{
+    lapse_message problem;
+    if (settings.period > 0 && !settings.output)
+        options_refuse(&command, "--every needs a directory: -o DIRECTORY");
+    if (settings.output &&
+        (settings.period > 0 ? periods_prepare : lapse_save_check)(settings.output, &problem) != LAPSE_OK)
+        options_refuse(&command, "%s", problem.text);
 }
 
 int profile_command(int argc, char **argv)
@@ -205,11 +239,12 @@ int profile_command(int argc, char **argv)
     settings.report.format = LAPSE_FORMAT_SUMMARY;
     lapse_report_fit(&settings.report, STDERR_FILENO);
     lapse_settings_get(&settings.sampling);
-    add_report_options();
+    report_options_add(options, NULL);
     int next = options_parse(&command, argc, argv, &settings);
     check_settings();
     if (next == argc)
         options_refuse(&command, "no program was given");
+    check_output();
     settings.program.file = argv[next++];
     settings.program.arguments = argv + next;
     settings.program.argument_count = argc - next;

@@ -75,7 +75,8 @@ static extent extent_of(const lapse_profile *profile)
 static void merge_samples(lapse_profile *into, const lapse_profile *from, extent added)
 {
     uint32_t *stacks = merge_stacks(into, from);
-    uint64_t shift = into->merged_until_ns && added.start <= added.end ? into->merged_until_ns - added.start : 0;
+    uint64_t shift =
+        into->merged_until_ns && added.start <= added.end ? into->merged_until_ns - added.start : 0;
     ARRAY_RESERVE(&into->memory, into->samples, from->samples.count);
     for (size_t i = 0; i < from->samples.count; i++) {
         lapse_sample sample = from->samples.items[i];
@@ -110,7 +111,8 @@ static void merge_source(lapse_profile *into, const profile_source *source)
     const profile_source *known = profile_source_of(into, file);
     if (!known)
         profile_add_source(
-            into, (profile_source){file, region_copy(&into->memory, source->text, source->size), source->size});
+            into,
+            (profile_source){file, region_copy(&into->memory, source->text, source->size), source->size});
     else if (known->size != source->size || memcmp(known->text, source->text, source->size) != 0)
         into->sources.items[known - into->sources.items] = (profile_source){file, "", 0};
 }

@@ -169,7 +169,8 @@ void profile_set_names(lapse_profile *profile, profile_names *names, const lapse
     names->count = 0;
     ARRAY_RESERVE(&profile->memory, *names, count);
     for (size_t i = 0; i < count; i++)
-        ARRAY_APPEND(&profile->memory, *names, (lapse_name){given[i].id, profile_string(profile, given[i].name)});
+        ARRAY_APPEND(&profile->memory, *names,
+                     (lapse_name){given[i].id, profile_string(profile, given[i].name)});
     qsort(names->items, names->count, sizeof *names->items, by_id);
 }
 

@@ -42,7 +42,8 @@ static const char *ratio_of(report *owner, const change *row)
 
 static const char *noise_of(report *owner, const change *row)
 {
-    return page_format(&owner->out, "±%s", amount_of(owner, row->noise < 0x1p63 ? (uint64_t)row->noise : INT64_MAX));
+    return page_format(&owner->out, "±%s",
+                       amount_of(owner, row->noise < 0x1p63 ? (uint64_t)row->noise : INT64_MAX));
 }
 
 static page_ink ink_of(const change *row)
@@ -54,8 +55,9 @@ static void print_total(const change *total, report *owner)
 {
     page *out = &owner->out;
     page_set_ink(out, INK_STRONG);
-    page_text(out, page_format(out, "Total %s: %s before, %s after. ", footer_measure(owner),
-                               amount_of(owner, total->weights[BEFORE]), amount_of(owner, total->weights[AFTER])));
+    page_text(out,
+              page_format(out, "Total %s: %s before, %s after. ", footer_measure(owner),
+                          amount_of(owner, total->weights[BEFORE]), amount_of(owner, total->weights[AFTER])));
     page_set_ink(out, ink_of(total));
     page_text(out, page_format(out, "%s (%s), %s.", difference_of(owner, total), ratio_of(owner, total),
                                total->verdict ? word_for(owner, total->verdict) : "within the noise"));
@@ -105,18 +107,22 @@ void comparison_print(const comparison *self, report *owner)
     out->width = width;
     grid table = {.out = out, .layout = " r  r  r r  r  l  l  p"};
     grid_add_titles(&table, "Before|After|Change||Noise||Function|");
-    size_t hidden = add_rows(&table, owner, self->functions, rank_changes(self->functions, owner), FUNCTION_ROWS);
+    size_t hidden =
+        add_rows(&table, owner, self->functions, rank_changes(self->functions, owner), FUNCTION_ROWS);
     ranking causes = rank_changes(self->causes, owner);
     if (causes.count > 1) {
         grid_add_titles(&table, "|||||||");
-        grid_add_titles(&table, owner->profile->store == LAPSE_STORE_TIME ? "||||||Activity|" : "||||||Type|");
+        grid_add_titles(&table,
+                        owner->profile->store == LAPSE_STORE_TIME ? "||||||Activity|" : "||||||Type|");
         hidden += add_rows(&table, owner, self->causes, causes, CAUSE_ROWS);
     }
     grid_print(&table);
     page_newline(out);
     out->width = 0;
-    page_text(out, page_format(out, "Noise is the sampling error plus a tolerance of %g%%.", 100 * self->tolerance));
+    page_text(out, page_format(out, "Noise is the sampling error plus a tolerance of %g%%.",
+                               100 * self->tolerance));
     if (hidden)
-        page_text(out, page_format(out, " Not listed: %zu smaller change%s within it.", hidden, hidden == 1 ? "" : "s"));
+        page_text(out, page_format(out, " Not listed: %zu smaller change%s within it.", hidden,
+                                   hidden == 1 ? "" : "s"));
     page_newline(out);
 }

@@ -44,7 +44,8 @@ static lapse_status join(const lapse_profile *before, const lapse_profile *after
     if (status == LAPSE_OK)
         status = lapse_profile_merge(*both, after, problem);
     if (status == LAPSE_OK && modes_of(before) && modes_of(after) && modes_of(before) != modes_of(after))
-        return message_fail(problem, LAPSE_ERROR_ARGUMENT, "CPU time cannot be compared with wall-clock time");
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT,
+                            "CPU time cannot be compared with wall-clock time");
     return status;
 }
 

@@ -28,7 +28,8 @@ static const char *frame_of(report *self, const row_label *label)
 
 static const char *roots_of(report *self, sample_group group)
 {
-    const char *thread = as_frame(self, writing_owner_name(self, "Thread", &self->profile->threads, group.thread));
+    const char *thread =
+        as_frame(self, writing_owner_name(self, "Thread", &self->profile->threads, group.thread));
     const char *task = as_frame(self, writing_owner_name(self, "Task", &self->profile->tasks, group.task));
     switch (self->options->groupby) {
     case LAPSE_GROUP_THREAD:

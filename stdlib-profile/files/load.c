@@ -70,13 +70,13 @@ static lapse_status read_guarded(reading *self, FILE *stream, const char *sample
     return LAPSE_OK;
 }
 
-lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
-                                lapse_message *problem)
+static lapse_status load_new(const char *path, const char *sample_type, lapse_profile **profile,
+                             lapse_message *problem)
 {
-    *profile = NULL;
     FILE *stream = fopen(path, "rb");
     if (!stream)
-        return message_fail(problem, LAPSE_ERROR_SYSTEM, "%.300s cannot be opened: %s", path, strerror(errno));
+        return message_fail(problem, LAPSE_ERROR_SYSTEM, "%.300s cannot be opened: %s", path,
+                            strerror(errno));
     message_fail(problem, LAPSE_ERROR_MEMORY, "does not fit in memory");
     lapse_status status = lapse_profile_create(LAPSE_STORE_TIME, WEIGHT_OF_A_COUNT, profile);
     if (status == LAPSE_OK) {
@@ -89,4 +89,20 @@ lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse
     lapse_profile_free(*profile);
     *profile = NULL;
     return message_fail(problem, status, "%.250s %s", path, problem->text);
+}
+
+lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
+                                lapse_message *problem)
+{
+    if (!*profile)
+        return load_new(path, sample_type, profile, problem);
+    lapse_profile *added = NULL;
+    lapse_status status = load_new(path, sample_type, &added, problem);
+    if (status != LAPSE_OK)
+        return status;
+    status = lapse_profile_merge(*profile, added, problem);
+    lapse_profile_free(added);
+    return status == LAPSE_OK
+               ? status
+               : message_fail(problem, status, "%.250s cannot be added: %s", path, problem->text);
 }

@@ -82,7 +82,8 @@ static size_t chosen_column(const pprof_heading *self, const char *name)
         return column;
     char list[200] = "";
     for (size_t i = 0, used = 0; i < self->types.count && used < sizeof list; i++)
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", self->types.items[i].name);
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "",
+                                 self->types.items[i].name);
     reading_refuse(self->tables.file, "has no sample type `%.40s`; it has %s", name, list);
 }
 
@@ -110,8 +111,12 @@ static pprof_columns interpret(const pprof_heading *self, size_t column)
     reading *file = self->tables.file;
     lapse_profile *profile = file->profile;
     value_type type = self->types.items[column];
-    pprof_columns columns = {self->types.count, column, counts_for(self, column), nanoseconds_in(type.unit),
-                             strcmp(type.name, "wall") == 0 ? LAPSE_MODE_WALL : LAPSE_MODE_CPU, false};
+    pprof_columns columns = {self->types.count,
+                             column,
+                             counts_for(self, column),
+                             nanoseconds_in(type.unit),
+                             strcmp(type.name, "wall") == 0 ? LAPSE_MODE_WALL : LAPSE_MODE_CPU,
+                             false};
     uint64_t period = self->numbers[PROFILE_PERIOD], period_scale = nanoseconds_in(self->period.unit);
     uint64_t period_ns = period_scale ? reading_weight(file, period, period_scale) : 0;
     profile->measure = type.name;

@@ -149,7 +149,8 @@ static void add_whole(sample_reader *self, lapse_sample sample)
     if (profile->store == LAPSE_STORE_TIME) {
         bool counted = self->columns->counts < self->columns->count;
         if (!self->columns->has_recording)
-            profile->stats.stacks_walked += counted ? (uint64_t)sample.count : sample.weight / profile->interval_ns;
+            profile->stats.stacks_walked +=
+                counted ? (uint64_t)sample.count : sample.weight / profile->interval_ns;
         sample.count = 0;
     }
     reading_add_sample(self->file, sample);
@@ -158,7 +159,8 @@ static void add_whole(sample_reader *self, lapse_sample sample)
 static void note_name(region *memory, found_names *names, uint64_t id, const char *name)
 {
     if (name && *name && word_index_find(&names->seen, id) == NO_INDEX)
-        word_index_put(memory, &names->seen, id, (uint32_t)ARRAY_APPEND(memory, names->all, (lapse_name){id, name}));
+        word_index_put(memory, &names->seen, id,
+                       (uint32_t)ARRAY_APPEND(memory, names->all, (lapse_name){id, name}));
 }
 
 static void read_sample(sample_reader *self, byte_span message)
@@ -178,8 +180,8 @@ static void read_sample(sample_reader *self, byte_span message)
             raw.stamps = field.bytes;
     }
     if (raw.value_count != columns->count)
-        reading_refuse(self->file, "is corrupt: a sample has %zu values for %zu sample types", raw.value_count,
-                       columns->count);
+        reading_refuse(self->file, "is corrupt: a sample has %zu values for %zu sample types",
+                       raw.value_count, columns->count);
     raw.sample.stack = reading_stack(self->file, raw.cut);
     note_name(self->file->memory, &self->threads, raw.sample.thread, raw.thread_name);
     note_name(self->file->memory, &self->tasks, raw.sample.task, raw.task_name);

@@ -44,7 +44,8 @@ static void check_outline(reading *file, byte_span message)
             reading_refuse(file, "has more than the limit of %d records of one kind", MOST_RECORDS);
 }
 
-static void read_named(pprof_tables *tables, byte_span message, named_things *mappings, named_things *functions)
+static void read_named(pprof_tables *tables, byte_span message, named_things *mappings,
+                       named_things *functions)
 {
     reading *file = tables->file;
     uint64_t values[MAPPING_FIELDS];
@@ -57,7 +58,8 @@ static void read_named(pprof_tables *tables, byte_span message, named_things *ma
         } else if (field.number == PROFILE_FUNCTION) {
             wire_read_numbers(file, field.bytes, values, FUNCTION_FIELDS);
             uint64_t name = values[values[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME];
-            add_named(file, functions, "function", values[FUNCTION_ID], (string_pair){name, values[FUNCTION_FILE]});
+            add_named(file, functions, "function", values[FUNCTION_ID],
+                      (string_pair){name, values[FUNCTION_FILE]});
         }
     }
     if (tables->strings.count == 0 || span_size(tables->strings.items[0]) != 0)

@@ -231,7 +231,8 @@ static void put_recording(pprof *self)
     const report *owner = self->owner;
     if (owner->chosen_weight < owner->whole_weight)
         facts.stats.stacks_walked = (uint64_t)fmin(
-            (double)facts.stats.stacks_walked * (double)owner->chosen_weight / (double)owner->whole_weight, 0x1p62);
+            (double)facts.stats.stacks_walked * (double)owner->chosen_weight / (double)owner->whole_weight,
+            0x1p62);
     wire_put_number(&self->out, PROFILE_TIME, facts.start_unix_ns);
     wire_put_number(&self->out, PROFILE_DURATION, facts.stats.elapsed_ns);
     size_t opened = wire_open(&self->out, PROFILE_RECORDING);
@@ -259,6 +260,7 @@ void pprof_write(report *owner, void *title)
     put_sources(&self);
     put_recording(&self);
     for (size_t i = 0; i < self.strings.all.count; i++)
-        wire_put_bytes(&self.out, PROFILE_STRING, self.strings.all.items[i].bytes, self.strings.all.items[i].size);
+        wire_put_bytes(&self.out, PROFILE_STRING, self.strings.all.items[i].bytes,
+                       self.strings.all.items[i].size);
     gzip_write(&owner->out, self.out.bytes.items, self.out.bytes.count);
 }

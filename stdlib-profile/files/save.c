@@ -34,7 +34,8 @@ static const file_format *format_of(const char *path, lapse_message *problem)
     for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++)
         if (writing_ends_in(path, FORMATS[i].ending))
             return &FORMATS[i];
-    message_fail(problem, LAPSE_ERROR_ARGUMENT, "%.300s names no format: it must end in " LAPSE_ENDINGS, path);
+    message_fail(problem, LAPSE_ERROR_ARGUMENT, "%.300s names no format: it must end in " LAPSE_ENDINGS,
+                 path);
     return NULL;
 }
 

@@ -43,7 +43,8 @@ static void write_runs(speedscope *self, const char *name)
     }
     writing_raw(out, "],\"weights\":[");
     for (size_t i = 0; i < self->runs.count; i++) {
-        uint64_t weight = counts ? amounts_count(out, self->runs.items[i].weight) : self->runs.items[i].weight;
+        uint64_t weight =
+            counts ? amounts_count(out, self->runs.items[i].weight) : self->runs.items[i].weight;
         writing_number(out, i ? "," : "", weight);
         total += weight;
     }

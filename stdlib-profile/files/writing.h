@@ -25,7 +25,8 @@ static inline void writing_raw(report *self, const char *text)
 
 /* A number, after `separator`. */
 void writing_number(report *self, const char *separator, uint64_t number);
-/* The text as a report would show it: valid UTF-8 without control characters. It lasts as long as the report. */
+/* The text as a report would show it: valid UTF-8 without control characters. It lasts as long as the report.
+ */
 const char *writing_printable(report *self, const char *text);
 /* The printable text as a JSON string that is also safe inside a script element, after `separator`. */
 void writing_string(report *self, const char *separator, const char *text);

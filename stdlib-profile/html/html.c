@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     report *owner;
-    const comparison *changes; /* or null */
+    const comparison *changes;  /* or null */
     uint32_t *function_numbers; /* for each label, one more than its place in `functions` */
     ARRAY_OF(uint32_t) functions;
     word_index children;
@@ -30,7 +30,8 @@ typedef struct {
 static uint32_t function_for(html *self, uint32_t label)
 {
     if (!self->function_numbers[label])
-        self->function_numbers[label] = 1 + (uint32_t)ARRAY_APPEND(&self->owner->memory, self->functions, label);
+        self->function_numbers[label] =
+            1 + (uint32_t)ARRAY_APPEND(&self->owner->memory, self->functions, label);
     return self->function_numbers[label] - 1;
 }
 
@@ -39,7 +40,8 @@ static uint32_t child_of(html *self, uint32_t parent, uint32_t line_label, uint3
     uint64_t key = (uint64_t)parent << 32 | line_label;
     uint32_t child = word_index_find(&self->children, key);
     if (child == NO_INDEX) {
-        page_node node = {parent, function_for(self, function_label), self->owner->labels.items[line_label].line};
+        page_node node = {parent, function_for(self, function_label),
+                          self->owner->labels.items[line_label].line};
         child = 1 + (uint32_t)ARRAY_APPEND(&self->owner->memory, self->nodes, node);
         word_index_put(&self->owner->memory, &self->children, key, child);
     }
@@ -56,7 +58,8 @@ static uint32_t leaf_of(html *self, uint32_t stack)
     if (frames.count == 0 || owner->profile->stacks.items[stack].cut)
         node = child_of(self, node, note, note);
     for (size_t i = frames.count; i-- > 0;)
-        node = child_of(self, node, owner->line_labels[frames.items[i]], owner->function_labels[frames.items[i]]);
+        node = child_of(self, node, owner->line_labels[frames.items[i]],
+                        owner->function_labels[frames.items[i]]);
     return self->leaves[stack] = node;
 }
 
@@ -64,7 +67,8 @@ static uint64_t earliest_start(const lapse_profile *profile, index_span samples)
 {
     uint64_t earliest = UINT64_MAX, start = 0;
     for (size_t i = 0; i < samples.count; i++)
-        if (profile_sample_start(profile, &profile->samples.items[samples.items[i]], &start) && start < earliest)
+        if (profile_sample_start(profile, &profile->samples.items[samples.items[i]], &start) &&
+            start < earliest)
             earliest = start;
     return earliest;
 }
@@ -101,9 +105,11 @@ static void write_lanes(html *self, index_span samples)
         const lapse_sample *sample = &profile->samples.items[samples.items[i]];
         int side = self->changes ? comparison_side_of(self->changes, samples.items[i]) : BEFORE;
         uint64_t own_lane = self->changes ? (uint64_t)side : sample->thread;
-        bool stamped = !self->changes && profile_sample_start(profile, sample, &start), opens = own_lane != lane;
+        bool stamped = !self->changes && profile_sample_start(profile, sample, &start),
+             opens = own_lane != lane;
         if (opens) {
-            begin_lane(self, writing_owner_name(owner, "Thread", &profile->threads, sample->thread), side, i == 0);
+            begin_lane(self, writing_owner_name(owner, "Thread", &profile->threads, sample->thread), side,
+                       i == 0);
             lane = own_lane;
             clock = 0;
         }
@@ -140,7 +146,9 @@ static const char *kind_of(uint32_t index, const row_label *label)
 
 static void write_change(report *owner, const change *row)
 {
-    writing_raw(owner, row->verdict > 0 ? "\"verdict\":1" : row->verdict < 0 ? "\"verdict\":-1" : "\"verdict\":0");
+    writing_raw(owner, row->verdict > 0   ? "\"verdict\":1"
+                       : row->verdict < 0 ? "\"verdict\":-1"
+                                          : "\"verdict\":0");
     writing_number(owner, ",\"before\":", row->weights[BEFORE]);
     writing_number(owner, ",\"after\":", row->weights[AFTER]);
     writing_raw(owner, page_format(&owner->out, ",\"noise\":%.0f}", row->noise));
@@ -169,7 +177,8 @@ static void write_functions(html *self)
 static void write_sources(html *self)
 {
     report *owner = self->owner;
-    const lapse_profile *joined = owner->profile, *quoted = self->changes ? self->changes->sides[AFTER] : joined;
+    const lapse_profile *joined = owner->profile,
+                        *quoted = self->changes ? self->changes->sides[AFTER] : joined;
     interner files = {0};
     for (size_t i = 0; i < self->functions.count; i++)
         interner_string(&owner->memory, &files, owner->labels.items[self->functions.items[i]].file);

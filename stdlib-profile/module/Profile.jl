@@ -92,5 +92,6 @@ end
 
 Core.include_library(Profile, "profile_data.jl")
 Core.include_library(Profile, "profile_print.jl")
+Core.include_library(Profile, "profile_files.jl")
 
 const Allocs = Core.library_module(:Allocs, Profile)

@@ -14,6 +14,7 @@ void profile_module_install(void)
 {
     profile_sampling_install();
     profile_printing_install();
+    profile_files_install();
     peek_install();
 }
 
@@ -24,6 +25,14 @@ void profile_module_check(lapse_status status)
     if (status != LAPSE_OK)
         error_raise_message("ErrorException", "the profiler failed: %s",
                             status == LAPSE_ERROR_SYSTEM ? strerror(errno) : lapse_status_text(status));
+}
+
+void profile_module_explain(lapse_status status, const lapse_message *problem)
+{
+    if (status != LAPSE_OK && status != LAPSE_ERROR_MEMORY)
+        error_raise_message(status == LAPSE_ERROR_ARGUMENT ? "ArgumentError" : "ErrorException", "%s",
+                            problem->text);
+    profile_module_check(status);
 }
 
 void profile_module_print(lapse_status status, const lapse_profile *profile,
@@ -43,18 +52,19 @@ void profile_module_print(lapse_status status, const lapse_profile *profile,
 
 static const char *find_source(const char *file, size_t *size)
 {
-    const Source *source = source_find(file, false);
-    if (!source)
-        source = source_of_library(file);
-    *size = source ? source->length : 0;
-    return source ? source->text : NULL;
+    const Source *source = current_thread ? source_find(file, false) : NULL;
+    const EmbeddedFile *embedded = embedded_files;
+    while (embedded->name && strcmp(embedded->name, file) != 0)
+        embedded++;
+    *size = source ? source->length : embedded->length;
+    return source ? source->text : embedded->text;
 }
 
 lapse_status profile_module_add_sources(lapse_profile *profile, const lapse_report_options *options)
 {
-    if (options->format != LAPSE_FORMAT_SUMMARY && options->format != LAPSE_FORMAT_SOURCE)
+    if (options && options->format != LAPSE_FORMAT_SUMMARY && options->format != LAPSE_FORMAT_SOURCE)
         return LAPSE_OK;
-    return lapse_profile_add_sources(profile, current_thread ? find_source : NULL);
+    return lapse_profile_add_sources(profile, find_source);
 }
 
 bool profile_module_interval(double delay, uint64_t *interval_ns)

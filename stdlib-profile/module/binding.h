@@ -12,8 +12,8 @@ void profile_module_install(void);
 /* False if a delay is out of range. */
 bool profile_module_interval(double delay, uint64_t *interval_ns);
 
-/* Adds source text if the options' format quotes it. Source that has no file, such as the REPL's, is found
- * only on a hosted thread. */
+/* Adds source text if the options are null or their format quotes it. The user's source that has no file,
+ * such as the REPL's, is found only on a hosted thread. */
 lapse_status profile_module_add_sources(lapse_profile *profile, const lapse_report_options *options);
 
 /* Writes a report to standard error, or else why there is none. `status` is that of taking the profile. */
@@ -23,7 +23,13 @@ void profile_module_print(lapse_status status, const lapse_profile *profile,
 /* For the module's own files. */
 void profile_sampling_install(void);
 void profile_printing_install(void);
+void profile_files_install(void);
+/* A report as a hosted String. */
+void *profile_module_report(const lapse_profile *profile, const lapse_report_options *options);
+/* Frees the text, and gives a hosted String of it. */
+void *profile_module_string(char *text, size_t size);
 /* Raises unless the status is LAPSE_OK. */
 void profile_module_check(lapse_status status);
+void profile_module_explain(lapse_status status, const lapse_message *problem);
 
 #endif

@@ -105,20 +105,29 @@ static void copy_text(void *data)
     text->copy = string_new(text->bytes, text->size);
 }
 
+void *profile_module_string(char *text, size_t size)
+{
+    ReportText report = {text, size, NULL};
+    Thrown *thrown = error_catch(copy_text, &report);
+    free(text);
+    if (thrown)
+        error_reraise(thrown);
+    return report.copy;
+}
+
+void *profile_module_report(const lapse_profile *profile, const lapse_report_options *options)
+{
+    char *text = NULL;
+    size_t size = 0;
+    lapse_message problem;
+    profile_module_explain(lapse_report(profile, options, &text, &size, &problem), &problem);
+    return profile_module_string(text, size);
+}
+
 static String *profile_report(lapse_profile *profile, const lapse_report_options *options)
 {
     profile_module_check(profile_module_add_sources(profile, options));
-    ReportText text = {0};
-    lapse_message problem;
-    lapse_status status = lapse_report(profile, options, &text.bytes, &text.size, &problem);
-    if (status == LAPSE_ERROR_ARGUMENT)
-        error_raise_message("ArgumentError", "%s", problem.text);
-    profile_module_check(status);
-    Thrown *thrown = error_catch(copy_text, &text);
-    free(text.bytes);
-    if (thrown)
-        error_reraise(thrown);
-    return text.copy;
+    return profile_module_report(profile, options);
 }
 
 void profile_printing_install(void)

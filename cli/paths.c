@@ -1,0 +1,54 @@
+#include "cli/paths.h"
+
+#include "runtime/vm/error.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *paths_join(const char *directory, const char *name)
+{
+    char *path = NULL;
+    bool parted = *directory && *name && directory[strlen(directory) - 1] != '/';
+    if (asprintf(&path, "%s%s%s", directory, parted ? "/" : "", name) < 0)
+        error_fatal("out of memory for a path");
+    return path;
+}
+
+char *paths_absolute(const char *path)
+{
+    char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *absolute = paths_join(directory ? directory : "", path);
+    free(directory);
+    return absolute;
+}
+
+bool paths_make_directory(const char *path)
+{
+    char *partial = paths_join(path, "");
+    for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(partial, 0777);
+    }
+    free(partial);
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+bool paths_list(const char *directory, void (*visit)(const char *path, void *data), void *data)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *path = paths_join(directory, entries[i]->d_name);
+        if (entries[i]->d_name[0] != '.')
+            visit(path, data);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return count >= 0;
+}

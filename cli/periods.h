@@ -1,0 +1,26 @@
+/* `lapse profile --every`: a pprof file for each period of a run. */
+#ifndef LAPSE_CLI_PERIODS_H
+#define LAPSE_CLI_PERIODS_H
+
+#include "stdlib-profile/lapse_profile.h"
+
+typedef struct {
+    const char *directory;
+    double seconds;
+    lapse_store store;
+    bool with_source;
+    lapse_report_options options;
+} Periods;
+
+#define PERIOD_HELP "a time from 100ms to 24h, such as 10s or 5m"
+bool periods_parse(const char *text, double *seconds);
+
+/* Makes the directory if it is missing, and says whether files can be made in it. */
+lapse_status periods_prepare(const char *directory, lapse_message *problem);
+
+/* Call once, when sampling has started. */
+lapse_status periods_start(const Periods *periods);
+/* Saves the last, shorter period. Later calls do nothing. */
+void periods_finish(void);
+
+#endif
