@@ -58,14 +58,15 @@ keyword_error(keywords::Keywords, call::Tuple) = MethodError(keyword_call, (keyw
 keys(::Keywords{Names}) where {Names} = Names
 values(keywords::Keywords) = keywords.values
 length(keywords::Keywords) = length(keywords.values)
-haskey(keywords::Keywords, name) = name in keys(keywords)
+valtype(keywords::Keywords) = eltype(keywords.values)
+eltype(::Type{Keywords{Names,Values}}) where {Names,Values} = Pair{Symbol,eltype(Values)}
 
 function get(keywords::Keywords, name, default)
     position = Core.keyword_position(typeof(keywords), name)
     return position == 0 ? default : keywords.values[position]
 end
 
-getindex(keywords::Keywords, name) = haskey(keywords, name) ? get(keywords, name, nothing) : throw(KeyError(name))
+show(io::IO, keywords::Keywords) = print(io, "Base.Pairs(", join(map(repr, collect(keywords)), ", "), ")")
 
 function iterate(keywords::Keywords, position::Int = 1)
     position > length(keywords) && return nothing
@@ -93,7 +94,7 @@ end
     later isa NoKeywords && return earlier
     earlier isa NoKeywords && return later
     names = (Names..., Core.other_keywords(typeof(later), Names)...)
-    return keywords_of(names, map(name -> haskey(later, name) ? later[name] : earlier[name], names))
+    return keywords_of(names, map(name -> get(later, name, get(earlier, name, nothing)), names))
 end
 
 # ---- The first argument of `ccall`, when it is not a literal ----

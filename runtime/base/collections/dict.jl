@@ -199,7 +199,7 @@ Dict{K,V}(entries) where {K,V} = insert_all!(Dict{K,V}(), entries)
 Dict{K,V}(entry::Pair, rest::Pair...) where {K,V} = insert_all!(Dict{K,V}(), (entry, rest...))
 Dict() = Dict{Any,Any}()
 Dict(entry::Pair, rest::Pair...) = Dict((entry, rest...))
-Dict(d::AbstractDict{K,V}) where {K,V} = Dict{K,V}(d)
+Dict(d::AbstractDict) = Dict{keytype(d),valtype(d)}(d)
 
 function Dict(entries)
     declared = knows_eltype(entries) ? empty_dict_for(eltype(entries)) : nothing

@@ -10,7 +10,7 @@
 static Node *checked_element(const Context *context, Node *element)
 {
     if (node_is_keyword(element))
-        context_fail(context, element, "an assignment between square brackets needs parentheses");
+        context_fail(context, element, "an assignment is not allowed between square brackets");
     return element;
 }
 

@@ -172,9 +172,7 @@ Node *rewrite_update(Context *context, const Node *node)
     Node *place = hold_place(context, &block, node->children[0]);
     if (node->children[2]->kind == NODE_SPLAT)
         context_fail(context, node->children[2], "`...` belongs in a call, a tuple or an array");
-    Node *value = node_flagged(NODE(NODE_CALL, node->children[1], place,
-                                    node_flagged(node_copy(node->children[2]), NODE_PARENTHESIZED)),
-                               NODE_OPERATOR);
+    Node *value = node_flagged(NODE(NODE_CALL, node->children[1], place, node->children[2]), NODE_OPERATOR);
     return block_finish(&block, assign(place, value));
 }
 

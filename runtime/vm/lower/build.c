@@ -153,7 +153,7 @@ bool name_is_placeholder(const Symbol *name)
 
 bool node_is_keyword(const Node *node)
 {
-    return node->kind == NODE_ASSIGN && !(node->flags & NODE_PARENTHESIZED);
+    return node->kind == NODE_ASSIGN && (node->flags & NODE_LISTED);
 }
 
 void require_top_level(const Context *context, const Node *node, const char *what)

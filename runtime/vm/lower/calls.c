@@ -152,11 +152,12 @@ static NodeList declared_types(const Context *context, const Node *call)
 
 static Node *rewrite_ccall(const Context *context, const Node *call)
 {
-    NodeList types = declared_types(context, call), operands = {0}, signature = {0};
+    NodeList types = declared_types(context, call), block = {0}, operands = {0}, signature = {0};
     Node *function = call->children[1];
     bool is_service = context->source->library && node_is_constant(function, type_symbol);
     nodes_push(&signature, build_constant(type_tuple));
-    nodes_append(&signature, types.items, types.count);
+    for (uint32_t i = 0; i < types.count; i++)
+        nodes_push(&signature, block_hold(&block, types.items[i]));
     nodes_push(&operands, call->children[2]);
     nodes_push(&operands, is_service ? function : foreign_function(function));
     nodes_push(&operands, node_from_list(NODE_CURLY, &signature));
@@ -164,10 +165,10 @@ static Node *rewrite_ccall(const Context *context, const Node *call)
         Node *argument = call->children[call->count - types.count + i];
         nodes_push(&operands, node_is_name(types.items[i], "Any")
                                   ? argument
-                                  : CALL_BASE("c_argument", types.items[i], argument));
+                                  : CALL_BASE("c_argument", signature.items[i + 1], argument));
     }
-    return build_intrinsic(is_service ? INTRINSIC_call_service : INTRINSIC_call_foreign,
-                           node_from_list(NODE_INTRINSIC, &operands));
+    IntrinsicId intrinsic = is_service ? INTRINSIC_call_service : INTRINSIC_call_foreign;
+    return block_finish(&block, build_intrinsic(intrinsic, node_from_list(NODE_INTRINSIC, &operands)));
 }
 
 static Node *rewrite_intrinsic(const Context *context, const Node *call)
@@ -227,11 +228,11 @@ Node *rewrite_call(Context *context, const Node *node)
     return node_has_child(node, NODE_SPLAT) ? rewrite_splatted(node) : NULL;
 }
 
-/* `a < b < c` computes `b` once, and `c` only if it has to. */
+/* `a < b < c` computes `b` once and first, as Julia does, and `c` only if it has to. */
 Node *rewrite_comparison(const Node *node)
 {
     NodeList block = {0}, tests = {0};
-    Node *left = block_hold(&block, node->children[0]), *right = block_hold(&block, node->children[2]);
+    Node *left = node->children[0], *right = block_hold(&block, node->children[2]);
     nodes_push(&tests, node_flagged(NODE(NODE_CALL, node->children[1], left, right), NODE_OPERATOR));
     for (uint32_t i = 4; i < node->count; i += 2) {
         NodeList step = {0};

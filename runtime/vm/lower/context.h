@@ -30,7 +30,7 @@ typedef struct {
     Source *source;
     bool interactive;
     bool in_scope;     /* of a loop, `let` or `try` */
-    uint8_t doublings; /* how many enclosing methods are lowered twice, as those with keywords are */
+    size_t *allowance; /* how many more nodes the statement may expand to */
     const Node *place; /* the nearest enclosing node that is in the source */
     Routine *routine;  /* null at the top level */
     Node *return_type; /* null if none is declared */

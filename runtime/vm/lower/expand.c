@@ -166,6 +166,8 @@ Node *expand(Context *context, const Node *node)
     const Node *outer_place = context->place;
     if (node->line)
         context->place = node;
+    if ((*context->allowance)-- == 0)
+        context_refuse(context, node, "optional and keyword arguments nested this deeply");
     const Node *rewritten = rewrite(context, node);
     Node *result = rewritten ? expand(context, rewritten) : expand_kept(context, node);
     if (!result->line || (node->flags & ~result->flags & NODE_STARTS_LINE))

@@ -16,9 +16,6 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Each function with keywords doubles the work of lowering those inside it. */
-enum { DOUBLING_LIMIT = 8 };
-
 typedef struct {
     Context *context;
     const Node *node;
@@ -127,7 +124,7 @@ static Node *forwarding_body(const Function *function, uint32_t given, Node *key
     nodes_append(&call, passed.items, passed.count);
     uint32_t end = default_needs_earlier(parameters, given) ? given + 1 : parameters->count;
     for (uint32_t i = given; i < end && parameters->items[i].fallback; i++)
-        nodes_push(&call, node_flagged(node_copy(parameters->items[i].fallback), NODE_PARENTHESIZED));
+        nodes_push(&call, parameters->items[i].fallback);
     return node_from_list(NODE_CALL, &call);
 }
 
@@ -144,11 +141,7 @@ static Routine *routine_new(const Function *function)
                                               : INLINE_IF_SMALL;
     routine->context = *function->context;
     routine->context.return_type = NULL;
-    routine->context.doublings += has_keywords(&function->signature);
-    if (routine->context.doublings > DOUBLING_LIMIT)
-        context_refuse(
-            function->context, NULL,
-            string_format("functions with keywords nested more than %d deep", DOUBLING_LIMIT)->bytes);
+
     return routine;
 }
 

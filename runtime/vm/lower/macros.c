@@ -132,29 +132,28 @@ static Node *macro_allocated(const Use *use)
     return change_of(use, "allocated_bytes");
 }
 
-static Node *profile_region(const Use *use, Node *const *options, uint32_t count)
+static Node *profile_region(const Use *use, Node *option)
 {
     Node *region = NODE(NODE_FINALLY, use->last, call_home(use, "stop_region", NULL, 0));
-    return NODE(NODE_BLOCK, call_home(use, "start_region", options, count), region);
+    return NODE(NODE_BLOCK, call_home(use, "start_region", &option, 1), region);
 }
 
 static Node *macro_profile(const Use *use)
 {
-    Node *clock = build_constant(symbol_from("cpu"));
-    return profile_region(use, &clock, 1);
+    return profile_region(use, build_constant(symbol_from("cpu")));
 }
 
 static Node *macro_profile_walltime(const Use *use)
 {
-    Node *clock = build_constant(symbol_from("wall"));
-    return profile_region(use, &clock, 1);
+    return profile_region(use, build_constant(symbol_from("wall")));
 }
 
 static Node *macro_profile_allocations(const Use *use)
 {
-    if (use->count > 1 && !node_is_keyword(use->arguments[0]))
+    if (use->count > 1 && use->arguments[0]->kind != NODE_ASSIGN)
         context_fail(use->context, use->arguments[0], "expected `sample_rate=...`");
-    return profile_region(use, use->arguments, use->count - 1);
+    Node *options = node_new(NODE_KEYWORDS, use->arguments, use->count - 1);
+    return profile_region(use, options);
 }
 
 /* ---- Threads. Every task has a thread, so the choice of a pool or a schedule changes nothing. ---- */

@@ -317,6 +317,11 @@ static Node *resolve_node(Walk *walk, Node *node)
 
 void resolve(Routine *routine)
 {
+    /* Some syntax is lowered more than once, such as the body of a function with keywords. Nesting
+     * multiplies that, so there is a limit, far above what a program of this length needs. */
+    enum { BASIC_ALLOWANCE = 2000000, ALLOWANCE_PER_BYTE = 32 };
+    routine->context.allowance = heap_allocate_bytes(sizeof(size_t));
+    *routine->context.allowance = BASIC_ALLOWANCE + ALLOWANCE_PER_BYTE * routine->context.source->length;
     Walk walk = {0};
     resolve_routine(&walk, routine);
 }

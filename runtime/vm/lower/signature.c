@@ -113,7 +113,8 @@ Signature signature_read(const Context *context, const Node *function)
     Signature signature = {0};
     Node *head = take_variables(&signature, function->children[0]);
     NodeKind list = function->kind == NODE_LAMBDA ? NODE_TUPLE : NODE_CALL;
-    if (head->kind == NODE_ANNOTATION && head->count == 2 && head->children[0]->kind == list) {
+    if (head->kind == NODE_ANNOTATION && head->count == 2 && head->children[0]->kind == list &&
+        !(function->flags & NODE_OPERATOR)) {
         signature.return_type = head->children[1];
         head = head->children[0];
     }

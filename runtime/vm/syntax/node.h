@@ -87,8 +87,8 @@ typedef enum {
 typedef enum {
     NODE_STARTS_LINE = 1 << 0, /* a statement, whose instructions are charged to its first line */
     NODE_PARENTHESIZED = 1 << 1,
-    NODE_OPERATOR = 1 << 2,        /* a call written as an operator */
-    NODE_JUXTAPOSED = 1 << 3,      /* a product written as `2x` */
+    NODE_OPERATOR = 1 << 2,        /* a call, conditional or function written with an operator */
+    NODE_LISTED = 1 << 3,          /* an item of a list, where `a = b` is no assignment */
     NODE_USES_END = 1 << 4,        /* a NODE_INDEX with `begin` or `end` in it */
     NODE_MUTABLE = 1 << 5,         /* of a struct, or of a hold that is replaced */
     NODE_INLINE = 1 << 6,          /* of a function */

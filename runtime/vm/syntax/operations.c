@@ -87,7 +87,7 @@ static Node *parse_lambda(Parser *parser, Node *parameters)
 {
     take_infix(parser);
     Node *body = parse_expression(parser);
-    return node_at(parameters, NODE(NODE_LAMBDA, parameters, body));
+    return node_flagged(node_at(parameters, NODE(NODE_LAMBDA, parameters, body)), NODE_OPERATOR);
 }
 
 /* What may follow a primary: annotations, and then `->` or a power. */
@@ -218,7 +218,9 @@ static bool sees_juxtaposed(Parser *parser)
     case TOKEN_NAME:
         return after_value && !token->infix && !parser_sees_word(parser, "where");
     case TOKEN_OPEN_PARENTHESIS:
-        return is_digit(before);
+        return after_value;
+    case TOKEN_END:
+        return is_digit(before) && (parser->mode & MODE_INDEX);
     case TOKEN_OPERATOR:
         return after_value && token->infix->role == OPERATOR_PREFIX && strstr("√∛", token->infix->text);
     default:
@@ -234,7 +236,7 @@ static Node *parse_juxtaposition(Parser *parser)
         parser_descend(parser);
         Node *times = node_at(left, node_leaf(NODE_NAME, symbol_from("*")));
         Node *right = parse_prefixed(parser);
-        left = node_flagged(infix_call(times, left, right), NODE_JUXTAPOSED);
+        left = infix_call(times, left, right);
     }
     parser->depth = depth;
     return left;

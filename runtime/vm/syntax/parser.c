@@ -108,6 +108,9 @@ Node *parser_collect(Parser *parser, NodeKind kind, uint32_t mark)
     uint32_t count = parser->stack.count - mark;
     Node *node = node_new(kind, count ? parser->stack.items + mark : NULL, count);
     parser->stack.count = mark;
+    bool is_list = kind == NODE_CALL || kind == NODE_TUPLE || kind == NODE_VECTOR || kind == NODE_CURLY;
+    for (uint32_t i = kind == NODE_CALL; is_list && i < count; i++)
+        node->children[i]->flags |= NODE_LISTED;
     return count ? node_at(node->children[0], node) : node;
 }
 

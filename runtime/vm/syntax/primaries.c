@@ -196,8 +196,7 @@ static Node *parse_suffix(Parser *parser, Node *node)
         return NULL;
     switch (token->kind) {
     case TOKEN_OPEN_PARENTHESIS:
-        return node->kind == NODE_CONSTANT && !(node->flags & NODE_PARENTHESIZED) ? NULL
-                                                                                  : parse_call(parser, node);
+        return node->kind == NODE_CONSTANT ? NULL : parse_call(parser, node);
     case TOKEN_OPEN_BRACKET:
         return parse_index(parser, node);
     case TOKEN_OPEN_BRACE:

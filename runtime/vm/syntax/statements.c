@@ -28,7 +28,7 @@ static Node *parse_documented(Parser *parser)
     if (first->kind != NODE_STRING && !node_is_constant(first, type_string))
         return first;
     parser_accept(parser, TOKEN_NEWLINE);
-    if (parser_sees_closer(parser))
+    if (parser_sees_closer(parser) || !parser_peek(parser)->spaced)
         return first;
     Node *subject = parse_statement(parser);
     if (subject->kind == NODE_NAME || node_is_signature(subject))

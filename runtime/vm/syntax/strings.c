@@ -93,9 +93,9 @@ static const char *scan_text(Lexer *lexer, Literal *literal, const char *at)
     for (; at < lexer->end; at++) {
         if (*at == '$' || (*at == '"' && (!literal->triple || (at[1] == '"' && at[2] == '"'))))
             return at;
-        if (*at == '\\' && at + 1 < lexer->end)
-            at++;
-        if (*at == '\n') {
+        if (*at == '\\' && at + 1 < lexer->end) {
+            lexer->line += *++at == '\n';
+        } else if (*at == '\n') {
             lexer->line++;
             note_indentation(literal, at + 1);
         }

@@ -40,15 +40,38 @@ static void print_joined(Printer *printer, const Node *node, uint32_t first, con
     }
 }
 
+static void print_enclosed(Printer *printer, const Node *node, bool enclosed)
+{
+    add(printer, enclosed ? "(" : "");
+    print(printer, node, PRECEDENCE_NONE);
+    add(printer, enclosed ? ")" : "");
+}
+
+/* What is called, indexed or has its field read. */
+static void print_head(Printer *printer, const Node *node)
+{
+    print_enclosed(printer, node,
+                   node->kind != NODE_NAME && node->kind != NODE_FIELD && node->kind != NODE_CURLY);
+}
+
 /* The children before `first` are a head. */
 static void print_list(Printer *printer, const Node *node, uint32_t first, const char *open,
                        const char *close)
 {
     if (first > 0)
-        print(printer, node->children[0], PRECEDENCE_ANNOTATION);
+        print_head(printer, node->children[0]);
     add(printer, open);
     print_joined(printer, node, first, ", ", PRECEDENCE_NONE);
     add(printer, close);
+}
+
+/* `+(a, b)` is printed as `a + b`. */
+static bool is_operation(const Node *call)
+{
+    const Node *function = call->children[0];
+    const Operator *infix = function->kind == NODE_NAME ? operator_named(function->name) : NULL;
+    return (call->flags & NODE_OPERATOR) || (infix && infix->precedence != PRECEDENCE_NONE &&
+                                             call->count == 3 && !node_has_child(call, NODE_SPLAT));
 }
 
 static Precedence precedence_of(const Node *function)
@@ -71,8 +94,14 @@ static void print_operation(Printer *printer, const Node *call)
         bool bare = operand->kind == NODE_NAME || operand->kind == NODE_CONSTANT;
         add(printer, name);
         add(printer, bare ? "" : "(");
-        print(printer, operand, PRECEDENCE_NONE);
+        print(printer, operand, *name == '!' ? PRECEDENCE_NONE : PRECEDENCE_SHIFT);
         add(printer, bare ? "" : ")");
+        return;
+    }
+    if (*name == '^' && operand->kind == NODE_CONSTANT && represent(operand->value)->bytes[0] == '-') {
+        print_enclosed(printer, operand, true);
+        add(printer, " ^ ");
+        print(printer, call->children[2], PRECEDENCE_POWER);
         return;
     }
     const char *separator = *name == ':'           ? name
@@ -169,7 +198,7 @@ static void print_bare(Printer *printer, const Node *node)
         add(printer, node->kind == NODE_LAST_INDEX ? "end" : "begin");
         break;
     case NODE_CALL:
-        if (node->flags & NODE_OPERATOR)
+        if (is_operation(node))
             print_operation(printer, node);
         else
             print_list(printer, node, 1, "(", ")");
@@ -215,11 +244,8 @@ static void print_bare(Printer *printer, const Node *node)
         add(printer, "...");
         break;
     case NODE_FIELD:
-        add(printer,
-            node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "" : "(");
-        print(printer, node->children[0], PRECEDENCE_NONE);
-        add(printer,
-            node->children[0]->kind == NODE_NAME || node->children[0]->kind == NODE_FIELD ? "." : ").");
+        print_head(printer, node->children[0]);
+        add(printer, ".");
         add(printer, node->name->name);
         break;
     case NODE_ANNOTATION:
@@ -251,10 +277,8 @@ static void print_bare(Printer *printer, const Node *node)
 static bool needs_parentheses(const Node *node, Precedence around)
 {
     switch (node->kind) {
-    case NODE_CONSTANT:
-        return false;
     case NODE_CALL:
-        if (!(node->flags & NODE_OPERATOR))
+        if (!is_operation(node))
             return false;
         return around >= (node->count == 2 ? PRECEDENCE_POWER : precedence_of(node->children[0]));
     case NODE_CHAIN:
