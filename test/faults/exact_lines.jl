@@ -1,0 +1,30 @@
+# Three levels of inlining from two callers, with a call at the end of each line and each body.
+# lapse only
+include("samples.jl")
+
+@inline inner() = spin(50)
+@inline middle() = inner()
+@inline outer() = middle()
+
+@noinline function first_caller()
+    outer()
+    SINK[1] += 1
+end
+
+@noinline function second_caller()
+    SINK[1] += 2
+    return outer()
+end
+
+function callers_of_spin(stack)
+    hosted = filter(frame -> !frame.from_c, stack)
+    position = findfirst(frame -> frame.func == :spin, hosted)
+    return join(["$(frame.func):$(frame.line)" for frame in hosted[position+1:position+4]], " ")
+end
+
+@profile (first_caller(); second_caller())
+all_stacks = stacks()
+foreach(println, sort(collect(Set(callers_of_spin(stack) for stack in all_stacks if passes_through(stack, :spin)))))
+# expect: inner:5 middle:6 outer:7 first_caller:10
+# expect: inner:5 middle:6 outer:7 second_caller:16
+println(all(stack -> all(frame -> frame.from_c || frame.line > 0, stack), all_stacks)) # expect: true

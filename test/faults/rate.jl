@@ -1,0 +1,26 @@
+# Counts times the interval equal the time spent, for short regions and for an absurd rate.
+# lapse only
+# modes: auto
+include("samples.jl")
+
+function short_regions()
+    used = 0.0
+    for _ in 1:1000
+        used += @profile spin(0.5)
+    end
+    return used
+end
+
+spin(0.5)
+used = short_regions()
+println(near(samples_in(:spin), used, used / 6)) # expect: near
+
+@noinline descend(depth) = depth == 0 ? spin(200) : descend(depth - 1) + 0.0
+
+descend(500)
+Profile.clear()
+Profile.init(delay = 1e-6)
+used = @profile descend(500)
+counts = Profile.stats()
+println(near(counts.samples / 1000, used, used / 8)) # expect: near
+println(counts.stacks_walked < counts.samples / 10) # expect: true
