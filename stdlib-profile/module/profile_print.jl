@@ -49,6 +49,9 @@ end
 
 report(io::IO, given)::String = recorded_report(io, TIME_STORE, given)
 
+report(io::IO, given, others...) =
+    throw(ArgumentError("a report takes the results of `fetch` and `getdict`, not $(join(map(typeof, others), ", "))"))
+
 function report(io::IO, given, data::Vector{<:Unsigned}, table::AbstractDict = FrameTable())::String
     words = convert(Words, data)
     return built_report(io, TIME_STORE, given) do profile

@@ -47,8 +47,8 @@ const char *explain_parts(report *self, const charges *all, uint32_t function, e
     for (size_t i = 0; i < parts.count && i < most; i++) {
         double percent = 100 * (double)parts.items[i].first / (double)whole;
         if (percent >= least_percent)
-            text = page_format(&self->out, "%s%s%s %.0f%%", text, i ? ", " : "",
-                               self->labels.items[parts.items[i].index].function, percent);
+            text = page_format(&self->out, by == BY_CALLEE ? "%s%s`%s` %.0f%%" : "%s%s%s %.0f%%", text,
+                               i ? ", " : "", self->labels.items[parts.items[i].index].function, percent);
     }
     region_release(parts.items);
     region_release(weights);

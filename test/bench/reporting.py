@@ -7,7 +7,7 @@ from harness.process import ROOT
 FAULTS = [
     (ROOT / "test/programs/simulate.jl", [], "pair_force", ["dispatch", "allocating"]),
     (ROOT / "test/programs/pipeline.jl", ["--wall"], "lookup_rate", ["lock", "sleep"]),
-    (ROOT / "test/profile/faults/quadratic_search.jl", [], "distinct", ["in calls to  in"]),
+    (ROOT / "test/profile/faults/quadratic_search.jl", [], "distinct", ["in calls to  `in`"]),
     (ROOT / "test/profile/faults/copy_in_recursion.jl", [], "is_safe", ["copy"]),
 ]
 FIRST_LINES = 15

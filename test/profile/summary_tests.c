@@ -25,7 +25,7 @@ START_TEST(library_time_is_charged_to_the_users_line)
     const char *text = report_with("format=summary");
     assert_has(text, "walk (a.jl:2) takes 90.0% ±1.9 of 1.00 s of CPU time\n");
     assert_has(text,
-               "spent on     own code 67%, allocating 33%\n  in calls to  copy 89%\n  called by    top\n");
+               "spent on     own code 67%, allocating 33%\n  in calls to  `copy` 89%\n  called by    top\n");
     assert_has(text, "80.0%  ±2.5    800 ms  a.jl:2  w = copy(v)\n");
     assert_has(text, "30.0%  ±2.8    300 ms  allocating\n");
     assert_lacks(text, "memmove");

@@ -57,14 +57,14 @@ class PlantedFaults(Case):
         self.check(PROGRAMS / "pipeline.jl", "lock wait", "sleep in fetch_remote", options=["--wall"])
 
     def test_quadratic_library_call(self):
-        self.check(FAULTS / "quadratic_search.jl", "in calls to  in ")
+        self.check(FAULTS / "quadratic_search.jl", "in calls to  `in` ")
 
     def test_copy_deep_in_a_recursion(self):
         self.check(FAULTS / "copy_in_recursion.jl", "copy")
         self.check(FAULTS / "copy_in_recursion.jl", "copy", "Vector{Int64}", options=["--allocs"])
 
     def test_growing_string(self):
-        self.check(FAULTS / "growing_string.jl", "in calls to  * ")
+        self.check(FAULTS / "growing_string.jl", "in calls to  `*` ")
 
     def test_untyped_global(self):
         self.check(FAULTS / "untyped_global.jl", "dispatch")
