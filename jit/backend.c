@@ -57,10 +57,9 @@ LLVMModuleRef backend_new_module(LLVMContextRef context)
     return module;
 }
 
-LLVMMemoryBufferRef backend_compile(LLVMModuleRef module, bool has_loop)
+void backend_optimize(LLVMModuleRef module, bool has_loop)
 {
     bool dump = getenv("LAPSE_JIT_DUMP");
-    char *message = NULL;
     if (dump && llvm.VerifyModule(module, LLVMPrintMessageAction, NULL)) {
         llvm.DumpModule(module);
         error_fatal("the JIT made invalid IR");
@@ -70,6 +69,11 @@ LLVMMemoryBufferRef backend_compile(LLVMModuleRef module, bool has_loop)
     llvm.DisposePassBuilderOptions(options);
     if (dump)
         llvm.DumpModule(module);
+}
+
+LLVMMemoryBufferRef backend_compile(LLVMModuleRef module)
+{
+    char *message = NULL;
     LLVMMemoryBufferRef object;
     if (llvm.TargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
         error_fatal("LLVM could not compile: %s", message);

@@ -8,6 +8,7 @@
 
 LLVMModuleRef backend_new_module(LLVMContextRef context);
 /* With LAPSE_JIT_DUMP set, this checks the IR and prints it to standard error. */
-LLVMMemoryBufferRef backend_compile(LLVMModuleRef module, bool has_loop);
+void backend_optimize(LLVMModuleRef module, bool has_loop);
+LLVMMemoryBufferRef backend_compile(LLVMModuleRef module);
 
 #endif

@@ -44,6 +44,7 @@ typedef struct {
     LLVMValueRef function; /* the one being built */
     LLVMValueRef scratch;  /* its words for passing arguments and results */
     uint32_t scratch_words;
+    LLVMValueRef allocator;
     uint32_t instruction_count;
     bool has_loop;
     LIST(Value) roots;
@@ -174,6 +175,8 @@ LLVMValueRef emit_field_address(Emitter *emitter, LLVMValueRef box, Type *type, 
 /* Of the cell numbered `index` from 0. */
 LLVMValueRef emit_cell_address(Emitter *emitter, LLVMValueRef first, Type *type, LLVMValueRef index);
 LLVMValueRef emit_allocation(Emitter *emitter, Type *type);
+/* Call once the module is optimised. */
+void emit_bind_allocator(Emitter *emitter);
 /* How many bytes can be read from a reference of the type. */
 uint64_t readable_bytes(Type *type);
 /* The address of scratch word `index`. They are overwritten by any call. */

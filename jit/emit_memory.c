@@ -166,19 +166,36 @@ LLVMValueRef emit_cell_address(Emitter *emitter, LLVMValueRef first, Type *type,
     return llvm.BuildInBoundsGEP2(emitter->builder, cell, first, &index, 1, "");
 }
 
-/* Declared as an allocator, so that LLVM removes an object that never leaves the function. It then takes
- * the memory for zeroed, so the header is stored here as well. */
+/* LLVM removes an object from an allocator if it never leaves the function. The allocator needs a
+ * declaration, since LLVM 19 crashes on one that is called by its address. */
+static LLVMValueRef small_allocator(Emitter *emitter)
+{
+    if (!emitter->allocator) {
+        LLVMTypeRef type =
+            llvm.FunctionType(emitter->pointer, (LLVMTypeRef[]){emitter->pointer, emitter->word}, 2, false);
+        emitter->allocator = llvm.AddFunction(emitter->module, "lapse.allocate", type);
+        llvm.AddAttributeAtIndex(emitter->allocator, LLVMAttributeFunctionIndex,
+                                 emit_attribute(emitter, "allockind", ALLOCATES_ZEROED));
+    }
+    return emitter->allocator;
+}
+
+void emit_bind_allocator(Emitter *emitter)
+{
+    if (emitter->allocator)
+        llvm.ReplaceAllUsesWith(emitter->allocator, emit_address(emitter, (const void *)heap_new_small));
+}
+
+/* LLVM takes the memory for zeroed, so the header is stored here as well. */
 LLVMValueRef emit_allocation(Emitter *emitter, Type *type)
 {
     uint64_t size = (readable_bytes(type) + HEAP_GRANULE - 1) / HEAP_GRANULE * HEAP_GRANULE;
     LLVMValueRef header = emit_address(emitter, type), bytes = emit_word(emitter, size);
-    LLVMValueRef object =
-        size <= HEAP_SMALL_LIMIT
-            ? CALL_C(emitter, heap_new_small, emitter->pointer, CALL_ALLOCATES, header, bytes)
-            : CALL_C(emitter, heap_new_object, emitter->pointer, CALL_ALLOCATES, header, bytes,
-                     emit_word(emitter, true));
-    llvm.AddCallSiteAttribute(object, LLVMAttributeFunctionIndex,
-                              emit_attribute(emitter, "allockind", ALLOCATES_ZEROED));
+    LLVMValueRef object = size <= HEAP_SMALL_LIMIT
+                              ? emit_call(emitter, small_allocator(emitter), emitter->pointer,
+                                          (LLVMValueRef[]){header, bytes}, 2, CALL_ALLOCATES)
+                              : CALL_C(emitter, heap_new_object, emitter->pointer, CALL_ALLOCATES, header,
+                                       bytes, emit_word(emitter, true));
     llvm.AddCallSiteAttribute(object, LLVMAttributeReturnIndex, emit_attribute(emitter, "noalias", 0));
     llvm.AddCallSiteAttribute(object, LLVMAttributeReturnIndex,
                               emit_attribute(emitter, "dereferenceable", size));

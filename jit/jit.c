@@ -82,13 +82,14 @@ static void generate(Emitter *emitter, Instance *instance)
     emitter->module = backend_new_module(emitter->context);
     emitter->builder = llvm.CreateBuilderInContext(emitter->context);
     emit_module(emitter, entry_name, body_name);
+    backend_optimize(emitter->module, emitter->has_loop);
+    emit_bind_allocator(emitter);
 
     Compiled *compiled = instance->compiled;
     MachineCode *machine = HEAP_NEW(MachineCode);
     void *addresses[2];
-    machine->linked =
-        link_object(backend_compile(emitter->module, emitter->has_loop),
-                    (const char *[]){body_name, entry_name}, addresses, compiled->is_loop ? 1 : 2);
+    machine->linked = link_object(backend_compile(emitter->module), (const char *[]){body_name, entry_name},
+                                  addresses, compiled->is_loop ? 1 : 2);
     heap_on_release(machine, release);
     compiled->roots = emitter->roots.items;
     compiled->machine = machine;
