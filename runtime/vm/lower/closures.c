@@ -74,7 +74,7 @@ static void load_captures(Emitter *emitter, const Closure *closure)
 
 static Code *emit_routine(Routine *routine, Type *closure_type)
 {
-    Emitter emitter = {.routine = routine, .line = routine->line};
+    Emitter emitter = emitter_start(routine);
     for (uint32_t i = 0; i < routine->parameters.count + routine->statics.count; i++)
         emitter_new_slot(&emitter, routine->scope->variables.items[i]->name);
     if (closure_type)

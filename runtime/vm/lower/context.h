@@ -109,7 +109,7 @@ _Noreturn void context_fail(const Context *context, const Node *node, const char
     __attribute__((format(printf, 3, 4)));
 _Noreturn void context_refuse(const Context *context, const Node *node, const char *feature);
 
-/* Gives a new tree, and leaves the old one as it was. */
+/* Gives a tree that `resolve` may change, so the same syntax can be expanded again. */
 Node *expand(Context *context, const Node *node);
 /* Expands the body of a routine that is inside no other, and resolves the names in it. */
 void resolve(Routine *routine);

@@ -10,6 +10,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+Emitter emitter_start(Routine *routine)
+{
+    /* Room for the definition of a method, which most of the library's statements are. */
+    enum { INSTRUCTIONS = 8, OPERANDS = 24, CONSTANTS = 12 };
+    return (Emitter){.routine = routine,
+                     .line = routine->line,
+                     .instructions = {HEAP_ARRAY(Instruction, INSTRUCTIONS), 0, INSTRUCTIONS},
+                     .operands = {HEAP_ARRAY(Operand, OPERANDS), 0, OPERANDS},
+                     .pending = {HEAP_ARRAY(Operand, CONSTANTS), 0, CONSTANTS},
+                     .constants = {HEAP_ARRAY(Value, CONSTANTS), 0, CONSTANTS}};
+}
+
 Operand emitter_constant(Emitter *emitter, Value value)
 {
     LIST_PUSH(&emitter->constants, value);
@@ -91,7 +103,7 @@ Code *emitter_finish(Emitter *emitter)
 {
     const Routine *routine = emitter->routine;
     const Operand *operands = emitter->operands.items;
-    for (uint32_t i = 0; operands && i < emitter->instructions.count; i++) {
+    for (uint32_t i = 0; i < emitter->instructions.count; i++) {
         emitter->instructions.items[i].operands = operands;
         operands += emitter->instructions.items[i].count;
     }

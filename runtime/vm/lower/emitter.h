@@ -32,6 +32,7 @@ typedef struct {
 
 /* ---- emitter.c ---- */
 
+Emitter emitter_start(Routine *routine);
 Operand emitter_constant(Emitter *emitter, Value value);
 int32_t emitter_new_slot(Emitter *emitter, Symbol *name);
 /* Stays in use until the caller restores `temporaries_in_use`. */

@@ -3,6 +3,7 @@
 #include "runtime/vm/lower/context.h"
 #include "runtime/vm/lower/rewrite.h"
 #include "runtime/vm/syntax/node.h"
+#include "runtime/vm/syntax/syntax.h"
 #include "runtime/vm/thread.h"
 
 #include <stdbool.h>
@@ -85,6 +86,8 @@ static Node *rewrite(Context *context, const Node *node)
         return rewrite_export(context, node);
     case NODE_MACRO:
         return rewrite_macro(context, node);
+    case NODE_DEFERRED:
+        return syntax_parse_deferred(context->source, node);
     case NODE_SPLAT:
         context_fail(context, node, "`...` belongs in a call, a tuple or an array");
     case NODE_KEYWORDS:
@@ -153,6 +156,10 @@ static Node *expand_kept(Context *context, const Node *node)
         inner = *context;
         inner.struct_body = node->value;
         return expand(&inner, node->children[0]);
+    case NODE_CONSTANT:
+    case NODE_HELD:
+    case NODE_METHOD:
+        return (Node *)node; /* no later pass changes these */
     case NODE_DECLARE_TYPE:
         return node_copy(node); /* the type is expanded anew for each assignment */
     default:

@@ -3,6 +3,7 @@
  * arguments has the whole body, so a call is one frame however it is made. */
 #include "runtime/vm/code.h"
 #include "runtime/vm/heap.h"
+#include "runtime/vm/intrinsic.h"
 #include "runtime/vm/lower/context.h"
 #include "runtime/vm/lower/rewrite.h"
 #include "runtime/vm/lower/signature.h"
@@ -25,10 +26,9 @@ typedef struct {
     NodeList statements; /* that define the methods */
 } Function;
 
-Node *build_dispatch_type(Node *function)
+DEFINE_INTRINSIC(dispatch_type)
 {
-    Node *type = build_constant(type_type);
-    return NODE(NODE_IF, CORE(isa, function, type), CORE(apply_type, type, function), CORE(typeof, function));
+    return dispatch_type_of(arguments[0]);
 }
 
 static bool has_keywords(const Signature *signature)
@@ -140,6 +140,8 @@ static Routine *routine_new(const Function *function)
                         : flags & NODE_INLINE ? INLINE_ALWAYS
                                               : INLINE_IF_SMALL;
     routine->context = *function->context;
+    routine->context.place =
+        node_at(function->context->place, build_absent()); /* which keeps no tree alive */
     routine->context.return_type = NULL;
 
     return routine;
@@ -237,8 +239,7 @@ static Node *define_by_value(Function *function, Node *callee)
     } else if (callee->kind == NODE_CURLY) {
         function->self_type = NODE(NODE_CURLY, build_constant(type_type), callee);
     } else {
-        function->self_type =
-            block_hold(&function->statements, build_dispatch_type(block_hold(&function->statements, callee)));
+        function->self_type = block_hold(&function->statements, CORE(dispatch_type, callee));
     }
     named = named->kind == NODE_CURLY ? named->children[0] : named;
     function->name =

@@ -199,7 +199,7 @@ static Node *define_global(Walk *walk, const Node *node)
     if (in_function(walk))
         context_fail(&walk->context, name, "a global function cannot be defined inside a function");
     Node *function = block_hold(&block, CORE(define_function, build_binding(&walk->context, name->name)));
-    Node *type = NODE(NODE_HOLD, build_dispatch_type(function));
+    Node *type = NODE(NODE_HOLD, CORE(dispatch_type, function));
     type->hold = node->hold;
     nodes_push(&block, type);
     nodes_push(&block, node->children[1]);

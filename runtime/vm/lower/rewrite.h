@@ -90,8 +90,6 @@ bool node_escapes(const Node *node, NodeKind exit);
 
 Node *rewrite_function(Context *context, const Node *node);
 Node *rewrite_lambda(Context *context, const Node *node);
-/* A function's methods are keyed by its type, and a constructor's by `Type{T}`. It must be held. */
-Node *build_dispatch_type(Node *function);
 
 /* ---- types.c ---- */
 

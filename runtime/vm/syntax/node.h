@@ -58,6 +58,7 @@ typedef enum {
     NODE_PATH,          /* names */
     NODE_EXPORT,        /* names */
     NODE_MACRO,         /* NODE_PATH that ends in the macro's name, arguments */
+    NODE_DEFERRED,      /* the body of a library function, not yet parsed */
     NODE_ABSENT,
 
     /* Kinds that only lowering makes. */

@@ -351,11 +351,14 @@ static Node *finish_assignment(Parser *parser, Node *target, Node *(*parse_value
     bool updates = parser_sees_operator(parser, OPERATOR_UPDATE);
     Node *function = take_infix(parser);
     parser_descend(parser);
-    Node *value = parse_value(parser);
+    bool defines = !updates && node_is_signature(target);
+    Node *value = defines ? parse_deferred(parser, true) : NULL;
+    if (!value)
+        value = parse_value(parser);
     parser->depth--;
     if (updates)
         return node_at(target, NODE(NODE_UPDATE, target, function, value));
-    return node_at(target, NODE(node_is_signature(target) ? NODE_FUNCTION : NODE_ASSIGN, target, value));
+    return node_at(target, NODE(defines ? NODE_FUNCTION : NODE_ASSIGN, target, value));
 }
 
 Node *parse_expression(Parser *parser)

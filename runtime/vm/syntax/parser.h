@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     Lexer lexer;
     unsigned mode;
-    uint32_t depth;
+    uint32_t depth, open_blocks;
     bool used_end; /* the innermost index so far has `begin` or `end` */
     bool ends_in_semicolon;
     NodeList stack; /* the children of unfinished nodes */
@@ -132,7 +132,14 @@ Node *parse_ranges(Parser *parser);
 Node *parse_keyword_form(Parser *parser);
 /* The function that `do` starts. */
 Node *parse_do(Parser *parser);
+/* Stops at the keyword that ends the block. */
+Node *parse_block(Parser *parser);
 Node *parse_top_level(Parser *parser);
+
+/* ---- deferred.c ---- */
+
+/* Steps over a function's body. Null if it has to be parsed now. */
+Node *parse_deferred(Parser *parser, bool short_form);
 
 /* ---- strings.c ---- */
 

@@ -36,7 +36,6 @@ static Node *parse_documented(Parser *parser)
     return subject;
 }
 
-/* Stops at the keyword that ends the block. */
 static Node *parse_statements(Parser *parser, Node *(*parse_one)(Parser *))
 {
     uint32_t mark = parser->stack.count;
@@ -49,7 +48,7 @@ static Node *parse_statements(Parser *parser, Node *(*parse_one)(Parser *))
     return parser_collect(parser, NODE_BLOCK, mark);
 }
 
-static Node *parse_block(Parser *parser)
+Node *parse_block(Parser *parser)
 {
     return parse_statements(parser, parse_statement);
 }
@@ -167,7 +166,8 @@ static Node *parse_function(Parser *parser)
         signature = node_at(signature, NODE(NODE_ANNOTATION, signature, parse_primary(parser)));
     }
     signature = parse_where_clauses(parser, signature);
-    return NODE(named ? NODE_FUNCTION : NODE_LAMBDA, signature, parse_block(parser));
+    Node *deferred = named ? parse_deferred(parser, false) : NULL;
+    return NODE(named ? NODE_FUNCTION : NODE_LAMBDA, signature, deferred ? deferred : parse_block(parser));
 }
 
 static Node *parse_struct(Parser *parser)
@@ -196,7 +196,9 @@ static Node *parse_closed(Parser *parser, Node *(*parse_inside)(Parser *))
     unsigned outer = parser_set_mode(parser, MODE_STATEMENT);
     parser_descend(parser);
     parser_advance(parser);
+    parser->open_blocks++;
     Node *node = parse_inside(parser);
+    parser->open_blocks--;
     parser_close(parser, TOKEN_END, &opening);
     parser->depth--;
     parser->mode = outer;

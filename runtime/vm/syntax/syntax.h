@@ -10,6 +10,7 @@ enum { SYNTAX_DEPTH_LIMIT = 2000 };
 
 /* A block of the top-level statements. Raises ParseError. */
 Node *syntax_parse(const Source *source);
+Node *syntax_parse_deferred(const Source *source, const Node *deferred);
 
 /* Whether more lines could finish the text. False if it has any other error. */
 bool syntax_is_incomplete(const char *text, size_t length);
