@@ -43,8 +43,6 @@ def thrower_frames(mode):
 
 
 class Errors(ScratchCase):
-    """With --compile=all, `cold` too is compiled, and may be inlined; the other modes keep it interpreted."""
-
     def test_an_uncaught_error(self):
         for mode in MODES:
             outcome = run_mixed(mode, "error")
