@@ -10,6 +10,7 @@ Core.include_library(Base, "number.jl")
 Core.include_library(Base, "integer.jl")
 Core.include_library(Base, "float.jl")
 Core.include_library(Base, "rounding.jl")
+Core.include_library(Base, "twice_precision.jl")
 Core.include_library(Base, "math.jl")
 Core.include_library(Base, "number_theory.jl")
 

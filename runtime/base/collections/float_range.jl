@@ -2,11 +2,6 @@
 # where there are small ones, so that 0.1:0.1:0.3 has three elements and ends at 0.3.
 export StepRangeLen, range
 
-struct TwicePrecision{T}
-    hi::T
-    lo::T
-end
-
 # Element i is (origin + (i - 1) * stride) / scale.
 struct StepRangeLen{T,R,S,L} <: AbstractRange{T}
     origin::R
@@ -16,21 +11,8 @@ struct StepRangeLen{T,R,S,L} <: AbstractRange{T}
     len::L
 end
 
-const Twice = TwicePrecision{Float64}
 const FloatRange = StepRangeLen{Float64,Twice,Twice,Int}
 
-twice(x::Float64) = Twice(x, 0.0)
-negated(x::Twice) = Twice(-x.hi, -x.lo)
-
-@inline function plus(a::Twice, b::Twice)
-    hi = a.hi + b.hi
-    part = hi - a.hi
-    return Twice(hi, (a.hi - (hi - part)) + (b.hi - part) + a.lo + b.lo)
-end
-
-@inline times(a::Twice, x::Float64) = Twice(a.hi * x, fma(a.hi, x, -(a.hi * x)) + a.lo * x)
-@inline over(a::Twice, x::Float64) = Twice(a.hi / x, (fma(-(a.hi / x), x, a.hi) + a.lo) / x)
-@inline scaled_down(a::Twice, scale::Float64) = (quotient = over(a, scale); quotient.hi + quotient.lo)
 @inline position_of(origin::Twice, stride::Twice, i::Int) = plus(origin, times(stride, Float64(i - 1)))
 
 float_range(origin::Twice, stride::Twice, scale::Float64, count::Int) =
@@ -128,19 +110,18 @@ function getindex(r::StepRangeLen, indices::OrdinalRange{Int})
     return float_range(origin, times(r.stride, Float64(step(indices))), r.scale, length(indices))
 end
 
-as_floats(r::AbstractRange) = r isa StepRangeLen ? r : range_of_length(Float64(first(r)), Float64(step(r)), length(r))
 -(r::StepRangeLen) = FloatRange(negated(r.origin), negated(r.stride), r.scale, -r.stop, r.len)
 *(r::AbstractRange{<:Real}, x::Real) = x * r
 
 function *(x::Real, r::AbstractRange{<:Real})
     x isa Integer && r isa OrdinalRange && return x * first(r):x * step(r):x * last(r)
-    floats = as_floats(r)
-    return float_range(times(floats.origin, Float64(x)), times(floats.stride, Float64(x)), floats.scale, floats.len)
+    r isa OrdinalRange && return range_of_length(Float64(x * first(r)), Float64(x * step(r)), length(r))
+    return float_range(times(r.origin, Float64(x)), times(r.stride, Float64(x)), r.scale, r.len)
 end
 
 function /(r::AbstractRange{<:Real}, x::Real)
-    floats = as_floats(r)
-    return float_range(over(floats.origin, Float64(x)), over(floats.stride, Float64(x)), floats.scale, floats.len)
+    r isa OrdinalRange && return range_of_length(first(r) / x, step(r) / x, length(r))
+    return float_range(over(r.origin, Float64(x)), over(r.stride, Float64(x)), r.scale, r.len)
 end
 
 function sum(r::StepRangeLen)

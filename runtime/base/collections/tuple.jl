@@ -18,7 +18,7 @@ get(t::Tuple, i::Integer, default) = 1 <= i <= length(t) ? t[i] : default
 @inline iterate(t::Tuple, i::Int = 1) = i > Core.field_count(t) ? nothing : (Core.getfield(t, i), i + 1)
 
 eltype(::Type{Tuple{}}) = Union{}
-eltype(::Type{<:Tuple{T,Vararg{T}}}) where {T} = T
+eltype(::Type{Tuple{T,Vararg{T,N}}}) where {T,N} = T
 eltype(T::Type{<:Tuple}) = is_fixed_tuple(T) ? foldl(widened_type, fieldtypes(T)) : Any
 
 without_first(first, rest...) = rest

@@ -27,6 +27,7 @@ float(x::Union{BitNumber,Bool}) = Core.cast(Float64, x)
 +(a::Bool, b::Float64) = ifelse(a, 1.0 + b, b)
 +(a::Float64, b::Bool) = b + a
 
+fma(a::Float64, b::Float64, c::Float64) = Core.fma(a, b, c)
 fma(a::Real, b::Real, c::Real) = a * b + c isa Float64 ? Core.fma(float(a), float(b), float(c)) : a * b + c
 muladd(a::Float64, b::Float64, c::Float64) = Core.fma(a, b, c)
 abs(x::Float64) = Core.abs(x)

@@ -44,7 +44,7 @@ at_least(name::String, x::Float64, low::Float64) = x < low ? throw_undefined(nam
 sqrt(x::Real) = Core.sqrt(not_negative("sqrt", Float64(x)))
 exp(x::Real) = ccall(:exp, Float64, (Float64,), x)
 exp2(x::Real) = ccall(:exp2, Float64, (Float64,), x)
-exp10(x::Real) = ccall(:exp10, Float64, (Float64,), x)
+exp10(x::Real) = libm_power(10.0, Float64(x))
 expm1(x::Real) = ccall(:expm1, Float64, (Float64,), x)
 atan(x::Real) = ccall(:atan, Float64, (Float64,), x)
 sinh(x::Real) = ccall(:sinh, Float64, (Float64,), x)
@@ -53,7 +53,7 @@ tanh(x::Real) = ccall(:tanh, Float64, (Float64,), x)
 asinh(x::Real) = ccall(:asinh, Float64, (Float64,), x)
 log(x::Real) = ccall(:log, Float64, (Float64,), not_negative("log", Float64(x)))
 log2(x::Real) = ccall(:log2, Float64, (Float64,), not_negative("log2", Float64(x)))
-log10(x::Real) = ccall(:log10, Float64, (Float64,), not_negative("log10", Float64(x)))
+log10(x::Real) = ccall(:common_logarithm, Float64, (Float64,), not_negative("log10", Float64(x)))
 sin(x::Real) = ccall(:sin, Float64, (Float64,), not_infinite("sin", Float64(x)))
 cos(x::Real) = ccall(:cos, Float64, (Float64,), not_infinite("cos", Float64(x)))
 tan(x::Real) = ccall(:tan, Float64, (Float64,), not_infinite("tan", Float64(x)))
@@ -96,15 +96,38 @@ atand(x::Real) = rad2deg(atan(x))
 atand(y::Real, x::Real) = rad2deg(atan(y, x))
 mod2pi(x::Real) = ccall(:angle_in_turn, Float64, (Float64,), x)
 
+libm_power(x::Float64, y::Float64) = ccall(:pow, Float64, (Float64, Float64), x, y)
+
+# The powers for which Julia multiplies, so that it may round otherwise than libm does.
+is_small_power(n::Real) = -4096 <= n <= 24576
+
 function ^(x::Float64, y::Float64)
+    isinteger(y) && is_small_power(y) && return x^Core.cast(Int, y)
     if x < 0.0 && isfinite(x) && isfinite(y) && !isinteger(y)
         throw_domain(x, "Exponentiation yielding a complex result requires a complex argument.\n" *
                         "Replace x^y with (x+0im)^y, Complex(x)^y, or similar.")
     end
-    return ccall(:pow, Float64, (Float64, Float64), x, y)
+    return libm_power(x, y)
 end
 
-^(x::Float64, n::Integer) = n == 2 ? x * x : n == 3 ? x * x * x : ccall(:pow, Float64, (Float64, Float64), x, n)
+function ^(x::Float64, n::Integer)
+    n == 2 && return x * x
+    n == 3 && return x * x * x
+    n == -2 && return inv(x) * inv(x)
+    is_small_power(n) || return flipsign(libm_power(abs(x), Float64(n)), isodd(n) ? x : 1.0)
+    n == 0 && return 1.0
+    base = n < 0 ? over(twice(1.0), x) : twice(x)
+    total = twice(1.0)
+    count = abs(Int(n))
+    while count > 1
+        isodd(count) && (total = times(total, base))
+        base = times(base, base)
+        count >>= 1
+    end
+    product = total.hi * base.hi
+    correction = cross_terms(total, base)
+    return isfinite(correction) && product != 0.0 ? product + correction : product
+end
 
 ldexp(x::Float64, n::Integer) = ccall(:ldexp, Float64, (Float64, Int32), x, clamp(n, -9999, 9999))
 

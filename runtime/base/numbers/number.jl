@@ -122,7 +122,6 @@ literal_pow(x::BitNumber, ::Val{n}) where {n} = n < 0 ? Float64(x)^n : x^n
 literal_pow(x::BitNumber, ::Val{2}) = Core.multiply(x, x)
 literal_pow(x::BitNumber, ::Val{3}) = x * x * x
 literal_pow(x::BitNumber, ::Val{-1}) = inv(x)
-literal_pow(x::BitNumber, ::Val{-2}) = inv(x) * inv(x)
 
 # A number is also a collection of one element.
 iterate(x::Number) = (x, nothing)

@@ -73,21 +73,16 @@ function column_of(io::IO, a::AbstractArray, start::Int, rows::Vector{Int})
     return Column(cells, maximum(cell -> cell.left, cells), maximum(cell -> cell.right, cells))
 end
 
-width_of(columns::Vector{Column}) = sum(column -> column.left + column.right + 2, columns; init = -2)
+width_of(column::Column) = column.left + column.right + 2
 
-# As many of the columns as fit: all of them in `room_for_all`, or else some in `room_for_some`. At least one.
-function fitting_columns(column_at, numbers, room_for_all::Int, room_for_some::Int)
+# As many of the columns as are narrower than `room`, and at least one.
+function fitting_columns(column_at, numbers, room::Int)
     columns = Column[]
-    width = -2
     for number in numbers
-        push!(columns, column_at(number))
-        width += last(columns).left + last(columns).right + 2
-        length(columns) > 1 && width >= room_for_all && break
-    end
-    if length(columns) < length(numbers) || width >= room_for_all
-        while length(columns) > 1 && width_of(columns) >= room_for_some
-            pop!(columns)
-        end
+        column = column_at(number)
+        room -= width_of(column)
+        room <= 0 && !isempty(columns) && break
+        push!(columns, column)
     end
     return columns
 end
@@ -97,7 +92,8 @@ function print_row(io::IO, columns::Vector{Column}, row::Int, first_number::Int,
     for (i, column) in enumerate(columns)
         dotted = mod(first_number + i - 1, 5) == 1
         cell = row > 0 ? column.cells[row] : dotted ? Cell("⋮", 1, 0) : Cell("", 0, 0)
-        ends_line = is_last && i == length(columns) && (row > 0 || dotted)
+        ends_line = is_last && i == length(columns)
+        ends_line && row == 0 && !dotted && return print(io, "  ")
         print(io, i > 1 ? "  " : "", ' '^max(column.left - cell.left, 0), cell.text, ends_line ? "" : ' '^(column.right - cell.right))
     end
 end
@@ -108,12 +104,11 @@ function print_grid(io::IO, a::AbstractArray, start::Int)
     count = size(a, 1)
     rows = count > height ? vcat(1:height÷2, count-(height-1)÷2+1:count) : collect(1:count)
     column_at(number) = column_of(io, a, start + (number - 1) * count, rows)
-    left = fitting_columns(column_at, 1:size(a, 2), width, width)
+    left = fitting_columns(column_at, 1:size(a, 2), width)
     right = Column[]
     if length(left) < size(a, 2)
-        right = reverse!(fitting_columns(column_at, size(a, 2):-1:1, (width - 4) ÷ 2 + 1, (width - 4) ÷ 2 + 1))
-        room = width - width_of(right) - 5
-        left = fitting_columns(column_at, 1:size(a, 2), room, room)
+        right = reverse!(fitting_columns(column_at, size(a, 2):-1:1, (width - 4) ÷ 2 + 1))
+        left = fitting_columns(column_at, 1:size(a, 2), width - sum(width_of, right) - 3)
     end
     lines = count > height ? insert!(collect(1:length(rows)), height ÷ 2 + 1, 0) : collect(1:count)
     for row in lines

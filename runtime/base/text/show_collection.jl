@@ -76,7 +76,7 @@ function show(io::IO, d::AbstractDict)
     known = known_type(io, d) === typeof(d)
     evident = !isempty(d) && is_evident(typeof(d))
     print(io, known || evident ? nameof(typeof(d)) : typeof(d), '(')
-    show_once(io, d, evident && !known ? Any : eltype(d)) do inner
+    show_once(io, d, eltype(d)) do inner
         for (i, entry) in enumerate(d)
             i > 1 && print(inner, ", ")
             show(inner, entry)

@@ -7,25 +7,36 @@
 typedef double Pair __attribute__((vector_size(16), aligned(8)));
 typedef int64_t PairMask __attribute__((vector_size(16)));
 
-/* Of at least two numbers. The order of the additions is that of Julia's vectorised loop on x86-64 with
- * 256-bit registers: four accumulators of four lanes, then the lanes, then what is left over. */
-static double floats_sum(const double *numbers, int64_t count)
+/* Four accumulators of `width` pairs, then their lanes, then what is left over. */
+static inline __attribute__((always_inline)) double sum_in_lanes(const double *numbers, int64_t count, int64_t width)
 {
-    enum { PAIRS = 8, STRIDE = 2 * PAIRS };
-    Pair sums[PAIRS];
-    for (int pair = 0; pair < PAIRS; pair++)
+    enum { ACCUMULATORS = 4, MOST_PAIRS = 16 };
+    int64_t pairs = ACCUMULATORS * width, i = 2;
+    Pair sums[MOST_PAIRS];
+    for (int64_t pair = 0; pair < pairs; pair++)
         sums[pair] = (Pair){-0.0, -0.0};
     sums[0][0] = numbers[0] + numbers[1];
-    int64_t i = 2;
-    for (; i + STRIDE <= count; i += STRIDE)
-#pragma GCC unroll 8
-        for (int pair = 0; pair < PAIRS; pair++)
+    for (; i + 2 * pairs <= count; i += 2 * pairs)
+#pragma GCC unroll 16
+        for (int64_t pair = 0; pair < pairs; pair++)
             sums[pair] += ((const Pair *)(numbers + i))[pair];
-    Pair lanes = (sums[0] + sums[2] + sums[4] + sums[6]) + (sums[1] + sums[3] + sums[5] + sums[7]);
-    double total = lanes[0] + lanes[1];
+    for (int64_t pair = width; pair < pairs; pair++)
+        sums[pair % width] += sums[pair];
+    for (int64_t half = width / 2; half; half /= 2)
+        for (int64_t pair = 0; pair < half; pair++)
+            sums[pair] += sums[pair + half];
+    double total = sums[0][0] + sums[0][1];
     for (; i < count; i++)
         total += numbers[i];
     return total;
+}
+
+/* Of at least two numbers. The last digits of Julia's sum depend on the width of the vectors that LLVM
+ * prefers for the processor, so this adds in the same order. */
+static double floats_sum(const double *numbers, int64_t count)
+{
+    bool widest = __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+    return widest ? sum_in_lanes(numbers, count, 4) : sum_in_lanes(numbers, count, 2);
 }
 
 /* NaN wins, and 0.0 is greater than -0.0. Most blocks hold nothing that comes up to the best so far,

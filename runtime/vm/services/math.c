@@ -26,7 +26,12 @@ static double angle_in_turn(double angle)
     return (double)(reduced < 0 ? reduced + 2 * half_circle : reduced);
 }
 
-/* glibc's cbrt misses even some exact cubes. */
+/* glibc's log10 and cbrt are often off in the last place. */
+static double common_logarithm(double number)
+{
+    return (double)log10l(number);
+}
+
 static double cube_root(double number)
 {
     return (double)cbrtl(number);
@@ -44,11 +49,11 @@ static uint64_t power_modulo(uint64_t base, uint64_t power, uint64_t modulus)
 const Service math_services[] = {
     PURE_SERVICE(exp),
     PURE_SERVICE(exp2),
-    PURE_SERVICE(exp10),
+    
     PURE_SERVICE(expm1),
     PURE_SERVICE(log),
     PURE_SERVICE(log2),
-    PURE_SERVICE(log10),
+    PURE_SERVICE(common_logarithm),
     PURE_SERVICE(log1p),
     PURE_SERVICE(sin),
     PURE_SERVICE(cos),

@@ -105,14 +105,14 @@ static bool shortest_by_fixed_point(double number, Decimal *decimal)
     }
 }
 
-static void add_decimal(TextBuilder *text, Decimal decimal)
+static void add_decimal(TextBuilder *text, Decimal decimal, bool scientific)
 {
     enum { MOST_WHOLE_DIGITS = 6, MOST_LEADING_ZEROS = 3 };
     for (; decimal.digits % 10 == 0; decimal.digits /= 10)
         decimal.exponent++;
     char room[MOST_DIGITS], *end = room + sizeof room, *digits = write_digits(end, decimal.digits, 10);
     int count = (int)(end - digits), point = count + decimal.exponent;
-    bool scientific = point > MOST_WHOLE_DIGITS || point < -MOST_LEADING_ZEROS;
+    scientific |= point > MOST_WHOLE_DIGITS || point < -MOST_LEADING_ZEROS;
     int before = scientific ? 1 : point, whole = before < 0 ? 0 : before < count ? before : count;
     text_add(text, digits, (size_t)whole);
     add_zeros(text, whole ? before - whole : 1);
@@ -125,17 +125,6 @@ static void add_decimal(TextBuilder *text, Decimal decimal)
     }
 }
 
-/* Rounds the shortest digits, half up. */
-static Decimal compacted(Decimal decimal)
-{
-    enum { LIMIT = 1000000 };
-    uint64_t dropped = 0;
-    for (; decimal.digits >= LIMIT; decimal.digits /= 10, decimal.exponent++)
-        dropped = decimal.digits % 10;
-    decimal.digits += dropped >= 5;
-    return decimal;
-}
-
 void text_add_float(TextBuilder *text, double number, bool compact)
 {
     if (signbit(number) && !isnan(number))
@@ -144,10 +133,15 @@ void text_add_float(TextBuilder *text, double number, bool compact)
         text_add(text, isnan(number) ? "NaN" : number == 0 ? "0.0" : "Inf", 3);
         return;
     }
+    enum { COMPACT_DIGITS = 6 };
+    number = fabs(number);
     Decimal decimal;
-    if (!shortest_by_fixed_point(fabs(number), &decimal))
-        decimal = shortest_by_search(fabs(number));
-    add_decimal(text, compact ? compacted(decimal) : decimal);
+    if (compact)
+        decimal = nearest_decimal(number, COMPACT_DIGITS);
+    else if (!shortest_by_fixed_point(number, &decimal))
+        decimal = shortest_by_search(number);
+    /* When only the whole digits are left, ".0" would hide a fraction. */
+    add_decimal(text, decimal, compact && !decimal.exponent && fabs(number - (double)decimal.digits) > 0.05);
 }
 
 static String *integer_text(uint64_t magnitude, bool negative, unsigned base, int64_t pad)
