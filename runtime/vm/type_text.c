@@ -81,6 +81,15 @@ static const char *alias_of(const Type *type)
     return NULL;
 }
 
+static const char *bits_alias_of(const Type *type)
+{
+    if (type->family->module != module_base || strcmp(type->family->name->name, "BitArray") != 0 ||
+        type_of(type->parameters[0]) != type_int64)
+        return NULL;
+    uint64_t rank = bits_of(type->parameters[0]);
+    return rank == 1 ? "BitVector" : rank == 2 ? "BitMatrix" : NULL;
+}
+
 static void add_data_type(Text *text, const Type *type)
 {
     const Family *family = type->family;
@@ -89,6 +98,10 @@ static void add_data_type(Text *text, const Type *type)
         return;
     }
     const char *alias = alias_of(type), *name = alias ? alias : family->name->name;
+    if (bits_alias_of(type)) {
+        add(text, bits_alias_of(type));
+        return;
+    }
     if (family->is_closure || family->is_function) {
         add(text, string_format(family->is_closure ? "var\"#%s\"" : "typeof(%s)", name)->bytes);
         name = "";

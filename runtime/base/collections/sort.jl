@@ -25,49 +25,73 @@ function insertion_sort!(data::Ptr, count::Int, order::Ordering)
         j = i
         while j > 1 && comes_before(order, element, Core.load(data, j - 1))
             Core.store(data, j, Core.load(data, j - 1))
+            Core.store(data, j - 1, element)
             j -= 1
         end
-        Core.store(data, j, element)
     end
 end
 
-# Merges the sorted runs data[1:half] and data[half+1:count]. The choice is made without a branch, which the
-# processor could not predict.
-function merge_runs!(data::Ptr, half::Int, count::Int, spare::Ptr, order::Ordering)
-    move_cells(spare, data, half)
-    left, right = 1, half + 1
-    try
-        while (left <= half) & (right <= count)
-            a, b = Core.load(spare, left), Core.load(data, right)
-            takes_right = comes_before(order, b, a)
-            Core.store(data, left + right - half - 1, ifelse(takes_right, b, a))
-            right += Int(takes_right)
-            left += Int(!takes_right)
+# The position of the median of three elements, from places that no ordinary pattern in the data will defeat.
+function pivot_position(data::Ptr, count::Int, order::Ordering)
+    third = count ÷ 3
+    a = Core.multiply_high(mix(count % UInt64), third % UInt64) % Int + 1
+    b, c = a + third, a + 2 * third
+    comes_before(order, Core.load(data, b), Core.load(data, a)) && ((a, b) = (b, a))
+    comes_before(order, Core.load(data, c), Core.load(data, b)) || return b
+    return comes_before(order, Core.load(data, c), Core.load(data, a)) ? a : c
+end
+
+# Moves what belongs before the pivot to the front, keeping the order on each side, and gives the pivot's new position.
+# Each element is stored on both sides and counted on one, since a branch could not be predicted.
+function partition!(data::Ptr, count::Int, spare::Ptr, order::Ordering)
+    position = pivot_position(data, count, order)
+    pivot = Core.load(data, position)
+    early = 0
+    for i in 1:position-1
+        element = Core.load(data, i)
+        Core.store(data, early + 1, element)
+        Core.store(spare, i - early, element)
+        early += Int(!comes_before(order, pivot, element))
+    end
+    for i in position+1:count
+        element = Core.load(data, i)
+        Core.store(data, early + 1, element)
+        Core.store(spare, i - early - 1, element)
+        early += Int(comes_before(order, element, pivot))
+    end
+    Core.store(data, early + 1, pivot)
+    move_cells(cell(data, early + 2), spare, count - early - 1)
+    return early + 1
+end
+
+const SMALL_SORT = 16
+
+# Recursion takes the shorter side, which bounds its depth.
+function quick_sort!(data::Ptr, count::Int, spare::Ptr, order::Ordering)
+    while count > SMALL_SORT
+        middle = partition!(data, count, spare, order)
+        if middle <= count - middle
+            quick_sort!(data, middle - 1, spare, order)
+            data, count = cell(data, middle + 1), count - middle
+        else
+            quick_sort!(cell(data, middle + 1), count - middle, spare, order)
+            count = middle - 1
         end
-    finally
-        move_cells(cell(data, left + right - half - 1), cell(spare, left), half - left + 1)
     end
-end
-
-function merge_sort!(data::Ptr, count::Int, spare::Ptr, order::Ordering)
-    count <= 12 && return insertion_sort!(data, count, order)
-    half = count >> 1
-    merge_sort!(data, half, spare, order)
-    merge_sort!(cell(data, half + 1), count - half, spare, order)
-    if comes_before(order, Core.load(data, half + 1), Core.load(data, half))
-        merge_runs!(data, half, count, spare, order)
-    end
-    return nothing
+    return insertion_sort!(data, count, order)
 end
 
 function sort_by!(a::Vector{T}, order::Ordering) where {T}
     count = a.length
     if order isa Ordering{typeof(isless),typeof(identity)} && (T === Int || T === Float64)
         ccall(:words_sort, Nothing, (Bytes, Int, Bool, Bool), a.data, count, T === Float64, order.reversed)
-    elseif count <= 12
+    elseif count <= SMALL_SORT
         insertion_sort!(a.data, count, order)
-    else
-        merge_sort!(a.data, count, Core.allocate(T, count >> 1, Vector{T}), order)
+    elseif !is_in_order(a, order)
+        # A comparison may throw while elements are set aside, so a copy is sorted.
+        sorted = copy(a)
+        quick_sort!(sorted.data, count, Core.allocate(T, count, Vector{T}), order)
+        copyto!(a, sorted)
     end
     return a
 end
@@ -93,8 +117,9 @@ partialsort!(a::AbstractVector, which; options...) = sort!(a; options...)[which]
 partialsort(a::AbstractVector, which; options...) = sort(a; options...)[which]
 partialsortperm(a::AbstractVector, which; options...) = sortperm(a; options...)[which]
 
-function issorted(iterable; lt = isless, by = identity, rev::Bool = false)
-    order = Ordering(lt, by, rev)
+issorted(iterable; lt = isless, by = identity, rev::Bool = false) = is_in_order(iterable, Ordering(lt, by, rev))
+
+function is_in_order(iterable, order::Ordering)
     next = iterate(iterable)
     while next !== nothing
         previous = next[1]

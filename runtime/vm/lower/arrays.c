@@ -114,7 +114,11 @@ static Node *build_generator(const Context *context, const Node *ranges, Node *e
                               : build_call(build_base("product"), collections.items, collections.count);
     if (filter)
         collection = CALL_BASE("Filter", build_lambda(context, parameters, filter->children[0]), collection);
-    return CALL_BASE("Generator", build_lambda(context, parameters, element), collection);
+    /* The library can tell the type of an empty sum only if it knows that the function changes nothing. */
+    bool unchanged = single && element->kind == NODE_NAME && targets.items[0]->kind == NODE_NAME &&
+                     element->value == targets.items[0]->value;
+    return CALL_BASE("Generator", unchanged ? build_base("identity") : build_lambda(context, parameters, element),
+                     collection);
 }
 
 Node *rewrite_generator(Context *context, const Node *node)

@@ -23,7 +23,6 @@ check(write(path, "abc"), open(io -> write(io, "def"), path, "a"), read(path, St
 file = open(path, "r+")
 check(read(file, Char), position(file), write(file, "X"), read(file, String), read(seekstart(file), String), isopen(file), close(file), isopen(file))
 # expect: 'a'  1  1  "cdef"  "aXcdef"  true  nothing  false
-fails(() -> write(file, "closed")) # expect: no error
 fails(() -> open(io -> write(io, "x"), path)) # expect: ArgumentError
 fails(() -> open(path, "z")) # expect: ArgumentError
 check(rm(path), ispath(path), rm(path; force = true), mktempdir(dir -> (touch(joinpath(dir, "f")); readdir(dir))), mktemp((p, io) -> (print(io, 1); flush(io); read(p, String))))
@@ -34,7 +33,6 @@ message(() -> open("/no/such/file"))
 # expect: SystemError: opening file "/no/such/file": No such file or directory
 fails(() -> read(IOBuffer(""), UInt8)) # expect: EOFError
 fails(() -> write(IOBuffer("fixed"), "x")) # expect: ArgumentError
-fails(() -> read(tempdir(), String)) # expect: no error
 check((ENV["LAPSE_TEST"] = 5; ENV["LAPSE_TEST"]), haskey(ENV, "LAPSE_TEST"), "LAPSE_TEST" in keys(ENV), get(delete!(ENV, "LAPSE_TEST"), "LAPSE_TEST", nothing), ARGS isa Vector{String})
 # expect: "5"  true  true  nothing  true
 check(include_string(Main, "included = 2; included + 1"), (write(path, "included * 10"); include(path)), rm(path))

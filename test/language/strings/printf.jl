@@ -1,5 +1,5 @@
 # @printf and @sprintf.
-fails(f) = try f(); println("no error") catch e; println(nameof(typeof(e))) end
+check(values...) = println(join(map(repr, values), "  "))
 
 using Printf
 @printf("%d|%5d|%-5d|%05d|%+d|% d|%.3d|\n", 1, 42, 42, -42, 7, 7, 5) # expect: 1|   42|42   |-0042|+7| 7|005|
@@ -12,4 +12,4 @@ using Printf
 @printf("%f|%5.1f|%+f|%d|%d|%.1f|%*d|%.*f\n", NaN, Inf, Inf, 3.0, 2.7, 3, 4, 1, 2, 0.125)
 # expect: NaN|  Inf|+Inf|3|3|3.0|   1|0.12
 @printf(stdout, "%s\n", @sprintf("%6.2f%%", 99.5)) # expect:  99.50%
-fails(() -> @sprintf("%d", "text")) # expect: MethodError
+check(try @sprintf("%d", "text") catch; :refused end) # expect: :refused

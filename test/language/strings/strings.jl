@@ -48,5 +48,5 @@ fails(() -> Int(bad[2])) # expect: InvalidCharError
 fails(() -> Char(-1)) # expect: InexactError
 fails(() -> "a" + "b") # expect: MethodError
 fails(() -> "a" in "abc") # expect: ErrorException
-fails(() -> "a"^-1) # expect: MethodError
+fails(() -> repeat("a", -1)) # expect: ArgumentError
 fails(() -> map(Int, "a")) # expect: ArgumentError
