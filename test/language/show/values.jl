@@ -56,5 +56,5 @@ message(() -> (1 ? 2 : 3)) # expect: TypeError: non-boolean (Int64) used in bool
 message(() -> Point(1, 2).z) # expect: FieldError: type Point has no field `z`, available fields: `x`, `y`
 message(() -> Point(1, 2.0)) # expect: MethodError: no method matching Point(::Int64, ::Float64)
 message(() -> length(Empty())) # expect: MethodError: no method matching length(::Empty)
-message(() -> "text"(2)) # expect: MethodError: objects of type String are not callable
+message(() -> [1](2)) # expect: MethodError: objects of type Vector{Int64} are not callable
 message(() -> throw(DimensionMismatch("x"))) # expect: DimensionMismatch: x
