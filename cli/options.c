@@ -4,11 +4,12 @@
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 64, OPERAND_CODE = 1, FIRST_LONG_CODE = 256 };
+enum { MOST_OPTIONS = 64, OPERAND_CODE = 1, FIRST_LONG_CODE = 256, TERM_WIDTH = 26 };
 
 static const Option help_option = {"help", 'h', NULL, "Print this help and exit", NULL};
 
@@ -50,7 +51,10 @@ double options_number(const char *text)
 
 void options_print_row(const char *term, const char *meaning)
 {
-    printf("  %-26s %s\n", term, meaning);
+    bool fits = strlen(term) <= TERM_WIDTH;
+    if (!fits)
+        printf("  %s\n", term);
+    printf("  %-*s %s\n", TERM_WIDTH, fits ? term : "", meaning);
 }
 
 static void print_option(const Option *option)
