@@ -1,6 +1,7 @@
 #include "runtime/sampler/cpu.h"
 #include "runtime/sampler/rule.h"
 
+#include <string.h>
 #include <ucontext.h>
 
 enum { RAX = CPU_FIRST_OTHER, RDX, RCX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
@@ -46,6 +47,13 @@ bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES])
     if (bytes[0] == 0xf2)
         bytes++;
     return bytes[0] == 0xff && bytes[1] == 0x25;
+}
+
+uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end)
+{
+    int32_t distance;
+    memcpy(&distance, bytes + 1, sizeof distance);
+    return bytes[0] == 0xe8 ? end + (uintptr_t)(intptr_t)distance : 0;
 }
 
 void cpu_entry_rule(unwind_rule *rule)

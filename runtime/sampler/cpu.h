@@ -19,6 +19,7 @@ enum {
 
 enum {
     CPU_RED_ZONE = 128, /* bytes below the stack pointer that a function may still use */
+    CPU_CALL_BYTES = 5, /* what cpu_call_target reads */
     CPU_STUB_BYTES = 8, /* what cpu_is_stub reads */
 };
 
@@ -39,6 +40,8 @@ int cpu_dwarf_number(int role);
 
 /* Whether these instructions jump on to another function without touching the stack. */
 bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES]);
+/* Where the instruction that ends at `end` calls to, given its bytes. Zero unless it is a direct call. */
+uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end);
 /* The rule at a function's first instruction. */
 void cpu_entry_rule(struct unwind_rule *rule);
 /* Puts right what libunwind is known to misread on this CPU. */

@@ -9,8 +9,9 @@
 #include "runtime/sampler/track.h"
 
 enum { DEFAULT_INTERVAL_NS = 1000000, STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
-/* The sampler thread uses at most a quarter of a core. Its credit pays for a first look at many threads. */
-enum { WORK_PARTS = 4, WORK_CREDIT_NS = 100000000, SHORTEST_REST_NS = 30000 };
+/* The sampler thread uses at most a quarter of a core. Its credit pays for a first look at many threads.
+ * Even on credit it rests after each tick, for its usual share of that tick's cost up to a limit. */
+enum { WORK_PARTS = 4, WORK_CREDIT_NS = 100000000, REST_ON_CREDIT_NS = 120000 };
 /* What a thread that shares its core loses at each tick, beyond the sampler thread's own time. */
 enum { SWITCH_NS = 10000 };
 /* Long enough for a thread that is waiting for a CPU to get one. */
@@ -94,7 +95,8 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
         now.store->stats.sampler_cpu_ns += cost;
         last_cost_ns = cost + SWITCH_NS;
         throttle_charge(work, now.now_ns, last_cost_ns);
-        earliest = system_now_ns() + SHORTEST_REST_NS;
+        uint64_t rest = (WORK_PARTS - 1) * cost;
+        earliest = system_now_ns() + (rest < REST_ON_CREDIT_NS ? rest : REST_ON_CREDIT_NS);
     }
     uint64_t next_tick = resumed_ns + schedule_time_of(&plan, ticks_served) - plan_time_ns;
     return later(next_tick, later(earliest, work->rest_until_ns));

@@ -10,7 +10,7 @@
 
 /* A thread spends at most an eighth of its time on being sampled. The handler cannot time its own delivery.
  */
-enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 10000000, DELIVERY_NS = 12000 };
+enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 5000000, DELIVERY_NS = 12000 };
 /* Time whose stack never came is charged to the latest one, up to this much. More than that has no stack. */
 enum { GUESS_LIMIT_NS = 10000000 };
 

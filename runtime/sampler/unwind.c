@@ -7,6 +7,9 @@ enum { SIGNAL_FRAME_LIMIT = 64 };
 /* Each costs a system call. */
 enum { DEAD_MARKER_LIMIT = 1024 };
 
+/* Of an assembly routine that saves registers without saying so. */
+enum { UNDECLARED_WORDS = 8, ROUTINE_BYTES = 2048 };
+
 typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
 
 /* ---- Reading the stack ---- */
@@ -212,11 +215,52 @@ static inline bool makes_progress(stack_walk *walk, const unwind_rule *rule, uin
     if (rule->flags & RULE_SIGNAL)
         return ++walk->signal_frames <= SIGNAL_FRAME_LIMIT;
     uintptr_t old_sp = walk->registers.value[CPU_SP];
-    if (!pc || sp < old_sp || (sp == old_sp && !walk->interrupted))
+    if (sp < old_sp || (!walk->interrupted && (!pc || sp == old_sp)))
         return false;
     /* Away from the thread's stack, only a read from memory that fails can end a runaway walk. */
     return walk->off_stack ? walk->interrupted || rule->where[CPU_PC] & LOCATION_INDIRECT
                            : sp <= walk->stack.high;
+}
+
+/* Where the direct call before a return address went, or zero. */
+static uintptr_t called_from(uintptr_t address)
+{
+    uint8_t call[CPU_CALL_BYTES];
+    return system_read(address - sizeof call, call, sizeof call) ? cpu_call_target(call, address) : 0;
+}
+
+static bool returns_from(uintptr_t address, uintptr_t callee_pc)
+{
+    return callee_pc - called_from(address) < ROUTINE_BYTES;
+}
+
+/* A saved frame pointer is known by the return address next to where it points. */
+static void find_saved_frame_pointer(stack_walk *walk, uintptr_t first, uintptr_t end)
+{
+    uintptr_t saved, beside;
+    for (uintptr_t at = first; at < end && read_word(walk, at, &saved); at += sizeof saved)
+        if (saved > end && read_word(walk, saved + sizeof saved, &beside) && called_from(beside))
+            walk->registers.value[CPU_FP] = saved;
+}
+
+/* Some of glibc's assembly, such as that under strtod and printf, pushes registers that its unwind data
+ * leaves out, so that one of them was taken for the return address. The true one lies just above, and
+ * proves itself by following a direct call to the routine. */
+static bool find_true_return(stack_walk *walk)
+{
+    uintptr_t *value = walk->registers.value, callee_pc = walk->interrupted_callee, word;
+    walk->interrupted_callee = 0;
+    if (!callee_pc || returns_from(value[CPU_PC], callee_pc))
+        return false;
+    for (size_t i = 0; i < UNDECLARED_WORDS && read_word(walk, value[CPU_SP] + i * sizeof word, &word); i++) {
+        if (returns_from(word, callee_pc)) {
+            find_saved_frame_pointer(walk, value[CPU_SP] - sizeof word, value[CPU_SP] + i * sizeof word);
+            value[CPU_PC] = word;
+            value[CPU_SP] += (i + 1) * sizeof word;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void forget_other_registers(cpu_registers *registers)
@@ -240,8 +284,11 @@ bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
         known = address;
         if (rule.flags & RULE_ROOT)
             return finish_with_frame(walk, rule.owner, LAPSE_END_ROOT);
-        if (rule.flags & RULE_MISSING || (rule.flags & RULE_GUESSED && !walk->interrupted))
+        if (rule.flags & RULE_MISSING || (rule.flags & RULE_GUESSED && !walk->interrupted)) {
+            if (find_true_return(walk))
+                continue;
             return finish_with_frame(walk, rule.owner, LAPSE_END_NO_RULE);
+        }
 
         value[CPU_FRAME] = evaluate(walk, rule.where[CPU_FRAME]);
         uintptr_t sp = evaluate(walk, rule.where[CPU_SP]), pc = evaluate(walk, rule.where[CPU_PC]);
@@ -252,6 +299,7 @@ bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
             return finish_with_frame(walk, rule.owner, LAPSE_END_BAD_FRAME);
         record_frame(walk, rule.owner, sp);
 
+        walk->interrupted_callee = walk->interrupted ? value[CPU_PC] : 0;
         value[CPU_SP] = sp;
         value[CPU_PC] = pc;
         value[CPU_FP] = fp;

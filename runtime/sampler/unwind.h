@@ -36,6 +36,7 @@ typedef struct {
     uintptr_t shift;        /* from an address in that part to its copy */
     bool begun, off_stack, detached;
     size_t recorded, next_outer, markers_left;
+    uintptr_t interrupted_callee; /* the previous frame's pc, if that frame was interrupted */
     unsigned signal_frames;
     lapse_code checked_images[WALK_CHECKED_IMAGES];
 } stack_walk;

@@ -353,7 +353,7 @@ FRAME static void use_libc(void)
     int numbers[] = {3, 1, 2};
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    snprintf(text, sizeof text, "%g %ld", strtod("2.5", NULL), now.tv_nsec);
+    snprintf(text, sizeof text, "%g %ld", strtod("17.25e-300", NULL), now.tv_nsec);
     qsort(numbers, 3, sizeof *numbers, compare_numbers);
     void *volatile memory = malloc(100);
     free(memory);
