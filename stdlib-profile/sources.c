@@ -20,10 +20,8 @@ void profile_add_source(lapse_profile *profile, profile_source source)
 
 static void read_from_disk(lapse_profile *profile, profile_source *source)
 {
-    /* A relative name is relative to wherever its code was built. */
     struct stat status;
-    if (source->file[0] != '/' || stat(source->file, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > LARGEST_SOURCE)
+    if (stat(source->file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_SOURCE)
         return;
     char *text = region_allocate(&profile->memory, (size_t)status.st_size + 1, 1);
     FILE *stream = fopen(source->file, "rbe");
@@ -34,14 +32,16 @@ static void read_from_disk(lapse_profile *profile, profile_source *source)
     fclose(stream);
 }
 
-static void add_source(lapse_profile *profile, const char *file, lapse_source_finder finder)
+static void add_source(lapse_profile *profile, const lapse_source_frame *frame, lapse_source_finder finder)
 {
+    const char *file = frame->file;
     profile_source source = {file, "", 0};
     size_t size = 0;
     const char *text = finder ? finder(file, &size) : NULL;
-    if (!text)
+    /* The relative names of C and of the library do not start from the working directory. */
+    if (!text && (file[0] == '/' || (!frame->from_c && !frame->library)))
         read_from_disk(profile, &source);
-    else if (size <= LARGEST_SOURCE)
+    else if (text && size <= LARGEST_SOURCE)
         source = (profile_source){file, region_copy(&profile->memory, text, size), size};
     profile_add_source(profile, source);
 }
@@ -53,7 +53,7 @@ lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_find
     for (size_t i = 0; i < profile->frames.count; i++) {
         const lapse_source_frame *frame = &profile->frames.items[i];
         if (frame->line && !profile_source_of(profile, frame->file))
-            add_source(profile, frame->file, finder);
+            add_source(profile, frame, finder);
     }
     return LAPSE_OK;
 }

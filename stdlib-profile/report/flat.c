@@ -32,7 +32,7 @@ static void add_row(report *self, grid *table, const row_label *label, const lab
     const char *line = label->line ? page_format(out, "%" PRIu32, label->line) : "?";
     grid_add(table, amounts_cell(self, tally->total), INK_PLAIN);
     grid_add(table, amounts_cell(self, tally->own), tally->own ? INK_STRONG : INK_PLAIN);
-    grid_add_link(table, label->shown_file, ink, label->file);
+    grid_add_link(table, label->shown_file, ink, label->link);
     grid_add(table, label->whole_function || !label->file[0] ? "" : line, ink);
     grid_add(table,
              label->address ? page_format(out, "0x%016" PRIx64 " %s", label->address, label->function)

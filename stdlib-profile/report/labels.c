@@ -1,6 +1,7 @@
 /* From a profile's frames to the rows that the options ask for. */
 #include "stdlib-profile/report/report.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,15 @@ static const char *const CAUSES[] = {
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
 
+static const char *link_for(report *self, const row_label *label)
+{
+    if (!self->options->color || label->file[0] == '/')
+        return label->file;
+    char path[PATH_MAX];
+    bool found = !label->library && !label->from_c && realpath(label->file, path);
+    return found ? page_format(&self->out, "%s", path) : NULL;
+}
+
 static uint32_t label_for(report *self, row_label label)
 {
     uint64_t identity[] = {(uintptr_t)label.function, (uintptr_t)label.file, label.line, label.address,
@@ -20,6 +30,7 @@ static uint32_t label_for(report *self, row_label label)
     if (index == self->labels.count) {
         bool prefixed = label.library && label.file[0] != '/';
         label.shown_file = prefixed ? page_format(&self->out, "@Base/%s", label.file) : label.file;
+        label.link = link_for(self, &label);
         ARRAY_APPEND(&self->memory, self->labels, label);
     }
     return index;

@@ -9,6 +9,7 @@
 typedef struct {
     const char *function, *file;
     const char *shown_file; /* with a prefix if it is the library's */
+    const char *link;       /* its absolute path, if the report has links and there is one */
     uint32_t line;
     uint64_t address;
     bool from_c, library, whole_function, is_note;

@@ -185,7 +185,7 @@ static void print_functions(summary *screen)
         start_row(self, &table, screen->functions.items[i].first);
         grid_add(&table, amounts_percent(self, screen->all.by_label[function].total), INK_PLAIN);
         grid_add(&table, label->function, labels_ink(label));
-        grid_add_link(&table, charges_place(self, function), INK_FAINT, label->file);
+        grid_add_link(&table, charges_place(self, function), INK_FAINT, label->link);
         grid_add(&table, chief_reason(screen, function), INK_NOTE);
     }
     finish_table(&table, screen->functions.count);
@@ -206,7 +206,7 @@ static void print_lines(report *self, const ranking *lines, const char *titles)
     for (size_t i = 0; i < lines->count; i++) {
         const row_label *label = &self->labels.items[lines->items[i].index];
         start_row(self, &table, lines->items[i].first);
-        grid_add_link(&table, charges_place(self, lines->items[i].index), INK_FAINT, label->file);
+        grid_add_link(&table, charges_place(self, lines->items[i].index), INK_FAINT, label->link);
         grid_add(&table, line_text(self, label), INK_PLAIN);
     }
     finish_table(&table, lines->count);

@@ -71,7 +71,7 @@ static size_t room_for_file(const page *out, const row_label *label, size_t line
 static void print_place(page *out, const row_label *label)
 {
     amount_text line = label->line ? amounts_whole(label->line) : (amount_text){"?"};
-    page_set_link(out, label->file);
+    page_set_link(out, label->link);
     if (out->width)
         page_tail(out, label->shown_file, room_for_file(out, label, strlen(line.text)));
     else

@@ -92,12 +92,14 @@ class Endings(Case):
 
     def test_interrupt(self):
         for number in (signal.SIGINT, signal.SIGTERM):
-            process = start_piped([LAPSE, "profile", self.program(SAMPLED + READY + "busy(600)")],
+            program = self.program(SAMPLED + READY + "busy(600)")
+            process = start_piped([LAPSE, "profile", program.name], directory=program.parent,
                                   preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
             process.stdout.readline()
             process.send_signal(number)
             outcome = finish(process)
             self.assertEqual(outcome.status, -number)
+            self.assertIn("while time() < stop", outcome.errors)
             self.assert_summary(outcome.errors, "busy")
 
     def test_a_forked_child_prints_no_report(self):
@@ -136,8 +138,9 @@ class Destinations(Case):
     def on_terminal(self, **environment):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        process = start([LAPSE, self.program(BUSY + "@profile_walltime sleep(0.05)\nProfile.print(maxdepth = 1)")],
-                        stdin=subprocess.DEVNULL, stdout=theirs, environment={"TERM": "xterm", **environment})
+        program = self.program(BUSY + "@profile_walltime sleep(0.05)\nProfile.print(maxdepth = 1)")
+        process = start([LAPSE, program.name], directory=program.parent, stdin=subprocess.DEVNULL,
+                        stdout=theirs, environment={"TERM": "xterm", **environment})
         self.assertEqual(process.wait(60), 0)
         text = os.read(ours, 65536)
         os.close(theirs)
