@@ -6,6 +6,7 @@
 #include "jit/backend.h"
 #include "jit/emit.h"
 #include "jit/link.h"
+#include "jit/roots.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -84,6 +85,7 @@ static void generate(Emitter *emitter, Instance *instance)
     emit_module(emitter, entry_name, body_name);
     backend_optimize(emitter->module, emitter->has_loop);
     emit_bind_allocator(emitter);
+    roots_pin_indexed_pointers(emitter->module, emitter->builder);
 
     Compiled *compiled = instance->compiled;
     MachineCode *machine = HEAP_NEW(MachineCode);
