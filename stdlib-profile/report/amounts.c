@@ -78,7 +78,9 @@ const char *amounts_many(report *self, double count)
 
 const char *amounts_natural(report *self, uint64_t weight)
 {
-    if (counts_allocations(self) || self->profile->counts_only)
+    if (self->profile->counts_only)
+        return page_format(&self->out, "%s", amounts_whole(amounts_count(self, weight)).text);
+    if (counts_allocations(self))
         return amounts_many(self, (double)weight / (double)self->unit);
     if (self->profile->store == LAPSE_STORE_TIME)
         return amounts_duration(self, weight);

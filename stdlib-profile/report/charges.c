@@ -18,7 +18,8 @@ index_span charges_frames(report *self, uint32_t stack)
 
 bool charges_is_users(const lapse_source_frame *frame)
 {
-    return !frame->from_c && !frame->library && frame->file[0];
+    /* Collapsed stacks may have no files. What only marks a gap is in brackets. */
+    return !frame->from_c && !frame->library && (frame->file[0] || frame->function[0] != '[');
 }
 
 static size_t charged_position(const report *self, index_span frames)

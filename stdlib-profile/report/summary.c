@@ -123,9 +123,9 @@ static void print_headline(summary *screen)
     page_text(out, self->labels.items[top.index].function);
     page_set_ink(out, INK_STRONG);
     page_text(out, place[0] ? page_format(out, " (%s)", place) : "");
-    page_text(out, page_format(out, " takes %s %s of %s of %s", amounts_percent(self, top.first),
+    page_text(out, page_format(out, " takes %s %s of %s %s%s", amounts_percent(self, top.first),
                                amounts_margin(self, top.first), amounts_natural(self, self->weight),
-                               footer_measure(self)));
+                               self->profile->counts_only ? "" : "of ", footer_measure(self)));
     page_newline(out);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     print_reason(self, timed ? "spent on" : "types",
@@ -144,8 +144,8 @@ static void print_headline(summary *screen)
 /* Every table starts with a share, its margin and its amount. */
 static grid start_table(report *self, const char *layout, const char *titles)
 {
-    const char *amount = self->profile->store == LAPSE_STORE_TIME ? "Time"
-                         : self->units == LAPSE_UNITS_SAMPLES     ? "Count"
+    const char *amount = self->profile->store == LAPSE_STORE_TIME && !self->profile->counts_only ? "Time"
+                         : self->profile->counts_only || self->units == LAPSE_UNITS_SAMPLES ? "Count"
                                                                   : "Bytes";
     grid table = {.out = &self->out, .layout = page_format(&self->out, " r r  r  %s", layout)};
     grid_add_titles(&table, page_format(&self->out, " Share|     |%8s|%s", amount, titles));
