@@ -5,7 +5,9 @@
 #include "cli/program.h"
 #include "cli/repl.h"
 #include "cli/report_command.h"
+#include "jit/tools.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +38,22 @@ static const char *add_snippet(const char *code, void *data)
     return NULL;
 }
 
+static const char *enable_tool(const char *name, void *settings)
+{
+    static const char *const names[TOOL_COUNT] = {
+        [TOOL_PERF_MAP] = "perf", [TOOL_JITDUMP] = "jitdump", [TOOL_GDB] = "gdb"};
+    (void)settings;
+    for (Tool tool = 0; tool < TOOL_COUNT; tool++) {
+        if (strcmp(name, names[tool]) != 0)
+            continue;
+        if (tools_enable(tool))
+            return NULL;
+        fprintf(stderr, "lapse: the file for --tool=%s cannot be made: %s\n", name, strerror(errno));
+        exit(EXIT_FAILURE);
+    }
+    return "perf, jitdump or gdb";
+}
+
 static const char *print_version(const char *value, void *settings)
 {
     (void)value, (void)settings;
@@ -53,6 +71,7 @@ static void print_subcommands(void)
 static const Option options[] = {
     {"eval", 'e', "CODE", "Run CODE in place of a file; may be repeated", add_snippet},
     PROGRAM_COMPILE_OPTION,
+    {"tool", 0, "perf|jitdump|gdb", "Tell this tool about compiled code; may be repeated", enable_tool},
     {"version", 'v', NULL, "Print the version and exit", print_version},
     {0},
 };

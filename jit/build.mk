@@ -1,8 +1,8 @@
 INFERENCE_SOURCES := jit/fact.c jit/flow.c $(wildcard jit/infer.c jit/infer_*.c)
-RUNTIME_SOURCES += $(INFERENCE_SOURCES)
+RUNTIME_SOURCES += $(INFERENCE_SOURCES) jit/tools-linux.c
 
 ifeq ($(USE_LLVM),1)
-CODEGEN_SOURCES := $(filter-out $(INFERENCE_SOURCES) jit/inference_only.c,$(wildcard jit/*.c))
+CODEGEN_SOURCES := $(filter-out $(INFERENCE_SOURCES) jit/inference_only.c jit/tools-%,$(wildcard jit/*.c))
 RUNTIME_SOURCES += $(CODEGEN_SOURCES)
 LLVM_LIBRARY := $(realpath $(LLVM_LIBDIR)/libLLVM.so)
 JIT_CPPFLAGS := -isystem $(LLVM_INCLUDE) -DLAPSE_LLVM_LIBRARY='"$(LLVM_LIBRARY)"'

@@ -1,6 +1,7 @@
 #include "jit/link.h"
 
 #include "jit/arena.h"
+#include "jit/tools.h"
 #include "runtime/vm/error.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@ enum { SECTION_LIMIT = 24, SECTION_NAME_BYTES = 32, REMOVALS_BETWEEN_SWEEPS = 25
 struct Linked {
     LLVMOrcResourceTrackerRef tracker;
     lapse_code code;
+    Announcement *announcement;
     size_t section_count;
     struct {
         void *memory;
@@ -144,10 +146,11 @@ Linked *link_object(LLVMMemoryBufferRef object, const char *const *names, void *
         addresses[i] = (void *)(uintptr_t)address;
     }
     number_sections(object, linked->section_count);
-    lapse_status status = lapse_code_register(
-        &(lapse_object){bytes, size, loading.sections, linked->section_count}, &linked->code);
+    const lapse_object loaded = {bytes, size, loading.sections, linked->section_count};
+    lapse_status status = lapse_code_register(&loaded, &linked->code);
     if (status)
         error_fatal("the sampler does not take compiled code: %s", lapse_status_text(status));
+    linked->announcement = tools_announce(&loaded, linked->code);
     llvm.DisposeMemoryBuffer(object);
     return linked;
 }
@@ -155,6 +158,7 @@ Linked *link_object(LLVMMemoryBufferRef object, const char *const *names, void *
 void link_remove(Linked *linked)
 {
     static unsigned removals;
+    tools_withdraw(linked->announcement);
     lapse_code_unregister(linked->code);
     llvm_check(llvm.OrcResourceTrackerRemove(linked->tracker));
     llvm.OrcReleaseResourceTracker(linked->tracker);

@@ -21,6 +21,9 @@ class Flame {
     this.zoom = keepPlace ? root.like(this.zoom) : root;
     this.cursor = keepPlace ? root.like(this.cursor) : root;
     this.root = root;
+    // A shallow graph leaves its room to the panels below, and never takes it back while ranges are tried.
+    this.rows = Math.max(this.rows ?? 0, root.height);
+    this.scroller.parentElement.style.maxHeight = (this.rows + 2) * ROW + "px";
   }
 
   boxAt(event) {

@@ -59,6 +59,14 @@ function chooseSamples(onlyLane, range) {
   return total;
 }
 
+// Heaviest first.
+function causesByWeight() {
+  const weights = new Map();
+  for (const lane of lanes)
+    lane.traces.forEach((trace, i) => weights.set(traces[trace].cause, (weights.get(traces[trace].cause) ?? 0) + lane.weights[i]));
+  return [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
+}
+
 const weightOf = trace => trace.weights[0] + trace.weights[1];
 const isShown = (func, view) => (func.kind === "c" ? view.c : func.kind !== "library" || view.library);
 

@@ -41,9 +41,10 @@ const themeColor = name => getComputedStyle(document.documentElement).getPropert
 
 // Hue and saturation.
 const CAUSE_COLORS = {
-  "own code": [28, 88], compiling: [275, 55], collecting: [352, 72], allocating: [325, 60], dispatch: [52, 85],
+  "own code": [26, 95], compiling: [275, 55], collecting: [352, 72], allocating: [325, 60], dispatch: [52, 85],
   sleep: [205, 60], "lock wait": [245, 62], "channel wait": [175, 45], "task wait": [215, 12],
   "I/O wait": [140, 42], "foreign wait": [95, 38], "collector pause": [352, 28], "CPU wait": [35, 22],
+  "compiler wait": [285, 24],
 };
 
 function hashOf(text) {
@@ -53,7 +54,7 @@ function hashOf(text) {
 }
 
 function shade(hue, saturation, lightness) {
-  return isDark() ? `hsl(${hue} ${saturation * 0.72}% ${105 - lightness}%)` : `hsl(${hue} ${saturation}% ${lightness}%)`;
+  return isDark() ? `hsl(${hue} ${saturation * 0.7}% ${110 - lightness}%)` : `hsl(${hue} ${saturation}% ${lightness}%)`;
 }
 
 function colorOf(func) {

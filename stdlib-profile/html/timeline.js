@@ -1,11 +1,11 @@
 // A lane for each thread, coloured by what it did, on which a range and a thread can be chosen.
 
-const LANE = 20, AXIS = 18, KEY_STEPS = 20;
+const LANE = lanes.length > 3 ? 18 : 30, COLUMN = 3, AXIS = 18, KEY_STEPS = 20;
 
 class Timeline {
   constructor(onChange) {
     Object.assign(this, { scroller: byId("lanes"), onChange, range: null, lane: null, dragFrom: null });
-    this.causes = [...new Set(traces.map(trace => trace.cause))];
+    this.causes = causesByWeight();
     this.columns = new Map();
     this.isShown = timeSpan > 0;
     byId("timeline").hidden = !this.isShown;
@@ -84,13 +84,14 @@ class Timeline {
     this.choose(this.lane, event.shiftKey || !this.range ? resized : { from: from + shift, to: to + shift });
   }
 
-  // For each cause that a lane has, its weight in each column of pixels.
+  // For each cause that a lane has, its weight in each column.
   columnsOf(lane) {
     if (this.columns.get(lane)?.width === this.width) return this.columns.get(lane);
-    const byCause = new Map(), sums = new Float64Array(this.width), scale = (this.width - 1e-6) / timeSpan;
+    const count = this.width / COLUMN, scale = (count - 1e-6) / timeSpan;
+    const byCause = new Map(), sums = new Float64Array(count);
     for (let i = 0; i < lane.count; i++) {
       const cause = traces[lane.traces[i]].cause, from = lane.starts[i] * scale, to = lane.ends[i] * scale;
-      if (!byCause.has(cause)) byCause.set(cause, new Float64Array(this.width));
+      if (!byCause.has(cause)) byCause.set(cause, new Float64Array(count));
       for (let x = Math.floor(from); x <= to; x++) {
         const weight = lane.weights[i] * (to > from ? (Math.min(to, x + 1) - Math.max(from, x)) / (to - from) : 1);
         byCause.get(cause)[x] += weight;
@@ -102,7 +103,7 @@ class Timeline {
   }
 
   drawLane(context, lane, y) {
-    const { byCause, sums, full } = this.columnsOf(lane), filled = new Float64Array(this.width), height = LANE - 3;
+    const { byCause, sums, full } = this.columnsOf(lane), filled = new Float64Array(sums.length), height = LANE - 2;
     context.globalAlpha = this.lane && this.lane !== lane ? 0.35 : 1;
     context.fillStyle = themeColor(this.lane === lane ? "accent" : "text");
     context.fillText(fitted(context, lane.name, this.left - 8), 0, y + height / 2 + 1);
@@ -112,9 +113,10 @@ class Timeline {
       context.fillStyle = colorOf(cause);
       byCause.get(cause).forEach((weight, x) => {
         if (weight === 0) return;
-        const share = (height * weight) / Math.max(full, sums[x]);
+        // Time stamps jitter, so a column that is nearly full is drawn full.
+        const share = (height * weight) / Math.max(0.7 * full, sums[x]);
         filled[x] += share;
-        context.fillRect(this.left + x, y + height - filled[x], 1, share);
+        context.fillRect(this.left + x * COLUMN, y + height - filled[x], COLUMN, share);
       });
     }
     context.globalAlpha = 1;
@@ -144,7 +146,7 @@ class Timeline {
     const view = viewOf(this.scroller, lanes.length * LANE);
     const names = lanes.reduce((most, lane) => Math.max(most, view.context.measureText(lane.name).width), 0);
     this.left = Math.round(Math.min(names + 14, view.width / 4));
-    this.width = Math.max(1, view.width - this.left);
+    this.width = COLUMN * Math.max(1, Math.floor((view.width - this.left) / COLUMN));
     for (let i = Math.floor(view.top / LANE); i < lanes.length && i * LANE < view.top + view.height; i++)
       this.drawLane(view.context, lanes[i], i * LANE - view.top);
     if (this.range) this.drawRange(view);

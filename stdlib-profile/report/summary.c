@@ -145,8 +145,8 @@ static void print_headline(summary *screen)
 static grid start_table(report *self, const char *layout, const char *titles)
 {
     const char *amount = self->profile->store == LAPSE_STORE_TIME && !self->profile->counts_only ? "Time"
-                         : self->profile->counts_only || self->units == LAPSE_UNITS_SAMPLES ? "Count"
-                                                                  : "Bytes";
+                         : self->profile->counts_only || self->units == LAPSE_UNITS_SAMPLES      ? "Count"
+                                                                                                 : "Bytes";
     grid table = {.out = &self->out, .layout = page_format(&self->out, " r r  r  %s", layout)};
     grid_add_titles(&table, page_format(&self->out, " Share|     |%8s|%s", amount, titles));
     return table;
