@@ -1,9 +1,10 @@
 """What the build says and does when something is missing. Stand-ins take the place of the installers."""
 
 import os
+import unittest
 
 from harness.case import ScratchCase
-from harness.process import run
+from harness.process import HAS_LLVM, LAPSE, run
 
 
 class Build(ScratchCase):
@@ -43,3 +44,11 @@ class Build(ScratchCase):
             self.assertRegex(self.log.read_text(), rf"\A{prefix}apt-get .*update\n{prefix}apt-get .*install .*llvm-19-dev\n\Z")
             # The stand-in installed nothing, which must not go unnoticed.
             self.assert_fails(outcome, "llvm-19-dev", status=2)
+
+
+@unittest.skipUnless(HAS_LLVM, "the example is sized for the JIT")
+class Demo(unittest.TestCase):
+    def test_the_example_shows_what_the_readme_says(self):
+        outcome = run([LAPSE, "profile", "docs/examples/orders.jl"])
+        self.assertEqual(outcome.output, "revenue 508386071, median 5083\ncustomers 40009\n")
+        self.assertIn("distinct_customers (orders.jl:18) takes", outcome.errors)

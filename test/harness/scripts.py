@@ -64,5 +64,4 @@ def read_script(path):
 
 
 def find_scripts():
-    paths = sorted([*ROOT.glob("test/**/*.jl"), *ROOT.glob("docs/examples/*.jl")])
-    return [script for script in map(read_script, paths) if script]
+    return [script for script in map(read_script, sorted(ROOT.glob("test/**/*.jl"))) if script]

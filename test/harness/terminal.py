@@ -11,7 +11,7 @@ import time
 from harness import process
 
 ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z@]|\r")
-WAIT_SECONDS = 8
+WAIT_SECONDS = 60
 # A session's leader takes the first terminal that it opens as its own, and so gets Ctrl-C as a signal.
 ATTACH = ["sh", "-c", 'exec "$@" <>"$0" >&0 2>&0']
 

@@ -79,7 +79,7 @@ area(shape::Frame)::Int = area(shape.outer) - area(shape.inner)
 area(::Dot)::Int = 0
 
 function dispatch_shapes(n::Int)::Int
-    shapes = Shape[(Square(i), Oblong(i, 3), Triangle(i, 4), Frame(Square(i), Dot()), Dot())[i*i%7%5+1] for i in 1:1000]
+    shapes = Shape[(Square(i), Oblong(i, 3), Triangle(i, 4), Frame(Square(i), Dot()), Dot())[mod1(scramble(i) >> 40, 5)] for i in 1:1000]
     total = 0
     for _ in 1:n, shape in shapes
         total += area(shape)
