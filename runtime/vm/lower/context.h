@@ -114,5 +114,7 @@ Node *expand(Context *context, const Node *node);
 /* Expands the body of a routine that is inside no other, and resolves the names in it. */
 void resolve(Routine *routine);
 Code *emit(Routine *routine);
+/* All three passes, on one top-level statement. */
+Code *lower_statement(const Context *context, Node *statement);
 
 #endif

@@ -43,7 +43,7 @@ static bool can_split(const Node *node)
     return node->kind == NODE_BLOCK && !node_has_child(node, NODE_LOCAL);
 }
 
-static Value run_statement(const Context *context, Node *statement)
+Code *lower_statement(const Context *context, Node *statement)
 {
     Routine *routine = HEAP_NEW(Routine);
     routine->name = symbol_from("top-level scope");
@@ -52,7 +52,7 @@ static Value run_statement(const Context *context, Node *statement)
     routine->context = *context;
     routine->context.place = statement;
     resolve(routine);
-    return vm_run_code(emit(routine));
+    return emit(routine);
 }
 
 static Value run_block(const Context *context, const Node *block)
@@ -60,7 +60,8 @@ static Value run_block(const Context *context, const Node *block)
     Value last = value_nothing;
     for (uint32_t i = 0; i < block->count; i++) {
         Node *statement = block->children[i];
-        last = can_split(statement) ? run_block(context, statement) : run_statement(context, statement);
+        last = can_split(statement) ? run_block(context, statement)
+                                    : vm_run_code(lower_statement(context, statement));
     }
     return last;
 }
