@@ -117,8 +117,8 @@ As `Profile.print`, in estimated bytes; with `units = :samples`, in estimated nu
 print(arguments...; options...) = Profile.deliver(report, options, arguments...)
 
 "As `Profile.snapshot`, for the allocations sampled so far."
-snapshot(; source::Bool = true) = Profile.take_snapshot(ALLOCATIONS_STORE, source)
+snapshot(; source::Bool = true) = Profile.take_snapshot(STORE, source)
 
 "As `Profile.save`, for the allocations sampled so far."
 save(path::AbstractString; source::Bool = true, options...) =
-    Profile.save_store(path, ALLOCATIONS_STORE, source, options)
+    Profile.save_store(path, STORE, source, options)

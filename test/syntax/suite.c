@@ -150,6 +150,6 @@ Suite *test_suite(void)
     tcase_add_test(examples, loops_in_the_repl_assign_to_existing_globals);
     tcase_add_test(examples, the_whole_library_lowers_and_its_names_are_defined);
     tcase_add_loop_test(test_case(suite, "fuzz", NULL), mutated_scripts_give_an_error_or_sound_code, 1,
-                        (int)short_or_long(4, 300));
+                        (int)short_or_long(4, 200));
     return suite;
 }

@@ -145,7 +145,7 @@ static NodeList declared_types(const Context *context, const Node *call)
     while (variadic && types.count < given)
         nodes_push(&types, node_last(written)->children[0]);
     if (types.count != given)
-        context_fail(context, call, "this `ccall` declares %u argument types and has %u arguments",
+        context_fail(context, call, "this `ccall` has types for %u of its arguments, and passes %u",
                      types.count, given);
     return types;
 }

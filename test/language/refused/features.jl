@@ -1,0 +1,90 @@
+# lapse only
+function refusal(code)
+    try
+        include_string(Main, code, "input.jl")
+        println("accepted")
+    catch e
+        println(first(split(e.error.msg, '\n')))
+    end
+end
+
+refusal("macro m(x) end")
+# expect: input.jl:1:1: Lapse does not support user macros (`macro`)
+refusal("x = :(a + b)")
+# expect: input.jl:1:6: Lapse does not support quoting of expressions (`:(...)`)
+refusal("quote 1 end")
+# expect: input.jl:1:1: Lapse does not support quoting of expressions (`quote`)
+refusal("module M end")
+# expect: input.jl:1:1: Lapse does not support user modules (`module`)
+refusal("export f")
+# expect: input.jl:1:1: Lapse does not support user modules (`export`)
+refusal("using LinearAlgebra")
+# expect: input.jl:1:7: Lapse does not support the package `LinearAlgebra`; it has Profile, Printf and Libdl
+refusal("import Base: sum as total")
+# expect: input.jl:1:18: Lapse does not support renaming an import with `as`
+refusal("using Base: @kwdef")
+# expect: input.jl:1:13: Lapse does not support the macro `Base.@kwdef`
+refusal("x = 1\n  sin.(x)")
+# expect: input.jl:2:6: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
+refusal("[1] .+ 1")
+# expect: input.jl:1:5: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
+refusal("x .= 0")
+# expect: input.jl:1:3: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
+refusal("map(.-, x)")
+# expect: input.jl:1:5: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
+refusal("@. x + 1")
+# expect: input.jl:1:1: Lapse does not support broadcasting (`@.`)
+refusal("r\"a+\"")
+# expect: input.jl:1:1: Lapse does not support regular expressions (`r"..."`)
+refusal("raw\"a\"")
+# expect: input.jl:1:1: Lapse does not support string macros (`raw"..."`)
+refusal("big\"1\"")
+# expect: input.jl:1:1: Lapse does not support big numbers (`big"..."`)
+refusal("`ls`")
+# expect: input.jl:1:1: Lapse does not support command literals
+refusal("1.5f0")
+# expect: input.jl:1:1: Lapse does not support Float32 literals
+refusal("12345678901234567890")
+# expect: input.jl:1:1: Lapse does not support integer literals too large for an Int (Int128 and BigInt)
+refusal("0x1_0000_0000_0000_0000")
+# expect: input.jl:1:1: Lapse does not support integer literals of more than 64 bits
+refusal("1 // 2")
+# expect: input.jl:1:3: Lapse does not support rational numbers (`//`)
+refusal("(a = 1, b = 2)")
+# expect: input.jl:1:1: Lapse does not support named tuples
+refusal("f(a) = (; a)")
+# expect: input.jl:1:8: Lapse does not support named tuples
+refusal("[1 2]'")
+# expect: input.jl:1:6: Lapse does not support the adjoint (`'`)
+refusal("[1;; 2]")
+# expect: input.jl:1:3: Lapse does not support concatenation with `;;`
+refusal("f(x::T) where {T>:Int} = x")
+# expect: input.jl:1:16: Lapse does not support lower bounds on type variables
+refusal("f(x::T) where {Int<:T<:Real} = x")
+# expect: input.jl:1:16: Lapse does not support lower bounds on type variables
+refusal("Vector{>:Int}")
+# expect: input.jl:1:8: Lapse does not support lower bounds on types (`>:`)
+refusal("Base.getproperty(x::Int, name::Symbol) = 1")
+# expect: input.jl:1:1: Lapse does not support methods of `getproperty`
+refusal("primitive type Byte 8 end")
+# expect: input.jl:1:1: Lapse does not support `primitive type`
+refusal("mutable struct A; const x::Int; end")
+# expect: input.jl:1:19: Lapse does not support `const` fields
+refusal("@enum Colour red green")
+# expect: input.jl:1:1: Lapse does not support the macro `@enum`
+refusal("f() = @label top")
+# expect: input.jl:1:7: Lapse does not support the macro `@label`
+refusal("@views x[1:2]")
+# expect: input.jl:1:1: Lapse does not support the macro `@views`
+refusal("f(@nospecialize x) = x")
+# expect: input.jl:1:3: Lapse does not support macros on parameters
+refusal("for outer i in 1:2 end")
+# expect: input.jl:1:5: Lapse does not support `for outer`
+refusal("Core.add(1, 2)")
+# expect: input.jl:1:1: Lapse does not support the module `Core`
+refusal("a → b")
+# expect: input.jl:1:3: Lapse does not support the operator `→`
+refusal("a..., b = 1:3")
+# expect: input.jl:1:1: Lapse does not support `...` on the left of `=`, except on the last variable
+refusal("Threads.@threads for i in 1:2; break; end")
+# expect: input.jl:1:18: Lapse does not support `break` or `return` in a `@threads` loop
