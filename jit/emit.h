@@ -32,6 +32,12 @@ typedef struct {
     LLVMMetadataRef scope;
 } KnownScope;
 
+/* A declaration that stands for an address while the module is optimised, since it can say more. */
+typedef struct {
+    const void *address;
+    LLVMValueRef declaration;
+} StandIn;
+
 typedef struct {
     LLVMContextRef context;
     LLVMModuleRef module;
@@ -44,7 +50,7 @@ typedef struct {
     LLVMValueRef function; /* the one being built */
     LLVMValueRef scratch;  /* its words for passing arguments and results */
     uint32_t scratch_words;
-    LLVMValueRef allocator;
+    LIST(StandIn) stand_ins;
     uint32_t instruction_count;
     bool has_loop;
     LIST(Value) roots;
@@ -175,8 +181,10 @@ LLVMValueRef emit_field_address(Emitter *emitter, LLVMValueRef box, Type *type, 
 /* Of the cell numbered `index` from 0. */
 LLVMValueRef emit_cell_address(Emitter *emitter, LLVMValueRef first, Type *type, LLVMValueRef index);
 LLVMValueRef emit_allocation(Emitter *emitter, Type *type);
+LLVMValueRef emit_object(Emitter *emitter, Value object);
 /* Call once the module is optimised. */
-void emit_bind_allocator(Emitter *emitter);
+void emit_bind_stand_ins(Emitter *emitter);
+void emit_loaded_reference(const Emitter *emitter, LLVMValueRef load, Type *referent, bool assigned);
 /* How many bytes can be read from a reference of the type. */
 uint64_t readable_bytes(Type *type);
 /* The address of scratch word `index`. They are overwritten by any call. */

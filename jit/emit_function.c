@@ -57,9 +57,23 @@ static LLVMValueRef word_at(Emitter *emitter, LLVMValueRef words, uint32_t index
                      emit_region(emitter, REGION_SCRATCH));
 }
 
-static LLVMValueRef leaf_at(Emitter *emitter, LLVMValueRef words, uint32_t index, LeafKind kind)
+static LLVMValueRef leaf_at(Emitter *emitter, LLVMValueRef words, uint32_t index, const Leaf *leaf)
 {
-    return emit_from_word(emitter, word_at(emitter, words, index, emit_word_type(emitter, kind)), kind);
+    LLVMValueRef word = word_at(emitter, words, index, emit_word_type(emitter, leaf->kind));
+    if (leaf->referent)
+        emit_loaded_reference(emitter, word, leaf->referent, true);
+    return emit_from_word(emitter, word, leaf->kind);
+}
+
+/* `add` puts an attribute on a function or on a call. */
+static void mark_reference(const Emitter *emitter,
+                           void (*add)(LLVMValueRef, LLVMAttributeIndex, LLVMAttributeRef),
+                           LLVMValueRef owner, LLVMAttributeIndex index, const Leaf *leaf)
+{
+    if (leaf->referent) {
+        add(owner, index, emit_attribute(emitter, "dereferenceable", readable_bytes(leaf->referent)));
+        add(owner, index, emit_attribute(emitter, "align", sizeof(Object)));
+    }
 }
 
 static LLVMTypeRef result_type(const Emitter *emitter, Convention convention)
@@ -109,10 +123,12 @@ static Held native_result(Emitter *emitter, Fact fact, const Shape *shape, LLVMV
 {
     if (fact.constant)
         return held_constant(fact.constant);
+    if (shape->leaf_count == 1)
+        mark_reference(emitter, llvm.AddCallSiteAttribute, returned, LLVMAttributeReturnIndex, shape->leaves);
     LLVMValueRef *leaves = HEAP_ARRAY(LLVMValueRef, shape->leaf_count);
     for (uint32_t i = 0; i < shape->leaf_count; i++)
         leaves[i] = shape->leaf_count == 1 ? emit_from_word(emitter, returned, shape->leaves[0].kind)
-                                           : leaf_at(emitter, emitter->scratch, i, shape->leaves[i].kind);
+                                           : leaf_at(emitter, emitter->scratch, i, &shape->leaves[i]);
     return held_leaves(fact.type, leaves);
 }
 
@@ -166,13 +182,8 @@ static LLVMValueRef receive_leaf(Emitter *emitter, Convention convention, uint32
 {
     unsigned first = 1 + convention.result_by_address;
     if (convention.arguments_by_address)
-        return leaf_at(emitter, llvm.GetParam(emitter->function, first), index, leaf->kind);
-    if (leaf->referent) {
-        llvm.AddAttributeAtIndex(emitter->function, first + index + 1,
-                                 emit_attribute(emitter, "dereferenceable", readable_bytes(leaf->referent)));
-        llvm.AddAttributeAtIndex(emitter->function, first + index + 1,
-                                 emit_attribute(emitter, "align", sizeof(Object)));
-    }
+        return leaf_at(emitter, llvm.GetParam(emitter->function, first), index, leaf);
+    mark_reference(emitter, llvm.AddAttributeAtIndex, emitter->function, first + index + 1, leaf);
     return emit_from_word(emitter, llvm.GetParam(emitter->function, first + index), leaf->kind);
 }
 
@@ -245,7 +256,8 @@ static void emit_native_function(Emitter *emitter, const char *name)
 
 static Held boxed_argument(Emitter *emitter, uint32_t index, Type *type)
 {
-    return held_box(type, word_at(emitter, llvm.GetParam(emitter->function, 1), index, emitter->pointer));
+    return held_box(
+        type, leaf_at(emitter, llvm.GetParam(emitter->function, 1), index, &(Leaf){LEAF_REFERENCE, 0, type}));
 }
 
 static void return_boxed(Emitter *emitter, Held result)

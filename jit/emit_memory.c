@@ -83,6 +83,13 @@ uint64_t readable_bytes(Type *type)
     return sizeof(Object) + (type->concrete ? layout_of(type)->size : 0);
 }
 
+void emit_loaded_reference(const Emitter *emitter, LLVMValueRef load, Type *referent, bool assigned)
+{
+    annotate_number(emitter, load, assigned ? "dereferenceable" : "dereferenceable_or_null",
+                    readable_bytes(referent));
+    annotate_number(emitter, load, "align", sizeof(Object));
+}
+
 /* Array elements that are numbers never alias those that are references. */
 static LLVMMetadataRef region_of_leaf(Emitter *emitter, LLVMMetadataRef region, LeafKind kind)
 {
@@ -96,9 +103,7 @@ static LLVMValueRef load_leaf(Emitter *emitter, const Leaf *leaf, LLVMValueRef c
     LLVMValueRef load = emit_load(emitter, type, emit_offset(emitter, cell, leaf->offset),
                                   region_of_leaf(emitter, region, leaf->kind));
     if (leaf->referent) {
-        annotate_number(emitter, load, assigned ? "dereferenceable" : "dereferenceable_or_null",
-                        readable_bytes(leaf->referent));
-        annotate_number(emitter, load, "align", sizeof(Object));
+        emit_loaded_reference(emitter, load, leaf->referent, assigned);
     } else if (!region) {
         /* The library reads words from the middle of strings. */
         llvm.SetAlignment(load, 1);
@@ -166,24 +171,52 @@ LLVMValueRef emit_cell_address(Emitter *emitter, LLVMValueRef first, Type *type,
     return llvm.BuildInBoundsGEP2(emitter->builder, cell, first, &index, 1, "");
 }
 
-/* LLVM removes an object from an allocator if it never leaves the function. The allocator needs a
- * declaration, since LLVM 19 crashes on one that is called by its address. */
-static LLVMValueRef small_allocator(Emitter *emitter)
+static LLVMValueRef stand_in_for(const Emitter *emitter, const void *address)
 {
-    if (!emitter->allocator) {
-        LLVMTypeRef type =
-            llvm.FunctionType(emitter->pointer, (LLVMTypeRef[]){emitter->pointer, emitter->word}, 2, false);
-        emitter->allocator = llvm.AddFunction(emitter->module, "lapse.allocate", type);
-        llvm.AddAttributeAtIndex(emitter->allocator, LLVMAttributeFunctionIndex,
-                                 emit_attribute(emitter, "allockind", ALLOCATES_ZEROED));
-    }
-    return emitter->allocator;
+    for (uint32_t i = 0; i < emitter->stand_ins.count; i++)
+        if (emitter->stand_ins.items[i].address == address)
+            return emitter->stand_ins.items[i].declaration;
+    return NULL;
 }
 
-void emit_bind_allocator(Emitter *emitter)
+/* LLVM removes an object from an allocator if it never leaves the function. LLVM 19 crashes on an
+ * allocator that is called by its address. */
+static LLVMValueRef small_allocator(Emitter *emitter)
 {
-    if (emitter->allocator)
-        llvm.ReplaceAllUsesWith(emitter->allocator, emit_address(emitter, (const void *)heap_new_small));
+    LLVMValueRef allocator = stand_in_for(emitter, (const void *)heap_new_small);
+    if (!allocator) {
+        LLVMTypeRef type =
+            llvm.FunctionType(emitter->pointer, (LLVMTypeRef[]){emitter->pointer, emitter->word}, 2, false);
+        allocator = llvm.AddFunction(emitter->module, "lapse.allocate", type);
+        llvm.AddAttributeAtIndex(allocator, LLVMAttributeFunctionIndex,
+                                 emit_attribute(emitter, "allockind", ALLOCATES_ZEROED));
+        LIST_PUSH(&emitter->stand_ins, (StandIn){(const void *)heap_new_small, allocator});
+    }
+    return allocator;
+}
+
+/* LLVM may load from a global ahead of time, out of a loop, but not from a bare address. */
+LLVMValueRef emit_object(Emitter *emitter, Value object)
+{
+    if (type_of(object)->family->form != FORM_MUTABLE)
+        return emit_address(emitter, object);
+    LLVMValueRef global = stand_in_for(emitter, object);
+    if (!global) {
+        global = llvm.AddGlobal(emitter->module,
+                                llvm.ArrayType(emitter->byte, (unsigned)readable_bytes(type_of(object))),
+                                "object");
+        llvm.SetAlignment(global, sizeof(Object));
+        LIST_PUSH(&emitter->stand_ins, (StandIn){object, global});
+    }
+    return global;
+}
+
+void emit_bind_stand_ins(Emitter *emitter)
+{
+    for (uint32_t i = 0; i < emitter->stand_ins.count; i++) {
+        const StandIn *each = &emitter->stand_ins.items[i];
+        llvm.ReplaceAllUsesWith(each->declaration, emit_address(emitter, each->address));
+    }
 }
 
 /* LLVM takes the memory for zeroed, so the header is stored here as well. */

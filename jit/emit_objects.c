@@ -75,7 +75,8 @@ static Held element_at(Emitter *emitter, const Operation *operation)
 {
     Held tuple = operation->arguments[0];
     Type *type = tuple.type;
-    bool in_memory = type->concrete && !tuple.leaves && is_uniform(type);
+    bool in_memory = type->concrete && !tuple.leaves && is_uniform(type) &&
+                     (!tuple.constant || type->count > SELECT_LIMIT);
     if (!type->count || (!in_memory && type->count > BRANCH_LIMIT))
         return declined;
     LLVMBuilderRef builder = emitter->builder;

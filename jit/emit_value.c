@@ -99,7 +99,7 @@ static LLVMValueRef box_tuple(Emitter *emitter, const Held *elements, size_t cou
 LLVMValueRef emit_box(Emitter *emitter, Held value)
 {
     if (value.constant)
-        return emit_address(emitter, value.constant);
+        return emit_object(emitter, value.constant);
     if (value.box)
         return value.box;
     if (!value.leaves)
@@ -127,7 +127,9 @@ static LLVMValueRef *constant_leaves(Emitter *emitter, Value value, const Shape 
     LIST_PUSH(&emitter->roots, words);
     LLVMValueRef *leaves = HEAP_ARRAY(LLVMValueRef, shape->leaf_count);
     for (uint32_t i = 0; i < shape->leaf_count; i++)
-        leaves[i] = emit_from_word(emitter, emit_word(emitter, words[i]), shape->leaves[i].kind);
+        leaves[i] = shape->leaves[i].kind == LEAF_REFERENCE
+                        ? emit_object(emitter, (Value)(uintptr_t)words[i])
+                        : emit_from_word(emitter, emit_word(emitter, words[i]), shape->leaves[i].kind);
     return leaves;
 }
 

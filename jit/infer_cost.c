@@ -1,7 +1,16 @@
 /* How large an analysed instance is, and whether to inline it. A unit is about one machine instruction. */
 #include "jit/infer.h"
 
-enum { CALL_COST = 8, DISPATCH_COST = 16, SMALL = 90, LARGEST_INLINED = 2000 };
+enum { CALL_COST = 8, DISPATCH_COST = 16, SMALL = 90, LARGEST_INLINED = 2000, SHORT_TUPLE = 8 };
+
+/* The library's loops over such a tuple unroll, and then fold with the caller's constants. */
+static bool takes_short_tuple(const Instance *callee)
+{
+    for (uint32_t i = 0; i < callee->count && callee->code->source->library; i++)
+        if (type_is_fixed_tuple(callee->types[i]) && callee->types[i]->count <= SHORT_TUPLE)
+            return true;
+    return false;
+}
 
 bool infer_should_inline(const Instance *callee)
 {
@@ -11,7 +20,7 @@ bool infer_should_inline(const Instance *callee)
         return false;
     if (callee->code->inlining == INLINE_ALWAYS)
         return compiled->cost <= LARGEST_INLINED;
-    return !compiled->has_loop && compiled->cost <= SMALL;
+    return (!compiled->has_loop || takes_short_tuple(callee)) && compiled->cost <= SMALL;
 }
 
 static bool is_unhindered(const Compiled *compiled, int32_t successor, uint32_t index)

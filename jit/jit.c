@@ -84,7 +84,7 @@ static void generate(Emitter *emitter, Instance *instance)
     emitter->builder = llvm.CreateBuilderInContext(emitter->context);
     emit_module(emitter, entry_name, body_name);
     backend_optimize(emitter->module, emitter->has_loop);
-    emit_bind_allocator(emitter);
+    emit_bind_stand_ins(emitter);
     roots_pin_indexed_pointers(emitter->module, emitter->builder);
 
     Compiled *compiled = instance->compiled;
