@@ -154,6 +154,11 @@ static Value known_return_type(Instance *caller, const Fact *arguments, size_t c
     return infer_is_unsettled(query_result, &query) ? NULL : query.result;
 }
 
+static bool is_immutable(const Type *type)
+{
+    return type && type->concrete && type->family->form == FORM_STRUCT;
+}
+
 /* The result where the types alone give it, and the intrinsic cannot raise. */
 static Value known_result(Instance *caller, IntrinsicId id, const Fact *arguments, size_t count)
 {
@@ -167,6 +172,8 @@ static Value known_result(Instance *caller, IntrinsicId id, const Fact *argument
         return first->concrete ? first : NULL;
     case INTRINSIC_field_count:
         return first->concrete || type_is_fixed_tuple(first) ? box_int(type_field_count(first)) : NULL;
+    case INTRINSIC_new:
+        return is_immutable(fact_as_type(arguments[0])) ? fold(id, arguments, count) : NULL;
     case INTRINSIC_getfield:
         return constant_field(caller, arguments);
     case INTRINSIC_return_type:

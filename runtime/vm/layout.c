@@ -1,5 +1,6 @@
 #include "runtime/vm/layout.h"
 
+#include "runtime/vm/subtype.h"
 #include "runtime/vm/thread.h"
 
 static const Layout reference_cell = {.size = sizeof(Value), .alignment = sizeof(Value), .scanned = true};
@@ -63,8 +64,12 @@ static Layout *begin_layout(Type *type)
     layout->scanned = family->form == FORM_POINTER;
     layout->first_reference = -1;
     layout->in_place = may_be_in_place(type);
-    for (uint32_t i = 0; i < count; i++)
-        layout->fields[i].type = type_field(type, i);
+    for (uint32_t i = 0; i < count; i++) {
+        Type *field = layout->fields[i].type = type_field(type, i);
+        /* The nodes of a tree are boxed in their parents, so they had best stay boxed and be shared. */
+        if (field != type_any && subtype(type, field))
+            layout->in_place = false;
+    }
     return layout;
 }
 
