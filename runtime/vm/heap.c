@@ -13,7 +13,9 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { FIRST_HEAP_BYTES = 32 << 20, LEAST_BYTES_BETWEEN_COLLECTIONS = 24 << 20 };
+enum { FIRST_HEAP_BYTES = 32 << 20 };
+/* The bytes allocated between collections. With a large heap the collector's own rule allows more. */
+enum { LEAST_INTERVAL = 24 << 20, GREATEST_INTERVAL = 384 << 20 };
 
 /* The bounds of the executable's static variables, from the linker. */
 extern char __data_start[], _end[];
@@ -214,10 +216,22 @@ static uint64_t now_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* Trades memory for time while collecting takes over a sixth of it, and back again below a twentieth. */
+static void adapt_interval(uint64_t running_ns, uint64_t collection_ns, size_t allocated)
+{
+    size_t interval = GC_get_min_bytes_allocd();
+    bool was_asked_for = allocated < interval / 2;
+    if (!was_asked_for && 5 * collection_ns > running_ns && interval < GREATEST_INTERVAL)
+        GC_set_min_bytes_allocd(2 * interval);
+    else if (19 * collection_ns < running_ns && interval > LEAST_INTERVAL)
+        GC_set_min_bytes_allocd(interval / 2);
+}
+
 /* Runs on the collecting thread, which holds the collector's lock. */
 static void on_collection_event(GC_EventType event)
 {
-    static uint64_t started_ns;
+    static uint64_t started_ns, ended_ns;
+    static size_t allocated;
     static uint32_t activity;
     Thread *thread = current_thread;
     if (!thread)
@@ -225,12 +239,16 @@ static void on_collection_event(GC_EventType event)
     if (event == GC_EVENT_START) {
         activity = thread_set_activity(thread, LAPSE_ACTIVITY_COLLECTING);
         started_ns = now_ns();
+        allocated = GC_get_bytes_since_gc();
     } else if (event == GC_EVENT_PRE_STOP_WORLD) {
         lapse_world_stop(thread->sampled);
     } else if (event == GC_EVENT_POST_START_WORLD) {
         lapse_world_resume(thread->sampled);
     } else if (event == GC_EVENT_END) {
-        collecting_ns += now_ns() - started_ns;
+        uint64_t running_ns = started_ns - ended_ns;
+        ended_ns = now_ns();
+        collecting_ns += ended_ns - started_ns;
+        adapt_interval(running_ns, ended_ns - started_ns, allocated);
         thread_set_activity(thread, activity);
     }
 }
@@ -249,7 +267,7 @@ void heap_start(void)
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_add_roots(__data_start, _end);
     GC_allow_register_threads();
-    GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
+    GC_set_min_bytes_allocd(LEAST_INTERVAL);
     GC_expand_hp(FIRST_HEAP_BYTES);
     /* The collector does not say where its heap is, but lends nearly all of it. */
     void *whole = GC_malloc_atomic_ignore_off_page(FIRST_HEAP_BYTES - (1 << 16));
