@@ -30,7 +30,9 @@ $(error USE_LLVM must be 0 or 1, not '$(USE_LLVM)')
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Werror
-CODE_FLAGS := $(OPTIMIZE) -g -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+# Debug data names files from the project's root, which is how profiles then show them.
+CODE_FLAGS := $(OPTIMIZE) -g '-ffile-prefix-map=$(CURDIR)=' -pthread \
+    $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 ALL_CPPFLAGS = -I. -D_GNU_SOURCE $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(CODE_FLAGS) $(CFLAGS)
 ALL_CXXFLAGS = -std=c++17 $(WARNINGS) $(CODE_FLAGS) $(CXXFLAGS)

@@ -37,7 +37,7 @@ RUNTIME_LIBS :=
 PRODUCTS :=
 C_TESTS :=
 TEST_FIXTURES :=
-include $(wildcard runtime/*/build.mk jit/build.mk stdlib-profile/build.mk stdlib-profile/module/build.mk)
+include $(wildcard runtime/*/build.mk) jit/build.mk stdlib-profile/build.mk stdlib-profile/module/build.mk
 
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
@@ -79,7 +79,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 
 $(BUILD)/obj/%.o: %.S $(BUILD)/settings
 	$(call step,AS,$<)
-	$(CC) $(ALL_CPPFLAGS) -g -MMD -MP -c $< -o $@
+	$(CC) $(ALL_CPPFLAGS) $(CODE_FLAGS) -MMD -MP -c $< -o $@
 
 # One object, in which only the public names are left to clash with a host's.
 $(BUILD)/obj/liblapse.o: $(LIBRARY_OBJECTS)
