@@ -22,6 +22,12 @@ llvm $(llvm_package) llvm llvm-c/Orc.h
 test check header check.h
 test pkgconf command pkg-config
 test python3 command $PYTHON
+viewers golang-go command go
+viewers nodejs command node
+viewers npm command npm
+viewers chromium command ${CHROMIUM:-chromium}
+viewers gdb command gdb
+viewers linux-perf command perf
 lint clang-format command $CLANG_FORMAT
 lint clang-tidy command $CLANG_TIDY
 lint shellcheck command shellcheck

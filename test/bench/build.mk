@@ -1,9 +1,10 @@
 .PHONY: bench
 
-BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/hour
+BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour
 
 $(BUILD)/bench/floor: $(call objects,test/bench/yardstick/floor.c)
 $(BUILD)/bench/hour: $(call objects,test/bench/hour.c) $(LIBRARY_OBJECTS)
+$(BUILD)/bench/samples: $(call objects,test/bench/samples.c) $(BUILD)/lib/liblapse.a
 $(BENCH_PROGRAMS):
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) -o $@

@@ -30,7 +30,8 @@ static void define_frames(lapse_profile *profile)
     for (uint32_t word = 1; word <= DEEPEST * CHOICES; word++) {
         char name[32];
         snprintf(name, sizeof name, "function_%u", word / 2);
-        check(lapse_profile_define(profile, word, &(lapse_source_frame){name, "made_up.jl", .line = word}, 1));
+        check(
+            lapse_profile_define(profile, word, &(lapse_source_frame){name, "made_up.jl", .line = word}, 1));
     }
 }
 

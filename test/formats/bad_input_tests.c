@@ -9,9 +9,16 @@
 #define BYTES(text) text, sizeof(text) - 1
 
 /* Strings "", "cpu" and "ns", and one sample type. */
-#define HEADING "\x32\x00\x32\x03" "cpu" "\x32\x02" "ns" "\x0a\x04\x08\x01\x10\x02"
+#define HEADING                                                                                              \
+    "\x32\x00\x32\x03"                                                                                       \
+    "cpu"                                                                                                    \
+    "\x32\x02"                                                                                               \
+    "ns"                                                                                                     \
+    "\x0a\x04\x08\x01\x10\x02"
 /* Function 1, named "cpu", and location 1 in it. */
-#define TABLES HEADING "\x2a\x04\x08\x01\x10\x01" "\x22\x06\x08\x01\x22\x02\x08\x01"
+#define TABLES                                                                                               \
+    HEADING "\x2a\x04\x08\x01\x10\x01"                                                                       \
+            "\x22\x06\x08\x01\x22\x02\x08\x01"
 
 static const struct {
     const char *bytes;
@@ -25,11 +32,16 @@ static const struct {
     {BYTES("a;b 1,234\n"), "line 1 does not end in a count"},
     {BYTES("a 99999999999999999999999\n"), "too large"},
     {BYTES("a 9000000000000000\nb 9000000000000000\n"), "too large"},
-    {BYTES("\xff\xfe" "a\0 \0" "1\0"), "is UTF-16"},
+    {BYTES("\xff\xfe"
+           "a\0 \0"
+           "1\0"),
+     "is UTF-16"},
     {BYTES("{\"$schema\":1}"), "is JSON"},
     {BYTES("\x1f\x8b\x08\0\0\0\0\0\0\x03\x4b"), "is cut short"},
     {BYTES("\x1f\x8b\x07\0\0\0\0\0\0\x03\x4b"), "is corrupt: unknown compression method"},
-    {BYTES("\x7f" "ELF\2\1\1\0"), "is not a whole pprof file"},
+    {BYTES("\x7f"
+           "ELF\2\1\1\0"),
+     "is not a whole pprof file"},
     {BYTES("\x32\x00"), "no sample types"},
     {BYTES(HEADING "\x12\xff\xff\xff\xff\xff\xff\xff\xff\x7f"), "a field is cut short"},
     {BYTES(HEADING "\x48\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"), "a number is too long"},
@@ -67,7 +79,7 @@ START_TEST(unpacked_numbers_and_bare_addresses_are_read)
 START_TEST(untidy_collapsed_stacks_read_the_same)
 {
     static const char *const UNTIDY[] = {
-        "main;f (a b.jl:3) 5\r\nmain;g(x, y) 2\r\n",     "\xef\xbb\xbfmain;f (a b.jl:3) 5\nmain;g(x, y) 2",
+        "main;f (a b.jl:3) 5\r\nmain;g(x, y) 2\r\n", "\xef\xbb\xbfmain;f (a b.jl:3) 5\nmain;g(x, y) 2",
         "\n\nmain;f (a b.jl:3) 5\n \t\nmain;g(x, y) 2\n\n", " main;f (a b.jl:3)\t5 \rmain;g(x, y)   2.0\t\r"};
     lapse_profile *clean = load_from(scratch_file("clean", BYTES("main;f (a b.jl:3) 5\nmain;g(x, y) 2\n")));
     for (size_t i = 0; i < sizeof UNTIDY / sizeof *UNTIDY; i++) {
@@ -142,7 +154,8 @@ static void assert_printable(char *text, size_t size)
 /* Whatever is accepted must also be fit for every report, export and comparison. */
 static void use(lapse_profile *profile, uint64_t *seed)
 {
-    static void (*const WRITERS[])(report *, void *) = {collapsed_write, speedscope_write, html_write, pprof_write};
+    static void (*const WRITERS[])(report *, void *) = {collapsed_write, speedscope_write, html_write,
+                                                        pprof_write};
     lapse_diff_options options = {.report = lapse_report_defaults()};
     options.report.format = (uint32_t)random_below(seed, LAPSE_FORMAT_CALLERS + 1);
     options.report.C = random_below(seed, 2);
@@ -151,7 +164,8 @@ static void use(lapse_profile *profile, uint64_t *seed)
     require(lapse_report(profile, &options.report, &result.text, &result.size, &problem) == LAPSE_OK);
     assert_printable(result.text, result.size);
     void (*write)(report *, void *) = WRITERS[random_below(seed, sizeof WRITERS / sizeof *WRITERS)];
-    require(report_run(profile, &options.report, write, "title", &result.text, &result.size, &problem) == LAPSE_OK);
+    require(report_run(profile, &options.report, write, "title", &result.text, &result.size, &problem) ==
+            LAPSE_OK);
     assert_printable(result.text, write == pprof_write ? 0 : result.size);
     if (lapse_diff(profile, profile, &options, &result, &problem) == LAPSE_OK) {
         require(!result.marked_worse);

@@ -1,10 +1,9 @@
 """What the tests of saved files share."""
 
 import re
-import tempfile
-import unittest
 from pathlib import Path
 
+from harness.case import ScratchCase
 from harness.process import LAPSE, run
 
 HERE = Path(__file__).parent
@@ -16,19 +15,14 @@ def snapshots(report):
     return int(re.search(r"Total snapshots: (\d+)", report)[1])
 
 
-class FilesCase(unittest.TestCase):
-    def setUp(self):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        self.directory = Path(directory.name)
+class FilesCase(ScratchCase):
+    """Commands run in the scratch directory."""
 
     def write(self, name, text):
-        path = self.directory / name
-        path.write_text(text)
-        return path
+        return self.program(text, name)
 
     def command(self, *words, status=0, **options):
-        outcome = run(words, directory=self.directory, **options)
+        outcome = run(words, directory=self.scratch, **options)
         self.assertEqual(outcome.status, status, outcome.output + outcome.errors)
         return outcome
 

@@ -59,7 +59,7 @@ char *contents_of(const char *path, size_t *size)
     gzFile stream = gzopen(path, "rb");
     int count = stream ? gzread(stream, bytes, LARGEST_FILE) : -1;
     require(count >= 0 && gzclose(stream) == Z_OK);
-    bytes[*size = (size_t)count] = 0;
+    bytes[ *size = (size_t)count] = 0;
     return bytes;
 }
 
@@ -83,7 +83,7 @@ lapse_profile *load_from(const char *path)
 void assert_same_reports(lapse_profile *expected, lapse_profile *found)
 {
     static const char *const OPTIONS[] = {
-        "format=summary",      "format=summary C=true", "format=source mincount=1", "format=flat C=true",
+        "format=summary",       "format=summary C=true", "format=source mincount=1",  "format=flat C=true",
         "combine=false C=true", "groupby=thread,task",   "format=callers recur=flat", "units=samples"};
     lapse_profile *own = made_up;
     for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++) {

@@ -54,8 +54,11 @@ static void add_random_sample(uint64_t *seed)
     size_t used = 0;
     for (uint64_t depth = random_below(seed, 9); depth > 0; depth--)
         used += (size_t)snprintf(stack + used, sizeof stack - used, "%sf%d@%s:%d",
-                                 used == 0 ? "" : random_below(seed, 4) ? " " : "+", (int)random_below(seed, 5),
-                                 FILES[random_below(seed, 4)], (int)random_below(seed, 3));
+                                 used == 0               ? ""
+                                 : random_below(seed, 4) ? " "
+                                                         : "+",
+                                 (int)random_below(seed, 5), FILES[random_below(seed, 4)],
+                                 (int)random_below(seed, 3));
     lapse_sample sample = {.thread = 1 + (uint32_t)random_below(seed, 3)};
     sample.task = UINT64_MAX - random_below(seed, 2);
     sample.time_ns = random_below(seed, 8) ? random_below(seed, UINT64_C(1) << 60) : 0;

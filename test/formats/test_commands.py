@@ -23,7 +23,7 @@ end
 
 class Report(FilesCase):
     def test_files_directories_and_standard_input_add_up(self):
-        (self.directory / "many").mkdir()
+        (self.scratch / "many").mkdir()
         for name in ("many/a.folded", "many/b.folded", "many/.hidden", "-c.folded"):
             self.write(name, "main;f 10\n")
         outcome = self.lapse("report", "many", "--format", "flat", "-", "--", "-c.folded", text="main;g 7\n")
@@ -33,11 +33,11 @@ class Report(FilesCase):
         self.lapse("report", SAVED_TIME, "--threads=main", "--ignore=sum", "-o", "part.pb.gz")
         self.lapse("report", "part.pb.gz", "--combine=function", "--groupby=thread", "--C", "-o", "part.folded")
         stack = "Thread 1 (main);start;main;walk;walk;walk;price;"
-        self.assertEqual((self.directory / "part.folded").read_text(), f"{stack}collect 100\n{stack}[sleep] 500\n")
+        self.assertEqual((self.scratch / "part.folded").read_text(), f"{stack}collect 100\n{stack}[sleep] 500\n")
 
     def test_speedscope_has_each_thread_in_order(self):
         self.lapse("report", SAVED_TIME, "-o", "run.speedscope.json")
-        saved = json.loads((self.directory / "run.speedscope.json").read_text())
+        saved = json.loads((self.scratch / "run.speedscope.json").read_text())
         self.assertEqual([(profile["name"], profile["endValue"]) for profile in saved["profiles"]],
                          [("All threads", 2e9), ("Thread 1 (main)", 1e9), ("Thread 2 (<b>worker</b>;)", 1e9)])
         main = saved["profiles"][1]
@@ -53,7 +53,7 @@ class Report(FilesCase):
 
     def test_faults_are_named(self):
         self.write("a.folded", "f 5\n")
-        (self.directory / "none").mkdir()
+        (self.scratch / "none").mkdir()
         for words, cause in [
             ([], "no file was given"),
             (["absent\033[2J"], "absent?[2J cannot be opened: No such file"),
@@ -67,8 +67,8 @@ class Report(FilesCase):
             self.assertIn(cause, self.lapse("report", *words, status=2).errors)
 
     def test_a_gzip_bomb_is_refused_in_little_memory(self):
-        (self.directory / "bomb.pb.gz").write_bytes(gzip.compress(bytes(1 << 22)) * 1000)
-        process = start([LAPSE, "report", "bomb.pb.gz"], directory=self.directory, stderr=subprocess.PIPE)
+        (self.scratch / "bomb.pb.gz").write_bytes(gzip.compress(bytes(1 << 22)) * 1000)
+        process = start([LAPSE, "report", "bomb.pb.gz"], directory=self.scratch, stderr=subprocess.PIPE)
         with process.stderr:
             self.assertIn(b"bomb.pb.gz expands to more than the limit of 512 MiB", process.stderr.read())
         _, process.returncode, usage = os.wait4(process.pid, 0)
@@ -131,7 +131,7 @@ class Saving(FilesCase):
     def test_periods_leave_no_gap(self):
         program = self.write("app.jl", BUSY + "for _ in 1:10; busy(0.05); sleep(0.05); end\n")
         self.lapse("profile", "--wall", "--every", "100ms", "-o", "new/periods", program)
-        self.assertGreater(len(list((self.directory / "new/periods").iterdir())), 1)
+        self.assertGreater(len(list((self.scratch / "new/periods").iterdir())), 1)
         self.lapse("report", "new/periods", "-o", "all.pb.gz")
         report = self.lapse("report", "all.pb.gz").output
         elapsed = float(report.split(" on all tasks in ")[1].split()[0])
@@ -146,9 +146,9 @@ class Saving(FilesCase):
 
     def start_periods(self):
         program = self.write("app.jl", "sleep(100)\n")
-        process = start_piped([LAPSE, "profile", "--wall", "--every=0.1", "-o", "out", program], directory=self.directory)
+        process = start_piped([LAPSE, "profile", "--wall", "--every=0.1", "-o", "out", program], directory=self.scratch)
         self.addCleanup(kill, process)
-        self.wait_until(lambda: len(list(self.directory.glob("out/*.pb.gz"))) >= 2)
+        self.wait_until(lambda: len(list(self.scratch.glob("out/*.pb.gz"))) >= 2)
         return process
 
     def test_a_killed_process_leaves_whole_files(self):
@@ -159,11 +159,11 @@ class Saving(FilesCase):
 
     def test_periods_that_cannot_be_written_are_kept_for_later(self):
         process = self.start_periods()
-        (self.directory / "out").rename(self.directory / "moved")
+        (self.scratch / "out").rename(self.scratch / "moved")
         self.assertIn(b"The samples are kept", process.stderr.readline())
-        (self.directory / "out").mkdir()
+        (self.scratch / "out").mkdir()
         process.send_signal(signal.SIGTERM)
         self.assertIn("Saved ", finish(process).errors)
-        numbers = sorted(int(path.name[-12:-6]) for path in self.directory.glob("*/*.pb.gz"))
+        numbers = sorted(int(path.name[-12:-6]) for path in self.scratch.glob("*/*.pb.gz"))
         self.assertEqual(numbers, list(range(1, len(numbers) + 1)))
-        self.assertGreaterEqual(len(list(self.directory.glob("out/*.pb.gz"))), 2)
+        self.assertGreaterEqual(len(list(self.scratch.glob("out/*.pb.gz"))), 2)

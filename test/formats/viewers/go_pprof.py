@@ -10,7 +10,7 @@ from harness.process import ROOT
 class GoPprof(FilesCase):
     def pprof(self, *words):
         outcome = self.command("go", "tool", "pprof", *words, seconds=300,
-                               environment={"PPROF_TMPDIR": str(self.directory)})
+                               environment={"PPROF_TMPDIR": str(self.scratch)})
         self.assertNotIn("\033", outcome.output)
         return outcome.output
 
@@ -23,7 +23,7 @@ class GoPprof(FilesCase):
     def our_rows(self, path, *words):
         self.lapse("report", path, "--C", "--combine=function", "--activities=false", *words, "-o", "rows.folded")
         own, total = Counter(), Counter()
-        for line in (self.directory / "rows.folded").read_text().splitlines():
+        for line in (self.scratch / "rows.folded").read_text().splitlines():
             stack, count = line.rsplit(" ", 1)
             names = [name.replace("\\x3b", ";") for name in stack.split(";")]
             own[names[-1]] += int(count)
@@ -39,7 +39,7 @@ class GoPprof(FilesCase):
     def test_the_saved_examples(self):
         self.assertEqual(self.assert_agree(SAVED_TIME, ["-unit=ms"])["f(x,Int)"], (200, 200))
         self.assert_agree(SAVED_ALLOCATIONS, ["-unit=byte"])
-        self.assertRegex(self.pprof("-top", SAVED_TIME), r"Type: wall\n(.|\n)*Total samples = 2s(.|\n)* sum \(inline\)")
+        self.assertRegex(self.pprof("-top", SAVED_TIME), r"Type: wall\n(.|\n)*Total samples = 2000ms(.|\n)* sum \(inline\)")
         self.assertEqual(self.their_rows(SAVED_TIME, "-unit=ms", "-tagfocus=state=lock")["price"], (500, 500))
 
     def test_a_real_run(self):

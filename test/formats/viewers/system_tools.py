@@ -30,18 +30,18 @@ class SystemTools(FilesCase):
         self.write("hot.jl", PROGRAM)
 
     def perf(self, *words):
-        return self.command("perf", "--buildid-dir", self.directory / "ids", *words, seconds=300).output
+        return self.command("perf", "--buildid-dir", self.scratch / "ids", *words, seconds=300).output
 
     def record(self, tool):
         """Gives the id of the process."""
-        options = ["record", "-q", "-N", "-e", "cpu-clock:u", "-k", "mono"]
-        if run(["perf", *options, "true"], directory=self.directory).status != 0:
+        options = ["record", "-q", "-N", "-e", "cpu-clock:u", "-k", "mono", "-o", "perf.data"]
+        if run(["perf", *options, "true"], directory=self.scratch).status != 0:
             self.skipTest("this system does not let perf record")
         return int(self.perf(*options, LAPSE, "--tool", tool, "hot.jl"))
 
     def test_perf_names_a_function_from_the_map(self):
         self.addCleanup(os.remove, f"/tmp/perf-{self.record('perf')}.map")
-        self.assertRegex(self.perf("report", "--stdio", "-q", "--sort=sym"), r"^ *[\d.]+% +\[\.\] hot_loop \[hot.jl\]")
+        self.assertRegex(self.perf("report", "-i", "perf.data", "--stdio", "-q", "--sort=sym"), r"^ *[\d.]+% +\[\.\] hot_loop \[hot.jl\]")
 
     def test_perf_finds_the_line_from_the_dump(self):
         self.record("jitdump")
