@@ -154,6 +154,24 @@ static bool all_members_below(const Type *a, Type *b, Search *search)
     return true;
 }
 
+/* Tuple{Union{A, B}} is Union{Tuple{A}, Tuple{B}}. */
+static bool below_when_split(const Type *a, Type *b, Search *search)
+{
+    for (uint32_t i = 0; a->family == family_tuple && i < a->count; i++) {
+        Type *element = a->parameters[i];
+        if (element->kind != TYPE_UNION)
+            continue;
+        Type **elements = heap_copy(a->parameters, a->count * sizeof(Value));
+        for (uint32_t j = 0; j < element->count; j++) {
+            elements[i] = element->parameters[j];
+            if (!below(type_tuple_of(elements, a->count), b, search))
+                return false;
+        }
+        return true;
+    }
+    return false;
+}
+
 static Type *body_with_fresh_variable(const Type *where, Type **fresh)
 {
     *fresh = type_variable_new(where->variable->name, where->variable->upper);
@@ -257,7 +275,7 @@ static bool below(Type *a, Type *b, Search *search)
     if (b->kind == TYPE_WHERE)
         return below_for_some(a, b, search);
     if (b->kind == TYPE_UNION)
-        return below_some_member(a, b, search);
+        return below_some_member(a, b, search) || below_when_split(a, b, search);
     return a->kind == TYPE_DATA && b->kind == TYPE_DATA && data_below(a, b, search);
 }
 

@@ -129,7 +129,10 @@ Value type_apply(Value head, const Value *parameters, size_t count)
     Type *variables[VARIABLE_LIMIT];
     Type *body = head;
     for (size_t i = 0; i < count; i++, body = body->body) {
-        if (i == VARIABLE_LIMIT || type_of(body) != type_union_all)
+        if (i == VARIABLE_LIMIT || (i && type_of(body) != type_union_all))
+            error_raise_message("ErrorException", "too many parameters for the type %s",
+                                type_text(head)->bytes);
+        if (type_of(body) != type_union_all)
             error_raise_type("Type{...} expression", type_union_all, body);
         variables[i] = body->variable;
         check_parameter(head, variables[i], type_substitute(variables[i]->upper, variables, parameters, i),

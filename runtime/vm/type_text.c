@@ -144,7 +144,7 @@ static void add_union(Text *text, const Type *type)
     add_applied(text, "Union", members, type->count);
 }
 
-/* Whether the variable is just one parameter of the body, with a bound or at the end. */
+/* Whether the variable is just one parameter of the body, and is either unnamed or can be left off. */
 static bool can_imply(const Text *text, const Type *body, const Type *variable)
 {
     if (!body->family || body->family == family_tuple)
@@ -153,7 +153,8 @@ static bool can_imply(const Text *text, const Type *body, const Type *variable)
     bool at_end = true, implied = false;
     for (uint32_t i = count; i--;) {
         if (body->parameters[i] == variable)
-            implied = at_end || variable->upper != type_any;
+            implied = (at_end && variable->upper == body->family->variables[i]->upper) ||
+                      (at_end && variable->upper->open) || variable->name->name[0] == '#';
         uses += type_mentions(body->parameters[i], variable);
         at_end &= is_left_off(text, body, i);
     }
