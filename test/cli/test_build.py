@@ -21,7 +21,7 @@ class Build(ScratchCase):
 
     def make(self, *arguments):
         return run(["make", f"BUILD={self.scratch}/build", "USE_LLVM=1", *arguments],
-                   environment={"PATH": f"{self.scratch}/bin:{os.environ['PATH']}", "MAKEFLAGS": ""})
+                   environment={"PATH": f"{self.scratch}/bin:{os.environ['PATH']}", "MAKEFLAGS": "", "MAKELEVEL": "0"})
 
     def test_plain_make_names_what_is_missing_and_installs_nothing(self):
         outcome = self.make("LLVM_CONFIG=/absent/llvm-config-19", "CXX=absent++")
