@@ -30,7 +30,7 @@ eachindex(a::AbstractArray, b::AbstractArray, rest::AbstractArray...) =
 first(a::AbstractArray) = a[1]
 get(a::AbstractArray, i::Union{Integer,CartesianIndex}, default) = checkbounds(Bool, a, i) ? a[i] : default
 get(a::AbstractArray, i::Dims, default) = get(a, CartesianIndex(i), default)
-empty(a::AbstractVector{T}, ::Type{S} = T) where {T,S} = new_vector(S, 0)
+empty(a::AbstractVector{T}, ::Type{S} = T) where {T,S} = empty_vector(S)
 zero(a::AbstractArray{T}) where {T} = fill!(similar(a), zero(T))
 @inline iterate(a::AbstractArray, i = 1) = i > length(a) ? nothing : (a[i], i + 1)
 

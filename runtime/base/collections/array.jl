@@ -35,6 +35,9 @@ const undef = UndefInitializer()
 @inline new_vector(::Type{T}, count::Int) where {T} =
     Core.new(Array{T,1}, Core.allocate(T, count, Array{T,1}), count, count, 0, (count,))
 
+# No cell is ever reached through its pointer, which only has to be other than null.
+@inline empty_vector(::Type{T}) where {T} = Core.new(Array{T,1}, Core.cast(Ptr{T}, 16), 0, 0, 0, (0,))
+
 function element_count(dims::Tuple)
     count = 1
     for extent in dims
@@ -61,14 +64,14 @@ const Extent = Union{Integer,OneTo}
 const Extents = Tuple{Vararg{Extent}}
 to_dims(extents::Tuple) = map(extent, extents)
 
-Array{T,1}() where {T} = new_vector(T, 0)
+Array{T,1}() where {T} = empty_vector(T)
 Array{T,1}(::UndefInitializer, count::Int) where {T} = new_vector(T, count)
 Array{T,N}(::UndefInitializer, dims::Integer...) where {T,N} = Array{T,N}(undef, dims)
 Array{T,N}(::UndefInitializer, dims::Tuple) where {T,N} = new_array(T, to_dims(dims))::Array{T,N}
 Array{T,N}(::Nothing, dims...) where {T,N} = fill!(Array{T,N}(undef, dims...), nothing)
 Array{T}(::UndefInitializer, dims::Integer...) where {T} = new_array(T, to_dims(dims))
 Array{T}(::UndefInitializer, dims::Tuple) where {T} = new_array(T, to_dims(dims))
-Vector() = new_vector(Any, 0)
+Vector() = empty_vector(Any)
 Vector(::UndefInitializer, count::Integer) = Vector{Any}(undef, count)
 Matrix(::UndefInitializer, rows::Integer, columns::Integer) = Matrix{Any}(undef, rows, columns)
 BitArray{1}() = falses(0)
@@ -213,9 +216,9 @@ end
     return a
 end
 
-vect() = new_vector(Any, 0)
+vect() = empty_vector(Any)
 @inline vect(values...) = vector_of(promoted_type(values), values)
-getindex(::Type{T}) where {T} = new_vector(T, 0)
+getindex(::Type{T}) where {T} = empty_vector(T)
 @inline getindex(::Type{T}, values...) where {T} = vector_of(T, values)
 
 function copy(a::DenseArray)

@@ -5,7 +5,7 @@ collect(a::AbstractArray{T}) where {T} = Array{T}(a)
 collect(iterable) = knows_eltype(iterable) ? collect(eltype(iterable), iterable) : collect_widening(iterable)
 
 @inline function room_for(::Type{T}, dims) where {T}
-    result = new_vector(T, dims === nothing ? 0 : element_count(dims))
+    result = new_vector(T, dims === nothing ? 8 : element_count(dims))
     result.length = 0
     return result
 end

@@ -191,7 +191,7 @@ size(p::Product) = shape(p)
 length(p::Product) = prod(map(length, p.sources))
 
 function longer_shape(dims, source)
-    own = source isa AbstractString ? (length(source),) : shape(source)
+    own = shape(source)
     return dims === nothing || own === nothing ? nothing : (dims..., own...)
 end
 

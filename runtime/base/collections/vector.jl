@@ -174,10 +174,15 @@ function filter!(keep, a::DenseVector)
     return resize!(a, count)
 end
 
+# Each element is stored and only the kept ones are counted, since a branch could not be predicted.
 function filter(keep, a::AbstractArray{T}) where {T}
-    result = similar(a, T, (0,))
-    for element in a
-        keep(element) && push!(result, element)
+    room = length(a)
+    result = similar(a, T, (room,))
+    count = 0
+    for i in 1:room
+        element = a[i]
+        @inbounds result[count+1] = element
+        count += Int(keep(element)::Bool)
     end
-    return result
+    return room > 64 && count < room ÷ 4 ? result[1:count] : resize!(result, count)
 end

@@ -8,6 +8,7 @@ end
 const Twice = TwicePrecision{Float64}
 
 twice(x::Float64) = Twice(x, 0.0)
+nearest(x::Twice) = x.hi + x.lo
 negated(x::Twice) = Twice(-x.hi, -x.lo)
 
 @inline function plus(a::Twice, b::Twice)
@@ -20,4 +21,4 @@ end
 cross_terms(a::Twice, b::Twice) = fma(a.hi, b.lo, a.lo * b.hi)
 @inline times(a::Twice, b::Twice) = Twice(a.hi * b.hi, fma(a.hi, b.hi, -(a.hi * b.hi)) + cross_terms(a, b))
 @inline over(a::Twice, x::Float64) = Twice(a.hi / x, (fma(-(a.hi / x), x, a.hi) + a.lo) / x)
-@inline scaled_down(a::Twice, scale::Float64) = (quotient = over(a, scale); quotient.hi + quotient.lo)
+@inline scaled_down(a::Twice, scale::Float64) = a.lo == 0.0 ? a.hi / scale : nearest(over(a, scale))

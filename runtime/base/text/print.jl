@@ -43,8 +43,9 @@ end
 # Colour is for terminals, and is never used.
 printstyled(values...; styles...) = print(values...)
 
-string(s::String) = s
+string(s::AbstractString) = s
 string(x::Float64) = ccall(:float_text, String, (Float64, Bool), x, false)
+string(c::Char) = string_of_chars(c, ncodeunits(c))
 string(b::Bool) = b ? "true" : "false"
 
 function string(values...)

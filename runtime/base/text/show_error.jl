@@ -88,7 +88,7 @@ end
 # The frames of the hosted program, without those of the library that started it.
 function program_frames(trace::AbstractVector)
     frames = stacktrace(trace)
-    return frames[1:something(findlast(frame -> !StackTraces.in_library(frame), frames), length(frames))]
+    return frames[1:something(findlast(frame -> !StackTraces.in_library(frame), frames), 0)]
 end
 
 # The length of the shortest run of frames from `start` that comes at least three times over, and how often it comes.

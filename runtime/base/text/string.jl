@@ -16,6 +16,7 @@ ncodeunits(s::SubString) = Core.getfield(s, :ncodeunits)
 sizeof(s::AbstractString) = ncodeunits(s)
 isempty(s::AbstractString) = ncodeunits(s) == 0
 eltype(::Type{<:AbstractString}) = Char
+shape(s::AbstractString) = (length(s),)
 one(::Union{AbstractString,Type{<:AbstractString}}) = ""
 
 string_of(bytes::Bytes, count::Int) = ccall(:string_new, String, (Bytes, Int), bytes, count)
@@ -169,8 +170,8 @@ isless(a::Symbol, b::Symbol) = isless(String(a), String(b))
 
 const Text = Union{AbstractString,Char}
 
-*(a::Text) = string(a)
-*(a::Text, b::Text) = string(a, b)
+*(a::Text) = String(string(a))
+*(a::Text, b::Text) = String(string(a)) * String(string(b))
 *(a::String, b::String) = ccall(:string_concatenate, String, (Any, Any), a, b)
 *(a::Text, b::Text, c::Text) = string(a, b, c)
 *(a::Text, b::Text, c::Text, d::Text, rest::Text...) = string(a, b, c, d, rest...)

@@ -29,21 +29,27 @@ function padding(s::AbstractString, width::Integer, filler::Text)
     return rest == 0 ? filler^whole : filler^whole * first(string(filler), rest)
 end
 
-lpad(x, width::Integer, filler::Text = ' ') = (s = string(x); string(padding(s, width, filler), s))
-rpad(x, width::Integer, filler::Text = ' ') = (s = string(x); string(s, padding(s, width, filler)))
+lpad(x, width::Integer, filler::Text = ' ') = (s = string(x); padding(s, width, filler) * s)
+rpad(x, width::Integer, filler::Text = ' ') = (s = string(x); s * padding(s, width, filler))
 
-function map(f, s::AbstractString)
-    buffer = IOBuffer(sizehint = ncodeunits(s))
-    for c in s
-        mapped = f(c)
-        mapped isa Char || throw_argument("map(f, s::AbstractString) requires f to return AbstractChar; " *
-                                          "try map(f, collect(s)) or a comprehension instead")
-        write(buffer, mapped)
+# `guess` is the likely number of bytes.
+function string_of_chars(chars, guess::Int)
+    room = Core.string_new(guess)
+    used = 0
+    for c in chars
+        used + ncodeunits(c) > ncodeunits(room) && (room *= Core.string_new(used + 4))
+        store_char!(pointer(room, used + 1), c)
+        used += ncodeunits(c)
     end
-    return contents(buffer)
+    return used == ncodeunits(room) ? room : string_of(pointer(room), used)
 end
 
-filter(keep, s::AbstractString) = join(Filter(keep, s))
+mapped_char(c::Char) = c
+mapped_char(other) = throw_argument("map(f, s::AbstractString) requires f to return AbstractChar; " *
+                                    "try map(f, collect(s)) or a comprehension instead")
+map(f, s::AbstractString) = string_of_chars((mapped_char(f(c)) for c in s), ncodeunits(s))
+filter(keep, s::AbstractString) = string_of_chars(Filter(keep, s), ncodeunits(s))
+join(chars::AbstractVector{Char}) = string_of_chars(chars, length(chars))
 
 function reverse(s::AbstractString)
     result = Core.string_new(ncodeunits(s))
@@ -78,26 +84,34 @@ function titlecase(s::AbstractString; wordsep::Function = !isletter, strict::Boo
 end
 
 # At each place the first pattern that matches there is replaced, and what replaces it is not searched again.
+# Each pattern's next match is remembered until the text has been copied past it.
 function replace(s::AbstractString, changes::Pair...; count::Integer = typemax(Int))
     count < 0 && throw_domain(count, "`count` must be non-negative.")
+    upcoming = map(change -> next_match(change.first, s, 1), changes)
     buffer = IOBuffer(sizehint = ncodeunits(s))
-    upcoming = [next_match(change.first, s, 1) for change in changes]
     copied = 1
     for _ in 1:count
-        which = argmin(i -> (upcoming[i][1] - 1) % UInt64, 1:length(changes))
-        start, after = upcoming[which]
+        start, after = fold_tuple(earlier_match, (0, 0), upcoming)
         start == 0 && break
         write(buffer, slice(s, copied, start))
-        print(buffer, replacement(changes[which], slice(s, start, after)))
+        print_replacement(buffer, slice(s, start, after), start, changes, upcoming)
         copied = after
         start > ncodeunits(s) && break
-        from = start == after ? nextind(s, after) : after
-        for i in 1:length(changes)
-            0 < upcoming[i][1] < from && (upcoming[i] = next_match(changes[i].first, s, from))
-        end
+        upcoming = matches_from(start == after ? nextind(s, after) : after, s, changes, upcoming)
     end
     write(buffer, slice(s, copied))
     return contents(buffer)
+end
+
+earlier_match(a::Tuple{Int,Int}, b::Tuple{Int,Int}) = a[1] == 0 || 0 < b[1] < a[1] ? b : a
+
+matches_from(from::Int, s::AbstractString, changes::Tuple, upcoming::Tuple) =
+    map((change, match) -> 0 < match[1] < from ? next_match(change.first, s, from) : match, changes, upcoming)
+
+@inline function print_replacement(io::IO, matched::SubString, start::Int, changes::Tuple, upcoming::Tuple)
+    changes === () && return nothing
+    upcoming[1][1] == start && return print(io, replacement(changes[1], matched))
+    return print_replacement(io, matched, start, tail(changes), tail(upcoming))
 end
 
 replacement(change::Pair, matched::SubString) =

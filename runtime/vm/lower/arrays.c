@@ -117,7 +117,8 @@ static Node *build_generator(const Context *context, const Node *ranges, Node *e
     /* The library can tell the type of an empty sum only if it knows that the function changes nothing. */
     bool unchanged = single && element->kind == NODE_NAME && targets.items[0]->kind == NODE_NAME &&
                      element->value == targets.items[0]->value;
-    return CALL_BASE("Generator", unchanged ? build_base("identity") : build_lambda(context, parameters, element),
+    return CALL_BASE("Generator",
+                     unchanged ? build_base("identity") : build_lambda(context, parameters, element),
                      collection);
 }
 

@@ -8,7 +8,8 @@ typedef double Pair __attribute__((vector_size(16), aligned(8)));
 typedef int64_t PairMask __attribute__((vector_size(16)));
 
 /* Four accumulators of `width` pairs, then their lanes, then what is left over. */
-static inline __attribute__((always_inline)) double sum_in_lanes(const double *numbers, int64_t count, int64_t width)
+static inline __attribute__((always_inline)) double sum_in_lanes(const double *numbers, int64_t count,
+                                                                 int64_t width)
 {
     enum { ACCUMULATORS = 4, MOST_PAIRS = 16 };
     int64_t pairs = ACCUMULATORS * width, i = 2;
@@ -78,7 +79,7 @@ static uint64_t split_mix(uint64_t *state)
 }
 
 /* Four xoshiro256+ generators side by side, seeded from the thread's own. Each number has 52 random bits. */
-static void random_fill(double *numbers, int64_t count)
+__attribute__((target_clones("avx2", "default"))) static void random_fill(double *numbers, int64_t count)
 {
     enum { LANES = 4 };
     Words state[4];

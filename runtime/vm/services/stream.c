@@ -22,6 +22,7 @@ typedef enum { FLUSH_WHEN_FULL, FLUSH_LINES, FLUSH_ALWAYS } Flushing;
 typedef struct Stream {
     Object header;
     Lock *lock;
+    const char *name;
     int descriptor; /* negative once closed */
     bool readable, due;
     Flushing flushing;
@@ -33,11 +34,14 @@ typedef struct Stream {
 static Stream *standard[3], *writers;
 static Lock list_lock;
 
-static Stream *stream_new(int descriptor, bool readable, bool writable, Lock *lock)
+static Stream *stream_new(const char *name, int descriptor, bool readable, bool writable, Lock *lock)
 {
     Stream *stream = HEAP_NEW(Stream);
-    *stream =
-        (Stream){.header = {type_internal}, .lock = lock, .descriptor = descriptor, .readable = readable};
+    *stream = (Stream){.header = {type_internal},
+                       .lock = lock,
+                       .name = name,
+                       .descriptor = descriptor,
+                       .readable = readable};
     if (writable) {
         stream->buffer = heap_allocate_bytes(BUFFER_BYTES);
         lock_acquire(&list_lock, LAPSE_STATE_IO);
@@ -113,7 +117,7 @@ static int append(Stream *stream, const char *bytes, size_t count)
     return 0;
 }
 
-static void raise_unless_zero(int error)
+static void raise_unless_zero(const Stream *stream, int error)
 {
     if (!error)
         return;
@@ -122,7 +126,7 @@ static void raise_unless_zero(int error)
         error_raise_message("ArgumentError", "write failed, IOStream is not writeable");
     errno = error;
     if (error != EPIPE)
-        raise_system_error("write", NULL);
+        raise_system_error("writing to", stream->name);
     error_raise_new("IOError", (Value[]){string_from("write: broken pipe (EPIPE)"), box_int(-error)}, 2);
 }
 
@@ -138,7 +142,7 @@ static void unlock_after(Stream *stream, int error)
     if (!error && stream->lock == standard[STDERR_FILENO]->lock && stream->lock->depth == 1)
         error = drain(standard[STDERR_FILENO]);
     lock_release(stream->lock);
-    raise_unless_zero(error);
+    raise_unless_zero(stream, error);
 }
 
 static void stream_unlock(Stream *stream)
@@ -181,7 +185,7 @@ static int64_t stream_read(Stream *stream, char *bytes, size_t count)
         thread_wait(LAPSE_STATE_IO, 0, call_read, &transfer);
     } while (transfer.result < 0 && errno == EINTR);
     if (transfer.result < 0)
-        raise_system_error("read", NULL);
+        raise_system_error("reading from", stream->name);
     return transfer.result;
 }
 
@@ -190,7 +194,7 @@ static int64_t stream_seek(Stream *stream, int64_t offset, int whence)
     stream_flush(stream);
     off_t position = lseek(stream->descriptor, offset, whence);
     if (position < 0)
-        raise_system_error("seek", NULL);
+        raise_system_error("seeking in", stream->name);
     return position;
 }
 
@@ -252,7 +256,8 @@ static Stream *stream_open(const char *path, bool readable, bool writable, bool 
     }
     if (at_end)
         lseek(opening.descriptor, 0, SEEK_END);
-    Stream *stream = stream_new(opening.descriptor, readable, writable, HEAP_NEW(Lock));
+    Stream *stream =
+        stream_new(string_from(path)->bytes, opening.descriptor, readable, writable, HEAP_NEW(Lock));
     heap_on_release(stream, close_forgotten);
     return stream;
 }
@@ -306,9 +311,9 @@ static Flushing flushing_for_output(void)
 void streams_start(void)
 {
     static Lock input_lock, output_lock;
-    standard[STDIN_FILENO] = stream_new(STDIN_FILENO, true, false, &input_lock);
-    standard[STDOUT_FILENO] = stream_new(STDOUT_FILENO, false, true, &output_lock);
-    standard[STDERR_FILENO] = stream_new(STDERR_FILENO, false, true, &output_lock);
+    standard[STDIN_FILENO] = stream_new("stdin", STDIN_FILENO, true, false, &input_lock);
+    standard[STDOUT_FILENO] = stream_new("stdout", STDOUT_FILENO, false, true, &output_lock);
+    standard[STDERR_FILENO] = stream_new("stderr", STDERR_FILENO, false, true, &output_lock);
     standard[STDOUT_FILENO]->flushing = flushing_for_output();
     standard[STDERR_FILENO]->flushing = FLUSH_ALWAYS;
     /* A closed pipe is then an error that the program can catch, and its files are still written out. */
