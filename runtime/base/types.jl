@@ -2,7 +2,7 @@
 export typeof, isa, <:, >:, ===, !==, ≡, ≢, typeassert, typejoin, supertype, isconcretetype, isbitstype, isbits,
        ismutable, getfield, setfield!, getproperty, setproperty!, nfields, fieldnames, fieldname, fieldcount,
        fieldtype, fieldtypes, propertynames, hasfield, hasproperty, isdefined, nameof, applicable, objectid,
-       sizeof, deepcopy
+       sizeof, deepcopy, isabstracttype, invokelatest
 
 typeof(x) = Core.typeof(x)
 (isa)(x, T) = Core.isa(x, T)
@@ -17,6 +17,7 @@ typeassert(x, T) = Core.typeassert(x, T)
 typejoin(A::Type, B::Type) = Core.type_join(A, B)
 supertype(T::Type) = Core.supertype(T)
 isconcretetype(T::Type) = Core.is_concrete(T)
+isabstracttype(T::Type) = ccall(:type_is_abstract, Bool, (Any,), T)
 isbitstype(T::Type) = Core.is_bits(T)
 isbits(x) = Core.is_bits(typeof(x))
 ismutable(x) = Core.is_mutable(typeof(x))
@@ -44,6 +45,9 @@ fieldtypes(T::Type) = ntuple(i -> fieldtype(T, i), fieldcount(T))
 propertynames(x) = fieldnames(typeof(x))
 hasfield(T::Type, name::Symbol) = name in fieldnames(T)
 hasproperty(x, name::Symbol) = name in propertynames(x)
+
+invokelatest(f, arguments...; keywords...) =
+    ccall(:call_in_latest_world, Any, (Any,), () -> f(arguments...; keywords...))
 
 Val(x) = Val{x}()
 

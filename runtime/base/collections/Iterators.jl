@@ -76,5 +76,7 @@ end
 function partition(iterable, count::Integer)
     count >= 1 || throw(ArgumentError("cannot create partitions of length $count"))
     elements = iterable isa AbstractVector ? iterable : vec(collect(iterable))
-    return (elements[start:min(start + count - 1, end)] for start in 1:count:length(elements))
+    parts = (start:min(start + count - 1, length(elements)) for start in 1:count:length(elements))
+    iterable isa AbstractString && return (SubString(String(elements[part])) for part in parts)
+    return (iterable isa DenseArray ? view(elements, part) : elements[part] for part in parts)
 end

@@ -73,8 +73,14 @@ function check_same_size(a::AbstractArray, b::AbstractArray)
     return nothing
 end
 
-+(a::AbstractArray, b::AbstractArray) = (check_same_size(a, b); map(+, a, b))
--(a::AbstractArray, b::AbstractArray) = (check_same_size(a, b); map(-, a, b))
+function elementwise(operator, a::AbstractArray, b::AbstractArray)
+    check_same_size(a, b)
+    a isa AbstractRange && b isa AbstractRange && throw_left_out("arithmetic on two ranges")
+    return map(operator, a, b)
+end
+
++(a::AbstractArray, b::AbstractArray) = elementwise(+, a, b)
+-(a::AbstractArray, b::AbstractArray) = elementwise(-, a, b)
 -(a::AbstractArray) = map(-, a)
 *(x::Number, a::AbstractArray) = map(element -> x * element, a)
 *(a::AbstractArray, x::Number) = map(element -> element * x, a)

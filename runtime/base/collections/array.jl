@@ -103,13 +103,13 @@ sizeof(a::Array{T}) where {T} = a.length * Core.cell_size(T)
 is_outside(i::Int, count::Int) = Core.less_or_equal(Core.cast(UInt64, count), Core.cast(UInt64, Core.subtract(i, 1)))
 
 @inline function getindex(a::DenseArray, i::Int)
-    Core.checks_bounds() && is_outside(i, a.length) && throw_bounds(a, i)
+    Core.checks_bounds() && is_outside(i, a.length) && throw_bounds(a, (i,))
     return Core.load(a.data, i)
 end
 
 @inline function setindex!(a::DenseArray{T}, value, i::Int) where {T}
     element = value isa T ? value : convert(T, value)::T
-    Core.checks_bounds() && is_outside(i, a.length) && throw_bounds(a, i)
+    Core.checks_bounds() && is_outside(i, a.length) && throw_bounds(a, (i,))
     Core.store(a.data, i, element)
     return a
 end

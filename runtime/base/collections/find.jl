@@ -47,10 +47,18 @@ best_of(loses, scored, iterable) = fold_iterator(scored, (best, next) -> loses(b
 
 findmax(f, collection) = best_of(isless, entry -> (f(entry.second), entry.first), pairs(collection))
 findmin(f, collection) = best_of(is_greater, entry -> (f(entry.second), entry.first), pairs(collection))
-findmax(collection) = findmax(identity, collection)
-findmin(collection) = findmin(identity, collection)
-argmax(collection) = findmax(collection)[2]
-argmin(collection) = findmin(collection)[2]
+findmax(collection; dims = :) = find_along(findmax, collection, dims)
+findmin(collection; dims = :) = find_along(findmin, collection, dims)
+argmax(collection; dims = :) = findmax(collection; dims)[2]
+argmin(collection; dims = :) = findmin(collection; dims)[2]
+find_along(find, collection, ::Colon) = find(identity, collection)
+
+function find_along(find, a::AbstractArray, dims::Union{Integer,Tuple})
+    better(i, j) = find(identity, (a[i], a[j]))[2] == 1 ? i : j
+    places = reduce(better, keys(a); dims)
+    return (map(i -> a[i], places), places)
+end
+
 argmax(f, iterable) = best_of(isless, x -> (f(x), x), iterable)[2]
 argmin(f, iterable) = best_of(is_greater, x -> (f(x), x), iterable)[2]
 

@@ -1,10 +1,17 @@
 # Indexing by ranges, arrays, masks and colons, and views.
 export checkbounds, view, SubArray, parent, eachrow, eachcol
 
+# All of one dimension.
+struct Slice{R} <: AbstractUnitRange{Int}
+    stop::Int
+end
+
+first(::Slice) = 1
+
 # Each index becomes an Int or an array of them.
 to_index(i::Integer, count::Int) = Int(i)
 to_index(i::Bool, count::Int) = throw_argument("invalid index: $i of type Bool")
-to_index(::Colon, count::Int) = 1:count
+to_index(::Colon, count::Int) = Slice{OneTo{Int}}(count)
 to_index(indices::AbstractArray, count::Int) = indices
 to_index(i, count::Int) = throw_argument("invalid index: $(repr(i)) of type $(typeof(i))")
 
@@ -42,7 +49,8 @@ checkbounds(a::AbstractArray, indices...) = (checked_indices(a, indices); nothin
     return indices
 end
 
-struct SubArray{T,N,P,I} <: AbstractArray{T,N}
+# L says whether the elements are evenly spaced in the parent. It is there for the name of the type.
+struct SubArray{T,N,P,I,L} <: AbstractArray{T,N}
     parent::P
     indices::I
     dims::NTuple{N,Int}
@@ -51,10 +59,15 @@ end
 selected_size(::Tuple{}) = ()
 selected_size(indices::Tuple) = (size(indices[1])..., selected_size(tail(indices))...)
 
-function view_of(a::AbstractArray{T}, indices::Tuple) where {T}
-    dims = selected_size(indices)
-    return SubArray{T,length(dims),typeof(a),typeof(indices)}(a, indices, dims)
-end
+view_of(a::AbstractArray, indices::Tuple) = new_view(a, indices, selected_size(indices), evenly_spaced(indices...))
+
+new_view(a::AbstractArray{T}, indices::I, dims::Dims{N}, ::Val{L}) where {T,I,N,L} =
+    SubArray{T,N,typeof(a),I,L}(a, indices, dims)
+
+evenly_spaced(indices...) = Val{false}()
+evenly_spaced(::Int, rest...) = rest === () ? Val{true}() : evenly_spaced(rest...)
+evenly_spaced(::AbstractRange, ::Int...) = Val{true}()
+evenly_spaced(::Slice, next::AbstractUnitRange, rest...) = evenly_spaced(next, rest...)
 
 view(a::AbstractArray, indices...) = view_of(a, checked_indices(a, indices))
 size(v::SubArray) = v.dims

@@ -23,6 +23,7 @@ inferred_eltype(iterable) = eltype(iterable)
 # The size of the array that holds the elements, or `nothing` if only iterating can tell.
 shape(iterable) = IteratorSize(typeof(iterable)) isa HasShape ? size(iterable) : nothing
 shape(a::AbstractArray) = size(a)
+shape(::Union{Number,Char}) = ()
 shape(collection::Union{Tuple,AbstractDict,AbstractSet}) = (length(collection),)
 
 isempty(iterable) = iterate(iterable) === nothing
@@ -38,8 +39,8 @@ end
 
 element_number(n::Integer) = n >= 0 ? Int(n) : throw_argument("Number of elements must be non-negative")
 first(iterable, n::Integer) = collect(Take(iterable, element_number(n)))
-first(a::Union{AbstractVector,Tuple}, n::Integer) = a[1:min(element_number(n), length(a))]
-last(a::Union{AbstractVector,Tuple}, n::Integer) = a[max(length(a) - element_number(n), 0)+1:length(a)]
+first(a::AbstractVector, n::Integer) = a[1:min(element_number(n), length(a))]
+last(a::AbstractVector, n::Integer) = a[max(length(a) - element_number(n), 0)+1:length(a)]
 last(iterable, n::Integer) = last(collect(iterable), n)
 
 function only(iterable)

@@ -105,7 +105,7 @@ mod(i::Integer, r::AbstractUnitRange) = mod(i - first(r), length(r)) + first(r)
 clamp(x::Integer, r::AbstractUnitRange) = clamp(x, first(r), last(r))
 convert(::Type{UnitRange{T}}, r::AbstractUnitRange) where {T} = UnitRange{T}(first(r), last(r))
 
-function sum(r::OrdinalRange{Int})
+function sum(r::OrdinalRange{<:Union{BitSigned,UInt8,UInt16,UInt32}})
     n = length(r)
     return n * first(r) + step(r) * (iseven(n) ? (n >> 1) * (n - 1) : n * (n >> 1))
 end

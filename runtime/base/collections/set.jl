@@ -1,5 +1,5 @@
 # Set, and the operations of sets on any collections.
-export Set, union, union!, ∪, intersect, intersect!, ∩, setdiff, setdiff!, symdiff, issubset, ⊆, ⊇, ⊈, ⊊, issetequal,
+export Set, union, union!, ∪, intersect, intersect!, ∩, setdiff, setdiff!, symdiff, issubset, ⊆, ⊇, ⊈, ⊉, ⊊, ⊋, symdiff!, issetequal,
        isdisjoint, unique, unique!, allunique, in!
 
 struct Set{T} <: AbstractSet{T}
@@ -68,6 +68,7 @@ end
 
 setdiff(first, rest...) = fold_tuple(setdiff!, union(first), rest)
 symdiff(a, b) = union(setdiff(a, b), setdiff(b, a))
+symdiff!(s::AbstractSet, other) = foldl((s, x) -> x in s ? delete!(s, x) : push!(s, x), Set(other); init = s)
 issubset(a, b) = all(in(searchable(b)), a)
 issetequal(a, b) = issubset(a, b) && issubset(b, a)
 isdisjoint(a, b) = !any(in(searchable(b)), a)
@@ -78,6 +79,8 @@ const ⊆ = issubset
 ⊇(a, b) = issubset(b, a)
 ⊈(a, b) = !issubset(a, b)
 ⊊(a, b) = issubset(a, b) && !issubset(b, a)
+⊉(a, b) = ⊈(b, a)
+⊋(a, b) = ⊊(b, a)
 ==(a::AbstractSet, b::AbstractSet) = length(a) == length(b) && issubset(a, b)
 <=(a::AbstractSet, b::AbstractSet) = issubset(a, b)
 <(a::AbstractSet, b::AbstractSet) = ⊊(a, b)

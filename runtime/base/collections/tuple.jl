@@ -56,6 +56,7 @@ ntuple(f, ::Val{n}) where {n} = n <= 0 || n > 16 ? ntuple(f, n) : (ntuple(f, Val
 ntuple(f, ::Val{0}) = ()
 
 Tuple(t::Tuple) = t
+(::Type{T})(iterable) where {T<:Tuple} = convert(T, Tuple(iterable))
 
 function Tuple(iterable)
     values = collect(Any, iterable)

@@ -1,6 +1,6 @@
 # Machine integers and Bool.
 export <<, >>, >>>, typemin, typemax, signed, unsigned, widen, count_ones, count_zeros, leading_zeros, leading_ones,
-       trailing_zeros, trailing_ones, bitrotate, reinterpret, nand, nor
+       trailing_zeros, trailing_ones, bitrotate, bswap, widemul, reinterpret, nand, nor
 
 typemin(::Type{T}) where {T<:BitUnsigned} = Core.cast(T, 0)
 typemax(::Type{T}) where {T<:BitUnsigned} = Core.cast(T, -1)
@@ -68,6 +68,7 @@ function widen(::Type{T}) where {T<:BitInteger}
     return T <: Signed ? of_width(T, Int16, Int32, Int64, T) : of_width(T, UInt16, UInt32, UInt64, T)
 end
 widen(x::BitInteger) = x % widen(typeof(x))
+widemul(a::BitInteger, b::BitInteger) = widen(a) * widen(b)
 
 # Integers of different types wrap into their common type, where a conversion might fail.
 @inline function wrapped(operator, a::A, b::B) where {A,B}
@@ -169,6 +170,8 @@ trailing_ones(x::BitInteger) = trailing_zeros(~x)
     mask = 8 * Core.cell_size(T) - 1
     return (x << (n & mask)) | (x >>> (-n & mask))
 end
+
+bswap(x::T) where {T<:BitInteger} = foldl((bits, i) -> bits << 8 | (x >> 8i & 0xff) % T, 0:sizeof(T)-1; init = zero(T))
 
 @noinline throw_overflow(a::Integer, operator::String, b::Integer) =
     throw(OverflowError("$a $operator $b overflowed for type $(typeof(a))"))

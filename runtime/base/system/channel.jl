@@ -1,7 +1,9 @@
 # Channels: queues between tasks.
-export Channel, put!, isready, bind
+export AbstractChannel, Channel, put!, isready, bind
 
-mutable struct Channel{T}
+abstract type AbstractChannel{T} end
+
+mutable struct Channel{T} <: AbstractChannel{T}
     items::Vector{T}
     capacity::Int
     takers::Int  # tasks in `take!`. With no capacity, an item may be put in for each.

@@ -1,5 +1,5 @@
 # The program's arguments, its environment, its source files and its end.
-export ARGS, PROGRAM_FILE, ENV, exit, include, include_string, LoadError
+export ARGS, PROGRAM_FILE, ENV, withenv, exit, include, include_string, LoadError
 
 const ARGS = String[]
 for i in 1:ccall(:process_argument_count, Int, ())
@@ -21,6 +21,18 @@ function iterate(::EnvDict, i::Int = 0)
     entry === nothing && return nothing
     parts = split(entry, '='; limit = 2)
     return (Pair{String,String}(parts[1], get(parts, 2, "")), i + 1)
+end
+
+set_or_delete!(entry::Pair) = entry.second === nothing ? delete!(ENV, entry.first) : push!(ENV, entry)
+
+function withenv(f, changes::Pair...)
+    before = [name => get(ENV, name, nothing) for (name, _) in changes]
+    foreach(set_or_delete!, changes)
+    try
+        return f()
+    finally
+        foreach(set_or_delete!, before)
+    end
 end
 
 finish() = ccall(:streams_flush_all, Nothing, ())

@@ -29,6 +29,21 @@ static int64_t function_method_count(Value function)
     return count;
 }
 
+static bool type_is_abstract(Type *type)
+{
+    const Family *family = type_unwrap(type)->family;
+    return family && family->form == FORM_ABSTRACT;
+}
+
+static Value call_in_latest_world(Value function)
+{
+    world_pin();
+    world_enter_latest();
+    Value result = vm_call(&function, 1);
+    world_unpin();
+    return result;
+}
+
 static size_t trace_locations(const Thrown *thrown, uint64_t *locations)
 {
     const Resolver *resolver = vm_options.resolver;
@@ -56,11 +71,7 @@ static Value trace_lookup(uint64_t location)
 }
 
 const Service reflection_services[] = {
-    SERVICE(struct_new),
-    SERVICE(struct_clone),
-    SERVICE(module_name),
-    SERVICE(function_method_count),
-    SERVICE(trace_locations),
-    SERVICE(trace_lookup),
-    {0},
+    SERVICE(struct_new),      SERVICE(type_is_abstract), SERVICE(call_in_latest_world),
+    SERVICE(struct_clone),    SERVICE(module_name),      SERVICE(function_method_count),
+    SERVICE(trace_locations), SERVICE(trace_lookup),     {0},
 };
