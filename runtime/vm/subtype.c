@@ -194,6 +194,17 @@ static bool below_for_some(Type *a, const Type *b, Search *search)
     return holds;
 }
 
+/* Inside a parameter, the unknowns are chosen before the variable, and so cannot depend on it. */
+static bool below_for_all(const Type *a, Type *b, Search *search)
+{
+    Type *fresh;
+    bool holds = below(body_with_fresh_variable(a, &fresh), b, search);
+    for (const Unknown *unknown = search->unknowns; search->invariant_depth && unknown;
+         unknown = unknown->outer)
+        holds &= !unknown->exact || !type_mentions(unknown->exact, fresh);
+    return holds;
+}
+
 static const Type *vararg_of(Type *const *elements, size_t count)
 {
     return count && elements[count - 1]->kind == TYPE_VARARG ? elements[count - 1] : NULL;
@@ -267,11 +278,8 @@ static bool below(Type *a, Type *b, Search *search)
         return raise_unknown(unknown, a, search);
     if (a->kind == TYPE_VARIABLE)
         return variable_below(a, b, search);
-    if (a->kind == TYPE_WHERE) {
-        Type *fresh;
-        return (b->kind == TYPE_UNION && below_some_member(a, b, search)) ||
-               below(body_with_fresh_variable(a, &fresh), b, search);
-    }
+    if (a->kind == TYPE_WHERE)
+        return (b->kind == TYPE_UNION && below_some_member(a, b, search)) || below_for_all(a, b, search);
     if (b->kind == TYPE_WHERE)
         return below_for_some(a, b, search);
     if (b->kind == TYPE_UNION)

@@ -1,6 +1,6 @@
-# Reductions and running totals.
+# Reductions.
 export reduce, mapreduce, foldl, foldr, mapfoldl, mapfoldr, sum, prod, maximum, minimum, extrema, count, any, all,
-       accumulate, cumsum, cumsum!, cumprod, allequal
+       allequal
 
 # Sums and products of narrow integers are as wide as Int.
 widen_small(x) = x
@@ -54,7 +54,9 @@ function fold_pairwise(f, operator, a::AbstractArray, start::Int, stop::Int)
     return fold_block(f, operator, a, start, stop)
 end
 
-function fold_block(f, operator, a::AbstractArray, start::Int, stop::Int)
+fold_block(f, operator, a::AbstractArray, start::Int, stop::Int) = fold_in_order(f, operator, a, start, stop)
+
+function fold_in_order(f, operator, a::AbstractArray, start::Int, stop::Int)
     total = operator(f(a[start]), f(a[start+1]))
     for i in start+2:stop
         total = operator(total, f(@inbounds a[i]))
@@ -62,18 +64,10 @@ function fold_block(f, operator, a::AbstractArray, start::Int, stop::Int)
     return total
 end
 
-fold_block(::typeof(identity), ::Union{typeof(+),typeof(add_sum)}, a::Array{Float64}, start::Int, stop::Int) =
-    ccall(:floats_sum, Float64, (Bytes, Int), cell(a.data, start), stop - start + 1)
-
 function fold_array(f, operator, a::AbstractArray)
     count = length(a)
     count == 0 && return reduce_empty(f, operator, a)
     return count == 1 ? reduce_first(operator, f(a[1])) : fold_pairwise(f, operator, a, 1, count)
-end
-
-function fold_array(::typeof(identity), operator::Union{typeof(max),typeof(min)}, a::Array{Float64})
-    isempty(a) && throw_empty()
-    return ccall(:floats_extreme, Float64, (Bytes, Int, Bool), a.data, a.length, operator === max)
 end
 
 @inline function fold(f, operator, iterable, init, dims::Colon)
@@ -135,55 +129,3 @@ any(iterable; dims = :) = dims isa Colon ? any(identity, iterable) : fold(identi
 all(iterable; dims = :) = dims isa Colon ? all(identity, iterable) : fold(identity, &, iterable, true, dims)
 allequal(iterable) = isempty(iterable) || all(isequal(first(iterable)), iterable)
 allequal(f, iterable) = allequal(Generator(f, iterable))
-
-struct Accumulate{F,I,T}
-    operator::F
-    source::I
-    init::T
-end
-
-shape(a::Accumulate) = shape(a.source)
-inferred_eltype(a::Accumulate{F}) where {F} = Core.return_type(typeof(reduce_first), F, inferred_eltype(a.source))
-iterate(a::Accumulate) = accumulated(a.operator, a.init, iterate(a.source))
-iterate(a::Accumulate, state::Tuple) = accumulated(a.operator, state[1], iterate(a.source, state[2]))
-
-@inline function accumulated(operator, total, next)
-    next === nothing && return nothing
-    value = total isa Absent ? reduce_first(operator, next[1]) : operator(total, next[1])
-    return (value, (value, next[2]))
-end
-
-function accumulate(operator, iterable; init = absent, dims = nothing)
-    if iterable isa AbstractMatrix && dims !== nothing
-        lines = dims == 1 ? eachcol(iterable) : eachrow(iterable)
-        return stack([accumulate(operator, line; init) for line in lines]; dims = 3 - dims)
-    end
-    dims === nothing || dims == 1 && ndims(iterable) == 1 || throw_left_out("accumulating along that dimension")
-    totals = collect_widening(Accumulate(operator, iterable, init))
-    return iterable isa Tuple ? Tuple(totals) : totals
-end
-
-cumprod(iterable; dims = nothing) = accumulate(mul_prod, iterable; dims)
-cumsum(iterable; dims = nothing) = accumulate(add_sum, iterable; dims)
-cumsum!(to::AbstractVector, from::AbstractVector) = copyto!(to, cumsum(from))
-
-function cumsum(a::AbstractVector{Float64}; dims::Integer = 1)
-    totals = collect(a)
-    dims == 1 && length(a) > 1 && cumsum_pairwise!(totals, totals[1], 2, length(a) - 1)
-    return totals
-end
-
-# Gives the sum of the `count` elements from `start`, and replaces each with `before` plus the sum so far.
-function cumsum_pairwise!(a::Vector{Float64}, before::Float64, start::Int, count::Int)
-    if count >= 128
-        half = count >> 1
-        left = cumsum_pairwise!(a, before, start, half)
-        return left + cumsum_pairwise!(a, before + left, start + half, count - half)
-    end
-    total = -0.0
-    for i in start:start+count-1
-        total += a[i]
-        a[i] = before + total
-    end
-    return total
-end

@@ -14,6 +14,8 @@ struct Ordering{L,B}
     reversed::Bool
 end
 
+const NaturalOrder = Ordering{typeof(isless),typeof(identity)}
+
 @inline function comes_before(order::Ordering, a, b)
     x, y = order.key(a), order.key(b)
     return (order.reversed ? order.less(y, x) : order.less(x, y))::Bool
@@ -83,11 +85,14 @@ end
 
 function sort_by!(a::Vector{T}, order::Ordering) where {T}
     count = a.length
-    if order isa Ordering{typeof(isless),typeof(identity)} && (T === Int || T === Float64)
-        ccall(:words_sort, Nothing, (Bytes, Int, Bool, Bool), a.data, count, T === Float64, order.reversed)
-    elseif count <= SMALL_SORT
+    if count <= SMALL_SORT
         insertion_sort!(a.data, count, order)
-    elseif !is_in_order(a, order)
+    elseif is_in_order(a, order)
+        return a
+    elseif order isa NaturalOrder && a isa Union{Vector{Int},Vector{Float64}}
+        radix_sort!(a)
+        order.reversed && reverse!(a)
+    else
         # A comparison may throw while elements are set aside, so a copy is sorted.
         sorted = copy(a)
         quick_sort!(sorted.data, count, Core.allocate(T, count, Vector{T}), order)

@@ -63,8 +63,9 @@ end
 ==(n::BitInteger, x::Float64) = x == n
 
 # An integer that is ordered as the float is, with -0.0 before 0.0.
-ordinal(bits::Int) = ifelse(bits < 0, xor(bits, typemax(Int)), bits)
-ordinal(x::Float64) = ordinal(Core.reinterpret(Int, x))
+mirror_negative(bits::Int) = ifelse(bits < 0, xor(bits, 9223372036854775807), bits)
+ordinal(x::Float64) = mirror_negative(Core.reinterpret(Int, x))
+from_ordinal(key::Int) = Core.reinterpret(Float64, mirror_negative(key))
 
 @inline isless(a::Float64, b::Float64) = isnan(a) | isnan(b) ? !isnan(a) : ordinal(a) < ordinal(b)
 isless(a::Float64, b::Real) = (a < b) | (a == b) & signbit(a) & !signbit(b)

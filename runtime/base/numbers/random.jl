@@ -27,7 +27,9 @@ end
 
 random_index(count::Int) = count > 0 ? random_below(count % UInt64) % Int + 1 : throw_argument("collection must be non-empty")
 
-rand() = Float64((random_bits() >>> 11) % Int) * 1.1102230246251565e-16
+unit_float(bits::UInt64) = Float64((bits >> 11) % Int) * 1.1102230246251565e-16
+
+rand() = unit_float(random_bits())
 rand(::Type{Float64}) = rand()
 rand(::Type{Bool}) = random_bits() % Int < 0
 rand(::Type{T}) where {T<:BitInteger} = random_bits() % T
@@ -47,12 +49,24 @@ function fill_by!(draw, array::Array)
     return array
 end
 
-function rand(count::Integer, dims::Integer...)
-    array = Array{Float64}(undef, count, dims...)
-    ccall(:random_fill, Nothing, (Bytes, Int), array.data, length(array))
+# SplitMix64. Each number depends only on its position, so that many can be made at once.
+@inline function split_mix(seed::UInt64, position::Int)
+    bits = seed + (position % UInt64) * 0x9e3779b97f4a7c15
+    bits = xor(bits, bits >> 30) * 0xbf58476d1ce4e5b9
+    bits = xor(bits, bits >> 27) * 0x94d049bb133111eb
+    return xor(bits, bits >> 31)
+end
+
+function fill_uniform!(array::Array{Float64})
+    seed = random_bits()
+    data = array.data
+    for i in 1:length(array)
+        Core.store(data, i, unit_float(split_mix(seed, i)))
+    end
     return array
 end
 
+rand(count::Integer, dims::Integer...) = fill_uniform!(Array{Float64}(undef, count, dims...))
 rand(::Type{T}, count::Integer, dims::Integer...) where {T} = fill_by!(() -> rand(T), Array{T}(undef, count, dims...))
 rand(values::Union{AbstractArray,Tuple}, count::Integer, dims::Integer...) =
     fill_by!(() -> rand(values), Array{eltype(values)}(undef, count, dims...))

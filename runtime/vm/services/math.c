@@ -46,22 +46,45 @@ static uint64_t power_modulo(uint64_t base, uint64_t power, uint64_t modulus)
     return (uint64_t)result;
 }
 
-const Service math_services[] = {
-    PURE_SERVICE(exp),           PURE_SERVICE(exp2),
+/* Whether LLVM prefers vectors of 512 bits on this processor. */
+static bool prefers_wide_vectors(void)
+{
+    return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+}
 
-    PURE_SERVICE(expm1),         PURE_SERVICE(log),
-    PURE_SERVICE(log2),          PURE_SERVICE(common_logarithm),
-    PURE_SERVICE(log1p),         PURE_SERVICE(sin),
-    PURE_SERVICE(cos),           PURE_SERVICE(tan),
-    PURE_SERVICE(asin),          PURE_SERVICE(acos),
-    PURE_SERVICE(atan),          PURE_SERVICE(atan2),
-    PURE_SERVICE(sinh),          PURE_SERVICE(cosh),
-    PURE_SERVICE(tanh),          PURE_SERVICE(asinh),
-    PURE_SERVICE(acosh),         PURE_SERVICE(atanh),
-    PURE_SERVICE(pow),           PURE_SERVICE(hypot),
-    PURE_SERVICE(fmod),          PURE_SERVICE(ldexp),
-    PURE_SERVICE(ilogb),         PURE_SERVICE(nextafter),
-    PURE_SERVICE(sine_of_turn),  PURE_SERVICE(cosine_of_turn),
-    PURE_SERVICE(angle_in_turn), PURE_SERVICE(cube_root),
-    SERVICE(power_modulo),       {0},
+const Service math_services[] = {
+    PURE_SERVICE(prefers_wide_vectors),
+    PURE_SERVICE(exp),
+    PURE_SERVICE(exp2),
+
+    PURE_SERVICE(expm1),
+    PURE_SERVICE(log),
+    PURE_SERVICE(log2),
+    PURE_SERVICE(common_logarithm),
+    PURE_SERVICE(log1p),
+    PURE_SERVICE(sin),
+    PURE_SERVICE(cos),
+    PURE_SERVICE(tan),
+    PURE_SERVICE(asin),
+    PURE_SERVICE(acos),
+    PURE_SERVICE(atan),
+    PURE_SERVICE(atan2),
+    PURE_SERVICE(sinh),
+    PURE_SERVICE(cosh),
+    PURE_SERVICE(tanh),
+    PURE_SERVICE(asinh),
+    PURE_SERVICE(acosh),
+    PURE_SERVICE(atanh),
+    PURE_SERVICE(pow),
+    PURE_SERVICE(hypot),
+    PURE_SERVICE(fmod),
+    PURE_SERVICE(ldexp),
+    PURE_SERVICE(ilogb),
+    PURE_SERVICE(nextafter),
+    PURE_SERVICE(sine_of_turn),
+    PURE_SERVICE(cosine_of_turn),
+    PURE_SERVICE(angle_in_turn),
+    PURE_SERVICE(cube_root),
+    SERVICE(power_modulo),
+    {0},
 };

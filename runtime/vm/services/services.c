@@ -15,10 +15,9 @@ void raise_system_error(const char *action, const char *path)
 
 void services_start(void)
 {
-    const Service *const tables[] = {bulk_services,        character_services, file_services,
-                                     format_services,      lock_services,      math_services,
-                                     number_text_services, process_services,   reflection_services,
-                                     stream_services,      text_services};
+    const Service *const tables[] = {
+        character_services,   file_services,    format_services,     lock_services,   math_services,
+        number_text_services, process_services, reflection_services, stream_services, text_services};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         services_register(tables[i]);
     streams_start();

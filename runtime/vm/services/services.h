@@ -7,18 +7,11 @@
 
 #include <string.h>
 
-extern const Service bulk_services[], character_services[], file_services[], format_services[],
-    lock_services[], math_services[], number_text_services[], process_services[], reflection_services[],
-    stream_services[], text_services[];
+extern const Service character_services[], file_services[], format_services[], lock_services[],
+    math_services[], number_text_services[], process_services[], reflection_services[], stream_services[],
+    text_services[];
 
 /* Raises SystemError for the value that errno had at the call. */
 _Noreturn void raise_system_error(const char *action, const char *path);
-
-static inline double double_from_bits(uint64_t bits)
-{
-    double number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
-}
 
 #endif

@@ -178,5 +178,8 @@ const Service text_services[] = {
     SERVICE(bytes_hash),
     SERVICE(strlen),
     SERVICE(memcmp),
+    SERVICE(memmove),
+    SERVICE(memcpy),
+    SERVICE(memset),
     {0},
 };

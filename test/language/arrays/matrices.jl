@@ -14,6 +14,8 @@ check(reshape(collect(1:6), 2, 3), reshape(1:4, 2, :), vec(m), permutedims(m), p
 # expect: [1 3 5; 2 4 6]  [1 3; 2 4]  [1, 4, 2, 5, 3, 6]  [1 4; 2 5; 3 6]  [1 2]  [4 5 6; 1 2 3]  [3 6; 2 5; 1 4]  [4 1; 5 2; 6 3]
 check(sum(m), sum(m; dims = 1), sum(m; dims = 2), maximum(m; dims = 1), minimum(m), count(iseven, m), cumsum(m; dims = 2), prod(m), extrema(m))
 # expect: 21  [5 7 9]  [6; 15;;]  [4 5 6]  1  3  [1 3 6; 4 9 15]  720  (1, 6)
+check(findmax(m; dims = 1), argmin(m; dims = 2), typeof(view(m, :, 1)), typeof(view(m, 1:1, :)))
+# expect: ([4 5 6], CartesianIndex{2}[CartesianIndex(2, 1) CartesianIndex(2, 2) CartesianIndex(2, 3)])  CartesianIndex{2}[CartesianIndex(1, 1); CartesianIndex(2, 1);;]  SubArray{Int64, 1, Matrix{Int64}, Tuple{Base.Slice{Base.OneTo{Int64}}, Int64}, true}  SubArray{Int64, 2, Matrix{Int64}, Tuple{UnitRange{Int64}, Base.Slice{Base.OneTo{Int64}}}, false}
 check(argmax(m), findmin(m), findfirst(==(5), m), findall(iseven, m), Tuple(argmax(m)), eachindex(m), collect(CartesianIndices((1, 2))), filter(isodd, m))
 # expect: CartesianIndex(2, 3)  (1, CartesianIndex(1, 1))  CartesianIndex(2, 2)  CartesianIndex{2}[CartesianIndex(2, 1), CartesianIndex(1, 2), CartesianIndex(2, 3)]  (2, 3)  Base.OneTo(6)  CartesianIndex{2}[CartesianIndex(1, 1) CartesianIndex(1, 2)]  [1, 5, 3]
 check([i * j for i in 1:2, j in 1:3], [(i, j) for i in 1:2 for j in 1:i], [i + j for i in 1:2, j in 1:2 if i != j], Float64[i for i in 1:2, j in 1:1])

@@ -53,6 +53,7 @@ check(Set(), Set{Int}(), Set([1]), Set("a"), Set(Any[1]), Set(x / 2 for x in 1:1
 # expect: Set{Any}()  Set{Int64}()  Set([1])  Set(['a'])  Set(Any[1])  Set([0.5])  Set([(1, 2)])  Set(UInt8[0x01])  3  true  true  true  true
 check(ordered(union(s, [4])), ordered(s ∩ Set([2, 9])), ordered(setdiff(s, 1:2)), ordered(symdiff(s, Set([3, 4]))), Set([1]) ⊆ s, issubset([9], s), isdisjoint(s, [9]))
 # expect: [1, 2, 3, 4]  [2]  [3]  [1, 2, 4]  true  false  true
+check(ordered(symdiff!(copy(s), [3, 4])), s ⊋ Set([1]), s ⊉ [1]) # expect: [1, 2, 4]  true  false
 check(union([3, 1], [1, 2]), intersect([3, 1, 3], [3]), setdiff([1, 2, 1, 3], [2]), setdiff(1:4, [2]), intersect("abc", "cb"), issetequal([1, 2], [2, 1, 1]), union([1], [2.5]))
 # expect: [3, 1, 2]  [3]  [1, 3]  [1, 3, 4]  ['b', 'c']  true  [1.0, 2.5]
 check(ordered(push!(copy(s), 4, 5)), ordered(delete!(copy(s), 1)), pop!(Set([7])), pop!(copy(s), 2), filter(iseven, s), sum(s), ordered(union!(Set([1]), [2], [3])), ordered(setdiff!(copy(s), [1])))

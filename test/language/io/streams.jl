@@ -37,6 +37,9 @@ check((ENV["LAPSE_TEST"] = 5; ENV["LAPSE_TEST"]), haskey(ENV, "LAPSE_TEST"), "LA
 # expect: "5"  true  true  nothing  true
 check(include_string(Main, "included = 2; included + 1"), (write(path, "included * 10"); include(path)), rm(path))
 # expect: 3  20  nothing
+late(x) = 1
+check((() -> (include_string(Main, "late(x) = 2"); (late(0), invokelatest(late, 0))))(), withenv(() -> ENV["LAPSE_TEST"], "LAPSE_TEST" => "a"))
+# expect: (1, 2)  "a"
 fails(() -> include_string(Main, "error(1)")) # expect: LoadError
 check(time() > 1e9, time_ns() isa UInt64, (@elapsed sleep(0.01)) >= 0.009, GC.gc())
 # expect: true  true  true  nothing

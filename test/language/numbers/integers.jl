@@ -49,6 +49,8 @@ check(promote(1, 2.0), promote(0x01, 2, true), promote_type(Int32, UInt8), promo
 # expect: (1.0, 2.0)  (1, 2, 1)  Int32  UInt64  Union{Nothing, Int64}
 check(string(255; base = 2), string(-255; base = 16), string(7; pad = 3), string(typemin(Int)), string(0xff), bitstring(0x05))
 # expect: "11111111"  "-ff"  "007"  "-9223372036854775808"  "255"  "00000101"
+check(bswap(0x0102), bswap(1), widemul(Int32(2)^30, Int32(8)), isabstracttype(Real), isabstracttype(Int))
+# expect: 0x0201  72057594037927936  8589934592  true  false
 check(sizeof(Int32), sizeof(1.0), Cint, Csize_t, Cdouble, Base.checked_add(1, 2))
 # expect: 4  8  Int32  UInt64  Float64  3
 message(() -> Int32(2^40)) # expect: InexactError: trunc(Int32, 1099511627776)

@@ -17,6 +17,8 @@ check(any(iseven, (1, 2)), count(isodd, (1, 2, 3)), findfirst(==(2), (1, 2)), ar
 # expect: true  2  2  2  (1, 2, 3)  (1, 3, 6)  (2,)
 check(eltype((1, 2)), eltype((1, "a")), typeof((1, "a")), typeof((1, 2, 3, 4)), (1, 2) isa NTuple{2,Int}, Base.setindex((1, 2), 9, 2))
 # expect: Int64  Any  Tuple{Int64, String}  NTuple{4, Int64}  true  (1, 9)
+check(NTuple{2,Float64}([1, 2]), first((1, 2), 1), collect(Iterators.flatten(([1], [2.0]))), eltype(Vector), Vector[[1], ["a"]])
+# expect: (1.0, 2.0)  [1]  Real[1, 2.0]  Any  Vector[[1], ["a"]]
 check(sum(Tuple(1:100)), max((1:1000)...), +((1:50)...), Tuple(1:40) == Tuple(1:40), map(x -> 2x, Tuple(1:20))[20], length([(1:500)...]))
 # expect: 5050  1000  1275  true  40  500
 check(1 => 2, (:a => "b").second, first(1 => 2), (1 => 2)[2], reverse(1 => 'a'), 1 => 2 => 3, (1 => 2) => 3, (1 => 2) == (1.0 => 2), Pair(1, 2))
