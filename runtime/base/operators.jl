@@ -1,6 +1,6 @@
 # Operators and small functions that are defined for every value.
-export !, ==, !=, ≠, <, <=, ≤, >, >=, ≥, +, -, *, /, \, ^, &, |, ~, xor, ⊻, |>, ∘, =>, :, isequal, isless, cmp, min, max,
-       minmax, identity, ifelse, isnothing, something, Some, Returns, splat, in, ∈, ∉, ∋
+export !, ==, !=, ≠, <, <=, ≤, >, >=, ≥, +, -, *, /, \, ^, &, |, ~, xor, ⊻, |>, ∘, =>, :, isequal, isless,
+       cmp, min, max, minmax, identity, ifelse, isnothing, something, Some, Returns, splat, in, ∈, ∉, ∋
 
 !(x::Bool) = Core.bit_not(x)
 !(f::Function) = (arguments...) -> !f(arguments...)

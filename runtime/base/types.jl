@@ -1,8 +1,8 @@
 # Questions about types and fields.
-export typeof, isa, <:, >:, ===, !==, ≡, ≢, typeassert, typejoin, supertype, isconcretetype, isbitstype, isbits,
-       ismutable, getfield, setfield!, getproperty, setproperty!, nfields, fieldnames, fieldname, fieldcount,
-       fieldtype, fieldtypes, propertynames, hasfield, hasproperty, isdefined, nameof, applicable, objectid,
-       sizeof, deepcopy, isabstracttype, invokelatest
+export typeof, isa, <:, >:, ===, !==, ≡, ≢, typeassert, typejoin, supertype, isconcretetype, isbitstype,
+       isbits, ismutable, getfield, setfield!, getproperty, setproperty!, nfields, fieldnames, fieldname,
+       fieldcount, fieldtype, fieldtypes, propertynames, hasfield, hasproperty, isdefined, nameof, applicable,
+       objectid, sizeof, deepcopy, isabstracttype, invokelatest
 
 typeof(x) = Core.typeof(x)
 (isa)(x, T) = Core.isa(x, T)

@@ -38,7 +38,8 @@ repeated(value) = Cycle((value,))
 repeated(value, count::Integer) = take(repeated(value), count)
 IteratorSize(::Type{<:Cycle}) = IsInfinite()
 iterate(cycle::Cycle) = iterate(cycle.source)
-iterate(cycle::Cycle, state) = (next = iterate(cycle.source, state); next === nothing ? iterate(cycle.source) : next)
+iterate(cycle::Cycle, state) =
+    (next = iterate(cycle.source, state); next === nothing ? iterate(cycle.source) : next)
 
 # Leaves out elements for as long as `skips(position, element)`.
 struct Drop{I,F} <: Adapter{I}

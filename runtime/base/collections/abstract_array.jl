@@ -1,6 +1,7 @@
 # What any array can do, given `size` and its elements.
-export ndims, axes, eachindex, keys, values, pairs, keytype, valtype, IndexStyle, IndexLinear, IndexCartesian, reverse!,
-       permutedims, circshift, circshift!, repeat, dropdims, rotl90, rotr90, rot180, diff, clamp!, empty
+export ndims, axes, eachindex, keys, values, pairs, keytype, valtype, IndexStyle, IndexLinear, IndexCartesian,
+       reverse!, permutedims, circshift, circshift!, repeat, dropdims, rotl90, rotr90, rot180, diff, clamp!,
+       empty
 
 abstract type IndexStyle end
 struct IndexLinear <: IndexStyle end
@@ -24,7 +25,8 @@ lastindex(a::AbstractArray) = length(a)
 lastindex(a::AbstractArray, dimension::Integer) = size(a, dimension)
 keys(a::AbstractVector) = Core.new(OneTo{Int}, length(a))
 keys(a::AbstractArray) = CartesianIndices(a)
-eachindex(a::AbstractArray) = IndexStyle(typeof(a)) isa IndexLinear ? Core.new(OneTo{Int}, length(a)) : keys(a)
+eachindex(a::AbstractArray) =
+    IndexStyle(typeof(a)) isa IndexLinear ? Core.new(OneTo{Int}, length(a)) : keys(a)
 eachindex(a::AbstractArray, b::AbstractArray, rest::AbstractArray...) =
     eachindex(a) == eachindex(b, rest...) ? eachindex(a) : throw(DimensionMismatch("the arrays' indices differ"))
 first(a::AbstractArray) = a[1]
@@ -51,7 +53,8 @@ end
 
 ==(a::AbstractArray, b::AbstractArray) = same_elements(==, a, b)
 isequal(a::AbstractArray, b::AbstractArray) = same_elements(isequal, a, b)
-==(a::AbstractUnitRange, b::AbstractUnitRange) = length(a) == length(b) && (isempty(a) || first(a) == first(b))
+==(a::AbstractUnitRange, b::AbstractUnitRange) =
+    length(a) == length(b) && (isempty(a) || first(a) == first(b))
 isless(a::AbstractVector, b::AbstractVector) = cmp(a, b) < 0
 iszero(a::AbstractArray) = all(iszero, a)
 

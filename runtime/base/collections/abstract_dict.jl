@@ -16,28 +16,34 @@ haskey(d::AbstractDict, key) = get(d, key, absent) !== absent
 getindex(d::AbstractDict, key) = (value = get(d, key, absent); value isa Absent ? throw_key(key) : value)
 getindex(d::AbstractDict, a, b, rest...) = d[(a, b, rest...)]
 setindex!(d::AbstractDict, value, a, b, rest...) = setindex!(d, value, (a, b, rest...))
-get(make::Union{Function,Type}, d::AbstractDict, key) = (value = get(d, key, absent); value isa Absent ? make() : value)
+get(make::Union{Function,Type}, d::AbstractDict, key) =
+    (value = get(d, key, absent); value isa Absent ? make() : value)
 get!(d::AbstractDict, key, default) = get!(() -> default, d, key)
 get!(make::Union{Function,Type}, d::AbstractDict, key) = (haskey(d, key) || (d[key] = make()); d[key])
 push!(d::AbstractDict, entry::Pair) = (d[entry.first] = entry.second; d)
 pop!(d::AbstractDict, key) = (value = d[key]; delete!(d, key); value)
 pop!(d::AbstractDict, key, default) = haskey(d, key) ? pop!(d, key) : default
 
-has_entry(same, d::AbstractDict, entry::Pair) = (value = get(d, entry.first, absent); value !== absent && same(value, entry.second))
+has_entry(same, d::AbstractDict, entry::Pair) =
+    (value = get(d, entry.first, absent); value !== absent && same(value, entry.second))
 (in)(entry::Pair, d::AbstractDict) = has_entry(==, d, entry)
-(in)(x, d::AbstractDict) = error("AbstractDict collections only contain Pairs;\nEither look for e.g. A=>B instead, " *
+(in)(x, d::AbstractDict) =
+    error("AbstractDict collections only contain Pairs;\nEither look for e.g. A=>B instead, " *
                                  "or use the `keys` or `values`\nfunction if you are looking for a key or value respectively.")
-same_entries(same, a::AbstractDict, b::AbstractDict) = length(a) == length(b) && all(entry -> has_entry(same, b, entry), a)
+same_entries(same, a::AbstractDict, b::AbstractDict) =
+    length(a) == length(b) && all(entry -> has_entry(same, b, entry), a)
 ==(a::AbstractDict, b::AbstractDict) = same_entries(==, a, b)
 isequal(a::AbstractDict, b::AbstractDict) = same_entries(isequal, a, b)
 
 filter(keep, d::AbstractDict) = insert_all!(empty(d), Filter(keep, d))
 filter!(keep, d::AbstractDict) = foldl(delete!, [entry.first for entry in d if !keep(entry)]; init = d)
 
-merged_dict(dicts::Tuple) = Dict{promote_type(map(keytype, dicts)...),promote_type(map(valtype, dicts)...)}(dicts[1])
+merged_dict(dicts::Tuple) =
+    Dict{promote_type(map(keytype, dicts)...),promote_type(map(valtype, dicts)...)}(dicts[1])
 merge!(d::AbstractDict, others::AbstractDict...) = fold_tuple(insert_all!, d, others)
 merge(d::AbstractDict, others::AbstractDict...) = merge!(merged_dict((d, others...)), others...)
-mergewith(combine, d::AbstractDict, others::AbstractDict...) = mergewith!(combine, merged_dict((d, others...)), others...)
+mergewith(combine, d::AbstractDict, others::AbstractDict...) =
+    mergewith!(combine, merged_dict((d, others...)), others...)
 mergewith(combine) = (dicts...) -> mergewith(combine, dicts...)
 mergewith!(combine) = (dicts...) -> mergewith!(combine, dicts...)
 merge(combine::Function, d::AbstractDict, others::AbstractDict...) = mergewith(combine, d, others...)

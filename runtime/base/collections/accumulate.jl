@@ -8,7 +8,8 @@ struct Accumulate{F,I,T}
 end
 
 shape(a::Accumulate) = shape(a.source)
-inferred_eltype(a::Accumulate{F}) where {F} = Core.return_type(typeof(reduce_first), F, inferred_eltype(a.source))
+inferred_eltype(a::Accumulate{F}) where {F} =
+    Core.return_type(typeof(reduce_first), F, inferred_eltype(a.source))
 iterate(a::Accumulate) = accumulated(a.operator, a.init, iterate(a.source))
 iterate(a::Accumulate, state::Tuple) = accumulated(a.operator, state[1], iterate(a.source, state[2]))
 

@@ -1,6 +1,6 @@
 # Arrays that own their elements: making them, reaching an element, and copying in bulk.
-export Array, Vector, Matrix, VecOrMat, BitArray, BitVector, BitMatrix, undef, UndefInitializer, zeros, ones, fill,
-       fill!, trues, falses, similar, copy, copy!, copyto!, reshape, vec, isassigned
+export Array, Vector, Matrix, VecOrMat, BitArray, BitVector, BitMatrix, undef, UndefInitializer, zeros, ones,
+       fill, fill!, trues, falses, similar, copy, copy!, copyto!, reshape, vec, isassigned
 
 # `capacity` counts the cells from `data` on, and `front` the spare ones before it. A vector's size is its
 # `length`, so its `dims` are not kept up to date.
@@ -100,7 +100,8 @@ size(a::DenseArray) = a.dims
 size(a::DenseVector) = (a.length,)
 sizeof(a::Array{T}) where {T} = a.length * Core.cell_size(T)
 
-is_outside(i::Int, count::Int) = Core.less_or_equal(Core.cast(UInt64, count), Core.cast(UInt64, Core.subtract(i, 1)))
+is_outside(i::Int, count::Int) =
+    Core.less_or_equal(Core.cast(UInt64, count), Core.cast(UInt64, Core.subtract(i, 1)))
 
 @inline function getindex(a::DenseArray, i::Int)
     Core.checks_bounds() && is_outside(i, a.length) && throw_bounds(a, (i,))
@@ -129,7 +130,8 @@ end
 end
 
 @inline getindex(a::DenseArray{T,2}, i::Int, j::Int) where {T} = Core.load(a.data, cell_index(a, i, j))
-@inline getindex(a::DenseArray{T,3}, i::Int, j::Int, k::Int) where {T} = Core.load(a.data, cell_index(a, i, j, k))
+@inline getindex(a::DenseArray{T,3}, i::Int, j::Int, k::Int) where {T} =
+    Core.load(a.data, cell_index(a, i, j, k))
 
 @inline function setindex!(a::DenseArray{T,2}, value, i::Int, j::Int) where {T}
     element = value isa T ? value : convert(T, value)::T
@@ -144,14 +146,16 @@ end
 end
 
 @inline iterate(a::DenseArray) = Core.less(0, a.length) ? (Core.load(a.data, 1), 2) : nothing
-@inline iterate(a::DenseArray, i::Int) = is_outside(i, a.length) ? nothing : (Core.load(a.data, i), Core.add(i, 1))
+@inline iterate(a::DenseArray, i::Int) =
+    is_outside(i, a.length) ? nothing : (Core.load(a.data, i), Core.add(i, 1))
 
 isassigned(a::DenseArray, i::Integer) = 1 <= i <= a.length && Core.cell_defined(a.data, Int(i))
 isassigned(a::DenseArray, i::Integer, rest::Integer...) =
     checkbounds(Bool, a, i, rest...) && isassigned(a, linear_index(size(a), (i, rest...)))
 isassigned(a::AbstractArray, indices::Integer...) = checkbounds(Bool, a, indices...)
 
-cell(data::Ptr{T}, i::Int) where {T} = Core.offset(data, Core.multiply(Core.subtract(i, 1), Core.cell_size(T)))
+cell(data::Ptr{T}, i::Int) where {T} =
+    Core.offset(data, Core.multiply(Core.subtract(i, 1), Core.cell_size(T)))
 
 move_cells(to::Ptr{T}, from::Ptr{T}, count::Int) where {T} =
     ccall(:memmove, Nothing, (Ptr{T}, Ptr{T}, Int), to, from, count * Core.cell_size(T))
@@ -165,8 +169,10 @@ zero_cells(data::Ptr{T}, count::Int) where {T} =
 similar(a::AbstractArray{T}) where {T} = similar(a, T, size(a))
 similar(a::AbstractArray, ::Type{T}) where {T} = similar(a, T, size(a))
 similar(a::AbstractArray{T}, dims::Tuple) where {T} = similar(a, T, to_dims(dims))
-similar(a::AbstractArray{T}, count::Extent, dims::Extent...) where {T} = similar(a, T, to_dims((count, dims...)))
-similar(a::AbstractArray, ::Type{T}, count::Extent, dims::Extent...) where {T} = similar(a, T, to_dims((count, dims...)))
+similar(a::AbstractArray{T}, count::Extent, dims::Extent...) where {T} =
+    similar(a, T, to_dims((count, dims...)))
+similar(a::AbstractArray, ::Type{T}, count::Extent, dims::Extent...) where {T} =
+    similar(a, T, to_dims((count, dims...)))
 similar(a::AbstractArray, ::Type{T}, dims::Tuple) where {T} =
     a isa BitArray ? as_bits(new_array(T, to_dims(dims))) : new_array(T, to_dims(dims))
 

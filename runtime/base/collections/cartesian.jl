@@ -39,7 +39,8 @@ end
 
 # From a position counted down the columns to one index for each dimension, and back.
 subscripts(dims::Tuple{Int}, i::Int) = (i,)
-@inline subscripts(dims::Tuple, i::Int) = (rem(i - 1, dims[1]) + 1, subscripts(tail(dims), div(i - 1, dims[1]) + 1)...)
+@inline subscripts(dims::Tuple, i::Int) =
+    (rem(i - 1, dims[1]) + 1, subscripts(tail(dims), div(i - 1, dims[1]) + 1)...)
 
 linear_index(dims::Tuple, indices::Tuple{}) = 1
 @inline linear_index(dims::Tuple, indices::Tuple) =

@@ -10,7 +10,8 @@ collect(iterable) = knows_eltype(iterable) ? collect(eltype(iterable), iterable)
     return result
 end
 
-in_shape(elements::Vector, dims) = dims === nothing || dims isa Tuple{Int} ? elements : reshape(elements, dims)
+in_shape(elements::Vector, dims) =
+    dims === nothing || dims isa Tuple{Int} ? elements : reshape(elements, dims)
 
 function collect(::Type{T}, iterable) where {T}
     IteratorSize(typeof(iterable)) isa IsInfinite && throw_argument("cannot collect an infinite iterator")
@@ -44,7 +45,8 @@ function collect_rest!(result::Vector{T}, iterable, state) where {T}
     end
 end
 
-widened(elements::Vector{T}, element) where {T} = push!(Vector{widened_type(T, typeof(element))}(elements), element)
+widened(elements::Vector{T}, element) where {T} =
+    push!(Vector{widened_type(T, typeof(element))}(elements), element)
 
 map(f, iterable) = collect_widening(Generator(f, iterable))
 map(f, a::BitArray) = as_bits(collect_widening(Generator(f, a)))
@@ -71,9 +73,12 @@ function replace!(new::Function, a::AbstractArray; count::Integer = typemax(Int)
     return a
 end
 
-substitute(x, changes::Tuple) = changes === () ? x : isequal(changes[1].first, x) ? changes[1].second : substitute(x, tail(changes))
-replace!(a::AbstractArray, changes::Pair...; count::Integer = typemax(Int)) = replace!(x -> substitute(x, changes), a; count)
-replace(new::Function, a::AbstractArray; count::Integer = typemax(Int)) = replace!(new, mutable_copy(a); count)
+substitute(x, changes::Tuple) =
+    changes === () ? x : isequal(changes[1].first, x) ? changes[1].second : substitute(x, tail(changes))
+replace!(a::AbstractArray, changes::Pair...; count::Integer = typemax(Int)) =
+    replace!(x -> substitute(x, changes), a; count)
+replace(new::Function, a::AbstractArray; count::Integer = typemax(Int)) =
+    replace!(new, mutable_copy(a); count)
 
 function replace(a::AbstractArray{T}, changes::Pair...; count::Integer = typemax(Int)) where {T}
     widest = promote_type(T, promoted_type(map(last, changes)))

@@ -124,7 +124,8 @@ function get!(make::Union{Function,Type}, d::Dict{K,V}, given_key) where {K,V}
     return value
 end
 
-@inline getindex(d::Dict, key) = (slot = find_slot(d, key); slot > 0 ? Core.load(d.vals, slot) : throw_key(key))
+@inline getindex(d::Dict, key) =
+    (slot = find_slot(d, key); slot > 0 ? Core.load(d.vals, slot) : throw_key(key))
 @inline get(d::Dict, key, default) = (slot = find_slot(d, key); slot > 0 ? Core.load(d.vals, slot) : default)
 getkey(d::Dict, key, default) = (slot = find_slot(d, key); slot > 0 ? Core.load(d.keys, slot) : default)
 @inline haskey(d::Dict, key) = find_slot(d, key) > 0

@@ -43,7 +43,8 @@ is_unordered(x) = x isa Float64 && isnan(x)
 is_greater(a, b) = is_unordered(a) || is_unordered(b) ? isless(a, b) : isless(b, a)
 
 # Of (value, place) pairs, the first whose value no other beats.
-best_of(loses, scored, iterable) = fold_iterator(scored, (best, next) -> loses(best[1], next[1]) ? next : best, absent, iterable)
+best_of(loses, scored, iterable) =
+    fold_iterator(scored, (best, next) -> loses(best[1], next[1]) ? next : best, absent, iterable)
 
 findmax(f, collection) = best_of(isless, entry -> (f(entry.second), entry.first), pairs(collection))
 findmin(f, collection) = best_of(is_greater, entry -> (f(entry.second), entry.first), pairs(collection))

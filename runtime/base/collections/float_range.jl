@@ -70,7 +70,8 @@ function range_between(start::Float64, stop::Float64, count::Int)
     return FloatRange(times(twice(from), gaps), plus(twice(to), twice(-from)), max(scale, 1.0) * gaps, stop, count)
 end
 
-range(; start = nothing, stop = nothing, length = nothing, step = nothing) = range_from(start, step, stop, length)
+range(; start = nothing, stop = nothing, length = nothing, step = nothing) =
+    range_from(start, step, stop, length)
 range(start; stop = nothing, length = nothing, step = nothing) = range_from(start, step, stop, length)
 range(start, stop; length = nothing, step = nothing) = range_from(start, step, stop, length)
 range(start, stop, length::Integer) = range_from(start, nothing, stop, length)

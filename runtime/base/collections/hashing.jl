@@ -12,7 +12,8 @@ end
 hash(c::Char, seed::UInt64) = hash(Core.reinterpret(UInt32, c), ~seed)
 hash(name::Symbol, seed::UInt64) =
     ccall(:bytes_hash, UInt64, (Bytes, Int, UInt64), Core.string_bytes(name), Core.string_length(name), ~seed)
-hash(s::AbstractString, seed::UInt64) = ccall(:bytes_hash, UInt64, (Bytes, Int, UInt64), pointer(s), ncodeunits(s), seed)
+hash(s::AbstractString, seed::UInt64) =
+    ccall(:bytes_hash, UInt64, (Bytes, Int, UInt64), pointer(s), ncodeunits(s), seed)
 @inline hash(t::Tuple, seed::UInt64) = fold_tuple(hash_next, seed + 0x01, t)
 hash(p::Pair, seed::UInt64) = hash(p.second, hash(p.first, seed))
 hash(index::CartesianIndex, seed::UInt64) = hash(index.I, ~seed)

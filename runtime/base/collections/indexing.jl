@@ -59,7 +59,8 @@ end
 selected_size(::Tuple{}) = ()
 selected_size(indices::Tuple) = (size(indices[1])..., selected_size(tail(indices))...)
 
-view_of(a::AbstractArray, indices::Tuple) = new_view(a, indices, selected_size(indices), evenly_spaced(indices...))
+view_of(a::AbstractArray, indices::Tuple) =
+    new_view(a, indices, selected_size(indices), evenly_spaced(indices...))
 
 new_view(a::AbstractArray{T}, indices::I, dims::Dims{N}, ::Val{L}) where {T,I,N,L} =
     SubArray{T,N,typeof(a),I,L}(a, indices, dims)

@@ -111,7 +111,7 @@ struct Flatten{I}
 end
 
 IteratorEltype(::Type{Flatten{I}}) where {I} =
-    IteratorEltype(I) isa HasEltype && eltype(I) !== Any ? IteratorEltype(eltype(I)) : EltypeUnknown()
+    IteratorEltype(I) isa HasEltype && isconcretetype(eltype(I)) ? IteratorEltype(eltype(I)) : EltypeUnknown()
 eltype(::Type{Flatten{I}}) where {I} = eltype(eltype(I))
 inferred_eltype(flat::Flatten) = Core.return_type(typeof(first), inferred_eltype(flat.source))
 
@@ -161,7 +161,8 @@ struct Zip{I} <: Combination{I}
 end
 
 zip(sources...) = Zip(sources)
-length(z::Zip) = minimum(length(source) for source in z.sources if !(IteratorSize(typeof(source)) isa IsInfinite))
+length(z::Zip) =
+    minimum(length(source) for source in z.sources if !(IteratorSize(typeof(source)) isa IsInfinite))
 shape(z::Zip) = fold_tuple(shared_shape, shape(z.sources[1]), map(shape, tail(z.sources)))
 
 function shared_shape(a, b)

@@ -1,6 +1,6 @@
 # Reductions.
-export reduce, mapreduce, foldl, foldr, mapfoldl, mapfoldr, sum, prod, maximum, minimum, extrema, count, any, all,
-       allequal
+export reduce, mapreduce, foldl, foldr, mapfoldl, mapfoldr, sum, prod, maximum, minimum, extrema, count, any,
+       all, allequal
 
 # Sums and products of narrow integers are as wide as Int.
 widen_small(x) = x
@@ -91,7 +91,8 @@ mapreduce(f, operator, a, b, rest...; init = absent) = reduce(operator, map(f, a
 reduce(operator, iterable; init = absent, dims = :) = fold(identity, operator, iterable, init, dims)
 mapfoldl(f, operator, iterable; init = absent) = fold_iterator(f, operator, init, iterable)
 foldl(operator, iterable; init = absent) = fold_iterator(identity, operator, init, iterable)
-mapfoldr(f, operator, iterable; init = absent) = fold_iterator(f, (a, b) -> operator(b, a), init, Iterators.reverse(iterable))
+mapfoldr(f, operator, iterable; init = absent) =
+    fold_iterator(f, (a, b) -> operator(b, a), init, Iterators.reverse(iterable))
 foldr(operator, iterable; init = absent) =
     init isa Absent && isempty(iterable) ? reduce_empty(identity, operator, iterable) : mapfoldr(identity, operator, iterable; init)
 

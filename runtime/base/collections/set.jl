@@ -1,6 +1,6 @@
 # Set, and the operations of sets on any collections.
-export Set, union, union!, ∪, intersect, intersect!, ∩, setdiff, setdiff!, symdiff, issubset, ⊆, ⊇, ⊈, ⊉, ⊊, ⊋, symdiff!, issetequal,
-       isdisjoint, unique, unique!, allunique, in!
+export Set, union, union!, ∪, intersect, intersect!, ∩, setdiff, setdiff!, symdiff, issubset, ⊆, ⊇, ⊈, ⊉, ⊊,
+       ⊋, symdiff!, issetequal, isdisjoint, unique, unique!, allunique, in!
 
 struct Set{T} <: AbstractSet{T}
     dict::Dict{T,Nothing}
@@ -43,7 +43,8 @@ searchable(iterable) = iterable isa Union{AbstractSet,AbstractRange} ? iterable 
 as_collection(iterable) = iterable isa Union{AbstractSet,AbstractArray} ? iterable : collect(iterable)
 
 # The results are sets if the first argument is one, and otherwise vectors in the order of first appearance.
-empty_result(first, all::Tuple) = (T = promote_type(map(eltype, all)...); first isa AbstractSet ? Set{T}() : T[])
+empty_result(first, all::Tuple) =
+    (T = promote_type(map(eltype, all)...); first isa AbstractSet ? Set{T}() : T[])
 
 union!(s::AbstractSet, iterable) = fold_iterator(identity, push!, s, iterable)
 union!(a::AbstractVector, iterable) = unique!(append!(a, iterable))

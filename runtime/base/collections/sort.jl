@@ -1,6 +1,7 @@
 # Stable sorting, searching in sorted vectors, and permutations.
 export sort, sort!, sortperm, sortperm!, issorted, partialsort, partialsort!, partialsortperm, searchsorted,
-       searchsortedfirst, searchsortedlast, insorted, invperm, isperm, permute!, InsertionSort, MergeSort, QuickSort
+       searchsortedfirst, searchsortedlast, insorted, invperm, isperm, permute!, InsertionSort, MergeSort,
+       QuickSort
 
 # Every algorithm that can be asked for gives the stable order.
 struct Algorithm{name} end
@@ -103,7 +104,8 @@ end
 
 sort_by!(a::AbstractVector, order::Ordering) = copyto!(a, sort_by!(collect(a), order))
 
-sort!(a::AbstractVector; lt = isless, by = identity, rev::Bool = false, alg = MergeSort) = sort_by!(a, Ordering(lt, by, rev))
+sort!(a::AbstractVector; lt = isless, by = identity, rev::Bool = false, alg = MergeSort) =
+    sort_by!(a, Ordering(lt, by, rev))
 
 function sort!(a::AbstractMatrix; dims::Integer, lt = isless, by = identity, rev::Bool = false, alg = MergeSort)
     1 <= dims <= 2 || throw_argument("dimension out of range")
@@ -112,7 +114,8 @@ function sort!(a::AbstractMatrix; dims::Integer, lt = isless, by = identity, rev
 end
 
 sort(a::AbstractArray; options...) = sort!(mutable_copy(a); options...)
-sort(r::AbstractRange; options...) = !isempty(options) ? sort!(collect(r); options...) : step(r) < 0 ? reverse(r) : r
+sort(r::AbstractRange; options...) =
+    !isempty(options) ? sort!(collect(r); options...) : step(r) < 0 ? reverse(r) : r
 sort(t::Tuple; options...) = Tuple(sort!(collect(t); options...))
 
 sortperm(a::AbstractVector; lt = isless, by = identity, rev::Bool = false, alg = MergeSort) =
@@ -122,7 +125,8 @@ partialsort!(a::AbstractVector, which; options...) = sort!(a; options...)[which]
 partialsort(a::AbstractVector, which; options...) = sort(a; options...)[which]
 partialsortperm(a::AbstractVector, which; options...) = sortperm(a; options...)[which]
 
-issorted(iterable; lt = isless, by = identity, rev::Bool = false) = is_in_order(iterable, Ordering(lt, by, rev))
+issorted(iterable; lt = isless, by = identity, rev::Bool = false) =
+    is_in_order(iterable, Ordering(lt, by, rev))
 
 function is_in_order(iterable, order::Ordering)
     next = iterate(iterable)
@@ -150,7 +154,8 @@ searchsortedfirst(a::AbstractVector, x; lt = isless, by = identity, rev::Bool = 
     partition_point(element -> comes_before(Ordering(lt, by, rev), element, x), a)
 searchsortedlast(a::AbstractVector, x; lt = isless, by = identity, rev::Bool = false) =
     partition_point(element -> !comes_before(Ordering(lt, by, rev), x, element), a) - 1
-searchsorted(a::AbstractVector, x; options...) = searchsortedfirst(a, x; options...):searchsortedlast(a, x; options...)
+searchsorted(a::AbstractVector, x; options...) =
+    searchsortedfirst(a, x; options...):searchsortedlast(a, x; options...)
 insorted(x, a::AbstractVector; options...) = !isempty(searchsorted(a, x; options...))
 
 isperm(order) = all(in(1:length(order)), order) && allunique(order)

@@ -1,6 +1,6 @@
 # Tuples and pairs.
-export getindex, setindex!, length, iterate, first, last, firstindex, lastindex, isempty, eltype, tuple, ntuple, map,
-       filter, reverse
+export getindex, setindex!, length, iterate, first, last, firstindex, lastindex, isempty, eltype, tuple,
+       ntuple, map, filter, reverse
 
 tuple(values...) = values
 getindex(t::Tuple, i::Int) = Core.getfield(t, i)
@@ -105,4 +105,5 @@ reverse(p::Pair{A,B}) where {A,B} = Pair{B,A}(p.second, p.first)
 isequal(a::Pair, b::Pair) = isequal(a.first, b.first) && isequal(a.second, b.second)
 isless(a::Pair, b::Pair) = isless((a.first, a.second), (b.first, b.second))
 convert(::Type{Pair{A,B}}, p::Pair) where {A,B} = Pair{A,B}(p.first, p.second)
-promote_rule(::Type{Pair{A,B}}, ::Type{Pair{C,D}}) where {A,B,C,D} = Pair{promote_type(A, C),promote_type(B, D)}
+promote_rule(::Type{Pair{A,B}}, ::Type{Pair{C,D}}) where {A,B,C,D} =
+    Pair{promote_type(A, C),promote_type(B, D)}

@@ -1,6 +1,6 @@
 # Growing and shrinking vectors. Both ends take constant time on average.
-export push!, pop!, pushfirst!, popfirst!, popat!, append!, prepend!, insert!, deleteat!, keepat!, splice!, resize!,
-       empty!, sizehint!, filter!
+export push!, pop!, pushfirst!, popfirst!, popat!, append!, prepend!, insert!, deleteat!, keepat!, splice!,
+       resize!, empty!, sizehint!, filter!
 
 @noinline function reallocate!(a::DenseVector{T}, front::Int, capacity::Int) where {T}
     data = cell(Core.allocate(T, front + capacity, typeof(a)), front + 1)

@@ -56,8 +56,10 @@ function compare_tied(x::Float64, n::T) where {T<:BitInteger}
 end
 
 @inline ==(x::Float64, n::BitInteger) = x == Float64(n) && (is_exact_float(n) || compare_tied(x, n) == 0)
-@inline <(x::Float64, n::BitInteger) = is_exact_float(n) || x != Float64(n) ? x < Float64(n) : compare_tied(x, n) < 0
-@inline <(n::BitInteger, x::Float64) = is_exact_float(n) || x != Float64(n) ? Float64(n) < x : compare_tied(x, n) > 0
+@inline <(x::Float64, n::BitInteger) =
+    is_exact_float(n) || x != Float64(n) ? x < Float64(n) : compare_tied(x, n) < 0
+@inline <(n::BitInteger, x::Float64) =
+    is_exact_float(n) || x != Float64(n) ? Float64(n) < x : compare_tied(x, n) > 0
 @inline <=(x::Float64, n::BitInteger) = is_exact_float(n) ? x <= Float64(n) : (x < n) | (x == n)
 @inline <=(n::BitInteger, x::Float64) = is_exact_float(n) ? Float64(n) <= x : (n < x) | (x == n)
 ==(n::BitInteger, x::Float64) = x == n

@@ -1,6 +1,6 @@
 # Machine integers and Bool.
-export <<, >>, >>>, typemin, typemax, signed, unsigned, widen, count_ones, count_zeros, leading_zeros, leading_ones,
-       trailing_zeros, trailing_ones, bitrotate, bswap, widemul, reinterpret, nand, nor
+export <<, >>, >>>, typemin, typemax, signed, unsigned, widen, count_ones, count_zeros, leading_zeros,
+       leading_ones, trailing_zeros, trailing_ones, bitrotate, bswap, widemul, reinterpret, nand, nor
 
 typemin(::Type{T}) where {T<:BitUnsigned} = Core.cast(T, 0)
 typemax(::Type{T}) where {T<:BitUnsigned} = Core.cast(T, -1)
@@ -171,7 +171,8 @@ trailing_ones(x::BitInteger) = trailing_zeros(~x)
     return (x << (n & mask)) | (x >>> (-n & mask))
 end
 
-bswap(x::T) where {T<:BitInteger} = foldl((bits, i) -> bits << 8 | (x >> 8i & 0xff) % T, 0:sizeof(T)-1; init = zero(T))
+bswap(x::T) where {T<:BitInteger} =
+    foldl((bits, i) -> bits << 8 | (x >> 8i & 0xff) % T, 0:sizeof(T)-1; init = zero(T))
 
 @noinline throw_overflow(a::Integer, operator::String, b::Integer) =
     throw(OverflowError("$a $operator $b overflowed for type $(typeof(a))"))

@@ -1,7 +1,8 @@
 # Constants and functions of real numbers, most of them from libm.
-export π, pi, ℯ, Irrational, sqrt, √, cbrt, ∛, exp, exp2, exp10, expm1, log, log2, log10, log1p, sin, cos, tan, asin,
-       acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, sincos, sec, csc, cot, sind, cosd, tand, asind, acosd, atand,
-       sinpi, cospi, deg2rad, rad2deg, mod2pi, hypot, ldexp, frexp, exponent, significand, modf, evalpoly
+export π, pi, ℯ, Irrational, sqrt, √, cbrt, ∛, exp, exp2, exp10, expm1, log, log2, log10, log1p, sin, cos,
+       tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, sincos, sec, csc, cot, sind, cosd, tand,
+       asind, acosd, atand, sinpi, cospi, deg2rad, rad2deg, mod2pi, hypot, ldexp, frexp, exponent,
+       significand, modf, evalpoly
 
 struct Irrational{name} <: Real end
 

@@ -1,7 +1,7 @@
 # What holds for all numbers, the program's own included. Mixed operands are promoted.
-export ÷, %, div, rem, mod, fld, cld, divrem, fldmod, mod1, fld1, fldmod1, zero, one, oneunit, iszero, isone, abs,
-       abs2, sign, signbit, copysign, flipsign, inv, clamp, float, isinteger, isfinite, isinf, isnan, isreal, real,
-       muladd, isapprox, ≈, ≉, iseven, isodd
+export ÷, %, div, rem, mod, fld, cld, divrem, fldmod, mod1, fld1, fldmod1, zero, one, oneunit, iszero, isone,
+       abs, abs2, sign, signbit, copysign, flipsign, inv, clamp, float, isinteger, isfinite, isinf, isnan,
+       isreal, real, muladd, isapprox, ≈, ≉, iseven, isodd
 
 # Operands of one type have nothing to be promoted to.
 @inline function promoted(operator, a::A, b::B) where {A,B}

@@ -25,7 +25,8 @@ end
     return Core.multiply_high(bits, count)
 end
 
-random_index(count::Int) = count > 0 ? random_below(count % UInt64) % Int + 1 : throw_argument("collection must be non-empty")
+random_index(count::Int) =
+    count > 0 ? random_below(count % UInt64) % Int + 1 : throw_argument("collection must be non-empty")
 
 unit_float(bits::UInt64) = Float64((bits >> 11) % Int) * 1.1102230246251565e-16
 
@@ -67,7 +68,8 @@ function fill_uniform!(array::Array{Float64})
 end
 
 rand(count::Integer, dims::Integer...) = fill_uniform!(Array{Float64}(undef, count, dims...))
-rand(::Type{T}, count::Integer, dims::Integer...) where {T} = fill_by!(() -> rand(T), Array{T}(undef, count, dims...))
+rand(::Type{T}, count::Integer, dims::Integer...) where {T} =
+    fill_by!(() -> rand(T), Array{T}(undef, count, dims...))
 rand(values::Union{AbstractArray,Tuple}, count::Integer, dims::Integer...) =
     fill_by!(() -> rand(values), Array{eltype(values)}(undef, count, dims...))
 rand(values::Union{AbstractString,AbstractSet,AbstractDict}, count::Integer, dims::Integer...) =

@@ -1,6 +1,6 @@
 # Rounding to integers, decimal places and significant digits.
-export round, floor, ceil, trunc, unsafe_trunc, RoundingMode, RoundNearest, RoundNearestTiesAway, RoundNearestTiesUp,
-       RoundToZero, RoundFromZero, RoundUp, RoundDown
+export round, floor, ceil, trunc, unsafe_trunc, RoundingMode, RoundNearest, RoundNearestTiesAway,
+       RoundNearestTiesUp, RoundToZero, RoundFromZero, RoundUp, RoundDown
 
 struct RoundingMode{mode} end
 
@@ -44,15 +44,19 @@ end
 
 round(x::Real, mode::RoundingMode = RoundNearest; digits = nothing, sigdigits = nothing, base::Integer = 10) =
     rounded(x, mode, digits, sigdigits, base)
-floor(x::Real; digits = nothing, sigdigits = nothing, base::Integer = 10) = rounded(x, RoundDown, digits, sigdigits, base)
-ceil(x::Real; digits = nothing, sigdigits = nothing, base::Integer = 10) = rounded(x, RoundUp, digits, sigdigits, base)
-trunc(x::Real; digits = nothing, sigdigits = nothing, base::Integer = 10) = rounded(x, RoundToZero, digits, sigdigits, base)
+floor(x::Real; digits = nothing, sigdigits = nothing, base::Integer = 10) =
+    rounded(x, RoundDown, digits, sigdigits, base)
+ceil(x::Real; digits = nothing, sigdigits = nothing, base::Integer = 10) =
+    rounded(x, RoundUp, digits, sigdigits, base)
+trunc(x::Real; digits = nothing, sigdigits = nothing, base::Integer = 10) =
+    rounded(x, RoundToZero, digits, sigdigits, base)
 
 round(::Type{T}, x::Real, mode::RoundingMode = RoundNearest) where {T} = convert(T, whole(x, mode))
 floor(::Type{T}, x::Real) where {T} = convert(T, whole(x, RoundDown))
 ceil(::Type{T}, x::Real) where {T} = convert(T, whole(x, RoundUp))
 trunc(::Type{T}, x::Real) where {T} = convert(T, whole(x, RoundToZero))
-unsafe_trunc(::Type{T}, x::Float64) where {T<:BitInteger} = abs(x) < 9.2e18 ? Core.cast(Int, x) % T : typemin(T)
+unsafe_trunc(::Type{T}, x::Float64) where {T<:BitInteger} =
+    abs(x) < 9.2e18 ? Core.cast(Int, x) % T : typemin(T)
 
 div(a::Real, b::Real, ::RoundingMode{:ToZero}) = div(a, b)
 div(a::Real, b::Real, ::RoundingMode{:Down}) = fld(a, b)

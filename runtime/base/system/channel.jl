@@ -35,7 +35,8 @@ show(io::IO, channel::Channel) = print(io, typeof(channel), '(', channel.capacit
 lock(channel::Channel) = acquire(channel.guard, WAIT_CHANNEL)
 unlock(channel::Channel) = unlock(channel.guard)
 isopen(channel::Channel) = lock(() -> channel.closed === nothing, channel)
-isready(channel::Channel) = lock(() -> !isempty(channel.items) || channel.has_room.sleepers > 0 && channel.closed === nothing, channel)
+isready(channel::Channel) =
+    lock(() -> !isempty(channel.items) || channel.has_room.sleepers > 0 && channel.closed === nothing, channel)
 isempty(channel::Channel) = !isready(channel)
 
 function close(channel::Channel, reason::Exception = InvalidStateException("Channel is closed.", :closed))

@@ -1,7 +1,7 @@
 # Writing and reading in terms of bytes; streams in memory; streams with properties.
-export IOBuffer, IOContext, MIME, devnull, write, unsafe_write, read, read!, readline, readlines, readuntil, readchomp,
-       eachline, countlines, peek, eof, take!, seek, seekstart, seekend, skip, position, truncate, flush, close, isopen,
-       bytesavailable, displaysize
+export IOBuffer, IOContext, MIME, devnull, write, unsafe_write, read, read!, readline, readlines, readuntil,
+       readchomp, eachline, countlines, peek, eof, take!, seek, seekstart, seekend, skip, position, truncate,
+       flush, close, isopen, bytesavailable, displaysize
 
 struct MIME{name} end
 MIME(name) = MIME{Symbol(name)}()
@@ -13,7 +13,8 @@ get(::IO, key, default) = default
 haskey(io::IO, key) = get(io, key, absent) !== absent
 getindex(io::IO, key) = haskey(io, key) ? get(io, key, nothing) : throw_key(key)
 descriptor_of(::IO) = -1
-displaysize() = (something(tryparse(Int, get(ENV, "LINES", "")), 24), something(tryparse(Int, get(ENV, "COLUMNS", "")), 80))
+displaysize() =
+    (something(tryparse(Int, get(ENV, "LINES", "")), 24), something(tryparse(Int, get(ENV, "COLUMNS", "")), 80))
 
 function displaysize(io::IO)
     given = get(io, :displaysize, nothing)
@@ -23,7 +24,8 @@ function displaysize(io::IO)
 end
 
 # A program's own kind of stream needs only a method of `write` for one byte.
-unsafe_write(io::IO, bytes::Bytes, count::Integer) = sum(i -> write(io, Core.load(bytes, i)), 1:Int(count); init = 0)
+unsafe_write(io::IO, bytes::Bytes, count::Integer) =
+    sum(i -> write(io, Core.load(bytes, i)), 1:Int(count); init = 0)
 write(io::IO, ::UInt8) = error(typeof(io), " does not support byte I/O")
 write(io::IO, s::AbstractString) = unsafe_write(io, pointer(s), ncodeunits(s))
 write(io::IO, name::Symbol) = unsafe_write(io, Core.string_bytes(name), Core.string_length(name))
@@ -54,7 +56,8 @@ IOBuffer(s::AbstractString) = IOBuffer(unsafe_wrap(Array, pointer(s), ncodeunits
     return Core.offset(io.data.data, start)
 end
 
-unsafe_write(io::IOBuffer, bytes::Bytes, count::Integer) = (move_cells(claim!(io, Int(count)), bytes, Int(count)); Int(count))
+unsafe_write(io::IOBuffer, bytes::Bytes, count::Integer) =
+    (move_cells(claim!(io, Int(count)), bytes, Int(count)); Int(count))
 write(io::IOBuffer, byte::UInt8) = (Core.store(claim!(io, 1), 1, byte); 1)
 contents(io::IOBuffer) = string_of(io.data.data, length(io.data))
 position(io::IOBuffer) = io.position
@@ -62,7 +65,8 @@ seek(io::IOBuffer, to::Integer) = (io.position = clamp(Int(to), 0, length(io.dat
 seekend(io::IOBuffer) = seek(io, length(io.data))
 seekstart(io::IO) = seek(io, 0)
 skip(io::IO, count::Integer) = seek(io, position(io) + count)
-truncate(io::IOBuffer, count::Integer) = (append!(io.data, zeros(UInt8, max(count - length(io.data), 0))); resize!(io.data, count); seek(io, io.position))
+truncate(io::IOBuffer, count::Integer) =
+    (append!(io.data, zeros(UInt8, max(count - length(io.data), 0))); resize!(io.data, count); seek(io, io.position))
 bytesavailable(io::IOBuffer) = length(io.data) - io.position
 isopen(io::IOBuffer) = io.open
 close(io::IOBuffer) = (io.data = UInt8[]; io.position = 0; io.writable = io.open = false; nothing)
@@ -97,7 +101,8 @@ end
 bare(io::IO) = io isa IOContext ? io.io : io
 properties_of(io::IO) = io isa IOContext ? io.properties : nothing
 with_property(properties, entry::Pair) = Property(entry.first, entry.second, properties)
-IOContext(io::IO, entries::Pair...) = IOContext{typeof(bare(io))}(bare(io), fold_tuple(with_property, properties_of(io), entries))
+IOContext(io::IO, entries::Pair...) =
+    IOContext{typeof(bare(io))}(bare(io), fold_tuple(with_property, properties_of(io), entries))
 IOContext(io::IO, context::IO) = IOContext{typeof(bare(io))}(bare(io), properties_of(context))
 
 function get(io::IOContext, key, default)

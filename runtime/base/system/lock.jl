@@ -17,7 +17,8 @@ mutable struct ReentrantLock <: AbstractLock
     ReentrantLock() = new(0, 0, 0, 0)
 end
 
-acquire(guard::ReentrantLock, cause::Int) = ccall(:lock_acquire, Nothing, (Bytes, Int), Core.address(guard), cause)
+acquire(guard::ReentrantLock, cause::Int) =
+    ccall(:lock_acquire, Nothing, (Bytes, Int), Core.address(guard), cause)
 lock(guard::ReentrantLock) = acquire(guard, WAIT_LOCK)
 trylock(guard::ReentrantLock) = ccall(:lock_try, Bool, (Bytes,), Core.address(guard))
 unlock(guard::ReentrantLock) = ccall(:lock_release, Nothing, (Bytes,), Core.address(guard))

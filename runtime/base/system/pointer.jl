@@ -1,7 +1,7 @@
 # Pointers, references, and the arguments of `ccall`.
-export Cvoid, Cchar, Cuchar, Cshort, Cushort, Cint, Cuint, Clong, Culong, Clonglong, Culonglong, Csize_t, Cssize_t,
-       Cptrdiff_t, Cintmax_t, Cuintmax_t, Cwchar_t, Cdouble, C_NULL, unsafe_load, unsafe_store!, unsafe_string,
-       unsafe_wrap, unsafe_copyto!
+export Cvoid, Cchar, Cuchar, Cshort, Cushort, Cint, Cuint, Clong, Culong, Clonglong, Culonglong, Csize_t,
+       Cssize_t, Cptrdiff_t, Cintmax_t, Cuintmax_t, Cwchar_t, Cdouble, C_NULL, unsafe_load, unsafe_store!,
+       unsafe_string, unsafe_wrap, unsafe_copyto!
 
 const Cvoid = Nothing
 const Cchar = Int8
@@ -75,7 +75,8 @@ eltype(::Type{<:RefValue{T}}) where {T} = T
 @inline c_argument(::Type{T}, x) where {T} = x isa T ? x : convert(T, x)::T
 @inline c_argument(::Type{Ptr{T}}, x) where {T} = Core.cast(Ptr{T}, address_for(T, x))
 c_argument(::Type{Ref{T}}, x) where {T} = c_argument(Ptr{T}, x isa Union{Ref,Array} ? x : RefValue{T}(x))
-c_argument(::Type{Cstring}, x) = Core.cast(Cstring, x isa Union{AbstractString,Symbol} ? c_string(x) : address_for(Cchar, x))
+c_argument(::Type{Cstring}, x) =
+    Core.cast(Cstring, x isa Union{AbstractString,Symbol} ? c_string(x) : address_for(Cchar, x))
 
 function c_string(text::Union{AbstractString,Symbol})
     s = String(text)

@@ -11,9 +11,12 @@ const PROGRAM_FILE = ccall(:process_program_file, String, ())
 struct EnvDict <: AbstractDict{String,String} end
 const ENV = EnvDict()
 
-get(::EnvDict, name::AbstractString, default) = something(ccall(:environment_get, Any, (Cstring,), name)::Union{Nothing,String}, Some(default))
-setindex!(::EnvDict, value, name::AbstractString) = (ccall(:environment_set, Nothing, (Cstring, Cstring), name, string(value)); ENV)
-delete!(::EnvDict, name::AbstractString) = (ccall(:environment_set, Nothing, (Cstring, Bytes), name, C_NULL); ENV)
+get(::EnvDict, name::AbstractString, default) =
+    something(ccall(:environment_get, Any, (Cstring,), name)::Union{Nothing,String}, Some(default))
+setindex!(::EnvDict, value, name::AbstractString) =
+    (ccall(:environment_set, Nothing, (Cstring, Cstring), name, string(value)); ENV)
+delete!(::EnvDict, name::AbstractString) =
+    (ccall(:environment_set, Nothing, (Cstring, Bytes), name, C_NULL); ENV)
 length(::EnvDict) = count(Returns(true), ENV)
 
 function iterate(::EnvDict, i::Int = 0)

@@ -1,6 +1,6 @@
 # Files and the standard streams. C buffers what is written, so that it can be saved at any exit.
-export IOStream, stdin, stdout, stderr, open, isfile, isdir, ispath, filesize, rm, mkdir, touch, tempdir, tempname, mktemp,
-       mktempdir, readdir, pwd, joinpath, abspath, isabspath, dirname, basename, splitext
+export IOStream, stdin, stdout, stderr, open, isfile, isdir, ispath, filesize, rm, mkdir, touch, tempdir,
+       tempname, mktemp, mktempdir, readdir, pwd, joinpath, abspath, isabspath, dirname, basename, splitext
 
 mutable struct IOStream <: IO
     handle::Internal
@@ -8,7 +8,8 @@ mutable struct IOStream <: IO
     input::Union{Nothing,IOBuffer} # what has been read ahead
 end
 
-standard_stream(descriptor::Int, name::String) = IOStream(ccall(:stream_standard, Internal, (Int,), descriptor), name, nothing)
+standard_stream(descriptor::Int, name::String) =
+    IOStream(ccall(:stream_standard, Internal, (Int,), descriptor), name, nothing)
 
 const stdin = standard_stream(0, "stdin")
 const stdout = standard_stream(1, "stdout")
@@ -41,8 +42,10 @@ function input_of(io::IOStream)
 end
 
 # `whence` is as for lseek.
-move_to(io::IOStream, offset::Integer, whence::Int) = ccall(:stream_seek, Int, (Any, Int, Int), io.handle, offset, whence)
-position(io::IOStream) = (input = io.input; move_to(io, 0, 1) - (input === nothing ? 0 : bytesavailable(input)))
+move_to(io::IOStream, offset::Integer, whence::Int) =
+    ccall(:stream_seek, Int, (Any, Int, Int), io.handle, offset, whence)
+position(io::IOStream) =
+    (input = io.input; move_to(io, 0, 1) - (input === nothing ? 0 : bytesavailable(input)))
 seek(io::IOStream, to::Integer) = (move_to(io, to, 0); io.input = nothing; io)
 seekend(io::IOStream) = seek(io, move_to(io, 0, 2))
 
@@ -121,7 +124,8 @@ end
 tempdir() = String(chopsuffix(get(ENV, "TMPDIR", "/tmp"), "/"))
 tempname(parent::AbstractString = tempdir()) = joinpath(parent, "jl_" * string(rand(UInt64); base = 62))
 mktempdir(parent::AbstractString = tempdir()) = removed_at_exit(mkdir(tempname(parent)))
-mktemp(parent::AbstractString = tempdir()) = (path = removed_at_exit(tempname(parent)); (path, open(path, "w+")))
+mktemp(parent::AbstractString = tempdir()) =
+    (path = removed_at_exit(tempname(parent)); (path, open(path, "w+")))
 removed_at_exit(path::String) = (ccall(:file_remove_at_exit, Nothing, (Cstring,), abspath(path)); path)
 
 function mktempdir(f::Function, parent::AbstractString = tempdir())

@@ -1,6 +1,6 @@
 # Tasks. Each runs on an OS thread of its own.
-export Task, TaskFailedException, schedule, wait, fetch, yield, sleep, current_task, istaskstarted, istaskdone,
-       istaskfailed
+export Task, TaskFailedException, schedule, wait, fetch, yield, sleep, current_task, istaskstarted,
+       istaskdone, istaskfailed
 
 mutable struct Task
     code::Any

@@ -1,6 +1,6 @@
 # Characters. A Char holds its UTF-8 bytes from the top byte down, so that malformed text is kept as it is.
-export codepoint, ncodeunits, isvalid, isascii, isdigit, isxdigit, isletter, isspace, isuppercase, islowercase, ispunct,
-       isnumeric, iscntrl, isprint, uppercase, lowercase, titlecase, textwidth
+export codepoint, ncodeunits, isvalid, isascii, isdigit, isxdigit, isletter, isspace, isuppercase,
+       islowercase, ispunct, isnumeric, iscntrl, isprint, uppercase, lowercase, titlecase, textwidth
 
 struct InvalidCharError <: Exception
     char::Char
@@ -24,7 +24,8 @@ isvalid(c::Char) = (code = decoded(c); 0 <= code < 0xd800 || 0xe000 <= code <= 0
 
 Char(c::Char) = c
 @inline Char(code::Real) = 0 <= code < 0x80 ? ascii_char(UInt8(code)) : wide_char(UInt32(code))
-@noinline wide_char(code::UInt32) = code < 0x00200000 ? ccall(:char_encode, Char, (UInt32,), code) : throw(CodePointError(code))
+@noinline wide_char(code::UInt32) =
+    code < 0x00200000 ? ccall(:char_encode, Char, (UInt32,), code) : throw(CodePointError(code))
 
 convert(::Type{Char}, code::Number) = Char(code)
 convert(::Type{T}, c::Char) where {T<:Number} = T(c)
@@ -52,8 +53,10 @@ isdigit(c::Char) = (c >= '0') & (c <= '9')
 isxdigit(c::Char) = isdigit(c) || 'a' <= c <= 'f' || 'A' <= c <= 'F'
 isletter(c::Char) = isascii(c) ? ('a' <= c <= 'z') | ('A' <= c <= 'Z') : 1 <= category(c) <= 5
 isspace(c::Char) = isascii(c) ? (c == ' ') | ('\t' <= c <= '\r') : c == '\u85' || category(c) == 23
-isuppercase(c::Char) = isascii(c) ? 'A' <= c <= 'Z' : category(c) == 1 || lowercase(c) != c && category(c) != 3
-islowercase(c::Char) = isascii(c) ? 'a' <= c <= 'z' : category(c) == 2 || uppercase(c) != c && category(c) != 3
+isuppercase(c::Char) =
+    isascii(c) ? 'A' <= c <= 'Z' : category(c) == 1 || lowercase(c) != c && category(c) != 3
+islowercase(c::Char) =
+    isascii(c) ? 'a' <= c <= 'z' : category(c) == 2 || uppercase(c) != c && category(c) != 3
 isnumeric(c::Char) = 9 <= category(c) <= 11
 ispunct(c::Char) = 12 <= category(c) <= 18
 isprint(c::Char) = isascii(c) ? ' ' <= c <= '~' : 1 <= category(c) <= 23
@@ -61,6 +64,8 @@ iscntrl(c::Char) = c <= '\x1f' || '\x7f' <= c <= '\u9f'
 textwidth(c::Char) = isascii(c) ? Int(isprint(c)) : ccall(:char_width, Int, (Char,), c)
 
 other_ascii_case(c::Char) = Core.reinterpret(Char, xor(bits_of(c), 0x20000000))
-uppercase(c::Char) = !isascii(c) ? Char(ccall(:utf8proc_toupper, Int32, (Int32,), c)) : islowercase(c) ? other_ascii_case(c) : c
-lowercase(c::Char) = !isascii(c) ? Char(ccall(:utf8proc_tolower, Int32, (Int32,), c)) : isuppercase(c) ? other_ascii_case(c) : c
+uppercase(c::Char) =
+    !isascii(c) ? Char(ccall(:utf8proc_toupper, Int32, (Int32,), c)) : islowercase(c) ? other_ascii_case(c) : c
+lowercase(c::Char) =
+    !isascii(c) ? Char(ccall(:utf8proc_tolower, Int32, (Int32,), c)) : isuppercase(c) ? other_ascii_case(c) : c
 titlecase(c::Char) = Char(ccall(:utf8proc_totitle, Int32, (Int32,), c))

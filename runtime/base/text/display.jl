@@ -24,7 +24,8 @@ function show(io::IO, ::PlainText, T::Type)
     return nothing
 end
 
-category_text(c::Char) = split("Cn: Other, not assigned|Lu: Letter, uppercase|Ll: Letter, lowercase|Lt: Letter, titlecase|" *
+category_text(c::Char) =
+    split("Cn: Other, not assigned|Lu: Letter, uppercase|Ll: Letter, lowercase|Lt: Letter, titlecase|" *
     "Lm: Letter, modifier|Lo: Letter, other|Mn: Mark, nonspacing|Mc: Mark, spacing combining|Me: Mark, enclosing|" *
     "Nd: Number, decimal digit|Nl: Number, letter|No: Number, other|Pc: Punctuation, connector|Pd: Punctuation, dash|" *
     "Ps: Punctuation, open|Pe: Punctuation, close|Pi: Punctuation, initial quote|Pf: Punctuation, final quote|" *

@@ -68,6 +68,7 @@ end
 raise_failure(Kind::Type, message::Function) = throw(Kind(message()))
 ignore_failure(Kind::Type, message::Function) = nothing
 
-parse(::Type{T}, text::Text; base = nothing) where {T<:Union{BitNumber,Bool}} = read_number(raise_failure, T, text, base)
+parse(::Type{T}, text::Text; base = nothing) where {T<:Union{BitNumber,Bool}} =
+    read_number(raise_failure, T, text, base)
 tryparse(::Type{T}, text::AbstractString; base = nothing) where {T<:Union{BitNumber,Bool}} =
     read_number(ignore_failure, T, text, base)

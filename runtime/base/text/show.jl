@@ -18,7 +18,8 @@ show(io::IO, s::Cstring) = print(io, "Cstring(", repr(UInt(pointer(s))), ")")
 show(io::IO, stream::IOStream) = print(io, "IOStream(<", stream.name, ">)")
 show(io::IO, ::ReentrantLock) = print(io, "ReentrantLock()")
 show(io::IO, index::CartesianIndex) = print(io, "CartesianIndex(", join(index.I, ", "), ")")
-show(io::IO, all::CartesianIndices) = print(io, "CartesianIndices(", map(r -> r isa OneTo ? r.stop : r, all.indices), ")")
+show(io::IO, all::CartesianIndices) =
+    print(io, "CartesianIndices(", map(r -> r isa OneTo ? r.stop : r, all.indices), ")")
 show(io::IO, r::UnitRange) = print(io, repr(r.start), ':', repr(r.stop))
 show(io::IO, r::OneTo) = print(io, "Base.OneTo(", r.stop, ")")
 show(io::IO, r::AbstractRange) = print(io, repr(first(r)), ':', repr(step(r)), ':', repr(last(r)))
@@ -31,8 +32,10 @@ is_anonymous(f::Function) = startswith(String(nameof(f)), '#')
 is_compact(io::IO) = get(io, :compact, false)::Bool
 
 starts_name(c::Char) = isletter(c) || c == '_' || c > '\ua0' && category(c) in (10, 20, 22)
-continues_name(c::Char) = starts_name(c) || isdigit(c) || c == '!' || c == '′' || category(c) in (6, 7, 8, 9, 11, 12, 21) && !isascii(c)
-isidentifier(s::AbstractString) = !isempty(s) && starts_name(s[1]) && all(continues_name, s) && s != "true" && s != "false"
+continues_name(c::Char) =
+    starts_name(c) || isdigit(c) || c == '!' || c == '′' || category(c) in (6, 7, 8, 9, 11, 12, 21) && !isascii(c)
+isidentifier(s::AbstractString) =
+    !isempty(s) && starts_name(s[1]) && all(continues_name, s) && s != "true" && s != "false"
 isidentifier(name::Symbol) = isidentifier(String(name))
 
 function show(io::IO, name::Symbol)
@@ -78,12 +81,14 @@ function show_default(io::IO, x)
 end
 
 counted(count::Integer, one::String, many::String = one * "s") = string(count, ' ', count == 1 ? one : many)
-size_text(dims::Tuple) = dims === () ? "0-dimensional" : length(dims) == 1 ? "$(dims[1])-element" : join(dims, '×')
+size_text(dims::Tuple) =
+    dims === () ? "0-dimensional" : length(dims) == 1 ? "$(dims[1])-element" : join(dims, '×')
 
 summary(x) = sprint(summary, x)
 summary(io::IO, x) = print(io, typeof(x))
 summary(io::IO, a::AbstractArray) = print(io, size_text(size(a)), ' ', typeof(a))
-summary(io::IO, s::AbstractString) = print(io, isempty(s) ? "empty" : "$(ncodeunits(s))-codeunit", ' ', typeof(s))
+summary(io::IO, s::AbstractString) =
+    print(io, isempty(s) ? "empty" : "$(ncodeunits(s))-codeunit", ' ', typeof(s))
 summary(io::IO, s::AbstractSet) = print(io, typeof(s), " with ", counted(length(s), "element"))
 summary(io::IO, d::AbstractDict) = print(io, typeof(d), " with ", counted(length(d), "entry", "entries"))
 summary(io::IO, keys::KeySet) = print(io, "KeySet for a ", summary(keys.dict))

@@ -12,7 +12,8 @@ function is_evident(T::Type)
 end
 
 known_type(io::IO, x) = (T = get(io, :typeinfo, Any)::Type; x isa T ? T : Any)
-known_eltype(io::IO, x) = (T = known_type(io, x); T <: Union{AbstractArray,AbstractSet,AbstractDict} ? eltype(T) : Any)
+known_eltype(io::IO, x) =
+    (T = known_type(io, x); T <: Union{AbstractArray,AbstractSet,AbstractDict} ? eltype(T) : Any)
 is_limited(io::IO) = get(io, :limit, false)::Bool
 
 # The element type to write before the brackets, if any, and the :typeinfo of the elements.
@@ -102,7 +103,8 @@ function show(io::IO, t::Tuple)
     print(io, length(t) == 1 ? ",)" : ")")
 end
 
-has_arrow(io::IO, x) = x isa Pair && (typeof(x) === Pair{typeof(x.first),typeof(x.second)} || known_type(io, x) === typeof(x))
+has_arrow(io::IO, x) =
+    x isa Pair && (typeof(x) === Pair{typeof(x.first),typeof(x.second)} || known_type(io, x) === typeof(x))
 
 function show_side(io::IO, p::Pair, i::Int)
     inner = field_context(io, p, i)

@@ -12,11 +12,16 @@ showerror(io::IO, ::InterruptException) = print(io, "InterruptException:")
 showerror(io::IO, ::StackOverflowError) = print(io, "StackOverflowError:")
 showerror(io::IO, ::UndefRefError) = print(io, "UndefRefError: access to undefined reference")
 showerror(io::IO, e::DomainError) = print(io, "DomainError with ", e.val, ":\n", e.msg)
-showerror(io::IO, e::InexactError) = print(io, "InexactError: ", e.func, '(', nameof(e.args[1]) === e.func ? "" : "$(e.args[1]), ", repr(e.args[2]), ')')
-showerror(io::IO, e::KeyError) = print(io, "KeyError: key ", repr(e.key; context = :limit => true), " not found")
-showerror(io::IO, e::UndefKeywordError) = print(io, "UndefKeywordError: keyword argument `", e.var, "` not assigned")
-showerror(io::IO, e::SystemError) = print(io, "SystemError: ", e.prefix, ": ", unsafe_string(ccall(:strerror, Cstring, (Int32,), e.errnum)))
-showerror(io::IO, e::LoadError) = print(io, "LoadError: ", sprint(showerror, e.error), "\nin expression starting at ", e.file, ':', e.line)
+showerror(io::IO, e::InexactError) =
+    print(io, "InexactError: ", e.func, '(', nameof(e.args[1]) === e.func ? "" : "$(e.args[1]), ", repr(e.args[2]), ')')
+showerror(io::IO, e::KeyError) =
+    print(io, "KeyError: key ", repr(e.key; context = :limit => true), " not found")
+showerror(io::IO, e::UndefKeywordError) =
+    print(io, "UndefKeywordError: keyword argument `", e.var, "` not assigned")
+showerror(io::IO, e::SystemError) =
+    print(io, "SystemError: ", e.prefix, ": ", unsafe_string(ccall(:strerror, Cstring, (Int32,), e.errnum)))
+showerror(io::IO, e::LoadError) =
+    print(io, "LoadError: ", sprint(showerror, e.error), "\nin expression starting at ", e.file, ':', e.line)
 
 function showerror(io::IO, e::UndefVarError)
     print(io, "UndefVarError: `", e.var, "` not defined")
@@ -24,7 +29,8 @@ function showerror(io::IO, e::UndefVarError)
     return nothing
 end
 
-index_text(index) = index isa Tuple ? join(map(index_text, index), ", ") : repr(index; context = :limit => true)
+index_text(index) =
+    index isa Tuple ? join(map(index_text, index), ", ") : repr(index; context = :limit => true)
 
 function showerror(io::IO, e::BoundsError)
     print(io, "BoundsError")
@@ -123,7 +129,8 @@ end
 show_backtrace(io::IO, trace::AbstractVector) = print_trace(io, trace)
 
 # A program's text must not be able to drive the terminal.
-harmless(text::String) = join(c == '\n' || c == '\t' || isvalid(c) && !iscntrl(c) ? string(c) : escaped(c, '0') for c in text)
+harmless(text::String) =
+    join(c == '\n' || c == '\t' || isvalid(c) && !iscntrl(c) ? string(c) : escaped(c, '0') for c in text)
 
 function report_error(thrown::Thrown)
     exception = thrown.exception

@@ -139,11 +139,13 @@ end
 
 SubString(s::AbstractString, range::AbstractUnitRange) = SubString(s, first(range), last(range))
 view(s::AbstractString, range::AbstractUnitRange) = SubString(s, range)
-getindex(s::AbstractString, range::AbstractUnitRange) = s isa String ? String(SubString(s, range)) : SubString(s, range)
+getindex(s::AbstractString, range::AbstractUnitRange) =
+    s isa String ? String(SubString(s, range)) : SubString(s, range)
 getindex(s::AbstractString, indices::AbstractVector{<:Integer}) = join(s[i] for i in indices)
 getindex(s::AbstractString, ::Colon) = s
 first(s::AbstractString, count::Integer) = s[1:min(lastindex(s), nextind(s, 0, min(count, ncodeunits(s))))]
-last(s::AbstractString, count::Integer) = s[max(1, prevind(s, ncodeunits(s) + 1, min(count, ncodeunits(s)))):end]
+last(s::AbstractString, count::Integer) =
+    s[max(1, prevind(s, ncodeunits(s) + 1, min(count, ncodeunits(s)))):end]
 
 struct EachStringIndex{S}
     s::S
@@ -153,7 +155,8 @@ keys(s::AbstractString) = EachStringIndex(s)
 eltype(::Type{<:EachStringIndex}) = Int
 length(indices::EachStringIndex) = length(indices.s)
 last(indices::EachStringIndex) = lastindex(indices.s)
-@inline iterate(indices::EachStringIndex, i::Int = 1) = i > ncodeunits(indices.s) ? nothing : (i, nextind(indices.s, i))
+@inline iterate(indices::EachStringIndex, i::Int = 1) =
+    i > ncodeunits(indices.s) ? nothing : (i, nextind(indices.s, i))
 
 compare_bytes(a::Bytes, b::Bytes, count::Int) = ccall(:memcmp, Int32, (Bytes, Bytes, Int), a, b, count)
 

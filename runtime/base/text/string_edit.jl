@@ -141,5 +141,6 @@ function escape_string(io::IO, s::AbstractString, also = "\""; keep = ())
 end
 
 escape_string(s::AbstractString, also = "\""; keep = ()) = sprint(io -> escape_string(io, s, also; keep))
-bitstring(x::BitOrdered) = string(reinterpret(of_width(typeof(x), UInt8, UInt16, UInt32, UInt64), x); base = 2, pad = 8 * sizeof(x))
+bitstring(x::BitOrdered) =
+    string(reinterpret(of_width(typeof(x), UInt8, UInt16, UInt32, UInt64), x); base = 2, pad = 8 * sizeof(x))
 bytes2hex(bytes) = join(hex_digits(byte::UInt8, 2) for byte in bytes)

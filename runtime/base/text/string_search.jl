@@ -126,7 +126,8 @@ lstrip(test::Function, s::AbstractString) = lstrip(s, test)
 rstrip(test::Function, s::AbstractString) = rstrip(s, test)
 strip(test::Function, s::AbstractString) = strip(s, test)
 
-chopprefix(s::AbstractString, prefix::AbstractString) = slice(s, startswith(s, prefix) ? ncodeunits(prefix) + 1 : 1)
+chopprefix(s::AbstractString, prefix::AbstractString) =
+    slice(s, startswith(s, prefix) ? ncodeunits(prefix) + 1 : 1)
 chopsuffix(s::AbstractString, suffix::AbstractString) =
     slice(s, 1, ncodeunits(s) + 1 - (endswith(s, suffix) ? ncodeunits(suffix) : 0))
 chomp(s::AbstractString) = chopsuffix(s, endswith(s, "\r\n") ? "\r\n" : "\n")

@@ -17,6 +17,8 @@ check(all(sort(scrambled(n, m)) == sort(scrambled(n, m); by = x -> x) for n in (
 # expect: true
 check(issorted(sort([typemin(Int); scrambled(5000, 10^9); typemax(Int)])), issorted(sort(map(x -> x / 7, scrambled(5000, 10^6)))))
 # expect: true  true
+check(sort([map(x -> x / 3, scrambled(40, 9)); NaN; -0.0; -NaN; -Inf]; rev = true)[[1, 2, 3, 43, 44]], issorted(sort([2^(i % 63) + i for i in 1:3000])))
+# expect: [NaN, NaN, 0.6666666666666666, -1.3333333333333333, -Inf]  true
 check((s = sort(collect(enumerate(scrambled(500, 11))); by = last); issorted(map(reverse, s)))) # expect: true
 check((v = collect(100:-1:1); try sort!(v; lt = (a, b) -> a == 3 && b == 51 ? error() : a < b) catch end; sort(v) == 1:100))
 # expect: true
