@@ -52,7 +52,6 @@ end
 const NoKeywords = Keywords{(),Tuple{}}
 const no_keywords = Core.new(NoKeywords, ())
 
-keywords_of(names::Tuple, values::Tuple) = Keywords{names,typeof(values)}(values)
 keyword_error(keywords::Keywords, call::Tuple) = MethodError(keyword_call, (keywords, call...))
 
 keys(::Keywords{Names}) where {Names} = Names
@@ -73,10 +72,18 @@ function iterate(keywords::Keywords, position::Int = 1)
     return (keys(keywords)[position] => keywords.values[position], position + 1)
 end
 
-select_keywords(keywords::Keywords, ::Type{Val{()}}) = no_keywords
+# The values for the first N of the names, from `first` or else from `second`. The recursion keeps their types known.
+@inline values_named(first::Keywords, second::Keywords, ::Val, ::Val{0}) = ()
 
-function select_keywords(keywords::Keywords, ::Type{Val{Names}}) where {Names}
-    return keywords_of(Names, map(name -> keywords[name], Names))
+@inline function values_named(first::Keywords, second::Keywords, names::Val{Names}, ::Val{N}) where {Names,N}
+    position = Core.keyword_position(typeof(first), Names[N])
+    value = position === 0 ? second.values[Core.keyword_position(typeof(second), Names[N])] : first.values[position]
+    return (values_named(first, second, names, Val{N - 1}())..., value)
+end
+
+@inline function select_keywords(first::Keywords, second::Keywords, names::Val{Names}) where {Names}
+    values = values_named(first, second, names, Val{length(Names)}())
+    return Core.new(Keywords{Names,typeof(values)}, values)
 end
 
 @inline keywords_from(keywords::Keywords) = keywords
@@ -84,17 +91,14 @@ end
 function keywords_from(pairs)
     keywords = no_keywords
     for (name, value) in pairs
-        keywords = merge_keywords(keywords, keywords_of((name::Symbol,), (value,)))
+        keywords = merge_keywords(keywords, Keywords{(name::Symbol,),typeof((value,))}((value,)))
     end
     return keywords
 end
 
 # A later value replaces an earlier one, in the earlier one's place.
 @inline function merge_keywords(earlier::Keywords{Names}, later::Keywords) where {Names}
-    later isa NoKeywords && return earlier
-    earlier isa NoKeywords && return later
-    names = (Names..., Core.other_keywords(typeof(later), Names)...)
-    return keywords_of(names, map(name -> get(later, name, get(earlier, name, nothing)), names))
+    return select_keywords(later, earlier, Val{Core.joined_keywords(typeof(later), Names)}())
 end
 
 # ---- The first argument of `ccall`, when it is not a literal ----

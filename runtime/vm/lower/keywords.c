@@ -31,14 +31,27 @@ DEFINE_INTRINSIC(keyword_position)
     return box_int((int64_t)position_in(keyword_names(arguments[0]), arguments[1]));
 }
 
+/* The names of the keywords that are not in `known`, after the first `kept` of those. */
+static Value names_beyond(const Type *keywords, Value known, size_t kept)
+{
+    Value names = keyword_names(keywords);
+    LIST(Value) result = {0};
+    for (size_t i = 0; i < kept; i++)
+        LIST_PUSH(&result, field_get(known, i));
+    for (size_t i = 0; i < field_count(names); i++)
+        if (!position_in(known, field_get(names, i)))
+            LIST_PUSH(&result, field_get(names, i));
+    return tuple_new(result.items, result.count);
+}
+
 DEFINE_INTRINSIC(other_keywords)
 {
-    Value names = keyword_names(arguments[0]);
-    LIST(Value) others = {0};
-    for (size_t i = 0; i < field_count(names); i++)
-        if (!position_in(arguments[1], field_get(names, i)))
-            LIST_PUSH(&others, field_get(names, i));
-    return tuple_new(others.items, others.count);
+    return names_beyond(arguments[0], arguments[1], 0);
+}
+
+DEFINE_INTRINSIC(joined_keywords)
+{
+    return names_beyond(arguments[0], arguments[1], field_count(arguments[1]));
 }
 
 static Node *other_names(const Signature *signature, Node *given)
@@ -56,8 +69,8 @@ static Node *other_values(const Signature *signature, Node *given)
         return build_base("no_keywords");
     if (signature->keywords.count == 0)
         return given;
-    return CALL_BASE("select_keywords", given,
-                     CORE(apply_type, build_base("Val"), other_names(signature, given)));
+    Node *names = CORE(new, CORE(apply_type, build_base("Val"), other_names(signature, given)));
+    return CALL_BASE("select_keywords", given, given, names);
 }
 
 static Node *keyword_value(const Parameter *keyword, Node *given)

@@ -73,45 +73,51 @@ NodeList variables_used(const Context *context, const NodeList *variables, const
     return used;
 }
 
-static Node *build_where(const NodeList *variables, Node *body)
-{
-    for (uint32_t i = variables->count; i-- > 0;)
-        body = CORE(type_where, variables->items[i], body);
-    return body;
-}
-
 Node *rewrite_where(Context *context, const Node *node)
 {
     NodeList variables = {0};
     nodes_append(&variables, node->children + 1, node->count - 1);
-    NodeList names = variable_names(context, &variables);
-    return build_with_variables(context, &variables, build_where(&names, node->children[0]));
+    Node *body = node->children[0];
+    for (uint32_t i = variables.count; i-- > 0;)
+        body = CORE(type_where, type_variable_name(context, variables.items[i]), body);
+    return build_with_variables(context, &variables, body);
 }
 
-/* `Vector{<:Real}` means `Vector{T} where T<:Real`. */
 Node *rewrite_curly(Context *context, const Node *node)
 {
-    NodeList block = {0}, variables = {0};
-    Node *applied =
-        build_intrinsic(INTRINSIC_apply_type, node_new(NODE_INTRINSIC, node->children, node->count));
-    bool splats = false;
+    NodeList operands = {0};
+    LIST(Value) bounded = {0};
+    if (node_has_child(node, NODE_SPLAT))
+        return CORE(apply_type_to, node->children[0],
+                    node_new(NODE_TUPLE, node->children + 1, node->count - 1));
+    nodes_push(&operands, node->children[0]);
+    if (node_has_child(node, NODE_UPPER_BOUND))
+        nodes_push(&operands, build_absent());
     for (uint32_t i = 1; i < node->count; i++) {
         Node *parameter = node->children[i];
-        splats |= parameter->kind == NODE_SPLAT;
         if (node_is_keyword(parameter))
             context_fail(context, parameter, "expected a type's parameter");
-        if (parameter->kind != NODE_UPPER_BOUND)
-            continue;
-        Node *name = build_constant(symbol_from("#s"));
-        applied->children[i] = block_hold(&block, CORE(type_variable, name, parameter->children[0]));
-        nodes_push(&variables, applied->children[i]);
+        if (parameter->kind == NODE_UPPER_BOUND)
+            LIST_PUSH(&bounded, box_int(i - 1));
+        nodes_push(&operands, parameter->kind == NODE_UPPER_BOUND ? parameter->children[0] : parameter);
     }
-    if (splats)
-        applied = NODE(NODE_INTRINSIC, applied->children[0],
-                       node_new(NODE_TUPLE, applied->children + 1, applied->count - 1));
-    return block_finish(
-        &block,
-        build_where(&variables, splats ? build_intrinsic(INTRINSIC_apply_type_to, applied) : applied));
+    if (bounded.count > 0)
+        operands.items[1] = build_constant(tuple_new(bounded.items, bounded.count));
+    return build_intrinsic(bounded.count > 0 ? INTRINSIC_apply_bounds : INTRINSIC_apply_type,
+                           node_from_list(NODE_INTRINSIC, &operands));
+}
+
+/* `Vector{<:Real}` means `Vector{T} where T<:Real`. As one pure step, the JIT can fold it. */
+DEFINE_INTRINSIC(apply_bounds)
+{
+    size_t bound_count = field_count(arguments[1]);
+    Value *parameters = heap_copy(arguments + 2, (count - 2) * sizeof(Value));
+    Type **variables = HEAP_ARRAY(Type *, bound_count);
+    for (size_t i = 0; i < bound_count; i++) {
+        Value *parameter = &parameters[unbox_int(field_get(arguments[1], i))];
+        *parameter = variables[i] = intrinsic_type_variable((Value[]){symbol_from("#s"), *parameter}, 2);
+    }
+    return type_where_all(variables, bound_count, type_apply(arguments[0], parameters, count - 2));
 }
 
 DEFINE_INTRINSIC(apply_type_to)
