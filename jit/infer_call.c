@@ -147,6 +147,20 @@ static bool serves_abstract_types(const Instance *callee)
     return callee->compiled->dispatch_count <= (infer_should_inline(callee) ? 1 : 0);
 }
 
+static void resolve(Instance *caller, Case *outcome, const Fact *arguments, size_t count);
+
+/* The call must still dispatch, but if it returns, then it was this method that ran. */
+static Fact result_of_only_method(Instance *caller, Instance *undecided, const Fact *arguments)
+{
+    Case only = {.types = undecided->narrowed};
+    if (instance_for_types(only.types, undecided->count)->choice != CHOICE_FOUND)
+        return fact_of_type(type_any);
+    resolve(caller, &only, facts_in_case(&only, arguments, undecided->count), undecided->count);
+    if (caller)
+        dependents_add(&undecided->dependents, caller);
+    return fact_of_type(only.result.type);
+}
+
 static void resolve(Instance *caller, Case *outcome, const Fact *arguments, size_t count)
 {
     outcome->action = ACTION_DISPATCH;
@@ -154,8 +168,11 @@ static void resolve(Instance *caller, Case *outcome, const Fact *arguments, size
     if (count > ARGUMENT_LIMIT)
         return;
     Instance *callee = outcome->callee = instance_for_types(outcome->types, count);
-    if (callee->choice == CHOICE_UNDECIDED)
+    if (callee->choice == CHOICE_UNDECIDED) {
+        if (callee->narrowed)
+            outcome->result = result_of_only_method(caller, callee, arguments);
         return;
+    }
     if (!callee->method || (callee->code->forwarded && infer_forwarded(caller, outcome, arguments, count))) {
         if (!callee->method)
             outcome->result = fact_of_type(type_bottom);

@@ -42,6 +42,7 @@ static Instance *instance_new(const Key *key)
     instance->choice = choice.kind;
     instance->method = choice.method;
     instance->statics = choice.statics;
+    instance->narrowed = choice.narrowed;
     instance->entry = raise_method_error;
     if (choice.method) {
         Definition *definition = choice.method->definition;

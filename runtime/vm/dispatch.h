@@ -23,7 +23,8 @@ struct Instance {
     uint32_t count;
     Type **types; /* the function's comes first; abstract only where inference asked */
     ChoiceKind choice;
-    Method *method; /* null unless one was found */
+    Type **narrowed; /* as in a Choice */
+    Method *method;  /* null unless one was found */
     Value *statics;
     Code *code;
 

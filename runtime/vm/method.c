@@ -155,6 +155,19 @@ static bool beats_all(const Method *method, const Methods *others)
     return true;
 }
 
+static Type **narrow_to(const Method *method, Type *const *types, size_t count)
+{
+    if (method->variadic || method->variable_count)
+        return NULL;
+    Type **narrowed = HEAP_ARRAY(Type *, count);
+    for (size_t i = 0; i < count; i++) {
+        narrowed[i] = type_meet(types[i], method->parameters->parameters[i]);
+        if (narrowed[i] == type_bottom)
+            return NULL;
+    }
+    return narrowed;
+}
+
 static Choice choose_among(const Methods *sure, const Methods *possible, Type *const *types, size_t count)
 {
     for (uint32_t i = sure->count; i--;) {
@@ -165,12 +178,14 @@ static Choice choose_among(const Methods *sure, const Methods *possible, Type *c
             break;
         Value *statics = HEAP_ARRAY(Value, method->variable_count);
         subtype_match(types, count, method->parameters, method->variables, method->variable_count, statics);
-        return (Choice){CHOICE_FOUND, method, statics};
+        return (Choice){CHOICE_FOUND, method, statics, NULL};
     }
     return (Choice){possible->count ? CHOICE_UNDECIDED
                     : sure->count   ? CHOICE_AMBIGUOUS
                                     : CHOICE_NONE,
-                    NULL, NULL};
+                    NULL, NULL,
+                    possible->count == 1 && !sure->count ? narrow_to(possible->items[0], types, count)
+                                                         : NULL};
 }
 
 Choice method_choose(Type *const *types, size_t count, Instance *watcher)

@@ -30,7 +30,8 @@ typedef enum {
 typedef struct {
     ChoiceKind kind;
     Method *method;
-    Value *statics; /* the values of its variables */
+    Value *statics;  /* the values of its variables */
+    Type **narrowed; /* if it is undecided only whether one method applies: the types for which that does */
 } Choice;
 
 /* The function whose methods implement calls with keywords: keyword_call(keywords, f, arguments...). */
