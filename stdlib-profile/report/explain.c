@@ -9,6 +9,11 @@ typedef struct {
     uint32_t functions[MOST_CALLERS];
 } caller_chain;
 
+bool explain_is_aside(uint32_t cause)
+{
+    return cause == LAPSE_ACTIVITY_COMPILING || explain_is_idle(cause);
+}
+
 bool explain_is_idle(uint32_t cause)
 {
     return cause == labels_cause_of_state(LAPSE_STATE_TASK) ||
@@ -22,7 +27,7 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
     bool own = cause == LAPSE_ACTIVITY_OWN_CODE;
     if (by == BY_CAUSE)
         return own && owed->interpreted && owed->callee == NO_INDEX ? INTERPRETING : cause;
-    if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_COMPILING || cause == LAPSE_ACTIVITY_DISPATCH)
+    if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_DISPATCH)
         return NO_INDEX;
     /* The runtime's own C functions would only repeat what the cause says. */
     bool called = own || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
@@ -35,7 +40,7 @@ const char *explain_parts(report *self, const charges *all, uint32_t function, e
     uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights), whole = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        if (all->by_trace[i].function != function || explain_is_idle(trace->cause))
+        if (all->by_trace[i].function != function || explain_is_aside(trace->cause))
             continue;
         uint32_t part = part_of(self, trace, &all->by_trace[i], by);
         whole += trace->weight;
@@ -97,7 +102,7 @@ const char *explain_callers(report *self, const charges *all, uint32_t function)
     uint64_t *weights = region_zeroed(&self->memory, self->traces.count, sizeof *weights);
     uint32_t heaviest = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
-        if (all->by_trace[i].function != function)
+        if (all->by_trace[i].function != function || explain_is_aside(self->traces.items[i].cause))
             continue;
         caller_chain chain = callers_of(self, self->traces.items[i].stack, function);
         uint32_t index = interner_add(&self->memory, &chains, &chain, sizeof chain);

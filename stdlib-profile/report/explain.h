@@ -13,8 +13,11 @@ typedef enum {
 /* A wait for a task, a channel, the collector or the compiler is only the shadow of work elsewhere in the
  * profile. */
 bool explain_is_idle(uint32_t cause);
+/* Functions are ranked without those waits, and without compiling, which does not grow with their work. */
+bool explain_is_aside(uint32_t cause);
 
-/* The largest parts of what a function is charged with, idle waits aside: "dispatch 48%, allocating 31%". */
+/* The largest parts of what a function is charged with, less what is set aside: "dispatch 48%, allocating
+ * 31%". */
 const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
                           unsigned least_percent);
 

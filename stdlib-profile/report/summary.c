@@ -14,6 +14,7 @@ enum {
     MOST_LINES = 8,
     MOST_TYPES = 8,
     MOST_WAITS = 3,
+    MOST_COMPILING_LINES = 2,
     SMALLEST_SHARE = 200, /* a row has at least one part in this many */
     HOT_SHARE = 5,
     SMALLEST_CAUSE_PERCENT = 5,
@@ -24,11 +25,18 @@ enum {
 typedef struct {
     report *owner;
     charges all;
-    ranking functions, lines, idle_lines, causes;
+    ranking functions, lines, idle_lines, compiling_lines, causes;
     lock_holders holders;
 } summary;
 
-typedef enum { OF_FUNCTIONS, OF_LINES, OF_IDLE_LINES, OF_CAUSES } ranked_thing;
+typedef enum { OF_FUNCTIONS, OF_LINES, OF_IDLE_LINES, OF_COMPILING_LINES, OF_CAUSES } ranked_thing;
+
+static bool counts_toward(uint32_t cause, ranked_thing thing)
+{
+    if (thing == OF_IDLE_LINES)
+        return explain_is_idle(cause);
+    return thing == OF_COMPILING_LINES ? cause == LAPSE_ACTIVITY_COMPILING : !explain_is_aside(cause);
+}
 
 static ranking rank(summary *screen, ranked_thing thing)
 {
@@ -39,7 +47,7 @@ static ranking rank(summary *screen, ranked_thing thing)
         const charge *owed = &screen->all.by_trace[i];
         if (thing == OF_CAUSES)
             weights[trace->cause] += trace->weight;
-        else if (explain_is_idle(trace->cause) == (thing == OF_IDLE_LINES))
+        else if (counts_toward(trace->cause, thing))
             weights[thing == OF_FUNCTIONS ? owed->function : owed->line] += trace->weight;
     }
     ranking order = ranking_heaviest(self, weights);
@@ -71,11 +79,13 @@ static void fit_screen(summary *screen)
     if (self->profile->store == LAPSE_STORE_ALLOCATIONS)
         shorten(self, &screen->causes, MOST_TYPES);
     shorten(self, &screen->idle_lines, MOST_WAITS);
+    shorten(self, &screen->compiling_lines, MOST_COMPILING_LINES);
     screen->holders.count = at_most(screen->holders.count, MOST_WAITS);
     while (screen->holders.count > 1 &&
            screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_SHARE)
         screen->holders.count--;
-    size_t rows = LINES_FOR_TABLES - height(screen->causes.count) - height(screen->idle_lines.count) -
+    size_t rows = LINES_FOR_TABLES - height(screen->causes.count) -
+                  height(screen->idle_lines.count + screen->compiling_lines.count) -
                   height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME;
     shorten(self, &screen->functions, at_most(rows - rows / 2, MOST_FUNCTIONS));
     shorten(self, &screen->lines, at_most(rows - screen->functions.count, MOST_LINES));
@@ -111,6 +121,17 @@ static uint32_t hottest_line_of(const summary *screen, uint32_t function)
     return function;
 }
 
+static const char *compiling_note(const summary *screen)
+{
+    report *self = screen->owner;
+    for (size_t i = 0; i < screen->causes.count; i++) {
+        ranked cause = screen->causes.items[i];
+        if (cause.index == LAPSE_ACTIVITY_COMPILING && cause.first > screen->functions.items[0].first)
+            return page_format(&self->out, "compiling takes more, %s", amounts_percent(self, cause.first));
+    }
+    return "";
+}
+
 static void print_headline(summary *screen)
 {
     report *self = screen->owner;
@@ -138,6 +159,7 @@ static void print_headline(summary *screen)
             break;
         }
     print_reason(self, "called by", explain_callers(self, &screen->all, top.index));
+    print_reason(self, "but note", compiling_note(screen));
     page_newline(out);
 }
 
@@ -200,16 +222,31 @@ static const char *line_text(report *self, const row_label *label)
     return text[0] ? text : label->function;
 }
 
-static void print_lines(report *self, const ranking *lines, const char *titles)
+static void add_lines(report *self, grid *table, const ranking *lines, const char *reason)
 {
-    grid table = start_table(self, "l  l", titles);
     for (size_t i = 0; i < lines->count; i++) {
         const row_label *label = &self->labels.items[lines->items[i].index];
-        start_row(self, &table, lines->items[i].first);
-        grid_add_link(&table, charges_place(self, lines->items[i].index), INK_FAINT, label->link);
-        grid_add(&table, line_text(self, label), INK_PLAIN);
+        start_row(self, table, lines->items[i].first);
+        if (reason)
+            grid_add(table, reason, INK_NOTE);
+        grid_add_link(table, charges_place(self, lines->items[i].index), INK_FAINT, label->link);
+        grid_add(table, line_text(self, label), INK_PLAIN);
     }
-    finish_table(&table, lines->count);
+}
+
+static void print_lines(summary *screen)
+{
+    grid table = start_table(screen->owner, "l  l", "Line|Source");
+    add_lines(screen->owner, &table, &screen->lines, NULL);
+    finish_table(&table, screen->lines.count);
+}
+
+static void print_aside(summary *screen)
+{
+    grid table = start_table(screen->owner, "l  l  l", "Not ranked|Line|Source");
+    add_lines(screen->owner, &table, &screen->idle_lines, "idle");
+    add_lines(screen->owner, &table, &screen->compiling_lines, "compiling");
+    finish_table(&table, screen->idle_lines.count + screen->compiling_lines.count);
 }
 
 static void print_holders(summary *screen)
@@ -254,14 +291,15 @@ void summary_print(report *self)
     screen.functions = rank(&screen, OF_FUNCTIONS);
     screen.lines = rank(&screen, OF_LINES);
     screen.idle_lines = rank(&screen, OF_IDLE_LINES);
+    screen.compiling_lines = rank(&screen, OF_COMPILING_LINES);
     screen.causes = rank(&screen, OF_CAUSES);
     screen.holders = holders_find(self);
     print_headline(&screen);
     fit_screen(&screen);
     print_functions(&screen);
-    print_lines(self, &screen.lines, "Line|Source");
+    print_lines(&screen);
     print_holders(&screen);
-    print_lines(self, &screen.idle_lines, "Idle at|Waiting for another task");
+    print_aside(&screen);
     print_causes(&screen);
     charges_release(&screen.all);
 }

@@ -63,6 +63,17 @@ START_TEST(missing_or_shorter_source_still_gives_lines)
     assert_has(text, "(source not found)\n    1      1     7\n");
 }
 
+START_TEST(compiling_is_shown_but_not_ranked)
+{
+    add_sample("main@a.jl:9",
+               (lapse_sample){.weight = 70 * MILLISECOND, .activity = LAPSE_ACTIVITY_COMPILING});
+    add_ticks("main@a.jl:9 slow@a.jl:2", 30);
+    const char *text = report_with("format=summary");
+    assert_has(text, "slow (a.jl:2) takes 30.0%");
+    assert_has(text, "compiling takes more, 70.0%\n");
+    assert_has(text, "70.0 ms  compiling   a.jl:9");
+}
+
 START_TEST(files_of_one_name_are_told_apart)
 {
     add_ticks("f@/p/one/util.jl:1", 2);
@@ -93,7 +104,7 @@ START_TEST(a_lock_wait_names_where_its_holder_was)
     assert_has(text, "lock holder  sleep in remote (a.jl:2) ← get\n");
     assert_has(text, "70.0 ms  get           sleep in remote");
     assert_has(text, "30.0 ms  get           own code in get (a.jl:6)\n");
-    assert_has(text, "711 ms  a.jl:9");
+    assert_has(text, "711 ms  idle        a.jl:9");
     assert_has(report_with("format=summary tasks=2"), "lock holder  sleep in remote");
 }
 
@@ -139,6 +150,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, the_source_report_lists_whole_functions);
     tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
     tcase_add_test(tests, missing_or_shorter_source_still_gives_lines);
+    tcase_add_test(tests, compiling_is_shown_but_not_ranked);
     tcase_add_test(tests, files_of_one_name_are_told_apart);
     tcase_add_test(tests, a_lock_wait_names_where_its_holder_was);
     tcase_add_test(tests, the_fullest_summary_fits_one_screen);
