@@ -2,8 +2,10 @@
 #include "runtime/sampler/thread.h"
 
 #include <errno.h>
+#include <sched.h>
 
 struct sigaction handler_previous;
+_Atomic int handler_last_cpu = -1;
 SYSTEM_THREAD_LOCAL sampled_thread *thread_self;
 
 static void pass_on(int number, siginfo_t *info, void *context)
@@ -37,6 +39,7 @@ void handler_on_signal(int number, siginfo_t *info, void *context)
     bool ours = carries_value && info->si_value.sival_ptr == &handler_previous;
     if (thread_self)
         answer(thread_self, ours && info->si_code == SI_QUEUE, context);
+    atomic_store_explicit(&handler_last_cpu, sched_getcpu(), memory_order_relaxed);
     errno = saved_errno;
     if (!ours)
         pass_on(number, info, context);

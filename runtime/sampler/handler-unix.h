@@ -11,6 +11,9 @@
 /* The action that the handler replaced. Its address is the value that the sampler's signals carry. */
 extern struct sigaction handler_previous;
 
+/* Where the handler last ran, or -1. */
+extern _Atomic int handler_last_cpu;
+
 void handler_on_signal(int number, siginfo_t *info, void *context);
 
 #endif

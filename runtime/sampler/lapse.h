@@ -280,6 +280,7 @@ typedef struct {
     uint64_t weight;        /* of all samples */
     uint64_t stacks_walked; /* really taken, whatever their weight */
     uint64_t ticks;         /* at which the sampler thread really visited the threads */
+    uint64_t hosted_ns;     /* of the elapsed time, that in which some chosen thread was in hosted code */
     uint64_t signals_sent;
     uint64_t sampler_cpu_ns; /* used by the sampler thread */
     uint64_t memory_bytes;   /* held by the store */

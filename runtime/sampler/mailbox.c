@@ -7,6 +7,9 @@
 
 enum { ENTRY_BYTES = STACK_ENTRY_LIMIT * sizeof(lapse_entry), FIRST_COPY_BYTES = 256 * 1024 };
 
+/* The most that a capture takes on a CPU, with cache misses, page faults and careful reads. */
+enum { CAPTURE_NS = 50000, FRAME_NS = 100, CAREFUL_FRAME_NS = 10000, COPIED_BYTE_NS = 1 };
+
 /* ---- Kept stacks ---- */
 
 static bool reserve(kept_stack *self, size_t length)
@@ -82,6 +85,13 @@ bool mailbox_open(mailbox *self)
         return false;
     self->status = MAILBOX_OPEN;
     return true;
+}
+
+uint64_t mailbox_cost_ns(const mailbox *self)
+{
+    uint64_t most = CAPTURE_NS + self->walk.recorded * (self->walk.off_stack ? CAREFUL_FRAME_NS : FRAME_NS) +
+                    self->copy_needed * COPIED_BYTE_NS;
+    return self->duration_ns < most ? self->duration_ns : most;
 }
 
 static bool libraries_have_changed(const mailbox *self)

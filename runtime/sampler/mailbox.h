@@ -31,6 +31,8 @@ void walk_to_end(stack_walk *walk);
 
 /* Opens a closed mailbox, with room for what the last capture needed. False if memory ran out. */
 bool mailbox_open(mailbox *self);
+/* How long filling a full mailbox took, less any time for which the thread must have been off its CPU. */
+uint64_t mailbox_cost_ns(const mailbox *self);
 /* Closes a full mailbox and ends its walk. False if there was no room for the stack, which is then lost. */
 bool mailbox_take(mailbox *self);
 /* Gives back the memory of a closed mailbox that has grown. */

@@ -81,6 +81,14 @@ static uint64_t later(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static bool any_thread_is_hosted(void)
+{
+    for (uint32_t i = 0; i < threads.count; i++)
+        if (track_is_hosted(thread_list()[i]))
+            return true;
+    return false;
+}
+
 /* Returns when to come back. Ticks that pass during a rest add to the weight of the next samples. */
 static uint64_t serve(throttle *work, uint64_t *cpu_ns)
 {
@@ -88,6 +96,8 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
     uint64_t earliest = 0;
     if (now.count > ticks_served && now.now_ns >= work->rest_until_ns) {
         for_each_thread(track_visit, &now);
+        if (any_thread_is_hosted())
+            now.store->stats.hosted_ns += (now.count - ticks_served) * now.interval_ns;
         ticks_served = now.count;
         now.store->stats.ticks++;
         uint64_t cost = system_own_cpu_ns() - *cpu_ns;
@@ -386,6 +396,7 @@ static void clear(lapse_store which)
     if (which == LAPSE_STORE_TIME) {
         const tick now = tick_now();
         for_each_thread(track_clear, &now);
+        ticks_served = now.count;
     }
 }
 

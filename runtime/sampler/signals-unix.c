@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, SHORTEST_SLICE_NS = 100000 };
+enum { NS_PER_SECOND = 1000000000, SHORTEST_SLICE_NS = 100000, MOVE_PERIOD_NS = 50000000 };
 
 struct target {
     pid_t process, thread;
@@ -65,6 +65,17 @@ static void *timer_main(void *unused)
     return unused;
 }
 
+/* A real-time thread keeps its CPU from others of its own priority, which the sampler thread inherits. */
+static void outrank_creator(pthread_t thread)
+{
+    struct sched_param parameters;
+    int policy = sched_getscheduler(0);
+    if ((policy != SCHED_FIFO && policy != SCHED_RR) || sched_getparam(0, &parameters) != 0)
+        return;
+    parameters.sched_priority++;
+    pthread_setschedparam(thread, policy, &parameters);
+}
+
 bool timer_thread_start(void (*run)(void))
 {
     sigset_t all, previous;
@@ -74,11 +85,30 @@ bool timer_thread_start(void (*run)(void))
     pthread_t thread;
     int error = pthread_create(&thread, NULL, timer_main, NULL);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (error)
+    if (error) {
         errno = error;
-    else
-        pthread_detach(thread);
-    return !error;
+        return false;
+    }
+    outrank_creator(thread);
+    pthread_detach(thread);
+    return true;
+}
+
+/* A thread that shares its CPU with the sampler thread pauses three times as long, and the scheduler
+ * leaves the two together whenever the other CPUs are not idle. */
+static void leave_sampled_cpu(void)
+{
+    static uint64_t moved_ns;
+    cpu_set_t allowed, others;
+    int cpu = sched_getcpu();
+    if (atomic_exchange(&handler_last_cpu, -1) != cpu || cpu < 0 || woke_ns - moved_ns < MOVE_PERIOD_NS ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    moved_ns = woke_ns;
+    others = allowed;
+    CPU_CLR(cpu, &others);
+    if (CPU_COUNT(&others) && sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 void timer_sleep_until(uint64_t deadline_ns)
@@ -86,6 +116,7 @@ void timer_sleep_until(uint64_t deadline_ns)
     const struct timespec deadline = timespec_of(deadline_ns);
     uint32_t seen = wakes;
     lock_drop(LOCK_SAMPLER);
+    leave_sampled_cpu();
     syscall(SYS_futex, &wakes, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline_ns == TIMER_NEVER ? NULL : &deadline,
             NULL, FUTEX_BITSET_MATCH_ANY);
     woke_ns = system_now_ns();

@@ -148,7 +148,7 @@ static void take_answer(sampled_thread *thread, const tick *now)
         box->status = MAILBOX_CLOSED;
         return;
     }
-    throttle_charge(&self->pauses, now->now_ns, box->duration_ns + DELIVERY_NS);
+    throttle_charge(&self->pauses, now->now_ns, mailbox_cost_ns(box) + DELIVERY_NS);
     if (mailbox_take(box)) {
         keep(self, &box->walk, &box->context, now);
         pay(thread, now);
@@ -200,7 +200,7 @@ static uint64_t request_stack(sampled_thread *thread, const tick *now)
 static void take_unasked(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
-    throttle_charge(&self->pauses, now->now_ns, thread->unasked_box.duration_ns);
+    throttle_charge(&self->pauses, now->now_ns, mailbox_cost_ns(&thread->unasked_box));
     uint64_t site = sites_collect(&self->sites, thread);
     if (site && self->held_word && site == self->context.site) {
         now->store->stats.stacks_walked++;
@@ -246,6 +246,11 @@ static bool is_selected(sampled_thread *thread, const tick *now)
     if (!self->selected)
         sites_unwatch(&self->sites, thread);
     return self->selected;
+}
+
+bool track_is_hosted(const sampled_thread *thread)
+{
+    return thread->track->selected && word_is_hosted(thread->word);
 }
 
 static uint64_t take_ticks(track *self, const tick *now)

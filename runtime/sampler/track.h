@@ -15,6 +15,8 @@ void track_free(struct track *self);
 void track_begin(sampled_thread *thread, const tick *now);
 /* Samples the thread for the ticks since its last visit. Only the sampler thread calls it. */
 void track_visit(sampled_thread *thread, const tick *now);
+/* Whether the thread is in hosted code, with a CPU or without, and was selected at its last visit. */
+bool track_is_hosted(const sampled_thread *thread);
 /* Stores the stacks that the thread has left behind. Afterwards the track refers only to code that the
  * thread is still in. */
 void track_collect(sampled_thread *thread, const tick *now);

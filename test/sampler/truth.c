@@ -289,6 +289,7 @@ START_TEST(waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal)
                      elapsed, elapsed, 2);
     require_near(WEIGHT(profile, .thread = 1, .states = RUNNING_OR_RUNNABLE), elapsed, elapsed, 2);
     ck_assert_uint_le(profile->stats.signals_sent, profile->stats.ticks + IDLE / 10);
+    require_near(profile->stats.hosted_ns, elapsed, elapsed, 15);
     ck_assert_uint_le(profile->sample_count, IDLE + 3 * profile->stats.ticks);
     lapse_snapshot_free(profile);
 }
@@ -399,6 +400,7 @@ START_TEST(one_foreign_call_shows_where_it_blocks_and_where_it_runs)
                  part, 20);
     ck_assert_uint_gt(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll"), part / 2);
     ck_assert_uint_le(profile->stats.signals_sent, 3);
+    ck_assert_uint_lt(profile->stats.hosted_ns, part / 2);
     lapse_snapshot_free(profile);
 }
 END_TEST
