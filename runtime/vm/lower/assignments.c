@@ -13,6 +13,12 @@ static Node *assign(Node *target, Node *value)
     return NODE(NODE_ASSIGN, target, value);
 }
 
+/* As in Julia, a variable in the target is read only when it is used. */
+static Node *hold_part(NodeList *block, Node *part)
+{
+    return part->kind == NODE_NAME ? part : block_hold_argument(block, part);
+}
+
 static Node *assign_field(Node *target, Node *value)
 {
     NodeList block = {0};
@@ -60,14 +66,32 @@ static bool is_plain_tuple(const Node *node)
     return node->kind == NODE_TUPLE;
 }
 
+/* Julia sets a variable from a name or a literal ahead of the other targets, unless the values need its
+ * old one. So `v[i], i = x, 2` stores to `v[2]`. */
+static bool is_set_early(const Node *targets, const Node *values, uint32_t index)
+{
+    const Node *target = targets->children[index], *value = values->children[index];
+    bool early = target->kind == NODE_NAME && (value->kind == NODE_NAME || value->kind == NODE_CONSTANT);
+    for (uint32_t i = 0; early && i < values->count; i++) {
+        if (i > index)
+            early = !node_mentions(values->children[i], target->name);
+        else if (i < index && value->kind == NODE_NAME)
+            early = !node_mentions(targets->children[i], value->name);
+    }
+    return early;
+}
+
 /* `a, b = b, a` makes no tuple unless its value is used. */
 static Node *assign_pairwise(const Node *targets, const Node *values)
 {
-    NodeList block = {0}, held = {0};
-    for (uint32_t i = 0; i < values->count; i++)
+    NodeList block = {0}, held = {0}, later = {0};
+
+    for (uint32_t i = 0; i < values->count; i++) {
         nodes_push(&held, block_hold(&block, values->children[i]));
-    for (uint32_t i = 0; i < targets->count; i++)
-        nodes_push(&block, assign(targets->children[i], held.items[i]));
+        nodes_push(is_set_early(targets, values, i) ? &block : &later,
+                   assign(targets->children[i], held.items[i]));
+    }
+    nodes_append(&block, later.items, later.count);
     return block_finish(&block, build_tuple(&held));
 }
 
@@ -92,7 +116,7 @@ static Node *assign_tuple(const Context *context, const Node *targets, Node *val
         return assign_by_name(context, targets->children[0], value);
     if (is_plain_tuple(targets) && is_plain_tuple(value) && targets->count == value->count)
         return assign_pairwise(targets, value);
-    NodeList block = {0};
+    NodeList block = {0}, later = {0}; /* the plain variables are set first */
     bool slurps = targets->count > 0 && node_last(targets)->kind == NODE_SPLAT;
     value = block_hold(&block, value);
     Node *parts = block_hold(
@@ -103,9 +127,11 @@ static Node *assign_tuple(const Context *context, const Node *targets, Node *val
             context_refuse(context, target, "`...` on the left of `=`, except on the last variable");
         if (node_is_keyword(target))
             context_fail(context, target, "this cannot be assigned to");
-        nodes_push(&block, assign(target->kind == NODE_SPLAT ? target->children[0] : target,
-                                  build_field(parts, box_int(i + 1))));
+        Node *place = target->kind == NODE_SPLAT ? target->children[0] : target;
+        nodes_push(place->kind == NODE_NAME ? &block : &later,
+                   assign(place, build_field(parts, box_int(i + 1))));
     }
+    nodes_append(&block, later.items, later.count);
     return block_finish(&block, value);
 }
 
@@ -153,16 +179,16 @@ static Node *hold_place(Context *context, NodeList *block, Node *target)
         return target;
     if (target->kind == NODE_FIELD) {
         Node *field = node_copy(target);
-        field->children[0] = block_hold(block, target->children[0]);
+        field->children[0] = hold_part(block, target->children[0]);
         return field;
     }
     if (target->kind != NODE_INDEX)
         context_fail(context, target, "only a variable, a field or an element can be updated");
     NodeList indices = {0}, parts = {0};
     Node *collection = index_parts(context, block, target, &indices);
-    nodes_push(&parts, block_hold(block, collection));
+    nodes_push(&parts, hold_part(block, collection));
     for (uint32_t i = 0; i < indices.count; i++)
-        nodes_push(&parts, block_hold_argument(block, indices.items[i]));
+        nodes_push(&parts, hold_part(block, indices.items[i]));
     return node_from_list(NODE_INDEX, &parts);
 }
 

@@ -193,8 +193,20 @@ static bool is_test(const Node *node)
     return node_is_infix(node, "isa") || node_is_infix(node, "===") || node_is_infix(node, "!==");
 }
 
+/* Base has special cases for a literal exponent. A program may have a `^` of its own. */
+static Node *rewrite_literal_power(const Context *context, Node *function, Node *base, Node *exponent)
+{
+    NodeList block = {0};
+    base = block_hold(&block, base);
+    Node *power = CALL_BASE("literal_pow", base, build_val(unbox_int(exponent->value)));
+    if (!context->source->library)
+        power = NODE(NODE_IF, CORE(identical, function, build_base("^")), power,
+                     NODE(NODE_CALL, function, base, exponent));
+    return block_finish(&block, power);
+}
+
 /* Tests of identity and type are intrinsics, from which the JIT learns a variable's type. */
-static Node *rewrite_operator(const Node *call)
+static Node *rewrite_operator(const Context *context, const Node *call)
 {
     Node *function = call->children[0], *left = call->children[1], *right = node_last(call);
     if (call->count == 2)
@@ -206,14 +218,14 @@ static Node *rewrite_operator(const Node *call)
     if (node_is_name(function, "!==") || node_is_name(function, "≢"))
         return NODE(NODE_NOT, CORE(identical, left, right));
     if (node_is_name(function, "^") && node_is_constant(right, type_int64))
-        return CALL_BASE("literal_pow", left, build_val(unbox_int(right->value)));
+        return rewrite_literal_power(context, function, left, right);
     return NULL;
 }
 
 Node *rewrite_call(Context *context, const Node *node)
 {
     const Node *function = node->children[0];
-    Node *special = node->flags & NODE_OPERATOR ? rewrite_operator(node) : NULL;
+    Node *special = node->flags & NODE_OPERATOR ? rewrite_operator(context, node) : NULL;
     if (special)
         return special;
     if (function->kind == NODE_FIELD && node_is_name(function->children[0], "Core"))

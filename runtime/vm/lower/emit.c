@@ -104,17 +104,30 @@ static void emit_intrinsic(Emitter *emitter, const Node *node, Destination desti
         emit_node(emitter, node->children[i], DROP);
 }
 
+/* Each call has two operands, but all of those in `a + b + c` are computed before the first call. */
 static void emit_chain(Emitter *emitter, const Node *node, Destination destination)
 {
-    uint32_t mark = emitter->temporaries_in_use;
-    Operand operands[3] = {0, emit_stable_operand(emitter, node->children[0], last_assignment(node) > 0), 0};
-    for (uint32_t i = 1; i < node->count; i += 2) {
-        operands[2] = emit_operand(emitter, node->children[i + 1]);
-        operands[0] = emit_operand(emitter, node->children[i]);
-        emitter->temporaries_in_use = mark;
-        Destination result = i + 2 < node->count ? emitter_temporary(emitter) : destination;
-        emitter_add(emitter, OP_CALL, result, operands, 3);
-        operands[1] = result;
+    uint32_t in_use = emitter->temporaries_in_use, mark = emitter->pending.count,
+             last = last_assignment(node);
+    Operand total = emit_stable_operand(emitter, node->children[0], last > 0);
+    for (uint32_t start = 1, end = 1; start < node->count; start = end) {
+        do {
+            Operand operand = emit_stable_operand(emitter, node->children[end + 1], end + 1 < last);
+            LIST_PUSH(&emitter->pending, operand);
+            end += 2;
+        } while (end < node->count && (node->children[end]->flags & NODE_JOINS));
+        Operand function = emit_operand(emitter, node->children[start]);
+        for (uint32_t i = mark; i < emitter->pending.count; i++) {
+            bool ends_run = i + 1 == emitter->pending.count;
+            if (ends_run)
+                emitter->temporaries_in_use = in_use;
+            Destination result = ends_run && end == node->count ? destination
+                                 : i == mark || ends_run        ? emitter_temporary(emitter)
+                                                                : total;
+            emitter_add(emitter, OP_CALL, result, (Operand[]){function, total, emitter->pending.items[i]}, 3);
+            total = result;
+        }
+        emitter->pending.count = mark;
     }
 }
 

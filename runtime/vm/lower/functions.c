@@ -247,12 +247,16 @@ static Node *define_by_value(Function *function, Node *callee)
     return NODE(NODE_BLOCK, define_methods(function), build_nothing());
 }
 
-static void check_name(const Context *context, const Node *name)
+static void check_name(const Context *context, const Node *name, const Signature *signature)
 {
+
     static const char *const fixed[] = {"getproperty", "setproperty!", "isa", "===", "!==", "ccall"};
     for (size_t i = 0; !context->source->library && i < sizeof fixed / sizeof *fixed; i++)
         if (strcmp(name->name->name, fixed[i]) == 0)
             context_refuse(context, name, string_format("methods of `%s`", fixed[i])->bytes);
+    bool chains = strcmp(name->name->name, "+") == 0 || strcmp(name->name->name, "*") == 0;
+    if (!context->source->library && chains && signature->required > 2)
+        context_refuse(context, name, "methods of `+` and `*` with more than two arguments");
 }
 
 /* `function name end` */
@@ -273,7 +277,7 @@ Node *rewrite_function(Context *context, const Node *node)
     Function function = function_start(&inner, node);
     Node *callee = function.signature.callee;
     if (callee->kind == NODE_NAME || callee->kind == NODE_FIELD)
-        check_name(context, callee);
+        check_name(context, callee, &function.signature);
     else if (callee->kind == NODE_CURLY)
         inner.constructed = callee;
     else if (callee->kind != NODE_ANNOTATION)

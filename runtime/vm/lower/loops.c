@@ -68,11 +68,12 @@ Node *rewrite_while(const Node *node)
     return NODE(NODE_LOOP, node->children[0], soft_scope(node->children[1]), build_nothing());
 }
 
+/* The variable is assigned like any other, so it may be a local of an outer scope. */
 static Node *build_handler(Node *variable, Node *body)
 {
     NodeList handler = {0};
     if (variable->kind != NODE_ABSENT)
-        block_bind(&handler, variable, build_field(CORE_ALONE(thrown), box_int(1)));
+        nodes_push(&handler, NODE(NODE_ASSIGN, variable, build_field(CORE_ALONE(thrown), box_int(1))));
     nodes_push(&handler, body);
     return build_scope(&handler, NODE_SOFT);
 }

@@ -61,12 +61,9 @@ static Node *macro_inbounds(const Use *use)
 
 static Node *macro_assert(const Use *use)
 {
-    Node *condition = use->arguments[0], *message = use->count > 1 ? use->arguments[1] : NULL;
-    if (!message) {
-        String *text = syntax_unparse(condition);
-        const char *written = use->context->source->text + condition->offset;
-        message = build_constant(text ? text : string_new(written, strcspn(written, "\n")));
-    }
+    bool exact = false;
+    Node *condition = use->arguments[0];
+    Node *message = use->count > 1 ? use->arguments[1] : build_constant(syntax_unparse(condition, &exact));
     Node *error = CALL_BASE("AssertionError", NODE(NODE_STRING, message));
     return NODE(NODE_IF, condition, build_nothing(), CORE(throw, error));
 }
@@ -76,8 +73,9 @@ static Node *macro_show(const Use *use)
     NodeList block = {0};
     Node *value = build_nothing();
     for (uint32_t i = 0; i < use->count; i++) {
-        String *text = syntax_unparse(use->arguments[i]);
-        if (!text)
+        bool exact = false;
+        String *text = syntax_unparse(use->arguments[i], &exact);
+        if (!exact)
             context_refuse(use->context, use->arguments[i],
                            "`@show` of a block, a conditional or a function");
         value = block_hold(&block, use->arguments[i]);

@@ -175,6 +175,9 @@ static const char *skip_space(Lexer *lexer, const char *at)
             at = skip_block_comment(lexer, at);
         } else if (*at == '#') {
             const char *newline = memchr(at, '\n', lexer->end - at);
+            const char *carriage_return = newline ? NULL : memchr(at, '\r', lexer->end - at);
+            if (carriage_return && carriage_return + 1 < lexer->end)
+                lexer_refuse(lexer, carriage_return, "lines that end in CR alone; use LF or CRLF");
             return newline ? newline : lexer->end;
         } else if (!is_ascii(*at) && decode(at, &point) && utf8proc_category(point) == UTF8PROC_CATEGORY_ZS) {
             at += decode(at, &point);

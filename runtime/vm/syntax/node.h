@@ -98,6 +98,7 @@ typedef enum {
     NODE_INNER_LOOP = 1 << 9,      /* `break` leaves the loop around this one too */
     NODE_ASSIGNS = 1 << 10,        /* it may assign to a local variable */
     NODE_ALWAYS_DEFINED = 1 << 11, /* a read of a variable that is assigned on every path to it */
+    NODE_JOINS = 1 << 12,          /* a `+` or `*` after the same: Julia makes one call of them */
 } NodeFlag;
 
 typedef struct Node {

@@ -249,9 +249,14 @@ static Node *parse_run(Parser *parser, Node *first, Precedence precedence, NodeK
 {
     uint32_t mark = parser->stack.count;
     bool logical = kind == NODE_AND || kind == NODE_OR;
+    const Node *previous = NULL;
     parser_push(parser, first);
     while (sees_infix(parser, precedence)) {
         Node *function = take_infix(parser);
+        if (previous && previous->name == function->name &&
+            (node_is_name(function, "+") || node_is_name(function, "*")))
+            function->flags |= NODE_JOINS;
+        previous = function;
         if (!logical)
             parser_push(parser, function);
         parser_push(parser, parse_operation(parser, precedence + 1));

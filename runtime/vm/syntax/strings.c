@@ -143,9 +143,12 @@ static String *piece_text(Lexer *lexer, const Literal *literal, const Piece *pie
             if (!literal->triple || at != literal->opening.start + 3)
                 builder_add_byte(&text, '\n');
             at += 1 + (at[1] == '\n' ? 0 : literal->margin_length);
+        } else if (*at == '\r') {
+            builder_add_byte(&text, '\n');
+            at++;
         } else {
             const char *run = at;
-            while (at < piece->end && *at != '\\' && *at != '\n')
+            while (at < piece->end && *at != '\\' && *at != '\n' && *at != '\r')
                 at++;
             builder_add_bytes(&text, run, at - run);
         }

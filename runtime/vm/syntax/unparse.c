@@ -15,7 +15,7 @@
 
 typedef struct {
     Builder text;
-    bool failed;
+    bool shortened;
 } Printer;
 
 /* An operation that binds no tighter than `around` is put in parentheses. */
@@ -113,10 +113,8 @@ static void print_operation(Printer *printer, const Node *call)
 /* Each step but the last is bracketed, except within a run of `+` or of `*`, which is one call. */
 static bool closes_group(const Node *chain, uint32_t operand)
 {
-    const Node *before = chain->children[operand - 1];
     return chain->kind == NODE_CHAIN && operand + 1 < chain->count &&
-           (before->name != chain->children[operand + 1]->name ||
-            !(node_is_name(before, "+") || node_is_name(before, "*")));
+           !(chain->children[operand + 1]->flags & NODE_JOINS);
 }
 
 static void print_chain(Printer *printer, const Node *chain)
@@ -182,6 +180,20 @@ static void print_matrix(Printer *printer, const Node *matrix)
     for (uint32_t i = 0; i < matrix->count; i++)
         print_between(printer, i == 0 ? "[" : "; ", matrix->children[i], " ", "");
     add(printer, matrix->count == 1 && matrix->children[0]->count == 1 ? ";]" : "]");
+}
+
+static void print_shortened(Printer *printer, const Node *node)
+{
+    printer->shortened = true;
+    if (!(node->flags & NODE_OPERATOR)) {
+        add(printer, "...");
+    } else if (node->kind == NODE_LAMBDA) {
+        print_between(printer, "", node, " -> ", "");
+    } else {
+        print(printer, node->children[0], PRECEDENCE_CONDITIONAL);
+        add(printer, " ? ");
+        print_joined(printer, node, 1, " : ", PRECEDENCE_NONE);
+    }
 }
 
 static void print_bare(Printer *printer, const Node *node)
@@ -270,7 +282,7 @@ static void print_bare(Printer *printer, const Node *node)
         print_ranges(printer, node);
         break;
     default:
-        printer->failed = true;
+        print_shortened(printer, node);
     }
 }
 
@@ -284,6 +296,9 @@ static bool needs_parentheses(const Node *node, Precedence around)
     case NODE_CHAIN:
     case NODE_COMPARISON:
         return around >= precedence_of(node->children[1]);
+    case NODE_IF:
+    case NODE_LAMBDA:
+        return around > PRECEDENCE_ASSIGNMENT;
     case NODE_AND:
         return around >= PRECEDENCE_AND;
     case NODE_OR:
@@ -305,9 +320,10 @@ static void print(Printer *printer, const Node *node, Precedence around)
     add(printer, enclosed ? ")" : "");
 }
 
-String *syntax_unparse(const Node *node)
+String *syntax_unparse(const Node *node, bool *exact)
 {
     Printer printer = {0};
     print(&printer, node, PRECEDENCE_NONE);
-    return printer.failed ? NULL : builder_string(&printer.text);
+    *exact = !printer.shortened;
+    return builder_string(&printer.text);
 }

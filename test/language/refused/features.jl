@@ -88,3 +88,7 @@ refusal("a..., b = 1:3")
 # expect: input.jl:1:1: Lapse does not support `...` on the left of `=`, except on the last variable
 refusal("Threads.@threads for i in 1:2; break; end")
 # expect: input.jl:1:18: Lapse does not support `break` or `return` in a `@threads` loop
+refusal("Base.:+(a::Symbol, b, c) = a")
+# expect: input.jl:1:1: Lapse does not support methods of `+` and `*` with more than two arguments
+refusal("# a comment\rprintln(1)\r")
+# expect: input.jl:1:12: Lapse does not support lines that end in CR alone; use LF or CRLF
