@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 /* Deeper stacks keep both ends. */
 enum { BACKTRACE_LIMIT = 4096 };
 
@@ -60,6 +64,11 @@ void error_reraise(Thrown *thrown)
         runtime_unlock();
     thread->sampled->frame = handler->frame;
     thread->sampled->activity = handler->activity;
+#ifdef __SANITIZE_ADDRESS__
+    /* ASan forgets the frames that a longjmp leaves only up to 64 MB of them, and an overflow leaves more. */
+    char *innermost = __builtin_frame_address(0);
+    __asan_unpoison_memory_region(innermost, (size_t)((char *)handler - innermost));
+#endif
     _longjmp(handler->resume, 1);
 }
 

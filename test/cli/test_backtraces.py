@@ -32,6 +32,11 @@ def of_fixtures(frames):
     return [found for found in frames if found[1] in (MIXED.name, FAULTY.name)]
 
 
+def runtime_line(file, number):
+    source, = ROOT.glob(f"runtime/vm/**/{file}")
+    return source.read_text().splitlines()[number - 1]
+
+
 def run_mixed(mode, ending, place="main"):
     return run([*WITHOUT_CORE_FILE, LAPSE, f"--compile={mode}", MIXED, ending, place, LIBRARY])
 
@@ -60,14 +65,12 @@ class Errors(ScratchCase):
     def test_c_frames_lie_between_the_hosted_ones(self):
         frames = frames_in(run_mixed("auto", "frames").output)
         self.assertEqual(of_fixtures(frames)[:5], [*thrower_frames("auto"), frame(MIXED, "list_frames")])
-        # The interpreter's own frames join `cold` to its caller. Each of their lines must be a call of the next.
+        # The interpreter's own frames join `cold` to its caller. A line names its callee unless it calls a pointer.
         joining = frames[frames.index(frame(MIXED, "cold")) + 1:frames.index(frame(MIXED, "list_frames"))]
         self.assertTrue(joining and all("[C]" in kind for *_, kind in joining), frames)
-        inlined = [(callee, caller) for callee, caller in zip(joining, joining[1:]) if "[inlined]" in callee[3]]
-        self.assertTrue(inlined, joining)
-        for (callee, *_), (_, file, line, _) in inlined:
-            source, = ROOT.glob(f"runtime/vm/**/{file}")
-            self.assertIn(callee + "(", source.read_text().splitlines()[line - 1])
+        calls = [(callee, callee[0] + "(" in runtime_line(*caller[1:3])) for callee, caller in zip(joining, joining[1:])]
+        self.assertTrue(any(named for _, named in calls), joining)
+        self.assertTrue(all(named for callee, named in calls if "[inlined]" in callee[3]), joining)
 
     def test_runaway_recursion_is_reported_briefly(self):
         path = self.program("ping(n) = pong(n + 1) + 1\npong(n) = ping(n + 1) + 1\nping(1)\n")
