@@ -61,6 +61,7 @@ typedef struct {
 /* Where an operation stands. */
 typedef struct {
     LLVMMetadataRef location;
+    uint32_t depth; /* of inlining */
     bool inbounds, cold;
 } Site;
 

@@ -264,6 +264,7 @@ Held emit_body(Emitter *emitter, const Instance *instance, Held *slots, LLVMMeta
                  .blocks = compiled->flow->blocks,
                  .scope = scope,
                  .caller = site,
+                 .site = {.depth = site.depth + 1},
                  .slots = slots,
                  .operands = HEAP_ARRAY(Held, instance->code->most_operands),
                  .junctions = HEAP_ARRAY(Junction, count),

@@ -1,8 +1,8 @@
 /* Calls and intrinsics: choosing among the cases that inference found, and making each. */
 #include "jit/emit.h"
 
-/* Past this many instructions in one function, nothing more is inlined. */
-enum { INLINING_BUDGET = 20000 };
+/* Nothing more is inlined past this many instructions in one function, or this many levels. */
+enum { INLINING_BUDGET = 20000, INLINING_DEPTH = 48 };
 
 typedef struct {
     const Instruction *instruction;
@@ -40,7 +40,8 @@ static Held invoke(Emitter *emitter, Instance *callee, const Held *arguments, Si
 {
     /* Cold code is kept small, but what costs nothing is smaller inlined. */
     bool worth_it = !site.cold || callee->compiled->cost <= 1;
-    if (!worth_it || emitter->instruction_count > INLINING_BUDGET || !infer_should_inline(callee))
+    bool has_room = emitter->instruction_count <= INLINING_BUDGET && site.depth <= INLINING_DEPTH;
+    if (!worth_it || !has_room || !infer_should_inline(callee))
         return emit_native_call(emitter, callee, arguments);
     return emit_body(emitter, callee, emit_bind(emitter, callee, arguments),
                      debug_inlined_scope(emitter, callee->code), site);
