@@ -122,6 +122,7 @@ static void merge_stats(lapse_stats *into, const lapse_stats *from)
     into->regions += from->regions;
     into->elapsed_ns += from->elapsed_ns;
     into->stacks_walked += from->stacks_walked;
+    into->hosted_ns += from->hosted_ns;
     into->ticks += from->ticks;
     into->signals_sent += from->signals_sent;
     into->sampler_cpu_ns += from->sampler_cpu_ns;

@@ -129,12 +129,14 @@ static void print_lookup_problems(report *self)
         page_newline(&self->out);
 }
 
+/* A program that only lacked a CPU, on a busy machine, was in hosted code all the while. */
 static bool mostly_waited(const report *self)
 {
     const lapse_profile *profile = self->profile;
     return is_timed(self) && profile->recorded && !self->has_wall &&
            profile->stats.elapsed_ns / SHORTEST_JUDGED_INTERVALS >= profile->interval_ns &&
-           self->whole_weight < profile->stats.elapsed_ns / 2;
+           self->whole_weight < profile->stats.elapsed_ns / 2 &&
+           profile->stats.hosted_ns < profile->stats.elapsed_ns / 2;
 }
 
 static void explain_emptiness(report *self)
@@ -175,9 +177,7 @@ void footer_print(report *self)
         explain_emptiness(self);
     } else if (mostly_waited(self)) {
         page_set_ink(&self->out, INK_STRONG);
-        SAY(self,
-            "The program mostly waited, unless the machine was busy: it ran for %.0f%% of the time. To see "
-            "why, use %s.",
+        SAY(self, "The program mostly waited: it ran for %.0f%% of the time. To see what for, use %s.",
             100 * (double)self->whole_weight / (double)self->profile->stats.elapsed_ns,
             or_else(self->options->advice.wall, "wall-clock mode"));
         page_newline(&self->out);
