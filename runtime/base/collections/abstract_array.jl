@@ -28,7 +28,8 @@ keys(a::AbstractArray) = CartesianIndices(a)
 eachindex(a::AbstractArray) =
     IndexStyle(typeof(a)) isa IndexLinear ? Core.new(OneTo{Int}, length(a)) : keys(a)
 eachindex(a::AbstractArray, b::AbstractArray, rest::AbstractArray...) =
-    eachindex(a) == eachindex(b, rest...) ? eachindex(a) : throw(DimensionMismatch("the arrays' indices differ"))
+    eachindex(a) == eachindex(b, rest...) ? eachindex(a) :
+        throw(DimensionMismatch("the arrays' indices differ"))
 first(a::AbstractArray) = a[1]
 get(a::AbstractArray, i::Union{Integer,CartesianIndex}, default) = checkbounds(Bool, a, i) ? a[i] : default
 get(a::AbstractArray, i::Dims, default) = get(a, CartesianIndex(i), default)
@@ -150,7 +151,8 @@ repeat(a::AbstractVector, count::Integer) = gather(at -> mod1(at[1], length(a)),
 function repeat(a::AbstractArray; inner = (), outer = ())
     rank = Val(max(ndims(a), length(inner), length(outer)))
     dims, each = padded(size(a), rank, 1), padded(inner, rank, 1)
-    return gather(at -> map(mod1, map(cld, at, each), dims), a, map(*, map(*, dims, each), padded(outer, rank, 1)))
+    return gather(at -> map(mod1, map(cld, at, each), dims), a,
+                  map(*, map(*, dims, each), padded(outer, rank, 1)))
 end
 
 function dropdims(a::AbstractArray; dims)

@@ -28,8 +28,7 @@ has_entry(same, d::AbstractDict, entry::Pair) =
     (value = get(d, entry.first, absent); value !== absent && same(value, entry.second))
 (in)(entry::Pair, d::AbstractDict) = has_entry(==, d, entry)
 (in)(x, d::AbstractDict) =
-    error("AbstractDict collections only contain Pairs;\nEither look for e.g. A=>B instead, " *
-                                 "or use the `keys` or `values`\nfunction if you are looking for a key or value respectively.")
+    error("a dictionary holds pairs: look for `key => value`, or in its `keys` or `values`")
 same_entries(same, a::AbstractDict, b::AbstractDict) =
     length(a) == length(b) && all(entry -> has_entry(same, b, entry), a)
 ==(a::AbstractDict, b::AbstractDict) = same_entries(==, a, b)

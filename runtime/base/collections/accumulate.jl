@@ -24,7 +24,8 @@ function accumulate(operator, iterable; init = absent, dims = nothing)
         lines = dims == 1 ? eachcol(iterable) : eachrow(iterable)
         return stack([accumulate(operator, line; init) for line in lines]; dims = 3 - dims)
     end
-    dims === nothing || dims == 1 && ndims(iterable) == 1 || throw_left_out("accumulating along that dimension")
+    dims === nothing || dims == 1 && ndims(iterable) == 1 ||
+        throw_left_out("accumulating along that dimension")
     totals = collect_widening(Accumulate(operator, iterable, init))
     return iterable isa Tuple ? Tuple(totals) : totals
 end

@@ -84,5 +84,6 @@ function replace(a::AbstractArray{T}, changes::Pair...; count::Integer = typemax
     widest = promote_type(T, promoted_type(map(last, changes)))
     result = replace!(Array{widest}(a), changes...; count)
     removes_nothing = count == typemax(Int) && Nothing <: T && nothing in map(first, changes)
-    return removes_nothing && !(nothing in map(last, changes)) ? Array{without_nothing(widest)}(result) : result
+    return removes_nothing && !(nothing in map(last, changes)) ? Array{without_nothing(widest)}(result) :
+           result
 end

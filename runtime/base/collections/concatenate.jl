@@ -17,7 +17,8 @@ typed_hcat(::Type{T}, blocks...) where {T} = join_blocks(T, (length(blocks),), b
 typed_hvcat(::Type{T}, rows::Tuple, blocks...) where {T} = join_blocks(T, rows, blocks)
 
 function typed_vcat(::Type{T}, blocks...) where {T}
-    fold_tuple((all, block) -> all & is_column(block), true, blocks) || return join_blocks(T, map(_ -> 1, blocks), blocks)
+    all_columns = fold_tuple((all, block) -> all & is_column(block), true, blocks)
+    all_columns || return join_blocks(T, map(_ -> 1, blocks), blocks)
     count = fold_tuple((total, block) -> total + block_size(block, 1), 0, blocks)
     return fold_tuple(append_block!, sizehint!(T[], count), blocks)
 end
@@ -26,7 +27,9 @@ append_block!(a::Vector, block) = block isa AbstractArray ? append!(a, block) : 
 
 # `rows` has the number of blocks in each row of blocks.
 function join_blocks(::Type{T}, rows, blocks) where {T}
-    any(block -> block isa AbstractArray && ndims(block) > 2, blocks) && throw_left_out("joining arrays of 3 or more dimensions")
+    if any(block -> block isa AbstractArray && ndims(block) > 2, blocks)
+        throw_left_out("joining arrays of 3 or more dimensions")
+    end
     starts = cumsum([1, rows...])
     height = sum(row -> block_size(blocks[starts[row]], 1), 1:length(rows))
     result = Matrix{T}(undef, height, sum(i -> block_size(blocks[i], 2), 1:rows[1]))
@@ -39,7 +42,8 @@ end
 
 function place_row!(result::Matrix, top::Int, blocks, which::UnitRange{Int})
     height = block_size(blocks[first(which)], 1)
-    if any(i -> block_size(blocks[i], 1) != height, which) || sum(i -> block_size(blocks[i], 2), which) != size(result, 2)
+    width = sum(i -> block_size(blocks[i], 2), which)
+    if width != size(result, 2) || any(i -> block_size(blocks[i], 1) != height, which)
         throw(DimensionMismatch("the rows or columns of the arrays to be joined do not match"))
     end
     left = 0

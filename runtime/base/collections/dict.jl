@@ -170,7 +170,8 @@ end
 
 @inline function iterate(d::Dict{K,V}, from::Int = d.lowest) where {K,V}
     slot = next_slot(d, from)
-    return slot == 0 ? nothing : (Core.new(Pair{K,V}, Core.load(d.keys, slot), Core.load(d.vals, slot)), slot + 1)
+    return slot == 0 ? nothing :
+           (Core.new(Pair{K,V}, Core.load(d.keys, slot), Core.load(d.vals, slot)), slot + 1)
 end
 
 function copy(d::Dict{K,V}) where {K,V}

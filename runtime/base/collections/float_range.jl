@@ -67,7 +67,8 @@ function range_between(start::Float64, stop::Float64, count::Int)
     gaps = Float64(count - 1)
     scale = common_scale(start, stop)
     from, to = scale == 0.0 ? (start, stop) : (round(start * scale), round(stop * scale))
-    return FloatRange(times(twice(from), gaps), plus(twice(to), twice(-from)), max(scale, 1.0) * gaps, stop, count)
+    return FloatRange(times(twice(from), gaps), plus(twice(to), twice(-from)), max(scale, 1.0) * gaps, stop,
+                      count)
 end
 
 range(; start = nothing, stop = nothing, length = nothing, step = nothing) =
@@ -86,7 +87,8 @@ function range_from(start, step, stop, count)
         stop === nothing && return OneTo(count)
         return range_from(stop - (count - 1) * something(step, 1), step, nothing, count)
     elseif stop !== nothing
-        step === nothing || throw_argument("a range cannot be given all of `start`, `step`, `stop` and `length`")
+        step === nothing ||
+            throw_argument("a range cannot be given all of `start`, `step`, `stop` and `length`")
         return range_between(Float64(start), Float64(stop), Int(count))
     elseif start isa Float64 || step isa Float64
         return range_of_length(Float64(start), Float64(something(step, 1)), Int(count))

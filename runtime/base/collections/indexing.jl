@@ -37,7 +37,8 @@ are_within(a::AbstractArray, indices::Tuple{Any}) = is_within(indices[1], length
 
 @inline function are_within(a::AbstractArray, indices::Tuple)
     extents = extents_for(size(a), indices)
-    return all_pairs_from(is_within, indices, extents) && (length(indices) >= ndims(a) || prod(extents) == length(a))
+    return all_pairs_from(is_within, indices, extents) &&
+        (length(indices) >= ndims(a) || prod(extents) == length(a))
 end
 
 checkbounds(::Type{Bool}, a::AbstractArray, indices...) = are_within(a, to_indices(a, indices))
@@ -99,6 +100,16 @@ end
     return v
 end
 
+function copy(v::SubArray)
+    source, indices = v.parent, v.indices
+    source isa DenseArray && !are_within(source, indices) && throw_bounds(source, indices)
+    result = similar(v)
+    for i in 1:length(v)
+        @inbounds result[i] = source[parent_indices(indices, i)...]
+    end
+    return result
+end
+
 storage(a::AbstractArray) = a isa SubArray ? storage(a.parent) : a
 unaliased(to::AbstractArray, from::AbstractArray) = storage(to) === storage(from) ? copy(from) : from
 
@@ -126,7 +137,7 @@ end
 end
 
 assign_each!(v::SubArray, value) =
-    throw_argument("indexed assignment with a single value to possibly many locations is not supported")
+    throw_argument("several elements can be assigned only from an array")
 
 function assign_each!(v::SubArray, values::AbstractArray)
     if length(v) != length(values) ||

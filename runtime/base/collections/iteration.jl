@@ -171,7 +171,8 @@ function shared_shape(a, b)
     return a == b ? a : throw(DimensionMismatch("a has size $a, b has size $b"))
 end
 
-# The elements and the states of all the sources, or `nothing` once one of them ends. `states` is empty at first.
+# The elements and the states of all the sources, or `nothing` once one of them ends. `states` is empty at
+# first.
 @inline function advance_all(sources::Tuple, states::Tuple)
     sources === () && return ((), ())
     head = states === () ? iterate(sources[1]) : iterate(sources[1], states[1])

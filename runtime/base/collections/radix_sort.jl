@@ -14,7 +14,8 @@ end
 bucket_of(key::Int, least::Int, shift::Int) = (key - least) >>> (shift & 63) + 1
 
 # Puts the keys in the order of their buckets, and leaves in `ends` the last position of each.
-function deal!(keys::Ptr{Int}, count::Int, spare::Ptr{Int}, ends::Ptr{Int}, buckets::Int, least::Int, shift::Int)
+function deal!(keys::Ptr{Int}, count::Int, spare::Ptr{Int}, ends::Ptr{Int}, buckets::Int, least::Int,
+               shift::Int)
     zero_cells(ends, buckets + 1)
     for i in 1:count
         next = bucket_of(Core.load(keys, i), least, shift) + 1
@@ -43,7 +44,8 @@ function deal_finely!(keys::Ptr{Int}, count::Int, spare::Ptr{Int}, ends::Ptr{Int
     start = 0
     for bucket in 1:(shift == 0 ? 0 : buckets)
         stop = Core.load(ends, bucket)
-        stop - start > SMALL_SORT && deal_finely!(cell(keys, start + 1), stop - start, spare, cell(ends, buckets + 1))
+        stop - start > SMALL_SORT &&
+            deal_finely!(cell(keys, start + 1), stop - start, spare, cell(ends, buckets + 1))
         start = stop
     end
 end

@@ -16,8 +16,7 @@ reduce_first(::typeof(add_sum), x) = widen_small(x)
 reduce_first(::typeof(mul_prod), x::BitInteger) = widen_small(x)
 reduce_first(::Union{typeof(*),typeof(mul_prod)}, c::Char) = string(c)
 
-@noinline throw_empty() =
-    throw_argument("reducing over an empty collection is not allowed; consider supplying `init` to the reducer")
+@noinline throw_empty() = throw_argument("an empty collection cannot be reduced without `init`")
 
 # The result for none.
 function reduce_empty(f, operator, iterable)
@@ -49,7 +48,8 @@ end
 function fold_pairwise(f, operator, a::AbstractArray, start::Int, stop::Int)
     if stop - start >= 1024
         middle = start + (stop - start) >> 1
-        return operator(fold_pairwise(f, operator, a, start, middle), fold_pairwise(f, operator, a, middle + 1, stop))
+        return operator(fold_pairwise(f, operator, a, start, middle),
+                        fold_pairwise(f, operator, a, middle + 1, stop))
     end
     return fold_block(f, operator, a, start, stop)
 end
@@ -71,13 +71,16 @@ function fold_array(f, operator, a::AbstractArray)
 end
 
 @inline function fold(f, operator, iterable, init, dims::Colon)
-    iterable isa Tuple && !(iterable isa LongTuple) && iterable !== () && return fold_short(operator, init, map(f, iterable))
+    if iterable isa Tuple && !(iterable isa LongTuple) && iterable !== ()
+        return fold_short(operator, init, map(f, iterable))
+    end
     return iterable isa AbstractArray && init isa Absent ? fold_array(f, operator, iterable) :
            fold_iterator(f, operator, init, iterable)
 end
 
 fold_short(operator, init, t::Tuple) =
-    init isa Absent ? fold_tuple(operator, reduce_first(operator, t[1]), tail(t)) : fold_tuple(operator, init, t)
+    init isa Absent ? fold_tuple(operator, reduce_first(operator, t[1]), tail(t)) :
+        fold_tuple(operator, init, t)
 
 function fold(f, operator, a::AbstractArray{T,N}, init, dims::Union{Integer,Tuple}) where {T,N}
     all(>=(1), dims) || throw_argument("region dimension(s) must be ≥ 1, got $dims")
@@ -94,7 +97,8 @@ foldl(operator, iterable; init = absent) = fold_iterator(identity, operator, ini
 mapfoldr(f, operator, iterable; init = absent) =
     fold_iterator(f, (a, b) -> operator(b, a), init, Iterators.reverse(iterable))
 foldr(operator, iterable; init = absent) =
-    init isa Absent && isempty(iterable) ? reduce_empty(identity, operator, iterable) : mapfoldr(identity, operator, iterable; init)
+    init isa Absent && isempty(iterable) ? reduce_empty(identity, operator, iterable) :
+    mapfoldr(identity, operator, iterable; init)
 
 sum(iterable; init = absent, dims = :) = fold(identity, add_sum, iterable, init, dims)
 sum(f, iterable; init = absent, dims = :) = fold(f, add_sum, iterable, init, dims)

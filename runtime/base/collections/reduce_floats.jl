@@ -32,13 +32,16 @@ function sum_in_lanes(f, data::Ptr{Float64}, count::Int, empty::Tuple)
     return total
 end
 
-# The last digits of Julia's sum depend on how wide the processor's vectors are, so this adds in the same order.
-function fold_block(f::Union{typeof(identity),typeof(abs),typeof(abs2)}, operator::Union{typeof(+),typeof(add_sum)},
+# The last digits of Julia's sum depend on how wide the processor's vectors are, so this adds in the same
+# order.
+function fold_block(f::Union{typeof(identity),typeof(abs),typeof(abs2)},
+                    operator::Union{typeof(+),typeof(add_sum)},
                     a::Array{Float64}, start::Int, stop::Int)
     count = stop - start + 1
     count < 18 && return fold_in_order(f, operator, a, start, stop)
     four = doubled(doubled(-0.0))
-    ccall(:prefers_wide_vectors, Bool, ()) && return sum_in_lanes(f, cell(a.data, start), count, doubled(four))
+    ccall(:prefers_wide_vectors, Bool, ()) &&
+        return sum_in_lanes(f, cell(a.data, start), count, doubled(four))
     return sum_in_lanes(f, cell(a.data, start), count, four)
 end
 

@@ -44,8 +44,8 @@ function pivot_position(data::Ptr, count::Int, order::Ordering)
     return comes_before(order, Core.load(data, c), Core.load(data, a)) ? a : c
 end
 
-# Moves what belongs before the pivot to the front, keeping the order on each side, and gives the pivot's new position.
-# Each element is stored on both sides and counted on one, since a branch could not be predicted.
+# Moves what belongs before the pivot to the front, keeping the order on each side, and gives the pivot's new
+# position. Each element is stored on both sides and counted on one, since a branch could not be predicted.
 function partition!(data::Ptr, count::Int, spare::Ptr, order::Ordering)
     position = pivot_position(data, count, order)
     pivot = Core.load(data, position)
@@ -107,7 +107,8 @@ sort_by!(a::AbstractVector, order::Ordering) = copyto!(a, sort_by!(collect(a), o
 sort!(a::AbstractVector; lt = isless, by = identity, rev::Bool = false, alg = MergeSort) =
     sort_by!(a, Ordering(lt, by, rev))
 
-function sort!(a::AbstractMatrix; dims::Integer, lt = isless, by = identity, rev::Bool = false, alg = MergeSort)
+function sort!(a::AbstractMatrix; dims::Integer, lt = isless, by = identity, rev::Bool = false,
+               alg = MergeSort)
     1 <= dims <= 2 || throw_argument("dimension out of range")
     foreach(line -> sort!(line; lt, by, rev), dims == 1 ? eachcol(a) : eachrow(a))
     return a

@@ -71,7 +71,8 @@ end
 convert_tuple(::Type{Tuple{A,B}}, t::Tuple{Any,Any}) where {A,B} = (convert(A, t[1]), convert(B, t[2]))
 
 function convert_tuple(T::Type, t::Tuple)
-    T isa DataType && !(is_fixed_tuple(T) && fieldcount(T) != length(t)) || throw(MethodError(convert, (T, t)))
+    T isa DataType && !(is_fixed_tuple(T) && fieldcount(T) != length(t)) ||
+        throw(MethodError(convert, (T, t)))
     return ntuple(i -> convert(fieldtype(T, i), t[i]), length(t))
 end
 

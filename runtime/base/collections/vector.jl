@@ -14,15 +14,27 @@ end
 # Small vectors grow fourfold, since their cost is in the number of allocations.
 grown(count::Int) = count < 8 ? 8 : count < 512 ? 4 * count : 2 * count
 
+# A queue slides back into the room that it has left behind, once that is twice its size.
+@noinline function make_room!(a::DenseVector, needed::Int)
+    if a.front < max(2 * a.length, needed - a.capacity)
+        return reallocate!(a, min(a.front, a.length >> 1), max(needed, grown(a.length)))
+    end
+    count, freed = a.length, a.front
+    move_front!(a, -freed)
+    move_cells(a.data, cell(a.data, freed + 1), count)
+    shrink_to!(a, count)
+    return nothing
+end
+
 @inline function grow_end!(a::DenseVector, count::Int)
     needed = a.length + count
-    needed > a.capacity && reallocate!(a, min(a.front, a.length), max(needed, grown(a.length)))
+    needed > a.capacity && make_room!(a, needed)
     a.length = needed
     return nothing
 end
 
 @inline function grow_front!(a::DenseVector, count::Int)
-    count > a.front && reallocate!(a, count + max(a.length, 8), min(a.capacity, 2 * a.length))
+    count > a.front && reallocate!(a, count + max(a.length, 8), min(a.capacity, 2 * a.length + 8))
     move_front!(a, -count)
     return nothing
 end
@@ -44,7 +56,7 @@ end
 @inline function push!(a::DenseVector{T}, value) where {T}
     element = value isa T ? value : convert(T, value)::T
     count = Core.add(a.length, 1)
-    Core.less(a.capacity, count) && reallocate!(a, min(a.front, count), grown(a.length))
+    Core.less(a.capacity, count) && make_room!(a, count)
     Core.store(a.data, count, element)
     a.length = count
     return a

@@ -31,13 +31,10 @@ inv(x::Irrational) = 1 / x
 <(a::Float64, b::Irrational) = a <= Float64(b)
 <=(a::Irrational, b::Float64) = Float64(a) < b
 
-@noinline throw_negative(name::String, x::Float64) = throw_domain(x,
-    "$name was called with a negative real argument but will only return a complex result if called with a " *
-    "complex argument. Try $name(Complex(x)).")
 @noinline throw_undefined(name::String, x::Float64, domain::String) =
     throw_domain(x, "$name(x) is only defined for $domain.")
 
-not_negative(name::String, x::Float64) = x < 0.0 ? throw_negative(name, x) : x
+not_negative(name::String, x::Float64) = x < 0.0 ? throw_undefined(name, x, "x ≥ 0") : x
 not_infinite(name::String, x::Float64) = abs(x) == Inf ? throw_undefined(name, x, "finite x") : x
 within_one(name::String, x::Float64) = abs(x) > 1.0 ? throw_undefined(name, x, "|x| ≤ 1") : x
 at_least(name::String, x::Float64, low::Float64) = x < low ? throw_undefined(name, x, "x ≥ $low") : x
@@ -105,8 +102,7 @@ is_small_power(n::Real) = -4096 <= n <= 24576
 function ^(x::Float64, y::Float64)
     isinteger(y) && is_small_power(y) && return x^Core.cast(Int, y)
     if x < 0.0 && isfinite(x) && isfinite(y) && !isinteger(y)
-        throw_domain(x, "Exponentiation yielding a complex result requires a complex argument.\n" *
-                        "Replace x^y with (x+0im)^y, Complex(x)^y, or similar.")
+        throw_domain(x, "a negative number has no real power of $y")
     end
     return libm_power(x, y)
 end

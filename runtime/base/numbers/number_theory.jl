@@ -64,7 +64,7 @@ end
 
 function factorial(n::Integer)
     n < 0 && throw_domain(n, "`n` must not be negative.")
-    n > 20 && throw(OverflowError("$n is too large to look up in the table; consider using `factorial(big($n))` instead"))
+    n > 20 && throw(OverflowError("factorial($n) overflows"))
     return oftype(n, prod(2:Int(n)))
 end
 

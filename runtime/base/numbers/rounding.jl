@@ -34,7 +34,9 @@ function round_to_places(x::Float64, mode::RoundingMode, places::Integer, base::
 end
 
 function rounded(x::Real, mode::RoundingMode, digits, sigdigits, base::Integer)
-    sigdigits === nothing && return digits === nothing ? whole(x, mode) : round_to_places(Float64(x), mode, digits, base)
+    if sigdigits === nothing
+        return digits === nothing ? whole(x, mode) : round_to_places(Float64(x), mode, digits, base)
+    end
     digits === nothing || throw_argument("`round` cannot use both `digits` and `sigdigits` arguments.")
     y = Float64(x)
     (y == 0.0 || !isfinite(y)) && return y

@@ -11,7 +11,8 @@ const dlext = "so"
 loader_message() = (text = ccall(:dlerror, Cstring, ()); text == C_NULL ? "" : unsafe_string(text))
 
 function dlopen(name::Union{AbstractString,Symbol}, flags::Integer = RTLD_LAZY; throw_error::Bool = true)
-    handle = ccall(:library_open, Ptr{Cvoid}, (Cstring, Bool, Bool), name, flags & RTLD_NOW != 0, flags & RTLD_GLOBAL != 0)
+    handle = ccall(:library_open, Ptr{Cvoid}, (Cstring, Bool, Bool), name, flags & RTLD_NOW != 0,
+                   flags & RTLD_GLOBAL != 0)
     handle != C_NULL && return handle
     return throw_error ? error("could not load library \"", name, "\"\n", loader_message()) : nothing
 end

@@ -24,7 +24,8 @@ hash(frame::StackFrame, seed::UInt64) = hash(place(frame), seed)
 function show(io::IO, frame::StackFrame)
     frame.func === Symbol("") && return print(io, "ip:", "0x", string(frame.pointer; base = 16))
     print(io, frame.func)
-    frame.file === Symbol("") || print(io, " at ", basename(String(frame.file)), ':', frame.line >= 0 ? frame.line : "?")
+    frame.file === Symbol("") ||
+        print(io, " at ", basename(String(frame.file)), ':', frame.line >= 0 ? frame.line : "?")
     frame.inlined && print(io, " [inlined]")
     return nothing
 end
@@ -54,7 +55,8 @@ end
 
 function stacktrace(with_c::Bool = false)
     frames = stacktrace(backtrace(), with_c)
-    return deleteat!(frames, 1:something(findfirst(frame -> !frame.from_c && !in_library(frame), frames), 1)-1)
+    return deleteat!(frames,
+                     1:something(findfirst(frame -> !frame.from_c && !in_library(frame), frames), 1)-1)
 end
 
 # Removes the frames up to and including the last one of the named functions.

@@ -14,7 +14,8 @@ mutable struct Channel{T} <: AbstractChannel{T}
 
     function Channel{T}(capacity::Real = 0) where {T}
         capacity < 0 && throw_argument("Channel size must be either 0, a positive integer or Inf")
-        return new{T}(T[], capacity == Inf ? typemax(Int) : Int(capacity), 0, nothing, ReentrantLock(), Signal(), Signal())
+        return new{T}(T[], capacity == Inf ? typemax(Int) : Int(capacity), 0, nothing, ReentrantLock(),
+                      Signal(), Signal())
     end
 end
 
@@ -36,7 +37,8 @@ lock(channel::Channel) = acquire(channel.guard, WAIT_CHANNEL)
 unlock(channel::Channel) = unlock(channel.guard)
 isopen(channel::Channel) = lock(() -> channel.closed === nothing, channel)
 isready(channel::Channel) =
-    lock(() -> !isempty(channel.items) || channel.has_room.sleepers > 0 && channel.closed === nothing, channel)
+    lock(() -> !isempty(channel.items) || channel.has_room.sleepers > 0 && channel.closed === nothing,
+         channel)
 isempty(channel::Channel) = !isready(channel)
 
 function close(channel::Channel, reason::Exception = InvalidStateException("Channel is closed.", :closed))

@@ -14,7 +14,8 @@ haskey(io::IO, key) = get(io, key, absent) !== absent
 getindex(io::IO, key) = haskey(io, key) ? get(io, key, nothing) : throw_key(key)
 descriptor_of(::IO) = -1
 displaysize() =
-    (something(tryparse(Int, get(ENV, "LINES", "")), 24), something(tryparse(Int, get(ENV, "COLUMNS", "")), 80))
+    (something(tryparse(Int, get(ENV, "LINES", "")), 24), something(tryparse(Int, get(ENV, "COLUMNS", "")),
+                                                                    80))
 
 function displaysize(io::IO)
     given = get(io, :displaysize, nothing)
@@ -66,7 +67,8 @@ seekend(io::IOBuffer) = seek(io, length(io.data))
 seekstart(io::IO) = seek(io, 0)
 skip(io::IO, count::Integer) = seek(io, position(io) + count)
 truncate(io::IOBuffer, count::Integer) =
-    (append!(io.data, zeros(UInt8, max(count - length(io.data), 0))); resize!(io.data, count); seek(io, io.position))
+    (append!(io.data, zeros(UInt8, max(count - length(io.data), 0))); resize!(io.data,
+                                                                              count); seek(io, io.position))
 bytesavailable(io::IOBuffer) = length(io.data) - io.position
 isopen(io::IOBuffer) = io.open
 close(io::IOBuffer) = (io.data = UInt8[]; io.position = 0; io.writable = io.open = false; nothing)
@@ -124,7 +126,8 @@ descriptor_of(io::IOContext) = descriptor_of(io.io)
 
 # ---- Reading ----
 
-# A buffer with the next bytes of the stream, which is empty only at its end. The caller holds the stream's lock.
+# A buffer with the next bytes of the stream, which is empty only at its end. The caller holds the stream's
+# lock.
 input_of(io::IOBuffer) = io
 input_of(io::IOContext) = input_of(io.io)
 input_of(::DevNull) = IOBuffer()

@@ -24,8 +24,7 @@ trylock(guard::ReentrantLock) = ccall(:lock_try, Bool, (Bytes,), Core.address(gu
 unlock(guard::ReentrantLock) = ccall(:lock_release, Nothing, (Bytes,), Core.address(guard))
 islocked(guard::ReentrantLock) = ccall(:lock_is_held, Bool, (Bytes,), Core.address(guard))
 
-function lock(f, guard)
-    lock(guard)
+function run_and_unlock(f, guard)
     try
         return f()
     finally
@@ -33,14 +32,8 @@ function lock(f, guard)
     end
 end
 
-function trylock(f, guard::AbstractLock)
-    trylock(guard) || return false
-    try
-        return f()
-    finally
-        unlock(guard)
-    end
-end
+lock(f, guard) = (lock(guard); run_and_unlock(f, guard))
+trylock(f, guard::AbstractLock) = trylock(guard) && run_and_unlock(f, guard)
 
 # The fields are those of Signal in services/lock.h.
 mutable struct Signal
@@ -51,6 +44,7 @@ end
 
 # The caller of these holds the lock. A wait lets go of it meanwhile, and may end for no reason.
 await(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int) =
-    ccall(:signal_wait, Nothing, (Bytes, Bytes, Int, Int), Core.address(signal), Core.address(guard), cause, holder)
+    ccall(:signal_wait, Nothing, (Bytes, Bytes, Int, Int), Core.address(signal), Core.address(guard), cause,
+          holder)
 wake_one(signal::Signal) = ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), false)
 wake_all(signal::Signal) = ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), true)

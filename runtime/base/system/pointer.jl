@@ -93,7 +93,8 @@ function address_for(::Type{T}, x) where {T}
         return x isa Symbol ? Core.string_bytes(x) : pointer(x)
     elseif x isa Array{<:AbstractString} && T <: Address
         return push!(map(c_string, vec(x)), C_NULL).data
-    elseif x isa Union{Array,RefValue} && (T === Nothing || T === eltype(x) || sizeof(T) == sizeof(eltype(x)) == 1)
+    elseif x isa Union{Array,RefValue} &&
+        (T === Nothing || T === eltype(x) || sizeof(T) == sizeof(eltype(x)) == 1)
         isbitstype(eltype(x)) || eltype(x) <: Address || throw_left_out("passing a $(typeof(x)) to C")
         return x isa Array ? x.data : Core.address(x)
     end

@@ -35,7 +35,8 @@ function input_of(io::IOStream)
     io.input === nothing && (io.input = IOBuffer(sizehint = READ_AHEAD))
     input = io.input::IOBuffer
     if bytesavailable(input) == 0
-        input.data.length = ccall(:stream_read, Int, (Any, Bytes, Int), io.handle, input.data.data, READ_AHEAD)
+        input.data.length = ccall(:stream_read, Int, (Any, Bytes, Int), io.handle, input.data.data,
+                                  READ_AHEAD)
         input.position = 0
     end
     return input
@@ -57,7 +58,8 @@ end
 
 function open(path::AbstractString; append::Bool = false, write::Bool = append, read::Bool = !write,
               truncate::Bool = write && !read && !append, create::Bool = truncate || append)
-    handle = ccall(:stream_open, Internal, (Cstring, Bool, Bool, Bool, Bool, Bool), path, read, write, create, truncate, append)
+    handle = ccall(:stream_open, Internal, (Cstring, Bool, Bool, Bool, Bool, Bool), path, read, write,
+                   create, truncate, append)
     return IOStream(handle, "file " * path, nothing)
 end
 

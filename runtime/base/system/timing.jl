@@ -13,7 +13,8 @@ struct Timing
 end
 
 timing_start() =
-    Timing(allocated_bytes(), ccall(:allocated_objects, Int, ()), ccall(:collecting_nanoseconds, Int, ()), time_ns())
+    Timing(allocated_bytes(), ccall(:allocated_objects, Int, ()), ccall(:collecting_nanoseconds, Int, ()),
+           time_ns())
 
 fixed(x::Real, places::Int) = ccall(:format_text, String, (Any, Any), "%.*f", (places, Float64(x)))
 
@@ -33,8 +34,10 @@ function timing_report(start::Timing, label = nothing)
     elapsed = time_ns() % Int - start.elapsed_ns
     now = timing_start()
     notes = String[]
-    now.bytes > start.bytes && push!(notes, allocations_text(now.objects - start.objects) * ": " * bytes_text(now.bytes - start.bytes))
-    now.collecting_ns > start.collecting_ns && push!(notes, fixed(100 * (now.collecting_ns - start.collecting_ns) / elapsed, 2) * "% gc time")
+    bytes, collecting = now.bytes - start.bytes, now.collecting_ns - start.collecting_ns
+    bytes > 0 && push!(notes, allocations_text(now.objects - start.objects) * ": " * bytes_text(bytes))
+    collecting > 0 && push!(notes, fixed(100 * collecting / elapsed, 2) * "% gc time")
     seconds = fixed(elapsed / 1e9, 6)
-    println(label === nothing ? lpad(seconds, 10) : "$label: $seconds", " seconds", isempty(notes) ? "" : " ($(join(notes, ", ")))")
+    println(label === nothing ? lpad(seconds, 10) : "$label: $seconds", " seconds",
+            isempty(notes) ? "" : " ($(join(notes, ", ")))")
 end

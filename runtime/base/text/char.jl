@@ -45,8 +45,8 @@ last(c::Char) = c
 getindex(c::Char, i::Integer) = i == 1 ? c : throw_bounds(c, i)
 eltype(::Type{Char}) = Char
 
-# Unicode's general category, as utf8proc numbers them: 1-5 letters, 6-8 marks, 9-11 numbers, 12-18 punctuation,
-# 19-22 symbols, 23 space. Zero is for an unassigned or malformed character.
+# Unicode's general category, as utf8proc numbers them: 1-5 letters, 6-8 marks, 9-11 numbers, 12-18
+# punctuation, 19-22 symbols, 23 space. Zero is for an unassigned or malformed character.
 category(c::Char) = ccall(:char_category, Int, (Char,), c)
 
 isdigit(c::Char) = (c >= '0') & (c <= '9')
@@ -65,7 +65,9 @@ textwidth(c::Char) = isascii(c) ? Int(isprint(c)) : ccall(:char_width, Int, (Cha
 
 other_ascii_case(c::Char) = Core.reinterpret(Char, xor(bits_of(c), 0x20000000))
 uppercase(c::Char) =
-    !isascii(c) ? Char(ccall(:utf8proc_toupper, Int32, (Int32,), c)) : islowercase(c) ? other_ascii_case(c) : c
+    !isascii(c) ? Char(ccall(:utf8proc_toupper, Int32, (Int32,), c)) : islowercase(c) ? other_ascii_case(c) :
+        c
 lowercase(c::Char) =
-    !isascii(c) ? Char(ccall(:utf8proc_tolower, Int32, (Int32,), c)) : isuppercase(c) ? other_ascii_case(c) : c
+    !isascii(c) ? Char(ccall(:utf8proc_tolower, Int32, (Int32,), c)) : isuppercase(c) ? other_ascii_case(c) :
+        c
 titlecase(c::Char) = Char(ccall(:utf8proc_totitle, Int32, (Int32,), c))

@@ -15,30 +15,37 @@ function display_result(value)
 end
 
 function show(io::IO, ::PlainText, f::Function)
-    print(io, nameof(f), " (generic function with ", counted(ccall(:function_method_count, Int, (Any,), f), "method"), ")")
+    print(io, nameof(f), " (generic function with ",
+          counted(ccall(:function_method_count, Int, (Any,), f), "method"), ")")
 end
 
 function show(io::IO, ::PlainText, T::Type)
     show(io, T)
-    T <: Array && T isa DataType && ndims(T) in 1:2 && print(io, " (alias for Array{", eltype(T), ", ", ndims(T), "})")
+    T <: Array && T isa DataType && ndims(T) in 1:2 &&
+        print(io, " (alias for Array{", eltype(T), ", ", ndims(T), "})")
     return nothing
 end
 
-category_text(c::Char) =
-    split("Cn: Other, not assigned|Lu: Letter, uppercase|Ll: Letter, lowercase|Lt: Letter, titlecase|" *
-    "Lm: Letter, modifier|Lo: Letter, other|Mn: Mark, nonspacing|Mc: Mark, spacing combining|Me: Mark, enclosing|" *
-    "Nd: Number, decimal digit|Nl: Number, letter|No: Number, other|Pc: Punctuation, connector|Pd: Punctuation, dash|" *
-    "Ps: Punctuation, open|Pe: Punctuation, close|Pi: Punctuation, initial quote|Pf: Punctuation, final quote|" *
-    "Po: Punctuation, other|Sm: Symbol, math|Sc: Symbol, currency|Sk: Symbol, modifier|So: Symbol, other|" *
-    "Zs: Separator, space|Zl: Separator, line|Zp: Separator, paragraph|Cc: Other, control|Cf: Other, format|" *
-    "Cs: Other, surrogate|Co: Other, private use", '|')[category(c)+1]
+category_text(c::Char) = (
+    "Cn: Other, not assigned", "Lu: Letter, uppercase", "Ll: Letter, lowercase", "Lt: Letter, titlecase",
+    "Lm: Letter, modifier", "Lo: Letter, other", "Mn: Mark, nonspacing", "Mc: Mark, spacing combining",
+    "Me: Mark, enclosing", "Nd: Number, decimal digit", "Nl: Number, letter", "No: Number, other",
+    "Pc: Punctuation, connector", "Pd: Punctuation, dash", "Ps: Punctuation, open", "Pe: Punctuation, close",
+    "Pi: Punctuation, initial quote", "Pf: Punctuation, final quote", "Po: Punctuation, other",
+    "Sm: Symbol, math", "Sc: Symbol, currency", "Sk: Symbol, modifier", "So: Symbol, other",
+    "Zs: Separator, space", "Zl: Separator, line", "Zp: Separator, paragraph", "Cc: Other, control",
+    "Cf: Other, format", "Cs: Other, surrogate", "Co: Other, private use",
+)[category(c)+1]
 
 function show(io::IO, ::PlainText, c::Char)
     show(io, c)
     is_compact(io) && return nothing
     decoded(c) < 0 && return print(io, ": Malformed UTF-8 (category Ma: Malformed, bad data)")
-    print(io, isascii(c) ? ": ASCII/" : ": ", "Unicode U+", uppercase(hex_digits(codepoint(c), 4)), " (category ", category_text(c), ")")
+    print(io, isascii(c) ? ": ASCII/" : ": ", "Unicode U+", uppercase(hex_digits(codepoint(c), 4)),
+          " (category ", category_text(c), ")")
 end
+
+visible_rows(io::IO) = is_limited(io) ? max(displaysize(io)[1] - 4, 2) : typemax(Int)
 
 # ---- Arrays ----
 
@@ -95,13 +102,15 @@ function print_row(io::IO, columns::Vector{Column}, row::Int, first_number::Int,
         cell = row > 0 ? column.cells[row] : dotted ? Cell("⋮", 1, 0) : Cell("", 0, 0)
         ends_line = is_last && i == length(columns)
         ends_line && row == 0 && !dotted && return print(io, "  ")
-        print(io, i > 1 ? "  " : "", ' '^max(column.left - cell.left, 0), cell.text, ends_line ? "" : ' '^(column.right - cell.right))
+        print(io, i > 1 ? "  " : "", ' '^max(column.left - cell.left, 0), cell.text,
+              ends_line ? "" : ' '^(column.right - cell.right))
     end
 end
 
 # Prints the matrix whose elements follow position `start` of the array.
 function print_grid(io::IO, a::AbstractArray, start::Int)
-    height, width = is_limited(io) ? (max(displaysize(io)[1] - 4, 2), displaysize(io)[2] - 1) : (typemax(Int), typemax(Int))
+    height = visible_rows(io)
+    width = is_limited(io) ? displaysize(io)[2] - 1 : typemax(Int)
     count = size(a, 1)
     rows = count > height ? vcat(1:height÷2, count-(height-1)÷2+1:count) : collect(1:count)
     column_at(number) = column_of(io, a, start + (number - 1) * count, rows)
@@ -125,7 +134,8 @@ function print_pages(io::IO, a::AbstractArray)
     pages = size(a)[3:end]
     for page in 1:prod(pages)
         at = subscripts(pages, page)
-        hidden = is_limited(io) ? findfirst(d -> pages[d] > 10 && 3 < at[d] <= pages[d] - 3, 1:length(pages)) : nothing
+        hidden = is_limited(io) ? findfirst(d -> pages[d] > 10 && 3 < at[d] <= pages[d] - 3,
+                                            1:length(pages)) : nothing
         if hidden === nothing
             print(io, page > 1 ? "\n\n" : "\n", "[:, :, ", join(at, ", "), "] =")
             print_grid(io, a, (page - 1) * size(a, 1) * size(a, 2))
@@ -157,7 +167,7 @@ end
 
 # The elements that fit on the screen, one on each line.
 function visible_elements(io::IO, collection)
-    room = is_limited(io) ? max(displaysize(io)[1] - 4, 2) : typemax(Int)
+    room = visible_rows(io)
     return first(collection, length(collection) > room ? room - 1 : room)
 end
 
@@ -178,8 +188,10 @@ function show(io::IO, ::PlainText, d::AbstractDict)
     print(io, summary(d), ':')
     shown = visible_elements(io, d)
     show_once(IOContext(io, :compact => get(io, :compact, true)), d, Any) do inner
-        keys = String[repr(entry.first; context = IOContext(inner, :typeinfo => keytype(d))) for entry in shown]
-        values = String[repr(entry.second; context = IOContext(inner, :typeinfo => valtype(d))) for entry in shown]
+        keys = String[repr(entry.first;
+                           context = IOContext(inner, :typeinfo => keytype(d))) for entry in shown]
+        values = String[repr(entry.second;
+                             context = IOContext(inner, :typeinfo => valtype(d))) for entry in shown]
         is_limited(io) || return foreach((key, value) -> print(io, "\n  ", key, " => ", value), keys, values)
         print_entries(io, keys, values, length(shown) < length(d))
     end
@@ -188,9 +200,11 @@ end
 function print_entries(io::IO, keys::Vector{String}, values::Vector{String}, elided::Bool)
     room = max(displaysize(io)[2], 12) - 6
     key_width = maximum(textwidth, keys)
-    key_width > max(room ÷ 2, room - maximum(textwidth, values)) && (key_width = max(cld(room, 3), room - maximum(textwidth, values)))
+    beside_values = room - maximum(textwidth, values)
+    key_width > max(room ÷ 2, beside_values) && (key_width = max(cld(room, 3), beside_values))
     for (key, value) in zip(keys, values)
-        print(io, "\n  ", rpad(cut_to_width(key, key_width), key_width), " => ", cut_to_width(value, room - key_width))
+        print(io, "\n  ", rpad(cut_to_width(key, key_width), key_width), " => ",
+              cut_to_width(value, room - key_width))
     end
     elided && print(io, "\n  ", rpad('⋮', key_width), " => ⋮")
 end

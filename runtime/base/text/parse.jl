@@ -28,7 +28,8 @@ function read_number(failed, ::Type{T}, text::AbstractString, given_base) where 
     s = strip(text)
     isempty(s) && return failed(ArgumentError, () -> "input string is empty or only contains whitespace")
     negative = T <: Signed && s[1] == '-'
-    digits, base = digits_and_base(negative || T <: Signed && s[1] == '+' ? lstrip(slice(s, 2)) : s, given_base)
+    digits, base = digits_and_base(negative || T <: Signed && s[1] == '+' ? lstrip(slice(s, 2)) : s,
+                                   given_base)
     isempty(digits) && return failed(ArgumentError, () -> "premature end of integer: $(repr(text))")
     limit = typemax(T) % UInt64 + UInt64(negative)
     total = UInt64(0)
@@ -45,7 +46,8 @@ function read_number(failed, ::Type{T}, text::AbstractString, given_base) where 
 end
 
 bad_digit_message(c::Char, base::Int, text::AbstractString) =
-    isspace(c) ? "extra characters after whitespace in $(repr(text))" : "invalid base $base digit $(repr(c)) in $(repr(text))"
+    isspace(c) ? "extra characters after whitespace in $(repr(text))" :
+        "invalid base $base digit $(repr(c)) in $(repr(text))"
 
 function read_number(failed, ::Type{T}, c::Char, given_base) where {T<:BitInteger}
     base = checked_base(something(given_base, 10))
@@ -55,13 +57,15 @@ end
 
 function read_number(failed, ::Type{Bool}, text::AbstractString, ::Nothing)
     s = strip(text)
-    s in ("true", "1", "false", "0") || return failed(ArgumentError, () -> "invalid Bool representation: $(repr(text))")
+    s in ("true", "1", "false", "0") ||
+        return failed(ArgumentError, () -> "invalid Bool representation: $(repr(text))")
     return s == "true" || s == "1"
 end
 
 function read_number(failed, ::Type{Float64}, text::AbstractString, ::Nothing)
     value = Ref(0.0)
-    ccall(:float_parse, Bool, (Bytes, Int, Ref{Float64}), pointer(text), ncodeunits(text), value) && return value[]
+    ccall(:float_parse, Bool, (Bytes, Int, Ref{Float64}), pointer(text), ncodeunits(text), value) &&
+        return value[]
     return failed(ArgumentError, () -> "cannot parse $(repr(text)) as Float64")
 end
 

@@ -54,7 +54,8 @@ function string(values...)
 end
 
 string(n::BitInteger; base::Integer = 10, pad::Integer = 1) =
-    ccall(:integer_text, String, (UInt64, Bool, Int, Int), magnitude(n) % UInt64, n < 0, checked_base(base), pad)
+    ccall(:integer_text, String, (UInt64, Bool, Int, Int), magnitude(n) % UInt64, n < 0, checked_base(base),
+          pad)
 
 function sprint(f, arguments...; context = nothing, sizehint::Integer = 0)
     buffer = IOBuffer(; sizehint)

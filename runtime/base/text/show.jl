@@ -33,16 +33,21 @@ is_compact(io::IO) = get(io, :compact, false)::Bool
 
 starts_name(c::Char) = isletter(c) || c == '_' || c > '\ua0' && category(c) in (10, 20, 22)
 continues_name(c::Char) =
-    starts_name(c) || isdigit(c) || c == '!' || c == '′' || category(c) in (6, 7, 8, 9, 11, 12, 21) && !isascii(c)
+    starts_name(c) || isdigit(c) || c == '!' || c == '′' || category(c) in (6, 7, 8, 9, 11, 12, 21) &&
+        !isascii(c)
 isidentifier(s::AbstractString) =
     !isempty(s) && starts_name(s[1]) && all(continues_name, s) && s != "true" && s != "false"
 isidentifier(name::Symbol) = isidentifier(String(name))
 
+needs_brackets(name::String) = name in split("= == === : :: ? . => += -= *= /= ^= %= &= |= && || -> ...")
+is_operator(name::String) =
+    name in split("+ - * / \\ ^ % & | ~ ! < > <= >= != !== << >> >>> <: >: // |> ÷ ⊻ ∈ ∉ ≤ ≥ ≠ ≈ √ × ∘ ∪ ∩ \$")
+
 function show(io::IO, name::Symbol)
     text = String(name)
-    if text in split("= == === != !== : :: ? . => += -= *= /= ^= %= &= |= && || -> ...") && !(text in ("!=", "!=="))
+    if needs_brackets(text)
         print(io, ":(", text, ")")
-    elseif isidentifier(text) || text in split("+ - * / \\ ^ % & | ~ ! < > <= >= != !== << >> >>> <: >: // |> ÷ ⊻ ∈ ∉ ≤ ≥ ≠ ≈ √ × ∘ ∪ ∩ \$")
+    elseif isidentifier(text) || is_operator(text)
         print(io, ':', text)
     else
         print(io, "Symbol(", repr(text), ")")
@@ -55,7 +60,8 @@ struct Enclosing
     outer::Union{Nothing,Enclosing}
 end
 
-# Calls `show_inside(io)` with the type that the elements are known to have, unless the container is inside itself.
+# Calls `show_inside(io)` with the type that the elements are known to have, unless the container is inside
+# itself.
 function show_once(show_inside, io::IO, container, typeinfo)
     enclosing = get(io, :enclosing, nothing)::Union{Nothing,Enclosing}
     link, depth = enclosing, 1

@@ -61,7 +61,8 @@ function show_pages(io::IO, a::AbstractArray)
     for start in 0:rows*columns:length(a)-1
         start > 0 && print(io, ';'^findfirst(!isone, subscripts(size(a), start + 1)), ' ')
         show_separated(io, rows, "; ", 2, "; … ; ") do row
-            show_separated(column -> show_element(io, a, start + (column - 1) * rows + row), io, columns, " ", 2, " … ")
+            show_separated(column -> show_element(io, a, start + (column - 1) * rows + row), io, columns,
+                           " ", 2, " … ")
         end
     end
 end
@@ -108,7 +109,8 @@ has_arrow(io::IO, x) =
 
 function show_side(io::IO, p::Pair, i::Int)
     inner = field_context(io, p, i)
-    bracketed = has_arrow(inner, p[i]) || p[i] isa Function && !is_anonymous(p[i]) && !isidentifier(nameof(p[i]))
+    bracketed = has_arrow(inner, p[i]) || p[i] isa Function && !is_anonymous(p[i]) &&
+        !isidentifier(nameof(p[i]))
     bracketed && print(io, '(')
     show(inner, p[i])
     bracketed && print(io, ')')

@@ -1,11 +1,14 @@
 # The messages of exceptions, and the report of one that nothing caught.
 export showerror
 
+const WithMessage =
+    Union{ArgumentError,AssertionError,DimensionMismatch,OverflowError,ParseError,IOError,
+          InvalidStateException}
+
 showerror(io::IO, exception) = show(io, exception)
 showerror(io::IO, exception, trace::AbstractVector) = (showerror(io, exception); print_trace(io, trace))
 showerror(io::IO, e::ErrorException) = print(io, e.msg)
-showerror(io::IO, e::Union{ArgumentError,AssertionError,DimensionMismatch,OverflowError,ParseError,IOError,InvalidStateException}) =
-    print(io, nameof(typeof(e)), ": ", e.msg)
+showerror(io::IO, e::WithMessage) = print(io, nameof(typeof(e)), ": ", e.msg)
 showerror(io::IO, ::DivideError) = print(io, "DivideError: integer division error")
 showerror(io::IO, ::EOFError) = print(io, "EOFError: read end of file")
 showerror(io::IO, ::InterruptException) = print(io, "InterruptException:")
@@ -13,7 +16,8 @@ showerror(io::IO, ::StackOverflowError) = print(io, "StackOverflowError:")
 showerror(io::IO, ::UndefRefError) = print(io, "UndefRefError: access to undefined reference")
 showerror(io::IO, e::DomainError) = print(io, "DomainError with ", e.val, ":\n", e.msg)
 showerror(io::IO, e::InexactError) =
-    print(io, "InexactError: ", e.func, '(', nameof(e.args[1]) === e.func ? "" : "$(e.args[1]), ", repr(e.args[2]), ')')
+    print(io, "InexactError: ", e.func, '(', nameof(e.args[1]) === e.func ? "" : "$(e.args[1]), ",
+          repr(e.args[2]), ')')
 showerror(io::IO, e::KeyError) =
     print(io, "KeyError: key ", repr(e.key; context = :limit => true), " not found")
 showerror(io::IO, e::UndefKeywordError) =
@@ -42,14 +46,16 @@ end
 function showerror(io::IO, e::StringIndexError)
     s = e.string
     nearby = filter(<=(ncodeunits(s)), [thisind(s, e.index), nextind(s, e.index)])
-    print(io, "StringIndexError: invalid index [", e.index, "], valid nearby ", length(nearby) == 1 ? "index " : "indices ")
+    print(io, "StringIndexError: invalid index [", e.index, "], valid nearby ",
+          length(nearby) == 1 ? "index " : "indices ")
     join(io, ("[$i]=>$(repr(s[i]))" for i in nearby), ", ")
 end
 
 function showerror(io::IO, e::FieldError)
     names = fieldnames(e.type)
     print(io, "FieldError: type ", nameof(e.type), " has no field `", e.field, '`')
-    print(io, isempty(names) ? "; $(nameof(e.type)) has no fields at all." : ", available fields: `" * join(names, "`, `") * '`')
+    isempty(names) || print(io, ", available fields: `", join(names, "`, `"), '`')
+    return nothing
 end
 
 function showerror(io::IO, e::TypeError)
@@ -61,7 +67,8 @@ function showerror(io::IO, e::TypeError)
 end
 
 function call_text(f, arguments::Tuple, keywords)
-    named = isempty(keywords) ? "" : "; " * join(("$name::$(typeof(value))" for (name, value) in keywords), ", ")
+    named = isempty(keywords) ? "" :
+        "; " * join(("$name::$(typeof(value))" for (name, value) in keywords), ", ")
     return string(f, '(', join(("::$(dispatch_type(x))" for x in arguments), ", "), named, ')')
 end
 
@@ -71,7 +78,8 @@ function showerror(io::IO, e::MethodError)
     if e.ambiguous
         print(io, call_text(f, arguments, keywords), " is ambiguous.")
     elseif f === convert && length(arguments) == 2
-        print(io, "Cannot `convert` an object of type ", typeof(arguments[2]), " to an object of type ", arguments[1])
+        print(io, "Cannot `convert` an object of type ", typeof(arguments[2]), " to an object of type ",
+              arguments[1])
     elseif f isa Union{Function,Type}
         print(io, "no method matching ", call_text(f, arguments, keywords))
     else
@@ -97,7 +105,8 @@ function program_frames(trace::AbstractVector)
     return frames[1:something(findlast(frame -> !StackTraces.in_library(frame), frames), 0)]
 end
 
-# The length of the shortest run of frames from `start` that comes at least three times over, and how often it comes.
+# The length of the shortest run of frames from `start` that comes at least three times over, and how often it
+# comes.
 function repetition(frames::Vector, start::Int)
     for period in 1:8
         stop = start + period
@@ -109,6 +118,13 @@ function repetition(frames::Vector, start::Int)
     return (1, 1)
 end
 
+function print_frame(io::IO, frame, label::String)
+    print(io, '\n', label, ' ', frame.func)
+    frame.line < 0 && return nothing
+    print(io, '\n', lpad('@', length(label)), ' ', frame.file, ':', frame.line,
+          frame.inlined ? " [inlined]" : "")
+end
+
 function print_trace(io::IO, trace::AbstractVector)
     frames = program_frames(trace)
     isempty(frames) || print(io, "\nStacktrace:")
@@ -117,11 +133,10 @@ function print_trace(io::IO, trace::AbstractVector)
     while i <= length(frames)
         period, times = repetition(frames, i)
         for number in i:i+period-1
-            frame = frames[number]
-            print(io, '\n', lpad("[$number]", width), ' ', frame.func, '\n', ' '^(width - 1), "@ ", frame.file, ':', frame.line)
-            frame.inlined && print(io, " [inlined]")
+            print_frame(io, frames[number], lpad("[$number]", width))
         end
-        times > 1 && print(io, "\n--- the above ", counted(period, "frame"), " repeated ", times - 1, " more times ---")
+        times > 1 && print(io, "\n--- the above ", counted(period, "frame"), " repeated ", times - 1,
+                           " more times ---")
         i += period * times
     end
 end

@@ -174,11 +174,19 @@ isless(a::Symbol, b::Symbol) = isless(String(a), String(b))
 const Text = Union{AbstractString,Char}
 
 *(a::Text) = String(string(a))
-*(a::Text, b::Text) = String(string(a)) * String(string(b))
-*(a::String, b::String) = ccall(:string_concatenate, String, (Any, Any), a, b)
 *(a::Text, b::Text, c::Text) = string(a, b, c)
 *(a::Text, b::Text, c::Text, d::Text, rest::Text...) = string(a, b, c, d, rest...)
 ^(s::Text, count::Integer) = repeat(s, count)
+
+store_text!(to::Bytes, s::AbstractString) = move_cells(to, pointer(s), ncodeunits(s))
+store_text!(to::Bytes, c::Char) = store_char!(to, c)
+
+function *(a::Text, b::Text)
+    both = Core.string_new(ncodeunits(a) + ncodeunits(b))
+    store_text!(pointer(both), a)
+    store_text!(pointer(both, ncodeunits(a) + 1), b)
+    return both
+end
 
 function repeat(s::Text, count::Integer)
     count < 0 && throw_argument("can't repeat a string $count times")

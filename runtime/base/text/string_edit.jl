@@ -45,8 +45,7 @@ function string_of_chars(chars, guess::Int)
 end
 
 mapped_char(c::Char) = c
-mapped_char(other) = throw_argument("map(f, s::AbstractString) requires f to return AbstractChar; " *
-                                    "try map(f, collect(s)) or a comprehension instead")
+mapped_char(other) = throw_argument("a function mapped over a string must give characters")
 map(f, s::AbstractString) = string_of_chars((mapped_char(f(c)) for c in s), ncodeunits(s))
 filter(keep, s::AbstractString) = string_of_chars(Filter(keep, s), ncodeunits(s))
 join(chars::AbstractVector{Char}) = string_of_chars(chars, length(chars))
@@ -115,7 +114,8 @@ matches_from(from::Int, s::AbstractString, changes::Tuple, upcoming::Tuple) =
 end
 
 replacement(change::Pair, matched::SubString) =
-    !(change.second isa Function) ? change.second : change.second(change.first isa Function ? matched[1] : matched)
+    !(change.second isa Function) ? change.second :
+        change.second(change.first isa Function ? matched[1] : matched)
 
 hex_digits(n::Integer, count::Int) = string(n; base = 16, pad = count)
 
@@ -125,9 +125,11 @@ function escaped(c::Char, next::Char)
     c == '\0' && return '0' <= next <= '7' ? "\\x00" : "\\0"
     c == '\e' && return "\\e"
     '\a' <= c <= '\r' && return string('\\', "abtnvfr"[c-'\a'+1])
-    (isascii(c) || decoded(c) < 0) && return join("\\x" * hex_digits(byte, 2) for byte in codeunits(string(c)))
+    (isascii(c) || decoded(c) < 0) &&
+        return join("\\x" * hex_digits(byte, 2) for byte in codeunits(string(c)))
     code = codepoint(c)
-    return code <= 0xffff ? "\\u" * hex_digits(code, isxdigit(next) ? 4 : 2) : "\\U" * hex_digits(code, isxdigit(next) ? 8 : 4)
+    return code <= 0xffff ? "\\u" * hex_digits(code, isxdigit(next) ? 4 : 2) :
+           "\\U" * hex_digits(code, isxdigit(next) ? 8 : 4)
 end
 
 function escape_string(io::IO, s::AbstractString, also = "\""; keep = ())

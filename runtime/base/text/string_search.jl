@@ -57,7 +57,8 @@ function findnext(pattern::Searchable, s::AbstractString, from::Integer)
 end
 
 findprev(pattern::Searchable, s::AbstractString, from::Integer) =
-    from < 1 ? nothing : place_of(previous_match(pattern, s, nextind(s, min(from, ncodeunits(s)))), pattern, s)
+    from < 1 ? nothing :
+        place_of(previous_match(pattern, s, nextind(s, min(from, ncodeunits(s)))), pattern, s)
 findfirst(pattern::Text, s::AbstractString) = findnext(pattern, s, 1)
 findlast(pattern::Searchable, s::AbstractString) = findprev(pattern, s, ncodeunits(s))
 findall(c::Char, s::AbstractString) = findall(==(c), s)
@@ -91,7 +92,8 @@ endswith(suffix) = s -> endswith(s, suffix)
 
 split(s::AbstractString; limit::Integer = 0, keepempty::Bool = false) = split(s, isspace; limit, keepempty)
 
-function split(s::AbstractString, pattern::Union{AbstractString,CharPattern}; limit::Integer = 0, keepempty::Bool = true)
+function split(s::AbstractString, pattern::Union{AbstractString,CharPattern}; limit::Integer = 0,
+               keepempty::Bool = true)
     parts = SubString{String}[]
     start = 1
     while length(parts) + 1 != limit && start <= ncodeunits(s)
@@ -107,7 +109,8 @@ end
 
 rsplit(s::AbstractString; limit::Integer = 0, keepempty::Bool = false) = rsplit(s, isspace; limit, keepempty)
 
-function rsplit(s::AbstractString, pattern::Union{AbstractString,CharPattern}; limit::Integer = 0, keepempty::Bool = true)
+function rsplit(s::AbstractString, pattern::Union{AbstractString,CharPattern}; limit::Integer = 0,
+                keepempty::Bool = true)
     backwards = pattern isa AbstractString ? reverse(pattern) : pattern
     return reverse!([SubString(reverse(part)) for part in split(reverse(s), backwards; limit, keepempty)])
 end

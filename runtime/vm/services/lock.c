@@ -18,28 +18,31 @@ enum { WOKEN_BY_RELEASE = 32, SPINS = 2000 };
 typedef struct {
     Signal *signal;
     uint32_t seen;
+    bool woken;
 } Sleeper;
 
 /* A futex, since a condition variable would sleep through Ctrl-C. */
 static void sleep_on_futex(void *data)
 {
-    const Sleeper *sleeper = data;
-    syscall(SYS_futex, &sleeper->signal->wakeups, FUTEX_WAIT_PRIVATE, sleeper->seen, NULL, NULL, 0);
+    Sleeper *sleeper = data;
+    sleeper->woken =
+        !syscall(SYS_futex, &sleeper->signal->wakeups, FUTEX_WAIT_PRIVATE, sleeper->seen, NULL, NULL, 0);
 }
 
-static Sleeper count_in(Signal *signal)
+/* For a caller that has counted itself in. */
+static void sleep_on(Signal *signal, uint32_t seen, lapse_state cause, uint64_t holder)
 {
-    Sleeper sleeper = {signal, signal->wakeups};
-    signal->sleepers++;
-    return sleeper;
+    Sleeper sleeper = {signal, seen, false};
+    thread_wait(cause, holder, sleep_on_futex, &sleeper);
+    if (!sleeper.woken)
+        signal->sleepers--;
 }
 
-static void wake(Signal *signal, int most)
+static void wake_sleepers(Signal *signal, int most)
 {
-    if (!signal->sleepers)
-        return;
-    signal->wakeups++;
-    syscall(SYS_futex, &signal->wakeups, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
+    long woken = syscall(SYS_futex, &signal->wakeups, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
+    if (woken > 0)
+        signal->sleepers -= (uint32_t)woken;
 }
 
 static bool lock_try(Lock *lock)
@@ -56,11 +59,13 @@ static void wait_for_release(Lock *lock, lapse_state cause)
     for (int spin = 0; spin < SPINS; spin++)
         if (!lock->owner)
             return;
-    Sleeper sleeper = count_in(&lock->released);
+    uint32_t seen = lock->released.wakeups;
+    lock->released.sleepers++;
     uint64_t holder = lock->owner;
     if (holder)
-        thread_wait(cause, holder, sleep_on_futex, &sleeper);
-    lock->released.sleepers--;
+        sleep_on(&lock->released, seen, cause, holder);
+    else
+        lock->released.sleepers--;
 }
 
 void lock_acquire(Lock *lock, lapse_state cause)
@@ -80,7 +85,10 @@ void lock_release(Lock *lock)
     if (--lock->depth)
         return;
     lock->owner = 0;
-    wake(&lock->released, WOKEN_BY_RELEASE);
+    if (lock->released.sleepers) {
+        lock->released.wakeups++;
+        wake_sleepers(&lock->released, WOKEN_BY_RELEASE);
+    }
 }
 
 static bool lock_is_held(const Lock *lock)
@@ -92,12 +100,12 @@ static bool lock_is_held(const Lock *lock)
 static void signal_wait(Signal *signal, Lock *lock, lapse_state cause, uint64_t holder)
 {
     thread_check_interrupt();
-    Sleeper sleeper = count_in(signal);
+    uint32_t seen = signal->wakeups;
+    signal->sleepers++;
     int64_t depth = lock->depth;
     lock->depth = 1;
     lock_release(lock);
-    thread_wait(cause, holder, sleep_on_futex, &sleeper);
-    signal->sleepers--;
+    sleep_on(signal, seen, cause, holder);
     while (!lock_try(lock))
         wait_for_release(lock, cause);
     lock->depth = depth;
@@ -105,7 +113,10 @@ static void signal_wait(Signal *signal, Lock *lock, lapse_state cause, uint64_t 
 
 static void signal_wake(Signal *signal, bool all)
 {
-    wake(signal, all ? INT_MAX : 1);
+    if (signal->sleepers) {
+        signal->wakeups++;
+        wake_sleepers(signal, all ? INT_MAX : 1);
+    }
 }
 
 typedef struct {

@@ -7,7 +7,8 @@
 
 /* Something to sleep on. A sleeper reads `wakeups`, counts itself in, tests its condition, and sleeps
  * only while `wakeups` is unchanged. A waker changes the condition first, and does no more unless it
- * then sees a sleeper. */
+ * then sees a sleeper. It counts out those that it wakes, so that they cost no more system calls while they
+ * wait for a CPU; any other sleeper counts itself out. */
 typedef struct {
     _Atomic uint32_t wakeups, sleepers;
 } Signal;

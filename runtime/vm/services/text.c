@@ -80,14 +80,6 @@ static String *plain_text(Value tuple)
     return string_new(text.bytes, text.length);
 }
 
-static String *string_concatenate(const String *a, const String *b)
-{
-    String *both = string_new(NULL, (size_t)(a->length + b->length));
-    memcpy(both->bytes, a->bytes, (size_t)a->length);
-    memcpy(both->bytes + a->length, b->bytes, (size_t)b->length);
-    return both;
-}
-
 static String *string_repeat(const String *unit, int64_t times)
 {
     int64_t length;
@@ -167,19 +159,9 @@ static uint64_t bytes_hash(const char *bytes, size_t count, uint64_t seed)
 }
 
 const Service text_services[] = {
-    SERVICE(plain_text),
-    SERVICE(string_new),
-    SERVICE(string_concatenate),
-    SERVICE(string_repeat),
-    SERVICE(byte_find),
-    SERVICE(bytes_find),
-    SERVICE(bytes_are_ascii),
-    SERVICE(bytes_count_chars),
-    SERVICE(bytes_hash),
-    SERVICE(strlen),
-    SERVICE(memcmp),
-    SERVICE(memmove),
-    SERVICE(memcpy),
-    SERVICE(memset),
-    {0},
+    SERVICE(plain_text),        SERVICE(string_new),
+
+    SERVICE(string_repeat),     SERVICE(byte_find),  SERVICE(bytes_find), SERVICE(bytes_are_ascii),
+    SERVICE(bytes_count_chars), SERVICE(bytes_hash), SERVICE(strlen),     SERVICE(memcmp),
+    SERVICE(memmove),           SERVICE(memcpy),     SERVICE(memset),     {0},
 };

@@ -52,6 +52,15 @@ function churn()
     return queue == model, length(queue)
 end
 check(churn()) # expect: (true, 1358)
+function drained_in_order(backlog)
+    queue, taken = String[], String[]
+    for i in 1:600
+        i % 50 == 0 ? append!(queue, [string(i), "extra"]) : push!(queue, string(i))
+        length(queue) > backlog && push!(taken, popfirst!(queue))
+    end
+    return filter(!=("extra"), [taken; queue]) == map(string, 1:600)
+end
+check(all(drained_in_order, (0, 1, 7, 100))) # expect: true
 message(() -> [1, 2][3]) # expect: BoundsError: attempt to access 2-element Vector{Int64} at index [3]
 message(() -> [1, 2][0:1]) # expect: BoundsError: attempt to access 2-element Vector{Int64} at index [0:1]
 message(() -> pop!(Int[])) # expect: ArgumentError: array must be non-empty

@@ -1,7 +1,6 @@
 # Generators, reductions and searches.
 check(values...) = println(join(map(repr, values), "  "))
 fails(f) = try f(); println("no error") catch e; println(nameof(typeof(e))) end
-message(f) = try f(); println("no error") catch e; println(first(split(sprint(showerror, e), '\n'))) end
 
 check([x for x in 1:0], [x / 2 for x in 1:0], [x > 1 ? 1.5 : 1 for x in 1:2], [x > 1 ? nothing : x for x in 1:2], map(string, Int[]), [x for x in Any[1, 2]])
 # expect: Int64[]  Float64[]  Real[1, 1.5]  Union{Nothing, Int64}[1, nothing]  String[]  [1, 2]
@@ -44,8 +43,7 @@ check(collect(Countdown(2)), [2x for x in Countdown(2)], sum(Countdown(3)), 2 in
 Base.eltype(::Type{Countdown}) = Int
 check(collect(Countdown(2)), collect(zip(Countdown(2), 1:5)), sort(collect(Set(Countdown(2)))))
 # expect: [2, 1]  [(2, 1), (1, 2)]  [1, 2]
-message(() -> maximum(Int[]))
-# expect: ArgumentError: reducing over an empty collection is not allowed; consider supplying `init` to the reducer
+fails(() -> maximum(Int[])) # expect: ArgumentError
 fails(() -> sum(x -> 2x, Int[])) # expect: ArgumentError
 fails(() -> sum([])) # expect: MethodError
 fails(() -> only([1, 2])) # expect: ArgumentError

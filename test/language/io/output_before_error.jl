@@ -1,0 +1,4 @@
+# What was printed is not lost when the program fails.
+println("before") # expect: before
+error("stopped")
+# expect error: stopped
