@@ -34,8 +34,7 @@ category_text(c::Char) = (
     "Pi: Punctuation, initial quote", "Pf: Punctuation, final quote", "Po: Punctuation, other",
     "Sm: Symbol, math", "Sc: Symbol, currency", "Sk: Symbol, modifier", "So: Symbol, other",
     "Zs: Separator, space", "Zl: Separator, line", "Zp: Separator, paragraph", "Cc: Other, control",
-    "Cf: Other, format", "Cs: Other, surrogate", "Co: Other, private use",
-)[category(c)+1]
+    "Cf: Other, format", "Cs: Other, surrogate", "Co: Other, private use")[category(c)+1]
 
 function show(io::IO, ::PlainText, c::Char)
     show(io, c)
