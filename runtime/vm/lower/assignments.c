@@ -22,7 +22,7 @@ static Node *hold_part(NodeList *block, Node *part)
 static Node *assign_field(Node *target, Node *value)
 {
     NodeList block = {0};
-    Node *object = block_hold(&block, target->children[0]), *field = build_constant(target->name);
+    Node *object = hold_part(&block, target->children[0]), *field = build_constant(target->name);
     value = block_hold(&block, value);
     Node *type = block_hold(&block, CORE(field_type, CORE(typeof, object), field));
     nodes_push(&block, CORE(setfield, object, field, build_conversion(type, value)));

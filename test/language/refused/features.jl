@@ -1,12 +1,5 @@
 # lapse only
-function refusal(code)
-    try
-        include_string(Main, code, "input.jl")
-        println("accepted")
-    catch e
-        println(first(split(e.error.msg, '\n')))
-    end
-end
+include("refusal.jl")
 
 refusal("macro m(x) end")
 # expect: input.jl:1:1: Lapse does not support user macros (`macro`)

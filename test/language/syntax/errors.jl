@@ -1,12 +1,5 @@
 # lapse only
-function refusal(code)
-    try
-        include_string(Main, code, "input.jl")
-        println("accepted")
-    catch e
-        println(first(split(e.error.msg, '\n')))
-    end
-end
+include("../refused/refusal.jl")
 
 refusal("f(1, 2")
 # expect: input.jl:1:2: this `(` has no `)`
