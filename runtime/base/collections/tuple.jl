@@ -69,10 +69,12 @@ end
 end
 
 convert_tuple(::Type{Tuple{A,B}}, t::Tuple{Any,Any}) where {A,B} = (convert(A, t[1]), convert(B, t[2]))
+convert_tuple(::Type{Tuple{A,B,C}}, t::Tuple{Any,Any,Any}) where {A,B,C} =
+    (convert(A, t[1]), convert(B, t[2]), convert(C, t[3]))
+convert_tuple(::Type{Tuple{Vararg{T}}}, t::Tuple) where {T} = convert_each(T, t)
 
 function convert_tuple(T::Type, t::Tuple)
-    T isa DataType && !(is_fixed_tuple(T) && fieldcount(T) != length(t)) ||
-        throw(MethodError(convert, (T, t)))
+    is_fixed_tuple(T) && fieldcount(T) == length(t) || throw(MethodError(convert, (T, t)))
     return ntuple(i -> convert(fieldtype(T, i), t[i]), length(t))
 end
 

@@ -8,7 +8,7 @@ function is_evident(T::Type)
     T <: Array && return is_evident(eltype(T))
     T <: AbstractDict && return is_evident(keytype(T)) && is_evident(valtype(T))
     T <: Union{Tuple,Pair} && return all(is_evident, fieldtypes(T))
-    return !(T <: Union{Number,AbstractString,Ptr}) && !Core.is_mutable(T) && fieldcount(T) == 0
+    return !(T <: Union{BitOrdered,AbstractString,Address}) && !Core.is_mutable(T) && fieldcount(T) == 0
 end
 
 known_type(io::IO, x) = (T = get(io, :typeinfo, Any)::Type; x isa T ? T : Any)
@@ -92,7 +92,8 @@ end
 function field_context(io::IO, x, i::Int)
     T = known_type(io, x)
     T === Any && return get(io, :typeinfo, Any) === Any ? io : IOContext(io, :typeinfo => Any)
-    return IOContext(io, :typeinfo => T isa DataType && T <: Union{Tuple,Pair} ? fieldtype(T, i) : Any)
+    has_field_types = T <: Tuple ? is_fixed_tuple(T) : T <: Pair && T isa DataType
+    return IOContext(io, :typeinfo => has_field_types ? fieldtype(T, i) : Any)
 end
 
 function show(io::IO, t::Tuple)

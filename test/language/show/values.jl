@@ -26,6 +26,10 @@ check([[1, 2], Int[]], [Int32[1]], Any[[1], "a", :b, 1.0, true], [(1, "a")], [(1
 # expect: [[1, 2], Int64[]]  Vector{Int32}[[1]]  Any[[1], "a", :b, 1.0, true]  [(1, "a")]  Tuple{Int64, Bool}[(1, 1)]  [1 => [2]]  [Dict(1 => 2)]  Set{Int64}[Set([1])]  Vector{Bool}[[1]]  Vector{Any}[[1]]  Pair{UInt8, Int64}[0x01 => 1]
 check(Dict(1 => Dict(2 => 3)), Dict("a" => Any[1]), Dict(1 => Set([2])), Dict(1 => Int[]), Dict{Int,Vector{Any}}(1 => []), [split("a")], Dict(split("a")[1] => 1), Real[1, 2.0], [1:2])
 # expect: Dict(1 => Dict(2 => 3))  Dict{String, Vector{Any}}("a" => [1])  Dict{Int64, Set{Int64}}(1 => Set([2]))  Dict(1 => [])  Dict{Int64, Vector{Any}}(1 => [])  Vector{SubString{String}}[["a"]]  Dict{SubString{String}, Int64}("a" => 1)  Real[1, 2.0]  UnitRange{Int64}[1:2]
+check(Vector[[1]], Dict{String,Vector}("a" => [1]), Tuple[(1, true)], Pair[1 => true], Dict[Dict(1 => 2)], Set[Set([1])], [π], Tuple{Vararg{Float64}}[(1, 2)])
+# expect: Vector[[1]]  Dict{String, Vector}("a" => [1])  Tuple[(1, true)]  Pair[1 => true]  Dict[Dict(1 => 2)]  Set[Set([1])]  [π]  Tuple{Vararg{Float64}}[(1.0, 2.0)]
+check(Tuple{Int,Int,Float64}[(1, 2, 3)], NTuple{4,Float64}[(1, 2, 3, 4)], Set{Any}([true]), Union{Int,Float64}[1], Dict{Symbol,Function}(:a => sin))
+# expect: [(1, 2, 3.0)]  [(1.0, 2.0, 3.0, 4.0)]  Set(Any[true])  Union{Float64, Int64}[1]  Dict{Symbol, Function}(:a => sin)
 check(Int, Vector{Int}, Matrix{Any}, Dict{String,Vector{Int}}, Union{Int,Nothing}, Tuple{Int,String}, Point, Vector{<:Real}, typeof(sin), BitVector, [Int, String], Array{Int,3})
 # expect: Int64  Vector{Int64}  Matrix{Any}  Dict{String, Vector{Int64}}  Union{Nothing, Int64}  Tuple{Int64, String}  Point  Vector{<:Real}  typeof(sin)  BitVector  DataType[Int64, String]  Array{Int64, 3}
 check(sin, +, [sin], nothing, Main, string(sin), CartesianIndex(1, 2), C_NULL, typeof(view([1], 1:1)) <: AbstractVector{Int}, summary([1]), summary(Dict(1 => 2)))
