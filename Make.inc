@@ -20,7 +20,10 @@ CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 
 OS ?= $(shell uname -s)
-CPU ?= $(shell uname -m)
+CPU ?= $(subst aarch64,arm64,$(shell uname -m))
+# The endings of the files that are for one system, and for a family of them.
+SYSTEM := $(if $(filter Linux,$(OS)),linux,$(if $(filter Darwin,$(OS)),darwin,win))
+FAMILY := $(if $(filter win,$(SYSTEM)),win,unix)
 
 ifeq ($(USE_LLVM),1)
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)

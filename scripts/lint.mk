@@ -5,7 +5,7 @@ sources_named = $(sort $(shell find $(SOURCE_DIRECTORIES) scripts .ci -type f -n
 C_FILES = $(call sources_named,*.[ch]) $(call sources_named,*.cpp)
 
 # clang-tidy needs the headers of the platform that a file is for, so these are checked for format only.
-OTHER_PLATFORMS := darwin win arm64 aarch64
+OTHER_PLATFORMS := darwin win arm64 arm64-linux
 NOT_TIDIED := %.h $(foreach platform,$(OTHER_PLATFORMS),%-$(platform).c %_$(platform).c)
 TIDY_FLAGS = $(ALL_CPPFLAGS) $(if $(LLVM_INCLUDE),-isystem $(LLVM_INCLUDE)) \
     $(if $(filter %.cpp,$*),-std=c++17,-std=c11) $(WARNINGS)

@@ -1,19 +1,29 @@
 SAMPLER := runtime/sampler
 
-# Everything that runs in the sampling handler. A test reads these objects' undefined symbols.
-HANDLER_SOURCES := $(addprefix $(SAMPLER)/,capture.c cpu-$(CPU).c handler-unix.c rule-cache.c \
-	system-safe-linux.c unwind.c)
+# Everything that runs in the sampling handler, or while a thread is suspended. A test reads these objects'
+# undefined symbols.
+HANDLER_SOURCES_linux := handler-unix.c system-safe-linux.c
+HANDLER_SOURCES := $(addprefix $(SAMPLER)/,capture.c context-$(CPU)-$(SYSTEM).c cpu-$(CPU).c rule-cache.c \
+	unwind.c $(HANDLER_SOURCES_$(SYSTEM)))
 
-SAMPLER_SOURCES := $(HANDLER_SOURCES) $(SAMPLER)/anchor-$(CPU).S $(addprefix $(SAMPLER)/, \
-	allocations.c backtrace.c budget.c code.c functions.c images-elf.c lock.c mailbox.c meter.c \
-	names.c observe.c proc-linux.c resolve.c rules-dwarf.c sampler.c schedule.c selection.c signals-unix.c \
-	sites.c snapshot.c status.c store.c system-linux.c table.c thread.c thread-state.c track.c)
+SUSPENDING_SOURCES := coarse-clock.c images-announced.c suspend.c
+SAMPLER_SOURCES_linux := anchor-$(CPU).S images-elf.c proc-linux.c rules-dwarf.c signals-unix.c system-unix.c
+SAMPLER_SOURCES_darwin := $(SUSPENDING_SOURCES) anchor-$(CPU).S images-darwin.c records-$(CPU).c \
+	rules-records.c signals-darwin.c system-unix.c
+SAMPLER_SOURCES_win := $(SUSPENDING_SOURCES) anchor-$(CPU)-win.S images-win.c rules-win.c signals-win.c
+
+SAMPLER_SOURCES := $(HANDLER_SOURCES) $(addprefix $(SAMPLER)/,$(SAMPLER_SOURCES_$(SYSTEM)) system-$(SYSTEM).c \
+	allocations.c backtrace.c budget.c code.c functions.c lock.c mailbox.c meter.c names.c observe.c \
+	resolve.c sampler.c schedule.c selection.c sites.c snapshot.c status.c store.c table.c thread.c \
+	thread-state.c track.c)
 
 # libunwind also defines _Unwind_RaiseException. Naming libgcc_s first keeps C++ exceptions with libgcc.
-SAMPLER_LIBS := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic
+SAMPLER_LIBS_linux := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic
+SAMPLER_LIBS := $(SAMPLER_LIBS_$(SYSTEM))
 
 LIBRARY_SOURCES += $(SAMPLER_SOURCES)
 LIBRARY_LIBS += $(SAMPLER_LIBS)
 
 # Binds at load time, so that a first call in the handler does not enter the dynamic linker.
 $(call objects,$(HANDLER_SOURCES)): ALL_CFLAGS += -fno-plt
+$(call objects,$(SAMPLER)/cpu-arm64.c): ALL_CPPFLAGS += -DCPU_ADDRESS_BITS=$(if $(filter darwin,$(SYSTEM)),47,48)

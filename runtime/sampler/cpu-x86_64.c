@@ -2,39 +2,26 @@
 #include "runtime/sampler/rule.h"
 
 #include <string.h>
-#include <ucontext.h>
 
 enum { RAX = CPU_FIRST_OTHER, RDX, RCX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
 
 /* In the order of the System V ABI's DWARF numbers. */
-static const struct {
-    uint8_t role, in_context;
-} registers_by_number[] = {
-    {RAX, REG_RAX}, {RDX, REG_RDX},    {RCX, REG_RCX},    {CPU_KEPT, REG_RBX}, {RSI, REG_RSI},
-    {RDI, REG_RDI}, {CPU_FP, REG_RBP}, {CPU_SP, REG_RSP}, {R8, REG_R8},        {R9, REG_R9},
-    {R10, REG_R10}, {R11, REG_R11},    {R12, REG_R12},    {R13, REG_R13},      {R14, REG_R14},
-    {R15, REG_R15}, {CPU_PC, REG_RIP},
-};
+static const uint8_t roles[] = {RAX, RDX, RCX, CPU_KEPT, RSI, RDI, CPU_FP, CPU_SP, R8,
+                                R9,  R10, R11, R12,      R13, R14, R15,    CPU_PC};
 
-enum { NUMBER_COUNT = sizeof registers_by_number / sizeof *registers_by_number };
+enum { NUMBER_COUNT = sizeof roles };
 
-void cpu_registers_from_signal(cpu_registers *registers, const void *context)
-{
-    const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
-    for (int number = 0; number < NUMBER_COUNT; number++)
-        registers->value[registers_by_number[number].role] =
-            (uintptr_t)saved[registers_by_number[number].in_context];
-}
+const uintptr_t cpu_address_mask = UINTPTR_MAX;
 
 int cpu_role_of(int dwarf_number)
 {
-    return dwarf_number >= 0 && dwarf_number < NUMBER_COUNT ? registers_by_number[dwarf_number].role : -1;
+    return dwarf_number >= 0 && dwarf_number < NUMBER_COUNT ? roles[dwarf_number] : -1;
 }
 
 int cpu_dwarf_number(int role)
 {
     int number = NUMBER_COUNT - 1;
-    while (number >= 0 && registers_by_number[number].role != role)
+    while (number >= 0 && roles[number] != role)
         number--;
     return number;
 }
@@ -63,6 +50,13 @@ void cpu_entry_rule(unwind_rule *rule)
     rule->where[CPU_PC] = location_of(CPU_SP, 0, true);
     rule->where[CPU_FP] = location_of(CPU_FP, 0, false);
     rule->where[CPU_KEPT] = location_of(CPU_KEPT, 0, false);
+}
+
+/* On this CPU the way back from a handler has unwind data like any other code. */
+bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
+{
+    (void)address, (void)rule;
+    return false;
 }
 
 /* glibc's longjmp bases its frame on the jmp_buf and has a separate column for the stack pointer, in r8.

@@ -1,4 +1,4 @@
-/* The registers that a stack walk needs, by role. cpu-*.c and anchor-*.S map them to one CPU.
+/* The registers that a stack walk needs, by role. cpu-*.c, context-*.c and anchor-*.S map them to one CPU.
  * Everything here may be called from a signal handler. */
 #ifndef LAPSE_SAMPLER_CPU_H
 #define LAPSE_SAMPLER_CPU_H
@@ -9,7 +9,7 @@
 enum {
     CPU_SP,
     CPU_FP,
-    CPU_KEPT, /* the one other callee-saved register that frames are based on */
+    CPU_KEPT, /* the one other register that rules need in outer frames: rbx, or the link register */
     CPU_PC,
     CPU_TRACKED_COUNT,             /* the registers above are recovered in every frame */
     CPU_FRAME = CPU_TRACKED_COUNT, /* no register: a rule's intermediate value */
@@ -29,6 +29,9 @@ typedef struct {
 
 struct unwind_rule;
 
+/* The bits of a return address that are not its signature, where the CPU authenticates pointers. */
+extern const uintptr_t cpu_address_mask;
+
 /* The tracked registers as the caller will have them when this returns. */
 void cpu_registers_here(cpu_registers *registers);
 /* From the context that the system gives to a signal handler. */
@@ -44,6 +47,8 @@ bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES]);
 uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end);
 /* The rule at a function's first instruction. */
 void cpu_entry_rule(struct unwind_rule *rule);
+/* Gives the rule if this is where a signal handler returns to, and unwind data does not describe that. */
+bool cpu_signal_rule(uintptr_t address, struct unwind_rule *rule);
 /* Puts right what libunwind is known to misread on this CPU. */
 void cpu_correct_rule(struct unwind_rule *rule);
 

@@ -24,11 +24,12 @@ static inline location location_of(int base, int32_t offset, bool indirect)
 }
 
 enum {
-    RULE_MISSING = 1,    /* the code has no usable unwind data */
-    RULE_ROOT = 2,       /* there is no caller */
-    RULE_SIGNAL = 4,     /* the caller was interrupted, and may be on another stack */
-    RULE_GUESSED = 8,    /* holds only for an interrupted frame */
-    RULE_UNLOADABLE = 16 /* holds only while the owner is still the image at this address */
+    RULE_MISSING = 1,     /* the code has no usable unwind data */
+    RULE_ROOT = 2,        /* there is no caller */
+    RULE_SIGNAL = 4,      /* the caller was interrupted, and may be on another stack */
+    RULE_GUESSED = 8,     /* holds only for an interrupted frame */
+    RULE_UNLOADABLE = 16, /* holds only while the owner is still the image at this address */
+    RULE_RECORD = 32      /* follows a chain of frame records, which ends in a zero */
 };
 
 typedef struct unwind_rule {

@@ -93,9 +93,10 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
 {
     (void)space;
     int role = cpu_role_of(number);
-    if (write || role < 0)
+    if (write)
         return -UNW_EBADREG;
-    *value = role == CPU_PC ? ((probe *)data)->address : tagged(role);
+    /* A register without a role gets a value that is no tag, so a rule that needs it is refused. */
+    *value = role == CPU_PC ? ((probe *)data)->address : role < 0 ? 1 : tagged(role);
     return 0;
 }
 
@@ -147,15 +148,16 @@ static int search_generated(unw_addr_space_t space, probe *self, unw_proc_info_t
     return -UNW_EINVAL;
 }
 
-/* Any failure is UNW_EINVAL, since after UNW_ENOINFO libunwind would guess. */
+/* After UNW_ENOINFO libunwind would guess, and on arm64 it takes any other error for the stack's root. */
 static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *info, int need_rules,
                           void *data)
 {
     probe *self = data;
     if (address != self->address)
-        return -UNW_EINVAL;
+        return -UNW_ESTOPUNWIND;
     bool generated = self->code->description.generated;
-    return (generated ? search_generated : search_image)(space, self, info, need_rules) ? -UNW_EINVAL : 0;
+    return (generated ? search_generated : search_image)(space, self, info, need_rules) ? -UNW_ESTOPUNWIND
+                                                                                        : 0;
 }
 
 static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *data)

@@ -171,8 +171,9 @@ static void identify(target *self)
     pthread_getcpuclockid(pthread_self(), &self->clock);
 }
 
-target *target_open(void)
+target *target_open(struct sampled_thread *owner)
 {
+    (void)owner; /* the handler finds it in thread_self */
     target *self = malloc(sizeof *self);
     if (!self)
         return NULL;
@@ -196,7 +197,7 @@ void target_reset_in_child(target *self)
     identify(self);
 }
 
-uint64_t target_cpu_ns(const target *self)
+uint64_t target_cpu_ns(target *self)
 {
     struct timespec used = {0};
     clock_gettime(self->clock, &used);

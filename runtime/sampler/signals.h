@@ -29,6 +29,7 @@ void signals_deliver_pending(void);
 /* ---- A sampled thread, as the system knows it ---- */
 
 typedef struct target target;
+struct sampled_thread;
 
 typedef enum {
     TARGET_UNKNOWN,
@@ -39,12 +40,12 @@ typedef enum {
 } target_status;
 
 /* For the calling thread. Needs no lock. Null, with errno, on failure. */
-target *target_open(void);
+target *target_open(struct sampled_thread *owner);
 void target_close(target *self);
 /* In the child of a fork, where the one thread has a new identity and no timers are left. */
 void target_reset_in_child(target *self);
 
-uint64_t target_cpu_ns(const target *self);
+uint64_t target_cpu_ns(target *self);
 /* Has the thread, which is in hosted code, claim the request in its state word and capture its stack. */
 void target_interrupt(const target *self);
 /* Has the thread call capture_unasked now and then while it runs, by a means that cannot interrupt a

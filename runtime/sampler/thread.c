@@ -17,6 +17,7 @@ static int exit_key_error;
 /* The sampler must not go on reading the stack of a thread that ended without detaching. */
 static void detach_at_exit(void *thread)
 {
+    thread_self = thread; /* an emulated thread-local variable may be gone already */
     lapse_thread_detach(thread);
 }
 
@@ -42,7 +43,7 @@ static lapse_status introduce(sampled_thread *thread, const char *name)
     thread->track = track_new();
     if (!thread->track)
         return LAPSE_ERROR_MEMORY;
-    thread->target = target_open();
+    thread->target = target_open(thread);
     if (!thread->target || !system_stack_range(&thread->stack) || !watch_exit(thread))
         return LAPSE_ERROR_SYSTEM;
     thread->id = ++last_id;

@@ -222,6 +222,14 @@ static inline bool makes_progress(stack_walk *walk, const unwind_rule *rule, uin
                            : sp <= walk->stack.high;
 }
 
+/* A thread's first frame has no record, or one without a return address. */
+static bool ends_chain(const stack_walk *walk, const unwind_rule *rule, uintptr_t sp, uintptr_t pc)
+{
+    bool is_on_stack = sp > walk->registers.value[CPU_SP] && sp <= walk->stack.high;
+    return rule->flags & RULE_RECORD && !walk->interrupted &&
+           (!walk->registers.value[CPU_FP] || (is_on_stack && !pc));
+}
+
 /* Where the direct call before a return address went, or zero. */
 static uintptr_t called_from(uintptr_t address)
 {
@@ -293,10 +301,12 @@ bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
         value[CPU_FRAME] = evaluate(walk, rule.where[CPU_FRAME]);
         uintptr_t sp = evaluate(walk, rule.where[CPU_SP]), pc = evaluate(walk, rule.where[CPU_PC]);
         uintptr_t fp = evaluate(walk, rule.where[CPU_FP]), kept = evaluate(walk, rule.where[CPU_KEPT]);
+        pc &= cpu_address_mask;
         if (sp > stop_at && sp <= walk->stack.high)
             break;
         if (!makes_progress(walk, &rule, sp, pc))
-            return finish_with_frame(walk, rule.owner, LAPSE_END_BAD_FRAME);
+            return finish_with_frame(walk, rule.owner,
+                                     ends_chain(walk, &rule, sp, pc) ? LAPSE_END_ROOT : LAPSE_END_BAD_FRAME);
         record_frame(walk, rule.owner, sp);
 
         walk->interrupted_callee = walk->interrupted ? value[CPU_PC] : 0;

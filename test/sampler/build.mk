@@ -4,7 +4,7 @@ SAMPLER_TEST := $(BUILD)/test/sampler
 SAMPLER_SUITES := $(addprefix $(SAMPLER_TEST)/,mechanisms store unwind truth harmless lifecycle)
 SAMPLER_PLUGINS := $(SAMPLER_TEST)/plugin-1.so $(SAMPLER_TEST)/plugin-2.so
 SAMPLER_TEST_SUPPORT := $(call objects,test/support/check-main.c $(addprefix test/sampler/, \
-	profile.c workload.c machine-code-$(CPU).c odd-frames-$(CPU).S))
+	profile.c workload.c machine-code.c machine-code-$(CPU).c odd-frames-$(CPU).S))
 C_TESTS += $(SAMPLER_SUITES)
 
 SAMPLER_TEST_PATHS := -DTEST_DIRECTORY='"$(abspath $(SAMPLER_TEST))"' \

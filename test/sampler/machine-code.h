@@ -17,6 +17,15 @@ void call_with_false_unwind_data(action *callback, uintptr_t junk);
 void single_step_begin(void);
 void single_step_end(void);
 
+enum { CIE_BYTES = 24, CODE_BYTES = 24, RULE_BYTES = 16 };
+
+typedef struct {
+    uint8_t code[CODE_BYTES], rules[RULE_BYTES];
+} generated_variant;
+
+extern const uint8_t generated_cie[CIE_BYTES];
+extern const generated_variant generated_variants[2];
+
 /* An executable page. */
 void *generated_page(void);
 /* Writes a caller_of_action and its unwind data to the page, as a JIT would, and registers it. The two

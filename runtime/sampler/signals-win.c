@@ -1,0 +1,115 @@
+/* suspend.h for Windows 10 1803 and later. */
+#include "runtime/sampler/suspend.h"
+#include "runtime/sampler/system.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <windows.h>
+
+/* mingw-w64's headers lack CREATE_WAITABLE_TIMER_HIGH_RESOLUTION before version 11. */
+enum { HIGH_RESOLUTION = 2, NS_PER_UNIT = 100 };
+
+typedef struct {
+    HANDLE handle;
+    const volatile NT_TIB *block;
+} windows_thread;
+
+static HANDLE timer;
+
+/* ---- The alarm ---- */
+
+bool alarm_thread_start(void *(*run)(void *unused))
+{
+    if (!timer)
+        timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    pthread_t thread;
+    errno = timer ? pthread_create(&thread, NULL, run, NULL) : ENOSYS;
+    if (errno)
+        return false;
+    SetThreadPriority(pthread_gethandle(thread), THREAD_PRIORITY_TIME_CRITICAL);
+    return true;
+}
+
+/* An absolute due time would follow the time of day, so the deadline is given as a distance. */
+void alarm_wait_until(uint64_t deadline_ns)
+{
+    const LARGE_INTEGER due = {.QuadPart = (int64_t)(system_now_ns() - deadline_ns) / NS_PER_UNIT - 1};
+    if (due.QuadPart < 0 && SetWaitableTimer(timer, &due, 0, NULL, NULL, FALSE))
+        WaitForSingleObject(timer, INFINITE);
+}
+
+/* ---- Threads ---- */
+
+static HANDLE handle_of(victim thread)
+{
+    return ((const windows_thread *)thread)->handle;
+}
+
+victim victim_open(void)
+{
+    windows_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return 0;
+    DWORD rights = THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT | THREAD_QUERY_INFORMATION;
+    thread->handle = OpenThread(rights, FALSE, GetCurrentThreadId());
+    /* Not NtCurrentTeb, which gcc 12 takes for a read of address 0x30. */
+    __asm__("movq %%gs:%c1, %0" : "=r"(thread->block) : "i"(offsetof(NT_TIB, Self)));
+    if (thread->handle)
+        return (victim)thread;
+    free(thread);
+    errno = EACCES;
+    return 0;
+}
+
+void victim_close(victim thread)
+{
+    CloseHandle(handle_of(thread));
+    free((void *)thread);
+}
+
+/* SuspendThread only asks. It is GetThreadContext that waits until the thread has stopped. Below the
+ * stack's limit lies its guard page, which only the thread itself may touch. */
+bool victim_suspend(victim thread, cpu_registers *registers, uintptr_t *stack_floor)
+{
+    if (SuspendThread(handle_of(thread)) == (DWORD)-1)
+        return false;
+    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    if (!GetThreadContext(handle_of(thread), &context)) {
+        victim_resume(thread);
+        return false;
+    }
+    cpu_registers_from_signal(registers, &context);
+    *stack_floor = (uintptr_t)((const windows_thread *)thread)->block->StackLimit;
+    return true;
+}
+
+void victim_resume(victim thread)
+{
+    ResumeThread(handle_of(thread));
+}
+
+static uint64_t cpu_ns_of(HANDLE thread)
+{
+    FILETIME created, ended, kernel = {0}, user = {0};
+    GetThreadTimes(thread, &created, &ended, &kernel, &user);
+    uint64_t high = (uint64_t)kernel.dwHighDateTime + user.dwHighDateTime;
+    return ((high << 32) + kernel.dwLowDateTime + user.dwLowDateTime) * NS_PER_UNIT;
+}
+
+uint64_t victim_cpu_ns(victim thread)
+{
+    return cpu_ns_of(handle_of(thread));
+}
+
+uint64_t system_own_cpu_ns(void)
+{
+    return cpu_ns_of(GetCurrentThread());
+}
+
+/* Windows tells only by listing every thread of every process. */
+target_status victim_status(victim thread)
+{
+    (void)thread;
+    return TARGET_UNKNOWN;
+}

@@ -1,0 +1,30 @@
+/* The part of system.h that Linux and macOS share. */
+#include "runtime/sampler/system.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <time.h>
+
+void system_unmap(void *memory, size_t size)
+{
+    if (memory)
+        munmap(memory, size);
+}
+
+void system_yield(void)
+{
+    sched_yield();
+}
+
+void system_sleep(uint64_t nanoseconds)
+{
+    const struct timespec span = {(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+    nanosleep(&span, NULL);
+}
+
+uint64_t system_own_cpu_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
