@@ -48,9 +48,11 @@ static void announce(const struct mach_header *header, const char *path)
     bool cached = header->flags & MH_DYLIB_IN_CACHE;
     if (cached) {
         image.description.object.bytes = header;
-        image.description.object.size = commands.link_edit->vmaddr + commands.link_edit->vmsize - commands.text->vmaddr;
+        image.description.object.size =
+            commands.link_edit->vmaddr + commands.link_edit->vmsize - commands.text->vmaddr;
     }
-    images_note_loaded(image, commands.build, cached || header->filetype == MH_EXECUTE || header->filetype == MH_DYLINKER);
+    images_note_loaded(image, commands.build,
+                       cached || header->filetype == MH_EXECUTE || header->filetype == MH_DYLINKER);
 }
 
 static void on_added(const struct mach_header *header, intptr_t slide)

@@ -44,7 +44,8 @@ record_status record_status_at(uintptr_t address)
 {
     uint32_t word;
     bool is_in_call = address % INSTRUCTION_BYTES != 0;
-    for (uint64_t step = 0; !is_in_call && step < STEP_LIMIT && system_read(address, &word, sizeof word); step++) {
+    for (uint64_t step = 0; !is_in_call && step < STEP_LIMIT && system_read(address, &word, sizeof word);
+         step++) {
         for (size_t i = 0; i < sizeof telling / sizeof *telling; i++)
             if ((word & telling[i].mask) == telling[i].bits)
                 return telling[i].status;

@@ -18,6 +18,6 @@ record_status record_status_at(uintptr_t address)
         return RECORD_PUSHED;
     bool is_entry = bytes[0] == PUSH_RBP && memcmp(bytes + 1, LINK, sizeof LINK) == 0;
     bool is_absent = is_entry || bytes[0] == RETURN ||
- (memcmp(around, SYSTEM_CALL, sizeof SYSTEM_CALL) == 0 && bytes[0] == JUMP_UNLESS_FAILED);
+                     (memcmp(around, SYSTEM_CALL, sizeof SYSTEM_CALL) == 0 && bytes[0] == JUMP_UNLESS_FAILED);
     return is_absent ? RECORD_ABSENT : RECORD_LINKED;
 }

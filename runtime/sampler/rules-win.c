@@ -7,7 +7,19 @@
 
 enum { RBX = 3, RBP = 5, WORD_BYTES = 8, CHAIN_LIMIT = 32, EPILOGUE_BYTES = 32 };
 
-enum { PUSH, ALLOCATE_LARGE, ALLOCATE_SMALL, SET_FRAME, SAVE, SAVE_FAR, EPILOGUE, SPARE, SAVE_XMM, SAVE_XMM_FAR, MACHINE_FRAME };
+enum {
+    PUSH,
+    ALLOCATE_LARGE,
+    ALLOCATE_SMALL,
+    SET_FRAME,
+    SAVE,
+    SAVE_FAR,
+    EPILOGUE,
+    SPARE,
+    SAVE_XMM,
+    SAVE_XMM_FAR,
+    MACHINE_FRAME
+};
 
 typedef struct {
     uint8_t version : 3, flags : 5;
@@ -57,7 +69,8 @@ static function_table table_of_image(const code_record *code)
     const IMAGE_DATA_DIRECTORY *directory = (const IMAGE_DATA_DIRECTORY *)code->unwind_data;
     uintptr_t base = code->extent.low, rows = base + directory->VirtualAddress;
     size_t size = range_holds(code->extent, rows, directory->Size) ? directory->Size : 0;
-    return (function_table){base, code->extent, (const RUNTIME_FUNCTION *)rows, size / sizeof(RUNTIME_FUNCTION)};
+    return (function_table){base, code->extent, (const RUNTIME_FUNCTION *)rows,
+                            size / sizeof(RUNTIME_FUNCTION)};
 }
 
 static bool read_bytes(const function_table *table, uintptr_t address, void *into, size_t size)
@@ -164,7 +177,8 @@ static unsigned operation_of(uint16_t code)
 
 static unsigned slots_of(uint16_t code)
 {
-    static const uint8_t extra[16] = {[ALLOCATE_LARGE] = 1, [SAVE] = 1, [SAVE_FAR] = 2, [SAVE_XMM] = 1, [SAVE_XMM_FAR] = 2};
+    static const uint8_t extra[16] = {
+        [ALLOCATE_LARGE] = 1, [SAVE] = 1, [SAVE_FAR] = 2, [SAVE_XMM] = 1, [SAVE_XMM_FAR] = 2};
     return 1u + extra[operation_of(code)] + (operation_of(code) == ALLOCATE_LARGE && code >> 12);
 }
 
@@ -213,7 +227,8 @@ static void undo(const uint16_t *code, position base, position *sp, unwind_rule 
     }
 }
 
-static bool read_codes(const function_table *table, RUNTIME_FUNCTION function, uintptr_t progress, unwind_rule *rule)
+static bool read_codes(const function_table *table, RUNTIME_FUNCTION function, uintptr_t progress,
+                       unwind_rule *rule)
 {
     position sp = {CPU_SP, 0};
     for (int link = 0; link < CHAIN_LIMIT; link++, progress = UINTPTR_MAX) {
@@ -232,7 +247,8 @@ static bool read_codes(const function_table *table, RUNTIME_FUNCTION function, u
                 pop_return_address(rule, sp);
             return !(rule->flags & RULE_MISSING);
         }
-        if (!read_bytes(table, first + ((header.code_count + 1u) & ~1u) * sizeof *codes, &function, sizeof function))
+        if (!read_bytes(table, first + ((header.code_count + 1u) & ~1u) * sizeof *codes, &function,
+                        sizeof function))
             return false;
     }
     return false;
@@ -240,7 +256,8 @@ static bool read_codes(const function_table *table, RUNTIME_FUNCTION function, u
 
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
-    const function_table table = code->description.generated ? table_of_generated(&code->description.object) : table_of_image(code);
+    const function_table table =
+        code->description.generated ? table_of_generated(&code->description.object) : table_of_image(code);
     const RUNTIME_FUNCTION *function = function_at(&table, address);
     cpu_entry_rule(rule);
     if (!function) {
