@@ -1,6 +1,7 @@
 #include "cli/paths.h"
 
 #include "runtime/vm/error.h"
+#include "runtime/vm/os/os.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,9 +22,10 @@ char *paths_join(const char *directory, const char *name)
 
 char *paths_absolute(const char *path)
 {
-    char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);
-    char *absolute = paths_join(directory ? directory : "", path);
+    char *given = paths_join("", path), *directory = os_normalize_path(given) ? NULL : getcwd(NULL, 0);
+    char *absolute = paths_join(directory ? directory : "", given);
     free(directory);
+    free(given);
     return absolute;
 }
 

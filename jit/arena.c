@@ -1,7 +1,7 @@
 #include "jit/arena.h"
+#include "jit/host.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 enum { ARENA_BYTES = 1 << 30, CLASS_COUNT = 25 };
 
@@ -19,11 +19,8 @@ static unsigned class_of(size_t size)
 
 void *arena_allocate(size_t size)
 {
-    if (!base) {
-        void *range = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        base = range == MAP_FAILED ? NULL : range;
-    }
+    if (!base)
+        base = host_map_code(ARENA_BYTES);
     if (!base || size > ARENA_BYTES)
         return NULL;
     unsigned class = class_of(size);

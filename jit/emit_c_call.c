@@ -46,15 +46,18 @@ static Held call_foreign(Emitter *emitter, Held function, Type *type, const LLVM
         return (Held){0};
     emit_scratch(emitter, sizeof(ForeignCall) / sizeof(uint64_t) - 1);
     size_t integers = 0, floats = 0;
+    uint64_t float_positions = 0;
     for (size_t i = 0; i < count; i++) {
         bool is_float = llvm.TypeOf(arguments[i]) == emitter->real;
         if (is_float ? floats == FOREIGN_FLOAT_LIMIT : integers == FOREIGN_INTEGER_LIMIT)
             return (Held){0};
+        float_positions |= (uint64_t)is_float << i;
         fill(emitter,
              is_float ? offsetof(ForeignCall, floats) + sizeof(double) * floats++
                       : offsetof(ForeignCall, integers) + sizeof(uint64_t) * integers++,
              arguments[i]);
     }
+    fill(emitter, offsetof(ForeignCall, float_positions), emit_word(emitter, float_positions));
     fill(emitter, offsetof(ForeignCall, function), emit_primitive(emitter, function));
     fill(emitter, offsetof(ForeignCall, returns_float), emit_word(emitter, type == type_float64));
     LLVMValueRef bits = CALL_C(emitter, foreign_call, emitter->word, CALL_ANY, emitter->scratch);

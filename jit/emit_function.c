@@ -1,5 +1,6 @@
 /* The functions of a module, and the conventions by which they are called. */
 #include "jit/emit.h"
+#include "jit/host.h"
 #include "jit/native.h"
 
 #include <string.h>
@@ -201,15 +202,28 @@ static Held *receive_arguments(Emitter *emitter, Convention convention)
     return arguments;
 }
 
-/* The limit is at the same distance from the thread pointer on every thread. */
+/* CALL_C needs an argument. */
+static uintptr_t own_stack_limit(const uintptr_t *unused)
+{
+    (void)unused;
+    return thread_stack_limit;
+}
+
+static LLVMValueRef load_stack_limit(Emitter *emitter)
+{
+    uintptr_t bytes;
+    if (!host_stack_limit_distance(&bytes))
+        return CALL_C(emitter, own_stack_limit, emitter->pointer, CALL_ANY, emit_word(emitter, 0));
+    LLVMValueRef distance = emit_word(emitter, bytes);
+    LLVMValueRef thread = emit_llvm_intrinsic(emitter, "llvm.thread.pointer", emitter->pointer, NULL, 0);
+    return emit_load(emitter, emitter->pointer,
+                     llvm.BuildGEP2(emitter->builder, emitter->byte, thread, &distance, 1, ""),
+                     emit_region(emitter, REGION_GLOBALS));
+}
+
 static void check_stack(Emitter *emitter)
 {
-    LLVMValueRef distance =
-        emit_word(emitter, (uintptr_t)&thread_stack_limit - (uintptr_t)__builtin_thread_pointer());
-    LLVMValueRef thread = emit_llvm_intrinsic(emitter, "llvm.thread.pointer", emitter->pointer, NULL, 0);
-    LLVMValueRef limit = emit_load(emitter, emitter->pointer,
-                                   llvm.BuildGEP2(emitter->builder, emitter->byte, thread, &distance, 1, ""),
-                                   emit_region(emitter, REGION_GLOBALS));
+    LLVMValueRef limit = load_stack_limit(emitter);
     LLVMValueRef level = llvm.ConstInt(emit_leaf_type(emitter, LEAF_32), 0, false);
     LLVMValueRef frame = emit_llvm_intrinsic(emitter, "llvm.frameaddress", emitter->pointer, &level, 1);
     emit_require(emitter, llvm.BuildICmp(emitter->builder, LLVMIntUGT, frame, limit, ""),

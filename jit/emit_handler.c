@@ -68,8 +68,10 @@ void catcher_enter(Emitter *emitter, const Catcher *catcher, const Held *slots, 
         catcher_update(emitter, catcher, i, slots[i]);
     /* The buffer is filled before the handler is pushed, since Ctrl-C may raise between the two. */
     LLVMTypeRef integer = emit_leaf_type(emitter, LEAF_32);
-    LLVMValueRef resumed = CALL_C(emitter, _setjmp, integer, CALL_ANY,
-                                  emit_offset(emitter, catcher->record, offsetof(Handler, resume)));
+    /* Only Windows reads the second argument, where zero keeps longjmp from unwinding. */
+    LLVMValueRef resumed =
+        CALL_C(emitter, _setjmp, integer, CALL_ANY,
+               emit_offset(emitter, catcher->record, offsetof(Handler, resume)), emit_word(emitter, 0));
     llvm.AddCallSiteAttribute(resumed, LLVMAttributeFunctionIndex,
                               emit_attribute(emitter, "returns_twice", 0));
     LLVMBasicBlockRef first_time = emit_if(emitter, llvm.BuildIsNotNull(emitter->builder, resumed, ""));

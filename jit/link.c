@@ -1,6 +1,7 @@
 #include "jit/link.h"
 
 #include "jit/arena.h"
+#include "jit/host.h"
 #include "jit/tools.h"
 #include "runtime/vm/error.h"
 
@@ -138,6 +139,7 @@ Linked *link_object(LLVMMemoryBufferRef object, const char *const *names, void *
     const char *bytes = llvm.GetBufferStart(object);
     size_t size = llvm.GetBufferSize(object);
     linked->tracker = llvm.OrcJITDylibCreateResourceTracker(llvm.OrcLLJITGetMainJITDylib(orc));
+    host_set_code_writable(true);
     llvm_check(llvm.OrcLLJITAddObjectFileWithRT(orc, linked->tracker,
                                                 llvm.CreateMemoryBufferWithMemoryRangeCopy(bytes, size, "")));
     for (size_t i = 0; i < count; i++) {
@@ -145,6 +147,7 @@ Linked *link_object(LLVMMemoryBufferRef object, const char *const *names, void *
         llvm_check(llvm.OrcLLJITLookup(orc, &address, names[i]));
         addresses[i] = (void *)(uintptr_t)address;
     }
+    host_set_code_writable(false);
     number_sections(object, linked->section_count);
     const lapse_object loaded = {bytes, size, loading.sections, linked->section_count};
     lapse_status status = lapse_code_register(&loaded, &linked->code);
@@ -160,7 +163,9 @@ void link_remove(Linked *linked)
     static unsigned removals;
     tools_withdraw(linked->announcement);
     lapse_code_unregister(linked->code);
+    host_set_code_writable(true);
     llvm_check(llvm.OrcResourceTrackerRemove(linked->tracker));
+    host_set_code_writable(false);
     llvm.OrcReleaseResourceTracker(linked->tracker);
     free(linked);
     if (++removals % REMOVALS_BETWEEN_SWEEPS == 0)

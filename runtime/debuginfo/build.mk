@@ -1,7 +1,8 @@
-LIBRARY_SOURCES += $(addprefix runtime/debuginfo/,debuginfo.c object_file_elf.c region.c shim_loader.c tables.c)
-LIBRARY_LIBS += -ldl
+LIBRARY_SOURCES += $(addprefix runtime/debuginfo/,debuginfo.c object_file.c object_file_$(SYSTEM).c region.c \
+    shim_loader.c tables.c)
+LIBRARY_LIBS += $(if $(filter linux,$(SYSTEM)),-ldl)
 
-SHIM := $(BUILD)/lib/liblapse-dwarf.so
+SHIM := $(BUILD)/lib/liblapse-dwarf$(LIBRARY_ENDING)
 SHIM_DEFINES := -DSHIM_NAME='"$(notdir $(SHIM))"' -DSHIM_BUILD_DIRECTORY='"$(abspath $(dir $(SHIM)))"' \
     -DSHIM_IS_BUILT=$(USE_LLVM)
 $(call objects,runtime/debuginfo/shim_loader.c) lint/runtime/debuginfo/shim_loader.c: \

@@ -1,4 +1,5 @@
-RUNTIME_SOURCES += $(wildcard runtime/vm/*.c runtime/vm/*/*.c)
+RUNTIME_SOURCES += $(filter-out runtime/vm/os/%,$(wildcard runtime/vm/*.c runtime/vm/*/*.c))
+RUNTIME_SOURCES += $(sort $(wildcard runtime/vm/os/*-$(SYSTEM).c runtime/vm/os/*-$(FAMILY).c))
 RUNTIME_LIBS += -lgc -lutf8proc -lm
 
 # The hosted library, which the binary carries. Each file is known by its name alone.
@@ -11,3 +12,10 @@ $(BUILD)/embedded.c: runtime/vm/embed.sh $(HOSTED_SOURCES) $(sort $(dir $(HOSTED
 
 # A wait's frame must outlast the call that ends it.
 $(call objects,runtime/vm/thread.c): ALL_CFLAGS += -fno-optimize-sibling-calls
+
+CONTEXT_PC_linux_x86_64 := uc_mcontext.gregs[REG_RIP]
+CONTEXT_PC_linux_arm64 := uc_mcontext.pc
+CONTEXT_PC_darwin_x86_64 := uc_mcontext->__ss.__rip
+CONTEXT_PC_darwin_arm64 := uc_mcontext->__ss.__pc
+$(call objects,runtime/vm/os/os-unix.c) lint/runtime/vm/os/os-unix.c: \
+    ALL_CPPFLAGS += '-DCONTEXT_PC=$(CONTEXT_PC_$(SYSTEM)_$(CPU))'

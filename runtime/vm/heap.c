@@ -1,5 +1,6 @@
 #include "runtime/vm/heap.h"
 
+#include "runtime/vm/os/os.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/type.h"
 
@@ -10,15 +11,11 @@
 #include <gc/gc_mark.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 
 enum { FIRST_HEAP_BYTES = 32 << 20 };
 /* The bytes allocated between collections. With a large heap the collector's own rule allows more. */
 enum { LEAST_INTERVAL = 24 << 20, GREATEST_INTERVAL = 384 << 20 };
-
-/* The bounds of the executable's static variables, from the linker. */
-extern char __data_start[], _end[];
 
 /* The collector's usual kind pads each object by a byte, so that a pointer just past it keeps it alive.
  * That would double the size of a boxed number. */
@@ -98,15 +95,6 @@ Value heap_new_small(Type *type, size_t size)
     return object;
 }
 
-/* Huge pages save most of the faults on fresh memory, and the misses in the TLB after that. */
-static void prefer_huge_pages(void *memory, size_t size)
-{
-    enum { HUGE_PAGE = 2 << 20 };
-    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    if (size >= skipped + HUGE_PAGE)
-        madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
-
 static size_t whole_granules(size_t size)
 {
     return (size + HEAP_GRANULE - 1) / HEAP_GRANULE * HEAP_GRANULE;
@@ -124,7 +112,7 @@ void *heap_new_buffer(Type *owner, size_t size, bool scanned)
     Thread *thread = current_thread;
     uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
     void *buffer = scanned ? heap_allocate(size) : heap_allocate_bytes(size);
-    prefer_huge_pages(buffer, size);
+    os_prefer_huge_pages(buffer, size);
     (size <= HEAP_SMALL_LIMIT ? count_small : count_large)(thread, owner, size);
     thread_set_activity(thread, activity);
     return buffer;
@@ -265,13 +253,15 @@ void heap_start(void)
     GC_set_dont_precollect(1);
     GC_INIT();
     GC_set_warn_proc(GC_ignore_warn_proc);
-    GC_add_roots(__data_start, _end);
+    char *static_start, *static_end;
+    os_static_data(&static_start, &static_end);
+    GC_add_roots(static_start, static_end);
     GC_allow_register_threads();
     GC_set_min_bytes_allocd(LEAST_INTERVAL);
     GC_expand_hp(FIRST_HEAP_BYTES);
     /* The collector does not say where its heap is, but lends nearly all of it. */
     void *whole = GC_malloc_atomic_ignore_off_page(FIRST_HEAP_BYTES - (1 << 16));
-    prefer_huge_pages(whole, whole ? GC_size(whole) : 0);
+    os_prefer_huge_pages(whole, whole ? GC_size(whole) : 0);
     GC_free(whole);
     GC_set_on_collection_event(on_collection_event);
     unpadded_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);

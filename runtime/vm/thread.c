@@ -169,8 +169,10 @@ void thread_run_main(void (*body)(void *data), void *data)
     Thread *thread = enlist(NULL, 0);
     sigset_t all, mask;
     sigfillset(&all);
-    sigdelset(&all, GC_get_suspend_signal());
-    sigdelset(&all, GC_get_thr_restart_signal());
+    if (GC_get_suspend_signal() > 0) {
+        sigdelset(&all, GC_get_suspend_signal());
+        sigdelset(&all, GC_get_thr_restart_signal());
+    }
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     pthread_t handle;
     int failure = start_thread(&(Launch){thread, body, data, &mask}, &handle);

@@ -61,8 +61,8 @@ static void begin(void)
     }
     bool waits = peeking;
     pthread_mutex_unlock(&lock);
-    dprintf(STDERR_FILENO,
-            waits ? "\nSIGUSR1: profiling for a second.\n" : "\nSIGUSR1: the profile so far.\n");
+    dprintf(STDERR_FILENO, waits ? "\n%s: profiling for a second.\n" : "\n%s: the profile so far.\n",
+            PEEK_SIGNAL_NAME);
     if (waits)
         nanosleep(&(struct timespec){.tv_sec = PEEK_SECONDS}, NULL);
 }
@@ -89,7 +89,7 @@ static void on_request(int number)
 void peek_install(void)
 {
     if (standby_start(&peeker, peek))
-        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_request, .sa_flags = SA_RESTART}, NULL);
+        sigaction(PEEK_SIGNAL, &(struct sigaction){.sa_handler = on_request, .sa_flags = SA_RESTART}, NULL);
     /* Ending a peek looks names up, so at a fork it must come before the lookup is locked. Handlers that are
      * registered later run sooner, and the first lookup registers its own. */
     lapse_locations(NULL, 0, NULL);

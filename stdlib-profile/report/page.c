@@ -52,7 +52,7 @@ static size_t columns_of(uint32_t point)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_locale);
     locale_t hosts = uselocale(unicode);
-    int columns = wcwidth((wchar_t)point);
+    int columns = wcwidth((int32_t)point);
     uselocale(hosts);
     return columns < 0 ? 1 : (size_t)columns;
 }

@@ -57,7 +57,7 @@ const current_file = Ref("")
 function run_file(path::String)
     text = read(path, String)
     outer = current_file[]
-    current_file[] = isabspath(path) ? path : joinpath(pwd(), path)
+    current_file[] = with_slashes(isabspath(path) ? path : joinpath(pwd(), path))
     try
         return Core.include_text(Main, path, text)
     finally

@@ -97,7 +97,9 @@ end
 rm(path::AbstractString; force::Bool = false, recursive::Bool = false) =
     ccall(:file_remove, Nothing, (Cstring, Bool, Bool), path, force, recursive)
 
-isabspath(path::AbstractString) = startswith(path, '/')
+root_length(path::AbstractString) = ccall(:path_root_length, Int, (Any,), String(path))
+with_slashes(path::AbstractString) = ccall(:path_with_slashes, String, (Cstring,), path)
+isabspath(path::AbstractString) = root_length(path) > 0
 joinpath(path::AbstractString) = String(path)
 joinpath(a::AbstractString, b::AbstractString, rest::AbstractString...) =
     joinpath(isabspath(b) || isempty(a) ? b : endswith(a, '/') ? a * b : a * '/' * b, rest...)
@@ -117,10 +119,12 @@ end
 
 function abspath(path::AbstractString)
     kept = SubString{String}[]
-    for part in split(isabspath(path) ? path : joinpath(pwd(), path), '/'; keepempty = false)
+    whole = with_slashes(isabspath(path) ? path : joinpath(pwd(), path))
+    root = whole[1:root_length(whole)]
+    for part in split(chopprefix(whole, root), '/'; keepempty = false)
         part == ".." ? (isempty(kept) || pop!(kept)) : part == "." || push!(kept, part)
     end
-    return '/' * join(kept, '/')
+    return root * join(kept, '/')
 end
 
 tempdir() = String(chopsuffix(get(ENV, "TMPDIR", "/tmp"), "/"))

@@ -14,29 +14,11 @@ typedef struct {
 
 static Table known_symbols;
 
-/* Variadic, so that the callee is told how many float registers are in use, in case it is too. */
-static void make_call(void *data)
-{
-    ForeignCall *call = data;
-    const uint64_t *i = call->integers;
-    const double *f = call->floats;
-#define ARGUMENTS                                                                                            \
-    i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], i[9], i[10], i[11], i[12], i[13], f[0], f[1],      \
-        f[2], f[3], f[4], f[5], f[6], f[7]
-    if (call->returns_float) {
-        double result = ((double (*)(uint64_t, ...))call->function)(ARGUMENTS);
-        memcpy(&call->result, &result, sizeof result);
-    } else {
-        call->result = ((uint64_t(*)(uint64_t, ...))call->function)(ARGUMENTS);
-    }
-#undef ARGUMENTS
-}
-
 uint64_t foreign_call(ForeignCall *call)
 {
     if (!call->function)
         error_raise_undefined_reference();
-    thread_call_foreign(make_call, call);
+    thread_call_foreign(foreign_make_call, call);
     return call->result;
 }
 
@@ -54,6 +36,7 @@ static void prepare(ForeignCall *call, const Value *arguments, size_t count)
         if (is_float ? floats == FOREIGN_FLOAT_LIMIT : integers == FOREIGN_INTEGER_LIMIT)
             error_raise_message("ArgumentError", "ccall takes at most %d integers or pointers and %d floats",
                                 FOREIGN_INTEGER_LIMIT, FOREIGN_FLOAT_LIMIT);
+        call->float_positions |= (uint64_t)is_float << (i - 3);
         if (is_float)
             call->floats[floats++] = unbox_float(value);
         else
@@ -84,7 +67,7 @@ DEFINE_INTRINSIC(call_service)
 {
     ForeignCall call = {.function = service_find(((Symbol *)arguments[1])->name)->function};
     prepare(&call, arguments, count);
-    make_call(&call);
+    foreign_make_call(&call);
     return result_of(arguments[0], call.result);
 }
 
@@ -103,7 +86,10 @@ static void *open_library(const char *name)
         return library;
     const String *failure = string_from(dlerror());
     for (int version = -1; !library && version < 10; version++)
-        library = dlopen(string_format(version < 0 ? "%s.so" : "%s.so.%d", name, version)->bytes, RTLD_LAZY);
+        library =
+            dlopen(string_format(version < 0 ? "%s" LIBRARY_ENDING : "%s" LIBRARY_ENDING ".%d", name, version)
+                       ->bytes,
+                   RTLD_LAZY);
     if (!library)
         error_raise_message("ErrorException", "could not load library \"%s\"\n%s", name, failure->bytes);
     return library;

@@ -1,5 +1,6 @@
 /* The file system. */
 #include "runtime/vm/heap.h"
+#include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/services/text.h"
 #include "runtime/vm/thread.h"
@@ -82,6 +83,19 @@ static String *directory_current(void)
     return string_from(path);
 }
 
+static String *path_with_slashes(const char *path)
+{
+    String *copy = string_from(path);
+    os_normalize_path(copy->bytes);
+    return copy;
+}
+
+static int64_t path_root_length(const String *path)
+{
+    char start[4] = "";
+    return (int64_t)os_normalize_path(strncat(start, path->bytes, sizeof start - 1));
+}
+
 /* Each name is followed by a slash. */
 static String *directory_list(const char *path)
 {
@@ -100,8 +114,9 @@ static String *directory_list(const char *path)
 }
 
 const Service file_services[] = {
-    SERVICE(file_kind),      SERVICE(file_size),
-    SERVICE(file_remove),    SERVICE(file_remove_at_exit),
-    SERVICE(directory_make), SERVICE(directory_current),
-    SERVICE(directory_list), {0},
+    SERVICE(file_kind),        SERVICE(file_size),
+    SERVICE(file_remove),      SERVICE(file_remove_at_exit),
+    SERVICE(directory_make),   SERVICE(directory_current),
+    SERVICE(directory_list),   SERVICE(path_with_slashes),
+    SERVICE(path_root_length), {0},
 };

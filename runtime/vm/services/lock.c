@@ -1,15 +1,13 @@
 #include "runtime/vm/services/lock.h"
 
+#include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
 
 #include <limits.h>
-#include <linux/futex.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
 
 /* Each release wakes the sleepers so that they can name the new holder. The limit keeps a long queue
  * from taking quadratic time. The spin is about as long as a sleep and a wake would take. */
@@ -25,8 +23,7 @@ typedef struct {
 static void sleep_on_futex(void *data)
 {
     Sleeper *sleeper = data;
-    sleeper->woken =
-        !syscall(SYS_futex, &sleeper->signal->wakeups, FUTEX_WAIT_PRIVATE, sleeper->seen, NULL, NULL, 0);
+    sleeper->woken = !os_wait_on(&sleeper->signal->wakeups, sleeper->seen);
 }
 
 /* For a caller that has counted itself in. */
@@ -40,7 +37,7 @@ static void sleep_on(Signal *signal, uint32_t seen, lapse_state cause, uint64_t 
 
 static void wake_sleepers(Signal *signal, int most)
 {
-    long woken = syscall(SYS_futex, &signal->wakeups, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
+    long woken = os_wake(&signal->wakeups, most);
     if (woken > 0)
         signal->sleepers -= (uint32_t)woken;
 }
@@ -121,13 +118,13 @@ static void signal_wake(Signal *signal, bool all)
 
 typedef struct {
     struct timespec until;
-    int interrupted;
+    bool interrupted;
 } Nap;
 
 static void take_nap(void *data)
 {
     Nap *nap = data;
-    nap->interrupted = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &nap->until, NULL);
+    nap->interrupted = !os_sleep_until(&nap->until);
 }
 
 static void sleep_seconds(double seconds)

@@ -1,10 +1,10 @@
 /* The process: its arguments, environment, clocks, heap and libraries. */
+#include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/vm.h"
 
 #include <dlfcn.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -59,8 +59,7 @@ static int64_t parallel_width(void)
     if (!known) {
         const char *setting = getenv("JULIA_NUM_THREADS");
         long asked = setting ? strtol(setting, NULL, 10) : 0;
-        cpu_set_t allowed;
-        known = asked > 0 ? asked : sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+        known = asked > 0 ? asked : os_cpu_count();
     }
     return known;
 }
@@ -102,7 +101,9 @@ static void *library_open(const char *name, bool now, bool global)
 {
     int flags = (now ? RTLD_NOW : RTLD_LAZY) | (global ? RTLD_GLOBAL : RTLD_LOCAL);
     void *library = dlopen(name, flags);
-    return library || strstr(name, ".so") ? library : dlopen(string_format("%s.so", name)->bytes, flags);
+    return library || strstr(name, LIBRARY_ENDING)
+               ? library
+               : dlopen(string_format("%s" LIBRARY_ENDING, name)->bytes, flags);
 }
 
 const Service process_services[] = {

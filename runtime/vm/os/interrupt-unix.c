@@ -2,24 +2,18 @@
  * the runtime's, so the handler raises from inside it. A signal that lands anywhere else is repeated by
  * a timer until one of the two has happened. */
 #include "runtime/vm/compiler.h"
+#include "runtime/vm/os/os.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/vm.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <time.h>
-
-static timer_t retry_timer;
-
-static void retry_after(long nanoseconds)
-{
-    timer_settime(retry_timer, 0, &(struct itimerspec){.it_value = {0, nanoseconds}}, NULL);
-}
+#include <sys/ucontext.h>
 
 static _Noreturn void raise_pending(const void *signal_context)
 {
     current_thread->interrupted = 0;
-    retry_after(0);
+    os_repeat_interrupt(0);
     error_raise_interrupt(signal_context);
 }
 
@@ -31,27 +25,26 @@ void thread_check_interrupt(void)
 
 static void on_interrupt(int number, siginfo_t *info, void *data)
 {
-    (void)number;
     const ucontext_t *context = data;
     Thread *thread = current_thread;
-    if (!thread || (info->si_code == SI_TIMER && !thread->interrupted))
+    if (!thread || (os_is_repeat(number, info->si_code) && !thread->interrupted))
         return;
     thread->interrupted = 1;
     const Compiler *compiler = vm_options.compiler;
-    uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    uintptr_t pc = os_interrupted_pc(context);
     if (compiler && compiler->owns && compiler->owns(pc) && !thread->lock_depth) {
         pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
         raise_pending(context);
     }
     int error = errno;
-    retry_after(200000);
+    os_repeat_interrupt(200000);
     errno = error;
 }
 
 void vm_catch_interrupts(void)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
     const struct sigaction action = {.sa_sigaction = on_interrupt, .sa_flags = SA_SIGINFO};
-    if (timer_create(CLOCK_MONOTONIC, &event, &retry_timer) || sigaction(SIGINT, &action, NULL))
+    int repeat = os_prepare_repeats();
+    if (!repeat || sigaction(repeat, &action, NULL) || sigaction(SIGINT, &action, NULL))
         error_raise_message("ErrorException", "cannot catch Ctrl-C");
 }

@@ -1,0 +1,92 @@
+/* Mach-O images and objects, on disk, in the shared cache or generated. Fat files are not read. */
+#include "runtime/debuginfo/object_bytes.h"
+
+#include <mach-o/loader.h>
+#include <mach-o/nlist.h>
+#include <string.h>
+
+typedef struct {
+    struct section_64 sections[MAX_SECT];
+    size_t section_count;
+    struct symtab_command table;
+    uint64_t shift; /* from an offset of the symbol table to one in the object's bytes */
+} mach_file;
+
+static void read_segment(const lapse_object *object, uint64_t offset, bool is_mapped, mach_file *file)
+{
+    struct segment_command_64 segment;
+    if (!object_read(object, offset, &segment, sizeof segment))
+        return;
+    if (is_mapped && strncmp(segment.segname, SEG_TEXT, sizeof segment.segname) == 0)
+        file->shift -= segment.vmaddr;
+    if (is_mapped && strncmp(segment.segname, SEG_LINKEDIT, sizeof segment.segname) == 0)
+        file->shift += segment.vmaddr - segment.fileoff;
+    for (size_t i = 0; i < segment.nsects && file->section_count < MAX_SECT; i++)
+        if (object_read(object, offset + sizeof segment + i * sizeof *file->sections,
+                        &file->sections[file->section_count], sizeof *file->sections))
+            file->section_count++;
+}
+
+static void read_commands(const lapse_object *object, mach_file *file)
+{
+    struct mach_header_64 header;
+    struct load_command command;
+    *file = (mach_file){0};
+    if (!object_read(object, 0, &header, sizeof header) || header.magic != MH_MAGIC_64)
+        return;
+    uint64_t offset = sizeof header;
+    for (uint32_t i = 0;
+         i < header.ncmds && object_read(object, offset, &command, sizeof command) && command.cmdsize; i++) {
+        if (command.cmd == LC_SEGMENT_64)
+            read_segment(object, offset, header.flags & MH_DYLIB_IN_CACHE, file);
+        else if (command.cmd == LC_SYMTAB)
+            object_read(object, offset, &file->table, sizeof file->table);
+        offset += command.cmdsize;
+    }
+}
+
+bool object_file_has_dwarf(const lapse_object *object)
+{
+    mach_file file;
+    read_commands(object, &file);
+    for (size_t i = 0; i < file.section_count; i++)
+        if (strncmp(file.sections[i].sectname, "__debug_info", sizeof file.sections[i].sectname) == 0)
+            return true;
+    return false;
+}
+
+/* dSYM bundles are not looked for. */
+lapse_object object_file_map_debug(const lapse_object *image)
+{
+    (void)image;
+    return (lapse_object){0};
+}
+
+/* A name from C has an underscore before it. One without is the assembler's own. */
+static void add_symbol(region *memory, const lapse_object *object, const mach_file *file,
+                       const struct nlist_64 *symbol, object_symbols *symbols)
+{
+    size_t index = symbol->n_sect - 1u;
+    if (symbol->n_type & N_STAB || (symbol->n_type & N_TYPE) != N_SECT || index >= file->section_count)
+        return;
+    const struct section_64 *section = &file->sections[index];
+    const char *name = object_string(object, file->shift + file->table.stroff + symbol->n_un.n_strx);
+    uint64_t base = section->addr;
+    if (section->flags & S_ATTR_SOME_INSTRUCTIONS && name && name[0] == '_' &&
+        object_place(object, index, &base))
+        ARRAY_APPEND(memory, *symbols,
+                     (object_symbol){base + symbol->n_value - section->addr, base + section->size, name + 1,
+                                     !(symbol->n_type & N_EXT)});
+}
+
+void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols)
+{
+    mach_file file;
+    read_commands(object, &file);
+    struct nlist_64 symbol;
+    uint64_t first = file.shift + file.table.symoff;
+    for (uint32_t i = 0;
+         i < file.table.nsyms && object_read(object, first + i * sizeof symbol, &symbol, sizeof symbol); i++)
+        add_symbol(memory, object, &file, &symbol, symbols);
+    object_sort_symbols(symbols);
+}
