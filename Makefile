@@ -27,7 +27,7 @@ step = @$(if $(findstring s,$(firstword $(MAKEFLAGS))),,printf '  %-5s %s\n' $(1
 # Packages may change what Make.inc finds, so a target that installs them builds in a second make.
 DEPENDENCIES = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' LLVM_CONFIG='$(LLVM_CONFIG)' \
     CLANG_FORMAT='$(CLANG_FORMAT)' CLANG_TIDY='$(CLANG_TIDY)' sh scripts/dependencies.sh
-BUILD_GROUPS := build $(if $(filter 1,$(USE_LLVM)),llvm)
+BUILD_GROUPS := $(if $(filter linux,$(SYSTEM)),build $(if $(filter 1,$(USE_LLVM)),llvm))
 
 # Each directory's build.mk adds to these.
 LIBRARY_SOURCES :=
@@ -43,7 +43,7 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 include cli/build.mk $(wildcard integrations/*/build.mk test/*/build.mk) test/build.mk scripts/lint.mk
 
-all: $(BUILD)/settings $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse.so $(PRODUCTS)
+all: $(BUILD)/settings $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse$(LIBRARY_ENDING) $(PRODUCTS)
 
 demo:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS)
@@ -71,7 +71,7 @@ $(BUILD)/settings:
 
 $(SHIM): $(BUILD)/settings
 
-$(LIBRARY_OBJECTS): ALL_CFLAGS += -fPIC -fvisibility=hidden
+$(LIBRARY_OBJECTS): ALL_CFLAGS += $(LIBRARY_CFLAGS)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call step,CC,$<)
@@ -85,15 +85,15 @@ $(BUILD)/obj/%.o: %.S $(BUILD)/settings
 $(BUILD)/obj/liblapse.o: $(LIBRARY_OBJECTS)
 	$(call step,LINK,$@)
 	$(CC) -r -nostdlib $^ -o $@
-	$(OBJCOPY) --localize-hidden $@
+	$(call localize,$@)
 
 $(BUILD)/lib/liblapse.a: $(BUILD)/obj/liblapse.o
 	$(call step,AR,$@)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/lib/liblapse.so: $(LIBRARY_OBJECTS)
+$(BUILD)/lib/liblapse$(LIBRARY_ENDING): $(LIBRARY_OBJECTS)
 	$(call step,LINK,$@)
-	$(CC) -shared $(ALL_LDFLAGS) -Wl,-z,now -Wl,-z,defs $^ $(LIBRARY_LIBS) -o $@
+	$(CC) -shared $(ALL_LDFLAGS) $(SHARED_LIBRARY_FLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,6 +1,6 @@
-LAPSE := $(BUILD)/bin/lapse
-CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
-CLI_LIBS := -ledit
+LAPSE := $(BUILD)/bin/lapse$(PROGRAM_ENDING)
+CLI_OBJECTS := $(call objects,$(filter-out %-unix.c %-win.c,$(wildcard cli/*.c)) $(wildcard cli/*-$(FAMILY).*c))
+CLI_LIBS := $(if $(filter unix,$(FAMILY)),-ledit)
 
 $(CLI_OBJECTS) $(addprefix lint/,$(wildcard cli/*.c)): ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'
 
@@ -9,3 +9,7 @@ $(LAPSE): $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/lib/liblapse.a | $(SHIM)
 	$(CC) $(ALL_LDFLAGS) $^ $(CLI_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
 
 PRODUCTS += $(LAPSE)
+
+$(BUILD)/obj/%.o: %.rc
+	$(call step,RC,$<)
+	$(WINDRES) $< $@

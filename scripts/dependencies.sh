@@ -28,6 +28,14 @@ viewers npm command npm
 viewers chromium command ${CHROMIUM:-chromium}
 viewers gdb command gdb
 viewers linux-perf command perf
+arm64 gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc
+arm64 g++-aarch64-linux-gnu command aarch64-linux-gnu-g++
+arm64 qemu-user command qemu-aarch64
+windows gcc-mingw-w64-x86-64-win32 command x86_64-w64-mingw32-gcc
+windows libz-mingw-w64-dev file /usr/x86_64-w64-mingw32/lib/libz.a
+windows wine64 file /usr/lib/wine/wine64
+darwin curl command curl
+darwin bzip2 command bzip2
 lint clang-format command $CLANG_FORMAT
 lint clang-tidy command $CLANG_TIDY
 lint shellcheck command shellcheck
@@ -46,6 +54,7 @@ is_present() {
     # shellcheck disable=SC2086 # CC and CPPFLAGS may each be several words
     case $1 in
     command) command -v "${2%% *}" ;;
+    file) test -e "$2" ;;
     header) echo "#include <$2>" | $CC $CPPFLAGS -E -x c - ;;
     llvm) test -f "$("$LLVM_CONFIG" --includedir)/$2" ;;
     esac >/dev/null 2>&1

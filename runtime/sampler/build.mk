@@ -25,5 +25,5 @@ LIBRARY_SOURCES += $(SAMPLER_SOURCES)
 LIBRARY_LIBS += $(SAMPLER_LIBS)
 
 # Binds at load time, so that a first call in the handler does not enter the dynamic linker.
-$(call objects,$(HANDLER_SOURCES)): ALL_CFLAGS += -fno-plt
+$(call objects,$(HANDLER_SOURCES)): ALL_CFLAGS += $(if $(filter linux,$(SYSTEM)),-fno-plt)
 $(call objects,$(SAMPLER)/cpu-arm64.c): ALL_CPPFLAGS += -DCPU_ADDRESS_BITS=$(if $(filter darwin,$(SYSTEM)),47,48)

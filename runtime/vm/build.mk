@@ -19,3 +19,7 @@ CONTEXT_PC_darwin_x86_64 := uc_mcontext->__ss.__rip
 CONTEXT_PC_darwin_arm64 := uc_mcontext->__ss.__pc
 $(call objects,runtime/vm/os/os-unix.c) lint/runtime/vm/os/os-unix.c: \
     ALL_CPPFLAGS += '-DCONTEXT_PC=$(CONTEXT_PC_$(SYSTEM)_$(CPU))'
+
+LOADING_SOURCES := runtime/vm/intrinsics/foreign.c runtime/vm/services/process.c
+$(call objects,$(LOADING_SOURCES)) $(addprefix lint/,$(LOADING_SOURCES)): \
+    ALL_CPPFLAGS += -DLIBRARY_ENDING='"$(LIBRARY_ENDING)"'

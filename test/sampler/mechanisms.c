@@ -237,7 +237,8 @@ static bool is_allowed_in_handler(const char *symbol)
 {
     static const char *const patterns[] = {"_dl_find_object",  "clock_gettime",
                                            "gettid",           "sched_getcpu",
-                                           "syscall",          "memcpy",
+                                           "syscall",
+"__aarch64_cas8_acq_rel",          "memcpy",
                                            "memset",           "__errno_location",
                                            "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_",
                                            "code_pages",       "code_recent_libraries",

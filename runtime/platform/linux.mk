@@ -1,0 +1,5 @@
+# How Linux spells the build's steps. Make.inc includes this file, or darwin.mk or win.mk.
+LIBRARY_ENDING := .so
+LIBRARY_CFLAGS := -fPIC -fvisibility=hidden
+SHARED_LIBRARY_FLAGS := -Wl,-z,now -Wl,-z,defs
+localize = $(OBJCOPY) --localize-hidden $(1)
