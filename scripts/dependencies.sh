@@ -34,8 +34,6 @@ arm64 qemu-user command qemu-aarch64
 windows gcc-mingw-w64-x86-64-win32 command x86_64-w64-mingw32-gcc
 windows libz-mingw-w64-dev file /usr/x86_64-w64-mingw32/lib/libz.a
 windows wine64 file /usr/lib/wine/wine64
-darwin curl command curl
-darwin bzip2 command bzip2
 lint clang-format command $CLANG_FORMAT
 lint clang-tidy command $CLANG_TIDY
 lint shellcheck command shellcheck

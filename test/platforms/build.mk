@@ -1,32 +1,39 @@
-# docs/platforms.md describes these targets. Each installs what it needs, and then builds in a second make.
-.PHONY: test-arm64 test-windows build-darwin arm64-programs
+# docs/platforms.md describes these targets. A cross build installs what it needs, and is then a second make.
+.PHONY: test-host every-object
 
 PLATFORMS := test/platforms
-CROSS_OPTIMIZE := -O1
 
-# ---- Linux arm64, under qemu-user ----
+# The arm64 walk by frame records, on whichever CPU runs the tests.
+RECORDS_TEST := $(BUILD)/test/records
+C_TESTS += $(RECORDS_TEST)
 
-ARM64 := $(abspath $(BUILD))/arm64
-ARM64_ROOT := $(ARM64)/root
-ARM64_LIBRARIES := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu
-ARM64_SETTINGS = BUILD=$(BUILD)/arm64 CPU=arm64 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
-    OBJCOPY=aarch64-linux-gnu-objcopy LLVM_LIBDIR=$(ARM64_LIBRARIES) \
-    CPPFLAGS='-I$(ARM64)/include -idirafter $(ARM64_ROOT)/usr/include -idirafter $(ARM64_ROOT)/usr/include/aarch64-linux-gnu' \
-    LDFLAGS='--sysroot=$(ARM64_ROOT) $(ARM64)/qemu.o -Wl,--wrap=syscall -L$(ARM64_LIBRARIES) -Wl,-rpath-link,$(ARM64_LIBRARIES):$(ARM64_ROOT)/lib/aarch64-linux-gnu'
+$(RECORDS_TEST): $(PLATFORMS)/records.c test/support/check-main.c $(addprefix $(SAMPLER)/,coarse-clock.c \
+    cpu-arm64.c records-arm64.c rule-cache.c rules-records.c unwind.c) $(wildcard $(SAMPLER)/*.h) $(BUILD)/settings
+	$(call step,CC,$@)
+	$(CC) $(ALL_CPPFLAGS) -DCPU_ADDRESS_BITS=47 $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.c,$^) \
+	    $(shell pkg-config --libs check) -o $@
 
-# LLVM's headers are the same for every CPU, but for the name of the native target.
-$(ARM64)/fetched: $(PLATFORMS)/fetch.sh
-	sh $< arm64 $(ARM64_ROOT) libunwind-dev zlib1g-dev libgc-dev libedit-dev libutf8proc-dev check \
-	    libllvm$(LLVM_MAJOR)
-	ln -sf $(ARM64_LIBRARIES)/libLLVM-$(LLVM_MAJOR).so* $(ARM64_LIBRARIES)/libLLVM.so
-	mkdir -p $(ARM64)/include/llvm/Config
-	sed /LLVM_NATIVE/s/X86/AArch64/ $(LLVM_INCLUDE)/llvm/Config/llvm-config.h > $(ARM64)/include/llvm/Config/llvm-config.h
-	touch $@
-LLVM_MAJOR = $(firstword $(subst ., ,$(shell $(LLVM_CONFIG) --version)))
+# ---- Built for Windows and macOS ----
 
-$(ARM64)/qemu.o: $(PLATFORMS)/qemu.c
-	$(call step,CC,$<)
-	aarch64-linux-gnu-gcc -D_GNU_SOURCE $(WARNINGS) -O2 -fPIC -c $< -o $@
+HOST := $(BUILD)/test/host$(PROGRAM_ENDING)
+HOST_PLUGIN := $(BUILD)/test/plugin$(LIBRARY_ENDING)
+HOST_OBJECTS := $(call objects,$(PLATFORMS)/host.c $(PLATFORMS)/host-$(SYSTEM).c)
 
-x-arm64:
-	$(MAKE) $(ARM64_SETTINGS) $(T)
+# The host knows its stacks, so none of its functions may be split, cloned or left by a jump.
+$(HOST_OBJECTS): ALL_CFLAGS += -O1 -fno-optimize-sibling-calls
+
+$(HOST): $(HOST_OBJECTS) $(LIBRARY_OBJECTS) | $(HOST_PLUGIN)
+	$(call step,LINK,$@)
+	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+$(HOST_PLUGIN): $(call objects,$(PLATFORMS)/plugin.c)
+	$(call step,LINK,$@)
+	$(CC) -shared $^ -o $@
+
+test-host: $(HOST)
+	$(HOST) $(HOST_PLUGIN)
+
+# For a cross build, which has LLVM's headers and no library to link.
+every-object: $(LIBRARY_OBJECTS) $(RUNTIME_OBJECTS) $(CLI_OBJECTS)
+
+include $(addprefix $(PLATFORMS)/,arm64.mk windows.mk darwin.mk)

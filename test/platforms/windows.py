@@ -1,0 +1,92 @@
+"""Runs the Windows build under Wine: liblapse's test host, the script tests, and the Profile module."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+import run as runner
+from harness import process
+from harness.scripts import find_scripts
+
+BUILD = process.BUILD / "windows"
+WINE = ["/usr/lib/wine/wine64"]
+SERVER = "/usr/lib/wine/wineserver64"
+LAPSE = [*WINE, BUILD / "bin" / "lapse.exe"]
+
+SKIPPED = {
+}
+
+PROFILED = """
+using Profile
+function größe(n::Int)
+    total = 0.0
+    for i in 1:n
+        total += sqrt(i)
+    end
+    return total
+end
+@profile while Profile.len_data() < 5000; größe(100_000); end
+Profile.print()
+Profile.save(raw"{path}");
+"""
+
+
+def run_host():
+    outcome = process.run([*WINE, BUILD / "test" / "host.exe", BUILD / "test" / "plugin.dll"], seconds=1200)
+    print(outcome.output, end="")
+    return 0 if outcome.status == 0 else print("The test host", outcome.ending(), outcome.errors) or 1
+
+
+def profile_and_report(from_file):
+    """Linux's lapse opens what lapse.exe saved, under a Windows path that is not ASCII."""
+    with tempfile.TemporaryDirectory() as scratch:
+        saved, program = f"{scratch}/größe.pb.gz", f"{scratch}/app.jl"
+        windows_path = lambda path: "Z:" + path.replace("/", "\\")
+        text = PROFILED.format(path=windows_path(saved))
+        with open(program, "w", newline="\r\n") as file:
+            file.write(text)
+        printed = process.run([*LAPSE, windows_path(program)]) if from_file else process.run(LAPSE, text=text)
+        reported = process.run([process.LAPSE, "report", saved])
+    faults = [f"{outcome.ending()}\n{outcome.output}{outcome.errors}" for outcome in (printed, reported)
+              if outcome.status or outcome.errors or "größe" not in outcome.output]
+    return runner.Result(failed=1, detail="\n".join(faults)) if faults else runner.Result(passed=1)
+
+
+def cases():
+    yield runner.Case("Profile from a file", partial(profile_and_report, True))
+    yield runner.Case("Profile from the REPL", partial(profile_and_report, False))
+    for script in find_scripts():
+        if script.slow_modes or (script.modes and "auto" not in script.modes):
+            continue
+        if str(script.path) in SKIPPED:
+            print(f"Skipping {script.path}: {SKIPPED[str(script.path)]}")
+        else:
+            yield runner.Case(str(script.path), partial(runner.run_script, script, LAPSE, runner.SCRIPT_SECONDS))
+
+
+def run_tests(options):
+    chosen = [case for case in cases() if not options.only or any(text in case.name for text in options.only)]
+    failed = run_host() if not options.only or "host" in options.only else 0
+    total = runner.run_cases(chosen, options)
+    print(f"Windows under Wine: {total.passed} passed, {total.failed + failed} failed")
+    return total.failed + failed
+
+
+def main():
+    os.environ.update(WINEPREFIX=str(BUILD / "wine"), WINEDEBUG="-all", LC_ALL="C.UTF-8",
+                      WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe,winemenubuilder.exe=")
+    (BUILD / "wine").mkdir(exist_ok=True)
+    # The server and Wine's services stay for all the tests, and must not hold the first test's pipes.
+    quietly = partial(subprocess.run, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    quietly([SERVER, "--persistent"])
+    try:
+        quietly([*WINE, "wineboot"], timeout=600, check=True)
+        return 1 if run_tests(runner.parse_options()) else 0
+    finally:
+        quietly([SERVER, "--kill"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
