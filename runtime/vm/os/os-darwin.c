@@ -14,14 +14,16 @@ int __ulock_wake(uint32_t operation, void *address, uint64_t value);
 /* From the linker. */
 extern const struct mach_header_64 _mh_execute_header;
 
-void os_wait_on(_Atomic uint32_t *word, uint32_t seen)
+bool os_wait_on(_Atomic uint32_t *word, uint32_t seen)
 {
     __ulock_wait(UL_COMPARE_AND_WAIT, (void *)word, seen, 0);
+    return false;
 }
 
-void os_wake(_Atomic uint32_t *word, int most)
+long os_wake(_Atomic uint32_t *word, int most)
 {
     __ulock_wake(UL_COMPARE_AND_WAIT | (most > 1 ? ULF_WAKE_ALL : 0), (void *)word, 0);
+    return 0;
 }
 
 bool os_sleep_until(const struct timespec *until)

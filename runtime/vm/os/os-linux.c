@@ -12,14 +12,14 @@ extern char __data_start[], _end[];
 
 static timer_t repeater;
 
-void os_wait_on(_Atomic uint32_t *word, uint32_t seen)
+bool os_wait_on(_Atomic uint32_t *word, uint32_t seen)
 {
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+    return syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0) == 0;
 }
 
-void os_wake(_Atomic uint32_t *word, int most)
+long os_wake(_Atomic uint32_t *word, int most)
 {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
+    return syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
 }
 
 bool os_sleep_until(const struct timespec *until)

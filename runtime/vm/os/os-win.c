@@ -10,14 +10,16 @@ enum { LONGEST_WAIT_MS = 100 };
 /* From the linker. The second pair follows the first, with read-only sections between them. */
 extern char __data_start__[], __bss_end__[];
 
-void os_wait_on(_Atomic uint32_t *word, uint32_t seen)
+bool os_wait_on(_Atomic uint32_t *word, uint32_t seen)
 {
     WaitOnAddress((void *)word, &seen, sizeof seen, LONGEST_WAIT_MS);
+    return false;
 }
 
-void os_wake(_Atomic uint32_t *word, int most)
+long os_wake(_Atomic uint32_t *word, int most)
 {
     (most > 1 ? WakeByAddressAll : WakeByAddressSingle)((void *)word);
+    return 0;
 }
 
 bool os_sleep_until(const struct timespec *until)

@@ -7,10 +7,12 @@
 #include <stdint.h>
 #include <time.h>
 
-/* Sleeps unless the word differs from `seen`. It may return early, and does at Ctrl-C. */
-void os_wait_on(_Atomic uint32_t *word, uint32_t seen);
-/* Wakes at least `most` of those that sleep on the word, if there are so many. */
-void os_wake(_Atomic uint32_t *word, int most);
+/* Sleeps unless the word differs from `seen`. It may return early, and does at Ctrl-C.
+ * True if an os_wake has counted this sleep. */
+bool os_wait_on(_Atomic uint32_t *word, uint32_t seen);
+/* Wakes at least `most` of those that sleep on the word, if there are so many, and counts them where
+ * the system can. */
+long os_wake(_Atomic uint32_t *word, int most);
 /* On CLOCK_MONOTONIC. False if it returned early, as it does at Ctrl-C. */
 bool os_sleep_until(const struct timespec *until);
 

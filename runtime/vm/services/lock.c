@@ -23,7 +23,7 @@ typedef struct {
 static void sleep_on_futex(void *data)
 {
     Sleeper *sleeper = data;
-    sleeper->woken = !os_wait_on(&sleeper->signal->wakeups, sleeper->seen);
+    sleeper->woken = os_wait_on(&sleeper->signal->wakeups, sleeper->seen);
 }
 
 /* For a caller that has counted itself in. */
