@@ -1,4 +1,5 @@
 # The standard library. A file's signatures may name only the types of the files before it.
+# A function's body is parsed when it is first called. Until then only its indentation shows where it ends.
 Core.include_library(Base, "boot.jl")
 Core.include_library(Base, "lowering.jl")
 Core.include_library(Base, "types.jl")
