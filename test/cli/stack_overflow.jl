@@ -3,9 +3,10 @@ forever(n) = forever(n + 1) + 1
 through_library(n) = sum(map(through_library, [n + 1]))
 dynamic(f) = Any[f][1](f) + 1
 
+# The calls are hidden, or Julia would prove that they cannot throw and drop the handlers.
 function outcome(f, x)
     try
-        f(x)
+        Any[f][1](x)
     catch e
         typeof(e)
     end
@@ -22,7 +23,7 @@ println(all(task -> fetch(task) === StackOverflowError, tasks)) # expect: true
 cleaned = Ref(false)
 function guarded(n)
     try
-        forever(n)
+        Any[forever][1](n)
     finally
         cleaned[] = true
     end
