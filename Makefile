@@ -1,6 +1,7 @@
 # make              builds build/bin/lapse and build/lib/liblapse.{a,so}; installs nothing
 # make demo         installs missing packages, builds, and profiles an example
 # make testall      installs missing packages, builds, and runs every quick test
+# make install      installs under PREFIX (/usr/local), staged in DESTDIR; `make uninstall` undoes it
 # make help         lists these targets; test/README.md has those for tests and benchmarks
 # make lint         checks format and style; `make lint/cli/main.c` checks one file
 # make format       formats all C and C++
@@ -42,6 +43,7 @@ include $(wildcard runtime/*/build.mk) jit/build.mk stdlib-profile/build.mk stdl
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 include cli/build.mk $(wildcard integrations/*/build.mk test/*/build.mk) test/build.mk scripts/lint.mk
+include scripts/install.mk
 
 all: $(BUILD)/settings $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse$(LIBRARY_ENDING) $(PRODUCTS)
 

@@ -1,5 +1,6 @@
 LAPSE := $(BUILD)/bin/lapse$(PROGRAM_ENDING)
-CLI_OBJECTS := $(call objects,$(filter-out %-unix.c %-win.c,$(wildcard cli/*.c)) $(wildcard cli/*-$(FAMILY).*c))
+CLI_OBJECTS := $(call objects,$(filter-out %-unix.c %-win.c $(if $(filter linux,$(SYSTEM)),,cli/record_%), \
+    $(wildcard cli/*.c)) $(wildcard cli/*-$(FAMILY).*c))
 CLI_LIBS := $(if $(filter unix,$(FAMILY)),-ledit)
 
 $(CLI_OBJECTS) $(addprefix lint/,$(wildcard cli/*.c)): ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'

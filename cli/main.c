@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/profile_command.h"
 #include "cli/program.h"
+#include "cli/record_command.h"
 #include "cli/repl.h"
 #include "cli/report_command.h"
 #include "jit/tools.h"
@@ -19,6 +20,9 @@ typedef struct {
 
 static const Subcommand subcommands[] = {
     {"profile", "Run a program, and print where its time went", profile_command},
+#ifdef LAPSE_PRELOAD_NAME
+    {"record", "Profile a native program, unmodified", record_command},
+#endif
     {"report", "Print, merge or convert saved profiles", report_command},
     {"diff", "Compare two saved profiles", diff_command},
 };

@@ -22,6 +22,15 @@ llvm $(llvm_package) llvm llvm-c/Orc.h
 test check header check.h
 test pkgconf command pkg-config
 test python3 command $PYTHON
+test g++ command $CXX
+test lua5.4 command lua5.4
+test liblua5.4-dev header lua5.4/lua.h
+peers linux-perf command perf
+peers google-perftools command google-pprof
+peers perl command perl
+peers sqlite3 command sqlite3
+peers xz-utils command xz
+peers clang command clang
 viewers golang-go command go
 viewers nodejs command node
 viewers npm command npm

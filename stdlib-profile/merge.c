@@ -124,6 +124,7 @@ static void merge_stats(lapse_stats *into, const lapse_stats *from)
     into->stacks_walked += from->stacks_walked;
     into->hosted_ns += from->hosted_ns;
     into->ticks += from->ticks;
+    into->clocks |= from->clocks;
     into->signals_sent += from->signals_sent;
     into->sampler_cpu_ns += from->sampler_cpu_ns;
     for (size_t i = 0; i < LAPSE_LOSS_COUNT; i++)

@@ -4,6 +4,8 @@
 #include "runtime/debuginfo/shim_loader.h"
 #include "runtime/sampler/describe.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -143,12 +145,34 @@ static void add_frame(debuginfo *info, dwarf_frame found, bool native)
     ARRAY_APPEND(&info->memory, info->frames, frame);
 }
 
+/* The functions of a stripped image are told apart by where they start, as a disassembler shows them. */
+static const char *name_without_symbol(debuginfo *info, const code_file *file, uint64_t address)
+{
+    char name[64];
+    uint64_t start = file->description.generated ? 0 : object_file_function_start(&file->object, address);
+    snprintf(name, sizeof name, "(function at 0x%" PRIx64 ")", start);
+    return start ? interner_string(&info->memory, &info->strings, name) : NO_SYMBOL;
+}
+
+static void add_row_frame(debuginfo *info, const code_description *code, uint64_t address)
+{
+    function_description function;
+    function_describe(code->function, &function);
+    const debug_frame frame = {function.name, function.file, code_row_at(code, address)->line,
+                               .library = function.library};
+    ARRAY_APPEND(&info->memory, info->frames, frame);
+}
+
 void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool native_lines)
 {
     info->frames.count = 0;
     code_file *file = file_of(info, code);
     if (!file) {
         add_frame(info, (dwarf_frame){NO_SYMBOL, "(freed code)", 0}, false);
+        return;
+    }
+    if (file->description.function) {
+        add_row_frame(info, &file->description, address);
         return;
     }
     if (!file->description.generated)
@@ -160,7 +184,7 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     bool wants_lines = file->description.generated ? hosted : native_lines;
     const dwarf_frame *frames = NULL;
     size_t count = wants_lines ? read_dwarf(file, address, &frames) : 0;
-    dwarf_frame plain = {symbol ? symbol : NO_SYMBOL, file->name, 0};
+    dwarf_frame plain = {symbol ? symbol : name_without_symbol(info, file, address), file->name, 0};
     for (size_t i = 0; i < count; i++) {
         dwarf_frame frame = frames[i];
         /* A library's DWARF has its private alias for a function; the symbol is the name that callers use. */

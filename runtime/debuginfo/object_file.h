@@ -25,6 +25,10 @@ bool object_file_has_dwarf(const lapse_object *object);
 /* Reads the functions of an object, which may be corrupt. */
 void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols);
 
+/* Where the function at an address of a linked image starts, by its unwind data. Zero if that is not known.
+ */
+uint64_t object_file_function_start(const lapse_object *image, uint64_t address);
+
 /* Null if no function covers the address. */
 const char *object_symbol_at(const object_symbols *symbols, uint64_t address);
 

@@ -90,3 +90,9 @@ void object_file_read_symbols(region *memory, const lapse_object *object, object
         add_symbol(memory, object, &file, &symbol, symbols);
     object_sort_symbols(symbols);
 }
+
+uint64_t object_file_function_start(const lapse_object *image, uint64_t address)
+{
+    (void)image, (void)address;
+    return 0;
+}

@@ -97,3 +97,32 @@ void object_file_read_symbols(region *memory, const lapse_object *object, object
     }
     object_sort_symbols(symbols);
 }
+
+/* Linkers follow the header with a sorted table of pairs of offsets from it, the first a function's start. */
+uint64_t object_file_function_start(const lapse_object *image, uint64_t address)
+{
+    enum { ENCODED_COUNT = 0x03, ENCODED_PAIRS = 0x3b };
+    struct {
+        uint8_t version, pointer_encoding, count_encoding, pair_encoding;
+        uint32_t pointer, count;
+    } header;
+    Elf64_Shdr section;
+    if (!find_section(image, ".eh_frame_hdr", &section) ||
+        !object_read(image, section.sh_offset, &header, sizeof header) ||
+        header.count_encoding != ENCODED_COUNT || header.pair_encoding != ENCODED_PAIRS)
+        return 0;
+    uint64_t start = 0;
+    int32_t pair[2];
+    for (size_t low = 0, high = header.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (!object_read(image, section.sh_offset + sizeof header + middle * sizeof pair, pair, sizeof pair))
+            return 0;
+        if (section.sh_addr + (uint64_t)pair[0] <= address) {
+            start = section.sh_addr + (uint64_t)pair[0];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return start;
+}

@@ -6,7 +6,7 @@
 
 /* The loader reads $ORIGIN as the directory of the executable or library that holds this code. The last
  * place is where the shim was built, for a binary that was copied away from it. */
-static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHIM_NAME,
+static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHIM_NAME, SHIM_NAME,
                                      SHIM_BUILD_DIRECTORY "/" SHIM_NAME};
 
 static const dwarf_shim *shim;

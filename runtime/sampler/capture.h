@@ -54,6 +54,9 @@ uint64_t capture_site(const struct sampled_thread *thread);
 void capture_prepare_anchored(const struct sampled_thread *thread, uint64_t word, stack_walk *walk,
                               capture_context *context);
 
+/* For a walk that is being put down. */
+void capture_witnesses(mailbox *box);
+
 /* These fill an open mailbox. The thread itself calls them, or whoever holds it suspended. */
 void capture_interrupted(struct sampled_thread *thread, const cpu_registers *registers);
 void capture_anchored(struct sampled_thread *thread, uint64_t word);

@@ -146,7 +146,8 @@ static generated_code *copy_object(const lapse_object *object)
     lapse_section *sections = (lapse_section *)(code->spans + count);
     char *bytes = (char *)(sections + count), *names = bytes + object->size;
     *code = (generated_code){.record = {.references = 1, .registered = true}};
-    code->record.description = (code_description){true, {bytes, object->size, sections, count}, NULL, 0};
+    code->record.description =
+        (code_description){.generated = true, .object = {bytes, object->size, sections, count}};
     if (object->size)
         memcpy(bytes, object->bytes, object->size);
     for (size_t i = 0; i < count; i++) {
@@ -185,11 +186,17 @@ static lapse_status enter(generated_code *code)
 
 lapse_status lapse_code_register(const lapse_object *object, lapse_code *code)
 {
+    return code_register(object, 0, code);
+}
+
+lapse_status code_register(const lapse_object *object, lapse_function function, lapse_code *code)
+{
     if (!code || !is_valid(object))
         return LAPSE_ERROR_ARGUMENT;
     generated_code *copy = copy_object(object);
     if (!copy)
         return LAPSE_ERROR_MEMORY;
+    copy->record.description.function = function;
     lock_take(LOCK_CODE);
     lapse_status status = enter(copy);
     *code = copy->record.id;

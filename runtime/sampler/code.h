@@ -43,6 +43,8 @@ static inline code_record *code_record_of(lapse_code code)
 
 /* Learns the images that were loaded at start-up. It calls the loader, so hold no lock. */
 void code_prepare(void);
+/* `function` is that of code_description. */
+lapse_status code_register(const lapse_object *object, lapse_function function, lapse_code *code);
 /* Ends the registration. No stack that was taken but is not yet stored may refer to the code. */
 void code_withdraw(lapse_code code);
 

@@ -17,12 +17,17 @@ typedef struct {
     lapse_object object; /* generated code; `bytes` also holds an image that has no file (the vDSO) */
     const char *path;    /* a loaded image: its file */
     uintptr_t bias;      /* a loaded image: an address less this is an address in the file */
+    /* Of generated code without an object file, whose `object` has its rows for bytes and one section. */
+    lapse_function function;
 } code_description;
 
 /* The description stays valid until the matching release. False once the code is forgotten: it was
  * unregistered and no sample or snapshot refers to it. Loaded images are never forgotten. */
 bool code_acquire(lapse_code code, code_description *description);
 void code_release(lapse_code code);
+
+/* For code that has a `function`. */
+const lapse_code_row *code_row_at(const code_description *description, uintptr_t address);
 
 /* The code that is at an address now, or zero. */
 lapse_code code_at(uintptr_t address);

@@ -1,4 +1,5 @@
 #include "runtime/sampler/handler-unix.h"
+#include "runtime/sampler/adopted.h"
 #include "runtime/sampler/thread.h"
 
 #include <errno.h>
@@ -36,9 +37,13 @@ void handler_on_signal(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
     bool carries_value = info->si_code == SI_QUEUE || info->si_code == SI_TIMER;
-    bool ours = carries_value && info->si_value.sival_ptr == &handler_previous;
+    /* Urgent data on a socket comes with another code than perf's clock does. */
+    bool from_perf = info->si_code == POLL_IN;
+    bool ours = from_perf || (carries_value && info->si_value.sival_ptr == &handler_previous);
     if (thread_self)
         answer(thread_self, ours && info->si_code == SI_QUEUE, context);
+    else if (adopted_self && ours)
+        adopted_queue_stack(adopted_self, from_perf, context);
     atomic_store_explicit(&handler_last_cpu, sched_getcpu(), memory_order_relaxed);
     errno = saved_errno;
     if (!ours)

@@ -86,6 +86,9 @@ LAPSE_API lapse_status lapse_thread_set_name(lapse_thread *thread, const char *n
 /* Says which task the calling thread runs from now on. The host chooses the nonzero ids. */
 LAPSE_API void lapse_thread_set_task(lapse_thread *thread, uint64_t task);
 LAPSE_API lapse_status lapse_task_set_name(uint64_t task, const char *name);
+/* Says which coroutine's stack the calling thread is about to run on; a null `low` means its own again.
+ * The host sets `frame` to match. On a stack that was not declared, walks are slow and may be cut. */
+LAPSE_API lapse_status lapse_thread_set_stack(lapse_thread *thread, const void *low, size_t size);
 
 static inline void lapse_frame_push(lapse_thread *thread, lapse_frame *frame, lapse_function function,
                                     uint32_t line)
@@ -115,6 +118,34 @@ LAPSE_API void lapse_foreign_end(lapse_thread *thread);
  * Neither takes a lock nor allocates. */
 LAPSE_API void lapse_world_stop(lapse_thread *collector);
 LAPSE_API void lapse_world_resume(lapse_thread *collector);
+
+/* ---- Threads that promise nothing (Linux only) ---- */
+
+/* Runs in a signal handler, on the thread whose native stack has just been taken. */
+typedef void lapse_safe_point_request(void *data);
+
+/* In place of lapse_thread_attach, for a thread that may make any system call at any time without saying so.
+ * It is sampled by its own clocks, which interrupt no call: perf's where that is allowed, and otherwise a
+ * timer that fires at the kernel's tick. With a null `name` it is called what the system calls it. A host
+ * whose frames cannot be read in a handler gives a `request`, and answers it with lapse_frames_supply. */
+LAPSE_API lapse_status lapse_thread_adopt(const char *name, lapse_safe_point_request *request, void *data);
+/* Ends the calling thread's adoption, as the thread's own end does. Its samples are kept. */
+LAPSE_API lapse_status lapse_thread_release(void);
+
+typedef struct {
+    lapse_function function;
+    uint32_t line;
+    /* Any address in the native function that runs this frame. The frame goes just inside the next call of
+     * that function, counting from the root. With zero, or if there is none, it goes just inside its caller.
+     */
+    uintptr_t native;
+} lapse_host_frame;
+
+enum { LAPSE_MOST_HOST_FRAMES = 1024 };
+
+/* Joins the calling thread's hosted frames, innermost first, to each native stack taken since the last call.
+ * The safe point must come before the host enters or leaves a function. The request itself may call this. */
+LAPSE_API lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_t count);
 
 /* ---- Generated code ---- */
 
@@ -146,6 +177,21 @@ typedef struct {
 /* Call after relocation and before the code first runs. Code that overlaps registered code gives
  * LAPSE_ERROR_STATE. */
 LAPSE_API lapse_status lapse_code_register(const lapse_object *object, lapse_code *code);
+
+/* From `offset` bytes into a function, up to the next row. */
+typedef struct {
+    uint32_t offset, line;
+    uint32_t frame; /* how far the stack has grown since the function's entry, or LAPSE_FRAME_POINTER */
+} lapse_code_row;
+
+/* The frame pointer points at the caller's, which is followed by the return address. */
+#define LAPSE_FRAME_POINTER UINT32_MAX
+
+/* As lapse_code_register, for one function from a compiler that writes no object files. The rows ascend from
+ * offset zero. Outside LAPSE_FRAME_POINTER rows the code leaves the frame pointer as it found it. */
+LAPSE_API lapse_status lapse_code_register_function(lapse_function function, const void *start, size_t size,
+                                                    const lapse_code_row *rows, size_t row_count,
+                                                    lapse_code *code);
 /* Call before the memory is reused. The debug data stays while a sample refers to it. */
 LAPSE_API void lapse_code_unregister(lapse_code code);
 
@@ -274,6 +320,9 @@ typedef enum {
     LAPSE_LOSS_COUNT
 } lapse_loss;
 
+/* What samples adopted threads. */
+typedef enum { LAPSE_CLOCK_PERF = 1, LAPSE_CLOCK_TIMER = 2 } lapse_clock;
+
 typedef struct {
     uint64_t regions;       /* outermost starts since the last clear */
     uint64_t elapsed_ns;    /* wall time inside them */
@@ -284,6 +333,7 @@ typedef struct {
     uint64_t signals_sent;
     uint64_t sampler_cpu_ns; /* used by the sampler thread */
     uint64_t memory_bytes;   /* held by the store */
+    uint64_t clocks;         /* each lapse_clock that was used */
     uint64_t losses[LAPSE_LOSS_COUNT];
 } lapse_stats;
 
@@ -306,6 +356,15 @@ LAPSE_API lapse_status lapse_snapshot_take(lapse_store store, lapse_snapshot **s
 /* Also empties the store, in the same step, so that each sample is in exactly one snapshot. */
 LAPSE_API lapse_status lapse_snapshot_drain(lapse_store store, lapse_snapshot **snapshot);
 LAPSE_API void lapse_snapshot_free(lapse_snapshot *snapshot);
+
+/* ---- Samples for another process (Linux only) ---- */
+
+/* Drains the time store into bytes that the caller frees. No name is looked up. */
+LAPSE_API lapse_status lapse_samples_export(char **bytes, size_t *size);
+/* Adds what the same version of the library exported to this process's time store. Each `sender` has threads
+ * of its own. Machine code is named later, from its files, so generated code gets no names.
+ * LAPSE_ERROR_FORMAT adds no sample. */
+LAPSE_API lapse_status lapse_samples_import(uint64_t sender, const char *bytes, size_t size);
 
 #ifdef __cplusplus
 }

@@ -13,7 +13,9 @@ static void resolve(uintptr_t address, unwind_rule *rule)
 {
     code_record *code = code_find(address);
     *rule = (unwind_rule){0};
-    if (!cpu_signal_rule(address, rule) && (!code || !rules_read(code, address, rule))) {
+    if (code && code->description.function) {
+        code_row_rule(code_row_at(&code->description, address), rule);
+    } else if (!cpu_signal_rule(address, rule) && (!code || !rules_read(code, address, rule))) {
         cpu_entry_rule(rule);
         rule->flags = is_at_entry(address) ? RULE_GUESSED : RULE_MISSING;
     }

@@ -13,10 +13,14 @@ bool resolve_rule(uintptr_t address, unwind_rule *rule);
 /* The same for the handler of a fatal signal. It fails rather than wait long for the lock. */
 bool resolve_rule_or_give_up(uintptr_t address, unwind_rule *rule);
 
+void code_row_rule(const lapse_code_row *row, unwind_rule *rule);
+
 /* Called once, before rules_read. */
 void rules_prepare(void);
 /* Reads the locations and the flags of a rule from the code's unwind data, with LOCK_CODE held.
  * One file for each format. False if there is no rule, or none that `unwind_rule` can express. */
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule);
+/* Where the function at an address starts and ends, with LOCK_CODE held. Only join.c needs it. */
+bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent);
 
 #endif

@@ -242,3 +242,13 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
         rule->flags = RULE_ROOT;
     return stepped == 0 || (stepped > 0 && read_step(&self, &cursor, rule));
 }
+
+bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent)
+{
+    probe self = {.code = code, .address = address, .block_address = UINTPTR_MAX};
+    unw_proc_info_t info;
+    if (!address_space || !code->unwind_data || find_procedure(address_space, address, &info, 0, &self) != 0)
+        return false;
+    *extent = (address_range){info.start_ip, info.end_ip};
+    return true;
+}

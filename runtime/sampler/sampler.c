@@ -17,6 +17,9 @@ enum { SWITCH_NS = 10000 };
 /* Long enough for a thread that is waiting for a CPU to get one. */
 enum { ANSWER_WAIT_NS = 50000000, ANSWER_POLL_NS = 10000 };
 
+/* Adopted threads queue their stacks, so in CPU mode they need a visit only this often. */
+enum { QUEUED_INTERVALS = 16 };
+
 /* The outermost open region that records into one store. */
 typedef struct {
     uint64_t depth; /* of nesting, from 1; zero if there is none */
@@ -37,6 +40,7 @@ static uint64_t plan_time_ns; /* the schedule's time, as of `resumed_ns` */
 static uint64_t resumed_ns;
 static uint64_t ticks_served, last_cost_ns;
 static bool has_sampler_thread;
+static void (*listener)(sampler_event, const tick *);
 
 store *sampler_store(lapse_store which)
 {
@@ -74,6 +78,23 @@ static tick tick_now(void)
                   .store = &stores[LAPSE_STORE_TIME]};
 }
 
+bool sampler_tick(tick *now)
+{
+    *now = tick_now();
+    return is_sampling();
+}
+
+void sampler_listen(void (*on_event)(sampler_event event, const tick *now))
+{
+    listener = on_event;
+}
+
+static void announce(sampler_event event, const tick *now)
+{
+    if (listener)
+        listener(event, now);
+}
+
 /* ---- The sampler thread ---- */
 
 static uint64_t later(uint64_t a, uint64_t b)
@@ -96,6 +117,7 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
     uint64_t earliest = 0;
     if (now.count > ticks_served && now.now_ns >= work->rest_until_ns) {
         for_each_thread(track_visit, &now);
+        announce(SAMPLER_VISIT, &now);
         if (any_thread_is_hosted())
             now.store->stats.hosted_ns += (now.count - ticks_served) * now.interval_ns;
         ticks_served = now.count;
@@ -108,7 +130,8 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
         uint64_t rest = (WORK_PARTS - 1) * cost;
         earliest = system_now_ns() + (rest < REST_ON_CREDIT_NS ? rest : REST_ON_CREDIT_NS);
     }
-    uint64_t next_tick = resumed_ns + schedule_time_of(&plan, ticks_served) - plan_time_ns;
+    uint64_t passed_over = !threads.count && mode == LAPSE_MODE_CPU ? QUEUED_INTERVALS : 0;
+    uint64_t next_tick = resumed_ns + schedule_time_of(&plan, ticks_served + passed_over) - plan_time_ns;
     return later(next_tick, later(earliest, work->rest_until_ns));
 }
 
@@ -146,6 +169,7 @@ static void resume(void)
     now.count = ticks_served;
     timer_wake();
     for_each_thread(track_begin, &now);
+    announce(SAMPLER_BEGIN, &now);
     resumed_ns = system_now_ns();
 }
 
@@ -161,6 +185,7 @@ static void suspend(void)
     const tick now = tick_now();
     plan_time_ns += now.now_ns - resumed_ns;
     ticks_served = now.count;
+    announce(SAMPLER_END, &now);
     for_each_thread(track_wind_down, &now);
     await_answers(now.now_ns + ANSWER_WAIT_NS);
     signals_deliver_pending();
@@ -188,6 +213,7 @@ static void reset_in_child(void)
         thread_list()[0] = thread_self;
         thread_self->position = 0;
     }
+    announce(SAMPLER_FORKED, NULL);
     if (is_sampling())
         signals_disable();
     regions[LAPSE_STORE_TIME].depth = 0;
@@ -304,6 +330,8 @@ lapse_status sampler_add_thread(sampled_thread *thread)
     if (added && is_sampling()) {
         const tick now = tick_now();
         track_begin(thread, &now);
+        if (threads.count == 1)
+            timer_wake();
     }
     lock_drop(LOCK_SAMPLER);
     return added ? LAPSE_OK : LAPSE_ERROR_MEMORY;
@@ -350,6 +378,7 @@ static const store *up_to_date(lapse_store which)
     if (which == LAPSE_STORE_TIME && is_sampling()) {
         const tick now = tick_now();
         for_each_thread(track_flush, &now);
+        announce(SAMPLER_FLUSH, &now);
     }
     return &stores[which];
 }
@@ -396,6 +425,7 @@ static void clear(lapse_store which)
     if (which == LAPSE_STORE_TIME) {
         const tick now = tick_now();
         for_each_thread(track_clear, &now);
+        announce(SAMPLER_CLEAR, &now);
         ticks_served = now.count;
     }
 }

@@ -11,6 +11,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+SYSTEM_THREAD_LOCAL bool thread_is_adopted;
+
 static pthread_key_t exit_key;
 static int exit_key_error;
 
@@ -36,9 +38,14 @@ static bool watch_exit(sampled_thread *thread)
     return !error;
 }
 
-static lapse_status introduce(sampled_thread *thread, const char *name)
+uint32_t thread_new_id(void)
 {
     static _Atomic uint32_t last_id;
+    return ++last_id;
+}
+
+static lapse_status introduce(sampled_thread *thread, const char *name)
+{
     thread->word = WORD_CHANGE;
     thread->track = track_new();
     if (!thread->track)
@@ -46,7 +53,8 @@ static lapse_status introduce(sampled_thread *thread, const char *name)
     thread->target = target_open(thread);
     if (!thread->target || !system_stack_range(&thread->stack) || !watch_exit(thread))
         return LAPSE_ERROR_SYSTEM;
-    thread->id = ++last_id;
+    thread->own_stack = thread->stack;
+    thread->id = thread_new_id();
     lapse_status status = names_set(NAMES_OF_THREADS, thread->id, name);
     thread_self = thread;
     return status == LAPSE_OK ? sampler_add_thread(thread) : status;
@@ -74,7 +82,7 @@ lapse_status lapse_thread_attach(const char *name, lapse_thread **thread)
 {
     if (!thread)
         return LAPSE_ERROR_ARGUMENT;
-    if (thread_self)
+    if (thread_self || thread_is_adopted)
         return LAPSE_ERROR_STATE;
     code_prepare();
     sampled_thread *self = calloc(1, sizeof *self);
@@ -96,7 +104,7 @@ void lapse_thread_detach(lapse_thread *thread)
 
 uint32_t lapse_thread_id(const lapse_thread *thread)
 {
-    return thread_of(thread)->id;
+    return thread ? thread_of(thread)->id : 0;
 }
 
 lapse_status lapse_thread_set_name(lapse_thread *thread, const char *name)
@@ -107,4 +115,19 @@ lapse_status lapse_thread_set_name(lapse_thread *thread, const char *name)
 void lapse_thread_set_task(lapse_thread *thread, uint64_t task)
 {
     atomic_store_explicit(&thread_of(thread)->task, task, memory_order_relaxed);
+}
+
+/* The range is empty while it changes, and a walk that starts outside the range trusts no address. */
+lapse_status lapse_thread_set_stack(lapse_thread *thread, const void *low, size_t size)
+{
+    sampled_thread *self = thread_of(thread);
+    if (!thread || (low && (!size || size > UINTPTR_MAX - (uintptr_t)low)))
+        return LAPSE_ERROR_ARGUMENT;
+    if (self != thread_self || !word_is_hosted(self->word))
+        return LAPSE_ERROR_STATE;
+    volatile address_range *stack = &self->stack;
+    stack->high = 0;
+    stack->low = low ? (uintptr_t)low : self->own_stack.low;
+    stack->high = low ? (uintptr_t)low + size : self->own_stack.high;
+    return LAPSE_OK;
 }

@@ -65,9 +65,11 @@ typedef struct sampled_thread {
 
     uint32_t position; /* in the sampler's list, under LOCK_SAMPLER */
 
+    address_range stack; /* the one in use; the thread changes it only in hosted code */
+
     /* Fixed when the thread attaches. */
     uint32_t id;
-    address_range stack;
+    address_range own_stack;
     struct target *target;
     struct track *track;
 
@@ -78,6 +80,10 @@ _Static_assert(offsetof(sampled_thread, anchor) == 16, "anchor-*.S knows this of
 
 /* Null in a thread that is not attached. */
 extern SYSTEM_THREAD_LOCAL sampled_thread *thread_self;
+/* A thread is attached or adopted, never both. */
+extern SYSTEM_THREAD_LOCAL bool thread_is_adopted;
+
+uint32_t thread_new_id(void);
 
 static inline sampled_thread *thread_of(const lapse_thread *thread)
 {

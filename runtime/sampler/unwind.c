@@ -7,6 +7,8 @@ enum { SIGNAL_FRAME_LIMIT = 64 };
 /* Each costs a system call. */
 enum { DEAD_MARKER_LIMIT = 1024 };
 
+enum { TOP_OF_STACK_BYTES = 32 };
+
 /* Of an assembly routine that saves registers without saying so. */
 enum { UNDECLARED_WORDS = 8, ROUTINE_BYTES = 2048 };
 
@@ -152,12 +154,18 @@ static inline void record_frame(stack_walk *walk, lapse_code owner, uintptr_t fr
                                    walk->interrupted ? LAPSE_ENTRY_PC : LAPSE_ENTRY_RETURN});
 }
 
+/* What starts a coroutine seldom has unwind data, but no caller would fit above it. */
+static bool is_at_top(const stack_walk *walk)
+{
+    return walk->stack.high && walk->stack.high - walk->registers.value[CPU_SP] <= TOP_OF_STACK_BYTES;
+}
+
 /* The interpreter's frames do not depend on unwind data, so a walk that was cut still has them. */
 static bool finish(stack_walk *walk, lapse_walk_end end)
 {
     while (end != LAPSE_END_ROOT && walk->marker)
         record_marker(walk);
-    walk->end = end;
+    walk->end = end != LAPSE_END_ROOT && is_at_top(walk) ? LAPSE_END_ROOT : end;
     walk->too_deep = walk->recorded > walk->capacity;
     walk->length = walk->too_deep ? walk->capacity : walk->recorded;
     if (walk->too_deep && walk->capacity)

@@ -46,6 +46,7 @@ enum { KIND_C = 1, KIND_INLINED = 2, KIND_INTERPRETED = 4, KIND_LIBRARY = 8, KIN
     X(3, stats.regions)                                                                                      \
     X(4, stats.stacks_walked)                                                                                \
     X(5, stats.ticks)                                                                                        \
+    X(11, stats.clocks)                                                                                      \
     X(6, stats.signals_sent)                                                                                 \
     X(7, stats.sampler_cpu_ns)                                                                               \
     X(10, stats.hosted_ns)

@@ -48,6 +48,11 @@ static void print_rate(report *self)
     double nanoseconds = (double)(self->has_wall ? stats->elapsed_ns : self->whole_weight);
     SAY(self, ", sampled at %.0f Hz of %.7g asked", nanoseconds > 0 ? 1e9 * looks / nanoseconds : 0,
         1e9 / (double)self->profile->interval_ns);
+    if (stats->clocks & LAPSE_CLOCK_TIMER)
+        SAY(self, ", by the CPU-clock timer: perf was refused%s, so the kernel's tick sets the rate",
+            stats->clocks & LAPSE_CLOCK_PERF ? " for some threads" : "");
+    else if (stats->clocks)
+        SAY(self, ", by perf's clock");
 }
 
 static void print_time_totals(report *self)

@@ -1,0 +1,138 @@
+#include "cli/record_command.h"
+
+#include "cli/record_program.h"
+#include "cli/record_session.h"
+#include "cli/report_options.h"
+#include "stdlib-profile/module/binding.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    lapse_mode mode;
+    lapse_settings sampling;
+    lapse_report_options report;
+    const char *output;
+} Recording;
+
+static const char *record_waits(const char *value, void *recording)
+{
+    (void)value;
+    ((Recording *)recording)->mode = LAPSE_MODE_WALL;
+    return NULL;
+}
+
+static const char *set_interval(const char *value, void *recording)
+{
+    uint64_t *interval_ns = &((Recording *)recording)->sampling.interval_ns;
+    return profile_module_interval(options_number(value), interval_ns) ? NULL : PROFILE_DELAY_HELP;
+}
+
+static const char *set_file(const char *value, void *recording)
+{
+    ((Recording *)recording)->output = value;
+    return *value ? NULL : "a path";
+}
+
+static const char *set_report(const char *name, const char *value, void *recording);
+
+static Option options[OPTION_ROWS] = {
+    {"wall", 'w', NULL, "Sample every thread, running or waiting", record_waits},
+    {"delay", 'd', "SECONDS", "The time between samples; 0.001 by default", set_interval},
+    {"output", 'o', "FILE", "Write .pb.gz, .folded, .speedscope.json or .html in place of a report",
+     set_file},
+};
+
+static const Command command = {
+    .name = "lapse record",
+    .operands = "[--] COMMAND [ARGS]",
+    .about =
+        "Runs a dynamically linked program, and prints where its threads and its children spent their time\n"
+        "to standard error, however it ends. The options from --format on are those of Profile.print.",
+    .options = options,
+    .apply_named = set_report,
+};
+
+static const char *set_report(const char *name, const char *value, void *recording)
+{
+    return report_options_set(&command, &((Recording *)recording)->report, name, value);
+}
+
+/* Before the program runs, so that a long run is not lost to a mistake in the options. */
+static void check(const Recording *recording)
+{
+    lapse_message problem;
+    if (lapse_report_check(LAPSE_STORE_TIME, &recording->report, &problem) != LAPSE_OK)
+        options_refuse(&command, "--%s", problem.text);
+    if (recording->output && lapse_save_check(recording->output, &problem) != LAPSE_OK)
+        options_refuse(&command, "%s", problem.text);
+}
+
+static lapse_status write_report(const lapse_profile *profile, const Recording *recording,
+                                 lapse_message *problem)
+{
+    char *text = NULL;
+    size_t size = 0;
+    lapse_status status = recording->output
+                              ? lapse_profile_save(profile, recording->output, &recording->report, problem)
+                              : lapse_report(profile, &recording->report, &text, &size, problem);
+    if (status == LAPSE_OK && recording->output)
+        fprintf(stderr, "Saved to %s.\n", recording->output);
+    else if (status == LAPSE_OK)
+        fprintf(stderr, "\n%s", text);
+    free(text);
+    return status;
+}
+
+static bool report(const Recording *recording)
+{
+    lapse_profile *profile = NULL;
+    lapse_message problem = {"out of memory"};
+    lapse_settings_set(&recording->sampling);
+    bool done = lapse_profile_take(LAPSE_STORE_TIME, true, &profile) == LAPSE_OK &&
+                lapse_profile_add_sources(profile, NULL) == LAPSE_OK &&
+                write_report(profile, recording, &problem) == LAPSE_OK;
+    if (!done)
+        fprintf(stderr, "%s: %s\n", command.name, problem.text);
+    lapse_profile_free(profile);
+    return done;
+}
+
+/* A core file of this process would replace the program's. */
+static void die_of(int number)
+{
+    sigset_t fatal;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(number, SIG_DFL);
+    sigemptyset(&fatal);
+    sigaddset(&fatal, number);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(number);
+}
+
+int record_command(int argc, char **argv)
+{
+    Recording recording = {.mode = LAPSE_MODE_CPU, .report = lapse_report_defaults()};
+    recording.report.format = LAPSE_FORMAT_SUMMARY;
+    recording.report.C = true;
+    recording.report.advice = (lapse_advice){command.name, "--wall", "--delay"};
+    lapse_report_fit(&recording.report, STDERR_FILENO);
+    lapse_settings_get(&recording.sampling);
+    report_options_add(options, NULL);
+    int next = options_parse(&command, argc, argv, &recording);
+    if (next == argc)
+        options_refuse(&command, "no command was given");
+    check(&recording);
+
+    char *path = record_program_find(argv[next]);
+    RecordedRun run = record_session(path, argv + next, recording.mode, recording.sampling.interval_ns);
+    free(path);
+    bool reported = run.was_reached && report(&recording);
+    if (WIFSIGNALED(run.status))
+        die_of(WTERMSIG(run.status));
+    return WEXITSTATUS(run.status) || reported ? WEXITSTATUS(run.status) : EXIT_CANNOT_RECORD;
+}

@@ -1,0 +1,32 @@
+/* The C library's own versions of the functions that are replaced here. */
+#ifndef LAPSE_PRELOAD_ORIGINAL_H
+#define LAPSE_PRELOAD_ORIGINAL_H
+
+#include <pthread.h>
+#include <pty.h>
+#include <signal.h>
+#include <threads.h>
+#include <unistd.h>
+
+#define ORIGINAL_FUNCTIONS(X)                                                                                \
+    X(pthread_create)                                                                                        \
+    X(thrd_create) X(fork) X(forkpty) X(daemon) X(_exit) X(execve) X(execvpe) X(fexecve) X(execveat)         \
+        X(sigaction) X(signal) X(__sysv_signal) X(pthread_sigmask)
+
+typedef struct {
+#define DECLARE(name) __typeof__(name) *(name);
+    ORIGINAL_FUNCTIONS(DECLARE)
+#undef DECLARE
+} original_functions;
+
+/* Safe in a signal handler once it has been called outside one. */
+const original_functions *original(void);
+
+/* A function under a name of its own, and the C library's name for it. */
+#define REPLACE(name)                                                                                        \
+    extern __typeof__(name)(name) __attribute__((alias("replace_" #name), visibility("default")))
+
+/* The other models may allocate at a thread's first use, which may be in a signal handler. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#endif

@@ -1,0 +1,125 @@
+/* The writing end of an adopted thread's queue. It runs in the sampling handler. */
+#include "runtime/sampler/adopted.h"
+#include "runtime/sampler/mailbox.h"
+
+enum {
+    /* A stack always leaves room for the host's frames that must follow it. */
+    FRAMES_ROOM = sizeof(queued_record) + LAPSE_MOST_HOST_FRAMES * sizeof(lapse_host_frame),
+    STACK_ROOM = sizeof(queued_record) + STACK_ENTRY_LIMIT * sizeof(lapse_entry) + FRAMES_ROOM,
+    LONGEST_COPY = 512 * 1024,
+    UNKNOWN_STACK_COPY = 64 * 1024,
+    PAGE_PART = 4096, /* divides any page size */
+    PAUSE_PARTS = 8,  /* a thread spends at most one part in this many on being sampled */
+};
+
+SYSTEM_THREAD_LOCAL adopted_thread *adopted_self;
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Null if the queue is full, or if the thread was interrupted while it wrote. */
+static queued_record *begin_record(adopted_thread *thread, size_t room)
+{
+    size_t end = atomic_fetch_or(&thread->queue_end, QUEUE_BUSY);
+    if (end & QUEUE_BUSY)
+        return NULL;
+    if (room <= QUEUE_BYTES - end)
+        return (queued_record *)(thread->queue + end);
+    thread->queue_end = end;
+    return NULL;
+}
+
+static void publish(adopted_thread *thread, queued_record *record, size_t extra)
+{
+    record->size = (uint32_t)((sizeof *record + extra + sizeof(uint64_t) - 1) & -sizeof(uint64_t));
+    thread->queue_end = (size_t)((char *)record - thread->queue) + record->size;
+}
+
+/* Where a coroutine's stack ends is not known, so it is copied for as far as it can be read. */
+static size_t detach_unknown_stack(stack_walk *walk, char *copy, size_t room)
+{
+    const uintptr_t low = walk->registers.value[CPU_SP] - CPU_RED_ZONE;
+    size_t size = 0;
+    for (size_t part = PAGE_PART - low % PAGE_PART;
+         size + part <= room && system_read(low + size, copy + size, part); part = PAGE_PART)
+        size += part;
+    walk->readable = (address_range){low, low + size};
+    walk->shift = (uintptr_t)copy - low;
+    walk->detached = true;
+    return size;
+}
+
+/* A stack that does not fit is cut, but the rules that its inner part teaches take the next walk further. */
+static size_t detach(stack_walk *walk, char *copy, size_t room)
+{
+    if (walk->off_stack)
+        return detach_unknown_stack(walk, copy, smaller(room, UNKNOWN_STACK_COPY));
+    size_t wanted = walk_remaining_bytes(walk), size = smaller(wanted, smaller(room, LONGEST_COPY));
+    walk->readable.high -= wanted - size;
+    walk_detach(walk, copy);
+    return size;
+}
+
+/* Returns the number of bytes written after the record. */
+static size_t take_stack(const adopted_thread *thread, queued_record *record, const void *signal_context)
+{
+    mailbox *box = &record->box;
+    stack_walk *walk = &box->walk;
+    *box = (mailbox){.filled_ns = system_now_ns(),
+                     .walk = {.stack = thread->stack,
+                              .interrupted = true,
+                              .entries = (lapse_entry *)(record + 1),
+                              .capacity = STACK_ENTRY_LIMIT}};
+    cpu_registers_from_signal(&walk->registers, signal_context);
+    box->finished = rec_backtrace_ctx(walk, NULL);
+    size_t size = smaller(walk->recorded, walk->capacity) * sizeof(lapse_entry);
+    if (box->finished)
+        return size;
+    char *copy = (char *)walk->entries + size;
+    capture_witnesses(box);
+    return size + detach(walk, copy, (size_t)(thread->queue + QUEUE_BYTES - FRAMES_ROOM - copy));
+}
+
+static bool tick_was_in_kernel(adopted_thread *thread)
+{
+    uint64_t before = thread->kernel_ns;
+    thread->kernel_ns = pulse_own_kernel_ns();
+    return thread->kernel_ns > before;
+}
+
+void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *signal_context)
+{
+    const lapse_clock clock = thread->clock;
+    if (!clock || (clock == LAPSE_CLOCK_PERF && !from_perf && !tick_was_in_kernel(thread)))
+        return;
+    thread->missed_pulses += from_perf;
+    const uint64_t cpu_ns = pulse_own_cpu_ns();
+    queued_record *record = cpu_ns < thread->rest_until_cpu_ns ? NULL : begin_record(thread, STACK_ROOM);
+    if (!record)
+        return;
+    record->kind = from_perf ? QUEUED_USER_STACK : QUEUED_TICK_STACK;
+    record->count = thread->missed_pulses;
+    record->cpu_ns = cpu_ns;
+    thread->missed_pulses = 0;
+    publish(thread, record, take_stack(thread, record, signal_context));
+    if (thread->request) {
+        thread->awaits_frames = true;
+        thread->request(thread->request_data);
+    }
+    thread->rest_until_cpu_ns = cpu_ns + PAUSE_PARTS * (pulse_own_cpu_ns() - cpu_ns);
+}
+
+void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count)
+{
+    queued_record *record = thread->awaits_frames ? begin_record(thread, FRAMES_ROOM) : NULL;
+    if (!record)
+        return;
+    thread->awaits_frames = false;
+    record->kind = QUEUED_HOST_FRAMES;
+    record->count = count;
+    for (size_t i = 0; i < count; i++)
+        ((lapse_host_frame *)(record + 1))[i] = frames[i];
+    publish(thread, record, count * sizeof *frames);
+}

@@ -1,0 +1,277 @@
+#include "runtime/sampler/ledger.h"
+#include "runtime/sampler/hash.h"
+#include "runtime/sampler/join.h"
+#include "runtime/sampler/mailbox.h"
+#include "runtime/sampler/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Time that perf did not see waits for a tick in the kernel, which comes after 4 ms of it on average. What
+ * has waited for this long was lost in some other way, and goes to the next stack. */
+enum { LONGEST_UNSEEN_NS = 40000000 };
+/* perf's clock may run ahead of the CPU clock, as when a hypervisor takes the CPU away. */
+enum { ADVANCE_INTERVALS = 2 };
+/* A thread that is off the CPU for less than this part of the time is not asked why. */
+enum { HELD_BACK_PART = 8 };
+enum { SYSTEM_NAME_BYTES = 16 };
+
+typedef struct ledger {
+    size_t read_until;
+    uint64_t stacks, stacks_at_visit;
+    bool follows_name;
+
+    /* On a CPU. `charged_ns` is the reading of the CPU clock up to which samples account for the time. */
+    int64_t charged_ns;
+    uint64_t pulsed_ns;
+    kept_stack latest;
+    store unjoined; /* the samples that await the host's frames */
+
+    /* Off it, in wall-clock mode. `away_state` is LAPSE_STATE_RUNNING unless the thread was last seen off. */
+    uint64_t looked_ns, looked_cpu_ns;
+    int64_t away_ns;
+    lapse_state away_state;
+    kept_stack blocked;
+
+    uint64_t visited_ns;
+    bool is_held_back;
+} ledger;
+
+ledger *ledger_new(bool follows_name)
+{
+    ledger *self = malloc(sizeof *self);
+    if (self)
+        *self = (ledger){.follows_name = follows_name, .unjoined = STORE_EMPTY};
+    return self;
+}
+
+void ledger_free(ledger *self)
+{
+    if (!self)
+        return;
+    kept_stack_free(&self->latest);
+    kept_stack_free(&self->blocked);
+    store_clear(&self->unjoined);
+    free(self);
+}
+
+static void charge(const adopted_thread *thread, store *into, const lapse_stack *stack, lapse_state state,
+                   int64_t units, uint64_t time_ns, const tick *now)
+{
+    const store_tally sample = {.thread = thread->id,
+                                .mode = now->mode,
+                                .state = state,
+                                .weight = (uint64_t)units * now->interval_ns,
+                                .units = (uint64_t)units};
+    if (units <= 0)
+        return;
+    store_add(into, &sample, time_ns, NULL, stack);
+    if (state == LAPSE_STATE_RUNNING)
+        into->stats.hosted_ns += sample.weight;
+}
+
+void ledger_follow_name(const adopted_thread *thread)
+{
+    char name[SYSTEM_NAME_BYTES];
+    if (thread->ledger->follows_name && pthread_getname_np(thread->pulse.thread, name, sizeof name) == 0)
+        names_set(NAMES_OF_THREADS, thread->id, name);
+}
+
+/* ---- Time on a CPU ---- */
+
+static int64_t weigh(const adopted_thread *thread, const queued_record *record, const tick *now)
+{
+    ledger *self = thread->ledger;
+    const int64_t interval = (int64_t)now->interval_ns, owed_ns = (int64_t)record->cpu_ns - self->charged_ns;
+    int64_t units = owed_ns > 0 ? owed_ns / interval : 0;
+    if (record->kind == QUEUED_USER_STACK && owed_ns < LONGEST_UNSEEN_NS + interval) {
+        self->pulsed_ns += record->count * thread->pulse.period_ns;
+        units = owed_ns > -ADVANCE_INTERVALS * interval ? (int64_t)self->pulsed_ns / interval : 0;
+        self->pulsed_ns %= now->interval_ns;
+    }
+    self->charged_ns += units * interval;
+    return units;
+}
+
+static void read_stack(const adopted_thread *thread, queued_record *record, const tick *now)
+{
+    static lapse_entry entries[STACK_ENTRY_LIMIT];
+    ledger *self = thread->ledger;
+    stack_walk *walk = &record->box.walk;
+    if (!record->box.finished) {
+        size_t count = walk->recorded < walk->capacity ? walk->recorded : walk->capacity;
+        walk->entries = memcpy(entries, walk->entries, count * sizeof *entries);
+    }
+    mailbox_take(&record->box);
+    kept_stack_set(&self->latest, walk, false);
+    int64_t units = weigh(thread, record, now);
+    self->stacks++;
+    now->store->stats.stacks_walked += units > 0;
+    now->store->stats.clocks |= thread->clock;
+    charge(thread, thread->request ? &self->unjoined : now->store, &self->latest.stack, LAPSE_STATE_RUNNING,
+           units, record->box.filled_ns, now);
+}
+
+static void join_frames(const adopted_thread *thread, const lapse_host_frame *frames, size_t count,
+                        const tick *now)
+{
+    ledger *self = thread->ledger;
+    lapse_snapshot *waiting = snapshot_of(&self->unjoined, now->interval_ns);
+    for (size_t i = 0; waiting && i < waiting->sample_count; i++) {
+        const lapse_sample *sample = &waiting->samples[i];
+        join_stacks(&self->latest, &waiting->stacks[sample->stack], frames, count);
+        charge(thread, now->store, &self->latest.stack, LAPSE_STATE_RUNNING,
+               (int64_t)(sample->weight / now->interval_ns), sample->time_ns, now);
+    }
+    if (waiting)
+        store_clear(&self->unjoined);
+    lapse_snapshot_free(waiting);
+}
+
+/* Passes over the records if `now` is null. */
+static void read_queue(adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    size_t end = thread->queue_end & ~(size_t)QUEUE_BUSY;
+    while (now && self->read_until < end) {
+        queued_record *record = (queued_record *)(thread->queue + self->read_until);
+        if (record->kind == QUEUED_HOST_FRAMES)
+            join_frames(thread, (const lapse_host_frame *)(record + 1), record->count, now);
+        else
+            read_stack(thread, record, now);
+        self->read_until += record->size;
+    }
+    self->read_until = end;
+    if (end && atomic_compare_exchange_strong(&thread->queue_end, &end, 0))
+        self->read_until = 0;
+}
+
+/* ---- Time off a CPU ---- */
+
+static void pay_time_away(const adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    bool blocked = self->away_state != LAPSE_STATE_RUNNING && self->away_state != LAPSE_STATE_RUNNABLE;
+    int64_t units = self->away_ns > 0 ? self->away_ns / (int64_t)now->interval_ns : 0;
+    self->away_ns -= units * (int64_t)now->interval_ns;
+    charge(thread, now->store, blocked ? &self->blocked.stack : &self->latest.stack,
+           blocked ? self->away_state : LAPSE_STATE_RUNNABLE, units, self->looked_ns, now);
+}
+
+/* Returns whether the thread has run since the last look. */
+static bool count_time_away(const adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    uint64_t cpu_ns = target_cpu_ns(thread->pulse.target), used_ns = cpu_ns - self->looked_cpu_ns;
+    self->away_ns += (int64_t)(now->now_ns - self->looked_ns) - (int64_t)used_ns;
+    self->looked_ns = now->now_ns;
+    self->looked_cpu_ns = cpu_ns;
+    return used_ns != 0;
+}
+
+static bool has_run_again(const adopted_thread *thread)
+{
+    return target_cpu_ns(thread->pulse.target) != thread->ledger->looked_cpu_ns;
+}
+
+static lapse_state look_at(const adopted_thread *thread, const tick *now)
+{
+    if (has_run_again(thread))
+        return LAPSE_STATE_RUNNING;
+    target_status status = target_observe(thread->pulse.target);
+    if (status == TARGET_DISPLACED || status == TARGET_READY)
+        return status == TARGET_READY ? LAPSE_STATE_RUNNABLE : LAPSE_STATE_RUNNING;
+    stack_walk walk = {.stack = thread->stack, .interrupted = true, .end = LAPSE_END_NO_RULE};
+    if (target_blocked_registers(thread->pulse.target, &walk.registers))
+        walk_to_end(&walk);
+    else if (status != TARGET_UNKNOWN)
+        return LAPSE_STATE_RUNNING; /* it has just woken */
+    if (has_run_again(thread))
+        return LAPSE_STATE_RUNNING;
+    if (walk.length)
+        kept_stack_set(&thread->ledger->blocked, &walk, false);
+    else
+        thread->ledger->blocked.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
+    now->store->stats.stacks_walked++;
+    return status == TARGET_IN_DISK_WAIT ? LAPSE_STATE_IO : LAPSE_STATE_FOREIGN;
+}
+
+/* The time away since the last look goes to the wait that has just ended, or else to the next one seen. */
+static void follow_waits(const adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    bool was_away = self->away_state != LAPSE_STATE_RUNNING;
+    if (!count_time_away(thread, now) && was_away)
+        return;
+    if (was_away)
+        pay_time_away(thread, now);
+    self->away_state = look_at(thread, now);
+}
+
+/* Tells a thread that a busy machine holds back from one that waits. An idle one is left alone. */
+static void follow_contention(const adopted_thread *thread, bool has_run, const tick *now)
+{
+    ledger *self = thread->ledger;
+    if (!has_run && !self->is_held_back)
+        return;
+    const uint64_t since_ns = self->looked_ns;
+    self->away_ns = 0;
+    count_time_away(thread, now);
+    bool was_long_away = self->away_ns > (int64_t)(now->now_ns - since_ns) / HELD_BACK_PART;
+    target_status status = was_long_away ? target_observe(thread->pulse.target) : TARGET_UNKNOWN;
+    self->is_held_back = status == TARGET_READY || status == TARGET_DISPLACED;
+    if (self->is_held_back && since_ns >= self->visited_ns)
+        now->store->stats.hosted_ns += (uint64_t)self->away_ns;
+}
+
+/* ---- Events ---- */
+
+/* Starting at a random point of an interval gives threads that are shorter than one their fair share. */
+void ledger_begin(adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    read_queue(thread, NULL);
+    store_clear(&self->unjoined);
+    self->latest.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
+    self->looked_ns = now->now_ns;
+    self->looked_cpu_ns = target_cpu_ns(thread->pulse.target);
+    self->away_ns = (int64_t)(hash_add(thread->id, now->now_ns) % now->interval_ns);
+    self->charged_ns = (int64_t)self->looked_cpu_ns - self->away_ns;
+    self->away_state = LAPSE_STATE_RUNNING;
+}
+
+void ledger_visit(adopted_thread *thread, const tick *now)
+{
+    const uint64_t before = thread->ledger->stacks_at_visit;
+    read_queue(thread, now);
+    thread->ledger->stacks_at_visit = thread->ledger->stacks;
+    /* Threads name themselves early, so the name is read again only when the samples have doubled. */
+    if ((before ^ thread->ledger->stacks) > before)
+        ledger_follow_name(thread);
+    if (now->mode == LAPSE_MODE_WALL)
+        follow_waits(thread, now);
+    else
+        follow_contention(thread, thread->ledger->stacks != before, now);
+    thread->ledger->visited_ns = now->now_ns;
+}
+
+void ledger_flush(adopted_thread *thread, const tick *now)
+{
+    read_queue(thread, now);
+    if (thread->ledger->away_state != LAPSE_STATE_RUNNING)
+        pay_time_away(thread, now);
+}
+
+void ledger_end(adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    read_queue(thread, now);
+    join_frames(thread, NULL, 0, now);
+    if (thread == adopted_self)
+        ledger_follow_name(thread);
+    count_time_away(thread, now);
+    if (now->mode == LAPSE_MODE_WALL)
+        pay_time_away(thread, now);
+    int64_t units = ((int64_t)self->looked_cpu_ns - self->charged_ns) / (int64_t)now->interval_ns;
+    charge(thread, now->store, &self->latest.stack, LAPSE_STATE_RUNNING, units, now->now_ns, now);
+}

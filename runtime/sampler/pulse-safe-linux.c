@@ -1,0 +1,25 @@
+/* The part of pulse.h that the sampling handler uses. */
+#include "runtime/sampler/pulse.h"
+
+#include <time.h>
+
+/* The calling thread's clocks behind ITIMER_PROF and ITIMER_VIRTUAL, for which glibc has no names. */
+enum { OWN_TICKS_CLOCK = -4, OWN_USER_TICKS_CLOCK = -3 };
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec used = {0};
+    clock_gettime(clock, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
+uint64_t pulse_own_cpu_ns(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t pulse_own_kernel_ns(void)
+{
+    uint64_t user_ns = read_clock(OWN_USER_TICKS_CLOCK);
+    return read_clock(OWN_TICKS_CLOCK) - user_ns;
+}

@@ -1,0 +1,42 @@
+.PHONY: install uninstall
+
+PREFIX ?= /usr/local
+# Changes when a program that was linked to the shared library would no longer work with it.
+ABI_VERSION := 0
+SONAME := liblapse.so.$(ABI_VERSION)
+
+ifeq ($(SYSTEM),linux)
+# The sampler thread never ends, so dlclose must leave its code in place.
+$(BUILD)/lib/liblapse.so: private ALL_LDFLAGS += -Wl,-soname,$(SONAME) -Wl,-z,nodelete
+
+all: $(BUILD)/lib/$(SONAME)
+$(BUILD)/lib/$(SONAME): $(BUILD)/lib/liblapse.so
+	ln -sf liblapse.so $@
+
+install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
+install: export PREFIX_OF_PACKAGE = $(PREFIX)
+
+# The command finds what it loads in ../lib, so the layout under PREFIX is fixed.
+install: all
+	install -D -t "$$ROOT/bin" $(LAPSE)
+	install -D -m 644 -t "$$ROOT/share/man/man1" docs/lapse.1
+	install -D -m 644 -t "$$ROOT/lib" $(BUILD)/lib/liblapse.a $(SHIM) $(PRELOAD)
+	install -m 644 $(BUILD)/lib/liblapse.so "$$ROOT/lib/liblapse.so.$(VERSION)"
+	ln -sf liblapse.so.$(VERSION) "$$ROOT/lib/$(SONAME)"
+	ln -sf $(SONAME) "$$ROOT/lib/liblapse.so"
+	$(if $(LUA_MODULE),install -D -m 644 -t "$$ROOT/lib/lua/5.4" $(LUA_MODULE))
+	install -D -m 644 -t "$$ROOT/include" runtime/sampler/lapse.h
+	sed 's|runtime/sampler/||' stdlib-profile/lapse_profile.h | \
+	    install -m 644 /dev/stdin "$$ROOT/include/lapse_profile.h"
+	printf '%s\n' "prefix=$$(printf '%s' "$$PREFIX_OF_PACKAGE" | sed 's/ /\\ /g')" \
+	    'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \
+	    'Name: lapse' 'Description: A sampling profiler for language runtimes' 'Version: $(VERSION)' \
+	    'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -llapse' \
+	    'Libs.private: -Wl,-rpath,$${libdir} $(LIBRARY_LIBS) -pthread' | \
+	    install -D -m 644 /dev/stdin "$$ROOT/lib/pkgconfig/lapse.pc"
+
+uninstall:
+	cd "$$ROOT" && $(RM) bin/lapse share/man/man1/lapse.1 include/lapse.h include/lapse_profile.h \
+	    $(addprefix lib/,liblapse.a liblapse.so $(SONAME) liblapse.so.$(VERSION) liblapse-dwarf.so \
+	    $(notdir $(PRELOAD)) lua/5.4/lapse.so pkgconfig/lapse.pc)
+endif
