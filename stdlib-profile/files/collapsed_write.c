@@ -2,6 +2,7 @@
 #include "stdlib-profile/files/writing.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* The format has no escape for its separator, so that is spelt as reports spell control characters. */
 static const char *as_frame(report *self, const char *text)
@@ -9,9 +10,10 @@ static const char *as_frame(report *self, const char *text)
     text = writing_printable(self, text);
     char *frame = region_allocate(&self->memory, strlen(text) + 1, sizeof "\\x3b"), *end = frame;
     for (; *text; text++) {
-        size_t size = *text == ';' ? strlen("\\x3b") : 1;
-        memcpy(end, *text == ';' ? "\\x3b" : text, size);
-        end += size;
+        if (*text == ';')
+            end += snprintf(end, sizeof "\\x3b", "\\x%x", ';');
+        else
+            *end++ = *text;
     }
     return frame;
 }

@@ -39,8 +39,8 @@ void reading_add_sample(reading *self, lapse_sample sample);
 /* Refuses a weight that is too large. */
 uint64_t reading_weight(reading *self, uint64_t value, uint64_t scale);
 
-void pprof_read(reading *self, byte_span bytes, const char *sample_type);
-void collapsed_read(reading *self, byte_span bytes);
+void pprof_read(reading *file, byte_span bytes, const char *sample_type);
+void collapsed_read(reading *file, byte_span bytes);
 /* The result is one of region_resize. */
 byte_span gzip_expand(reading *self, byte_span bytes);
 

@@ -45,7 +45,8 @@ class Flame {
     const slack = this.zoom.weight * 1e-9;
     const outside = box.start < this.zoom.start - slack || box.start > this.zoom.start + this.zoom.weight - slack;
     if (box.depth >= this.zoom.depth && outside) this.zoom = box.parent;
-    if (box.weight * this.scroller.clientWidth < 3 * this.zoom.weight) this.zoom = box;
+    if (!this.drawn.some(place => place.box === box) && box.weight * this.scroller.clientWidth < 3 * this.zoom.weight)
+      this.zoom = box;
     this.draw();
     reveal(this.scroller, box.depth * ROW, ROW);
     if (box.parent) this.onSelect(box.func);
@@ -125,7 +126,8 @@ class Flame {
     const view = viewOf(this.scroller, this.zoom.height * ROW), ink = themeColor("text");
     this.drawn = this.layOut(view);
     for (const place of this.drawn) this.drawBox(view.context, place, view.top, ink);
-    byId("cursor").textContent = this.root.weight > 0 ? this.describe(this.cursor).slice(0, 2).join(": ") : "no samples";
+    const hint = this.root.weight > 0 ? "click for source, double-click to zoom" : "no samples";
+    byId("cursor").textContent = this.cursor.parent ? this.describe(this.cursor).slice(0, 2).join(": ") : hint;
     byId("unzoom").hidden = this.zoom === this.root;
   }
 }

@@ -25,3 +25,4 @@ test-viewers: viewers
 
 diff-noise: all
 	$(TEST_ENVIRONMENT) -m formats.diff_noise
+	$(TEST_ENVIRONMENT) -m formats.diff_noise --delay=0.0001

@@ -30,12 +30,14 @@ def count_alarms(paths, tolerance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=8, help="of each program")
-    runs = parser.parse_args().runs
+    parser.add_argument("--delay", default="0.001", help="a shorter one leaves less sampling noise to hide drift in")
+    options = parser.parse_args()
+    runs = options.runs
     with tempfile.TemporaryDirectory() as directory:
         paths = {name: [f"{directory}/{name}-{i}.pb.gz" for i in range(runs)] for name in PROGRAMS}
         # In rounds, so that the runs of a program are spread over the machine's changes of speed.
         for i, name in itertools.product(range(runs), PROGRAMS):
-            lapse("profile", "-o", paths[name][i], ROOT / "test" / "programs" / f"{name}.jl")
+            lapse("profile", "--delay", options.delay, "-o", paths[name][i], ROOT / "test" / "programs" / f"{name}.jl")
         print(f"Of {runs * (runs - 1)} ordered pairs of runs: those with a mark / those that fail --fail-above 10")
         print(f"{'tolerance':<12}" + "".join(f"{tolerance + '%':>10}" for tolerance in TOLERANCES))
         for name in PROGRAMS:
