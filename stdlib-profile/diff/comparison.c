@@ -8,6 +8,10 @@
 /* The chance that sampling alone marks anything in a comparison of two like runs. */
 static const double FALSE_ALARM_CHANCE = 0.01;
 
+/* A small function runs in a few short stretches, where one hiccup of the machine can multiply its time. So
+ * it gets the tolerance of a function with this share of the total. */
+static const double SMALLEST_TOLERATED_SHARE = 0.2;
+
 static const char *base_name(const char *file)
 {
     const char *slash = strrchr(file, '/');
@@ -71,7 +75,7 @@ static void match_functions(const comparison *self, report *owner)
         owner->function_labels[i] = partners[owner->function_labels[i]];
 }
 
-/* The weight that one independent look at the program stands for. Zero if each sample is one look. */
+/* The weight that one independent look at the program stands for. */
 static double weight_of_a_look(const lapse_profile *profile)
 {
     double weight = 0;
@@ -89,6 +93,15 @@ static double weight_of_a_look(const lapse_profile *profile)
     return fmax((double)profile->interval_ns, looks ? covered / (double)looks : 0);
 }
 
+/* A late sample stands for several intervals, and is no better known for that. A wait is seen at every tick,
+ * and a sample without a time stamp may be a sum of many. */
+static bool is_one_look(const lapse_profile *profile, const lapse_sample *sample)
+{
+    if (profile->store == LAPSE_STORE_ALLOCATIONS)
+        return !profile->measure;
+    return sample->time_ns && sample->state == LAPSE_STATE_RUNNING;
+}
+
 static void add_up(comparison *self, report *owner)
 {
     const lapse_profile *profile = owner->profile;
@@ -103,9 +116,10 @@ static void add_up(comparison *self, report *owner)
                           &self->causes[labels_cause_of(owner, sample)]};
         /* Looks are taken to arrive as a Poisson process, which is more erratic than any real schedule. */
         double weight = (double)sample->weight;
+        double look = is_one_look(self->sides[side], sample) ? fmax(weight, looks[side]) : looks[side];
         for (size_t j = 0; j < sizeof rows / sizeof *rows; j++) {
             rows[j]->weights[side] += sample->weight;
-            rows[j]->variance += weight * (looks[side] > 0 ? looks[side] : weight);
+            rows[j]->variance += weight * look;
         }
     }
 }
@@ -121,10 +135,12 @@ static double deviations_for(double chance)
     return high;
 }
 
-static void judge(change *row, double deviations, double tolerance)
+static void judge(const comparison *self, change *row, double deviations)
 {
+    double whole = fmin((double)self->total.weights[BEFORE], (double)self->total.weights[AFTER]);
     double before = (double)row->weights[BEFORE], after = (double)row->weights[AFTER];
-    row->noise = deviations * sqrt(row->variance) + tolerance * fmin(before, after);
+    row->noise = deviations * sqrt(row->variance) +
+                 self->tolerance * fmax(fmin(before, after), SMALLEST_TOLERATED_SHARE * whole);
     row->verdict = fabs(after - before) <= row->noise ? 0 : after > before ? 1 : -1;
 }
 
@@ -135,10 +151,10 @@ static void judge_all(comparison *self, size_t label_count)
     for (size_t i = 0; i < label_count; i++)
         rows += (size_t)(self->functions[i].variance > 0) + (self->causes[i].variance > 0);
     double deviations = deviations_for(FALSE_ALARM_CHANCE / (double)rows);
-    judge(&self->total, deviations, self->tolerance);
+    judge(self, &self->total, deviations);
     for (size_t i = 0; i < label_count; i++) {
-        judge(&self->functions[i], deviations, self->tolerance);
-        judge(&self->causes[i], deviations, self->tolerance);
+        judge(self, &self->functions[i], deviations);
+        judge(self, &self->causes[i], deviations);
     }
 }
 

@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* `title` is the file's name without its directory and its ending. */
-void pprof_write(report *self, void *title);
+void pprof_write(report *owner, void *title);
 void collapsed_write(report *self, void *title);
-void speedscope_write(report *self, void *title);
+void speedscope_write(report *out, void *title);
 
 void gzip_write(page *out, const unsigned char *bytes, size_t size);
 

@@ -38,11 +38,20 @@ START_TEST(changes_are_charged_to_the_users_functions)
     add_ticks("main@a.jl:12 steady@a.jl:17", 540);
     const char *text = compare(LAPSE_DEFAULT_TOLERANCE);
     assert_has(text, "1.80 s before, 2.54 s after. +740 ms (+41%), slower.");
-    assert_has(text, " 1.00 s  2.00 s   +1.00 s +100%   ±319 ms  slower  parse     a.jl\n"
-                     " 300 ms       0   -300 ms  gone  ±53.5 ms  faster  dropped   a.jl\n");
-    assert_has(text, "+8%   ±175 ms          steady");
+    assert_has(text, " 1.00 s  2.00 s   +1.00 s +100%  ±319 ms  slower  parse     a.jl\n"
+                     " 300 ms       0   -300 ms  gone  ±108 ms  faster  dropped   a.jl\n");
+    assert_has(text, "+8%  ±175 ms          steady");
     ck_assert(result.marked_worse);
     ck_assert_double_eq_tol(result.growth, 740.0 / 1800, 1e-9);
+}
+
+START_TEST(one_heavy_sample_proves_little)
+{
+    add_ticks("steady@a.jl:1", 100);
+    begin_after();
+    add_ticks("steady@a.jl:1", 100);
+    add_sample("late@a.jl:2", (lapse_sample){.weight = 80 * MILLISECOND, .time_ns = 1000 * MILLISECOND});
+    assert_lacks(compare(0), "slower");
 }
 
 START_TEST(functions_match_across_checkouts_and_renamed_files)
@@ -114,6 +123,7 @@ void add_diff_tests(Suite *suite)
 {
     TCase *tests = files_case(suite, "diff");
     tcase_add_test(tests, changes_are_charged_to_the_users_functions);
+    tcase_add_test(tests, one_heavy_sample_proves_little);
     tcase_add_test(tests, functions_match_across_checkouts_and_renamed_files);
     tcase_add_test(tests, cpu_time_is_not_compared_with_wall_time);
     tcase_add_test(tests, sampling_noise_alone_is_rarely_marked);
