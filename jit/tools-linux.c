@@ -2,7 +2,7 @@
 #include "jit/tools.h"
 
 #include "runtime/vm/error.h"
-#include "stdlib-profile/lapse_profile.h"
+#include "runtime/vm/vm.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -23,23 +23,24 @@ static pid_t owner; /* the files are named for it, so the child of a fork leaves
 /* ---- What is at an address ---- */
 
 typedef struct {
-    lapse_source_frame outermost; /* the compiled function */
-    lapse_source_frame quoted;    /* the innermost frame that is not the library's, if there is one */
+    ResolvedFrame outermost; /* the compiled function */
+    ResolvedFrame quoted;    /* the innermost frame that is not the library's, if there is one */
 } Place;
 
 static Place place_at(lapse_code code, uintptr_t address)
 {
-    lapse_source_frame frames[MOST_FRAMES] = {{.function = "", .file = ""}};
+    ResolvedFrame frames[MOST_FRAMES] = {{.function = "", .file = ""}};
     uint64_t location = 0;
-    lapse_locations(&(lapse_entry){address, code, LAPSE_ENTRY_PC}, 1, &location);
-    size_t count = lapse_lookup(location, frames, MOST_FRAMES), last = count ? count - 1 : 0, quoted = 0;
+    vm_options.resolver->locations(&(lapse_entry){address, code, LAPSE_ENTRY_PC}, 1, &location);
+    size_t count = vm_options.resolver->lookup(location, frames, MOST_FRAMES), last = count ? count - 1 : 0,
+           quoted = 0;
     while (quoted < last && frames[quoted].library)
         quoted++;
     return (Place){frames[last], frames[quoted]};
 }
 
 /* A map has no escapes, and perf prints names as they are. */
-static void write_name(char *name, const lapse_source_frame *frame)
+static void write_name(char *name, const ResolvedFrame *frame)
 {
     const char *slash = strrchr(frame->file, '/');
     snprintf(name, LONGEST_NAME, frame->line ? "%s [%s]" : "%s", frame->function,
@@ -100,9 +101,9 @@ static bool begin_dump(void)
 /* Counts the entries into the record, and writes them if there is a stream. The last one ends the range. */
 static void list_lines(lapse_code code, LinesRecord *record, size_t size, FILE *stream)
 {
-    lapse_source_frame previous = {0};
+    ResolvedFrame previous = {0};
     for (size_t offset = 0; offset <= size; offset++) {
-        lapse_source_frame frame = offset < size ? place_at(code, record->address + offset).quoted : previous;
+        ResolvedFrame frame = offset < size ? place_at(code, record->address + offset).quoted : previous;
         if (!frame.line || (offset < size && frame.line == previous.line && frame.file == previous.file))
             continue;
         previous = frame;
@@ -144,7 +145,7 @@ static void tell_perf(lapse_code code, const lapse_section *section)
 {
     for (uintptr_t start = section->address, end = start; start < section->address + section->size;
          start = end) {
-        lapse_source_frame function = place_at(code, start).outermost;
+        ResolvedFrame function = place_at(code, start).outermost;
         while (end < section->address + section->size &&
                place_at(code, end).outermost.function == function.function)
             end++;

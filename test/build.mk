@@ -24,6 +24,7 @@ stress:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS) test
 	@$(MAKE) stress-sampler
 	@$(MAKE) stress-language
+	@$(MAKE) stress-formats
 	@$(MAKE) stress-sanitizers
 
 stress-language: all $(TEST_FIXTURES)

@@ -1,4 +1,4 @@
-.PHONY: test-viewers viewers diff-noise
+.PHONY: test-viewers viewers diff-noise stress-formats
 
 FORMATS_TEST := $(BUILD)/test/formats
 VIEWER_PACKAGES := playwright-core@1.66.1 speedscope@1.25.0
@@ -26,3 +26,6 @@ test-viewers: viewers
 diff-noise: all
 	$(TEST_ENVIRONMENT) -m formats.diff_noise
 	$(TEST_ENVIRONMENT) -m formats.diff_noise --delay=0.0001
+
+stress-formats: $(FORMATS_TEST)
+	LAPSE_TEST_LONG=1 $<

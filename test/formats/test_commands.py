@@ -10,15 +10,8 @@ import subprocess
 import time
 
 from formats.files import SAVED_ALLOCATIONS, SAVED_TIME, FilesCase, snapshots
+from harness.case import BUSY
 from harness.process import LAPSE, finish, kill, start, start_piped
-
-BUSY = """
-@noinline function busy(seconds)
-    stop = time() + seconds
-    while time() < stop
-    end
-end
-"""
 
 
 class Report(FilesCase):

@@ -4,6 +4,15 @@ import tempfile
 import unittest
 from pathlib import Path
 
+BUSY = """
+@noinline function busy(seconds)
+    stop = time() + seconds
+    while time() < stop
+    end
+end
+using Profile
+"""
+
 
 class ScratchCase(unittest.TestCase):
     """Each test has a directory of its own."""

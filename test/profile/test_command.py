@@ -8,18 +8,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from harness.case import BUSY
 from harness.process import HAS_LLVM, LAPSE, ROOT, finish, run, start, start_piped
 
 FAULTS = Path(__file__).parent / "faults"
 PROGRAMS = ROOT / "test" / "programs"
-BUSY = """
-@noinline function busy(seconds)
-    stop = time() + seconds
-    while time() < stop
-    end
-end
-using Profile
-"""
 # Runs until the profile has samples, however busy the machine is.
 SAMPLED = BUSY + "while Profile.stats().samples < 150; busy(0.02); end\n"
 READY = 'println("ready"); flush(stdout)\n'
