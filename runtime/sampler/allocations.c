@@ -24,13 +24,14 @@ __attribute__((noinline)) lapse_status lapse_allocation_record(lapse_thread *thr
     stack_walk walk = {.stack = self->stack, .marker = (uintptr_t)thread->frame, .skip_first = true};
     cpu_registers_here(&walk.registers);
 
+    static lapse_entry entries[STACK_ENTRY_LIMIT];
     static kept_stack kept;
-    lock_take(LOCK_SAMPLER);
-    walk_to_end(&walk);
+    lock_take(LOCK_ALLOCATIONS);
+    walk_into(&walk, entries);
     kept_stack_set(&kept, &walk, false);
     store *allocations = sampler_store(LAPSE_STORE_ALLOCATIONS);
     allocations->stats.stacks_walked++;
     store_add(allocations, &sample, system_now_ns(), NULL, &kept.stack);
-    lock_drop(LOCK_SAMPLER);
+    lock_drop(LOCK_ALLOCATIONS);
     return LAPSE_OK;
 }

@@ -8,7 +8,7 @@
 enum { ATTEMPTS = 200, ATTEMPT_PAUSE_NS = 1000000 };
 
 static pthread_mutex_t mutexes[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
-                                              PTHREAD_MUTEX_INITIALIZER};
+                                              PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static void (*_Atomic reset_in_child)(void);
 
 void lock_take(lock_id lock)

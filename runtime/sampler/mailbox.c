@@ -54,12 +54,17 @@ void kept_stack_free(kept_stack *self)
     *self = (kept_stack){0};
 }
 
-void walk_to_end(stack_walk *walk)
+void walk_into(stack_walk *walk, lapse_entry *entries)
 {
-    static lapse_entry entries[STACK_ENTRY_LIMIT];
     walk->entries = entries;
     walk->capacity = STACK_ENTRY_LIMIT;
     rec_backtrace_ctx(walk, resolve_rule);
+}
+
+void walk_to_end(stack_walk *walk)
+{
+    static lapse_entry entries[STACK_ENTRY_LIMIT];
+    walk_into(walk, entries);
 }
 
 /* ---- Mailboxes ---- */

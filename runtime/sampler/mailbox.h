@@ -28,6 +28,8 @@ void kept_stack_free(kept_stack *self);
 
 /* Runs a walk that has no entries yet to its end. The entries last until the next call. */
 void walk_to_end(stack_walk *walk);
+/* The same into room for STACK_ENTRY_LIMIT entries. This and the kept stacks need no lock. */
+void walk_into(stack_walk *walk, lapse_entry *entries);
 
 /* Opens a closed mailbox, with room for what the last capture needed. False if memory ran out. */
 bool mailbox_open(mailbox *self);

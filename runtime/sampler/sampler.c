@@ -47,6 +47,18 @@ store *sampler_store(lapse_store which)
     return &stores[which];
 }
 
+static void lock_stores(void)
+{
+    lock_take(LOCK_SAMPLER);
+    lock_take(LOCK_ALLOCATIONS);
+}
+
+static void unlock_stores(void)
+{
+    lock_drop(LOCK_ALLOCATIONS);
+    lock_drop(LOCK_SAMPLER);
+}
+
 static bool is_sampling(void)
 {
     return regions[LAPSE_STORE_TIME].depth != 0;
@@ -303,7 +315,7 @@ lapse_status lapse_settings_set(const lapse_settings *settings)
     const char *new_selection = settings->threads ? names_intern(settings->threads) : NULL;
     if (settings->threads && !new_selection)
         return LAPSE_ERROR_MEMORY;
-    lock_take(LOCK_SAMPLER);
+    lock_stores();
     if (is_sampling())
         suspend();
     plan.interval_ns = settings->interval_ns;
@@ -316,7 +328,7 @@ lapse_status lapse_settings_set(const lapse_settings *settings)
     }
     if (is_sampling())
         resume();
-    lock_drop(LOCK_SAMPLER);
+    unlock_stores();
     return LAPSE_OK;
 }
 
@@ -385,9 +397,9 @@ static const store *up_to_date(lapse_store which)
 
 void lapse_stats_get(lapse_store which, lapse_stats *stats)
 {
-    lock_take(LOCK_SAMPLER);
+    lock_stores();
     store_stats(up_to_date(checked(which)), stats);
-    lock_drop(LOCK_SAMPLER);
+    unlock_stores();
 }
 
 static void empty_store(lapse_store which)
@@ -400,11 +412,11 @@ static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot 
 {
     if (!snapshot || checked(which) != which)
         return LAPSE_ERROR_ARGUMENT;
-    lock_take(LOCK_SAMPLER);
+    lock_stores();
     *snapshot = snapshot_of(up_to_date(which), plan.interval_ns);
     if (drain && *snapshot)
         empty_store(which);
-    lock_drop(LOCK_SAMPLER);
+    unlock_stores();
     return *snapshot ? LAPSE_OK : LAPSE_ERROR_MEMORY;
 }
 
@@ -432,9 +444,9 @@ static void clear(lapse_store which)
 
 void lapse_clear(lapse_store which)
 {
-    lock_take(LOCK_SAMPLER);
+    lock_stores();
     clear(checked(which));
-    lock_drop(LOCK_SAMPLER);
+    unlock_stores();
 }
 
 static void replace_time_store(const store *replacement)

@@ -13,6 +13,7 @@ void sampler_remove_thread(sampled_thread *thread);
 
 /* ---- For use under LOCK_SAMPLER ---- */
 
+/* The contents of the store of allocations are under LOCK_ALLOCATIONS instead. */
 store *sampler_store(lapse_store which);
 /* Returns whether time is being sampled. */
 bool sampler_tick(tick *now);

@@ -1,5 +1,5 @@
 /* A store of samples. Stacks are paths in one tree of frames, so memory follows the number of distinct
- * stacks, and a budget bounds it. The weights always add up exactly. The caller holds LOCK_SAMPLER. */
+ * stacks, and a budget bounds it. The weights always add up exactly. The caller holds its lock. */
 #ifndef LAPSE_SAMPLER_STORE_H
 #define LAPSE_SAMPLER_STORE_H
 
