@@ -34,6 +34,8 @@ static pid_t profiled_process;
 static atomic_flag taken = ATOMIC_FLAG_INIT;
 static lapse_profile *profile;
 static lapse_status profile_status;
+/* What the program has cleared. Whoever works on it takes it out of here. */
+static lapse_profile *_Atomic cleared;
 
 static const char *choose_wall(const char *value, void *data)
 {
@@ -125,6 +127,34 @@ static lapse_store chosen_store(void)
     return settings.allocations ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
 }
 
+/* Empties the store into the profile of all that went before, and hands that over. */
+static lapse_status drain_store(lapse_profile **whole)
+{
+    lapse_profile *latest = NULL;
+    lapse_message problem;
+    lapse_status status = lapse_profile_drain(chosen_store(), settings.report.C || settings.output, &latest);
+    *whole = atomic_exchange(&cleared, NULL);
+    if (!*whole) {
+        *whole = latest;
+    } else if (latest) {
+        status = lapse_profile_merge(*whole, latest, &problem);
+        lapse_profile_free(latest);
+    }
+    if (status != LAPSE_OK) {
+        lapse_profile_free(*whole);
+        *whole = NULL;
+    }
+    return status;
+}
+
+static void keep_cleared_samples(void)
+{
+    lapse_profile *whole = NULL;
+    if (drain_store(&whole) != LAPSE_OK)
+        profile_status = LAPSE_ERROR_MEMORY;
+    cleared = whole;
+}
+
 static void take_profile(void)
 {
     if (atomic_flag_test_and_set(&taken))
@@ -132,7 +162,8 @@ static void take_profile(void)
     lapse_stop();
     if (settings.period > 0)
         return;
-    profile_status = lapse_profile_take(chosen_store(), settings.report.C || settings.output, &profile);
+    if (profile_status == LAPSE_OK)
+        profile_status = drain_store(&profile);
     if (profile_status == LAPSE_OK && !settings.without_source)
         profile_status = profile_module_add_sources(profile, settings.output ? NULL : &settings.report);
 }
@@ -189,6 +220,8 @@ static void start_sampling(void)
     if (settings.period > 0)
         profile_module_check(periods_start(&(Periods){settings.output, settings.period, chosen_store(),
                                                       !settings.without_source, settings.report}));
+    else
+        profile_module_intercept_clear(chosen_store(), keep_cleared_samples);
     atexit(print_at_exit);
     crash_after_backtrace(print_after_signal);
 }

@@ -40,6 +40,11 @@ function stop_region()
     return nothing
 end
 
+"Samples allocations until the matching `stop`, as `@profile` does for an expression."
+start(; sample_rate = nothing) = start_region(; sample_rate)
+
+stop() = isempty(RATES) ? nothing : stop_region()
+
 set_rate(rate::Float64) = ccall(:heap_sample_allocations, Nothing, (Float64,), rate)
 
 "Forgets the allocations sampled so far."

@@ -20,6 +20,9 @@ lapse_status profile_module_add_sources(lapse_profile *profile, const lapse_repo
 void profile_module_print(lapse_status status, const lapse_profile *profile,
                           const lapse_report_options *options);
 
+/* Has the program's `clear` of a store call `drain` instead, for whoever else needs the samples. */
+void profile_module_intercept_clear(lapse_store store, void (*drain)(void));
+
 /* For the module's own files. */
 void profile_sampling_install(void);
 void profile_printing_install(void);

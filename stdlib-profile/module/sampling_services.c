@@ -33,10 +33,20 @@ static bool profile_is_running(void)
     return running;
 }
 
+static void (*drains[LAPSE_STORE_ALLOCATIONS + 1])(void);
+
+void profile_module_intercept_clear(lapse_store store, void (*drain)(void))
+{
+    drains[store] = drain;
+}
+
 static void profile_clear(int64_t store)
 {
     peek_exclude();
-    lapse_clear((lapse_store)store);
+    if (drains[store])
+        drains[store]();
+    else
+        lapse_clear((lapse_store)store);
     peek_allow();
 }
 

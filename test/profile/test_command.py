@@ -95,6 +95,12 @@ class Endings(Case):
             self.assertIn("while time() < stop", outcome.errors)
             self.assert_summary(outcome.errors, "busy")
 
+    def test_the_program_cannot_clear_the_report(self):
+        text = SAMPLED + "Profile.clear(); Profile.clear(); print(Profile.stats().samples < 150)"
+        outcome = run([LAPSE, "profile", self.program(text)])
+        self.assertEqual(outcome.output, "true")
+        self.assert_summary(outcome.errors, "busy")
+
     def test_a_forked_child_prints_no_report(self):
         fork = "ccall(:fork, Cint, ()) == 0 && exit(0)\nccall(:wait, Cint, (Ptr{Cint},), C_NULL)"
         self.assert_summary(run([LAPSE, "profile", self.program(SAMPLED + fork)]).errors, "busy")

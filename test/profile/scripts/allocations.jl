@@ -27,6 +27,14 @@ println(join(cell_rows(printed(Profile.Allocs.print, units = :samples)))) # expe
 println(join(cell_rows(printed(Profile.Allocs.print, results, units = :samples)))) # expect: 100
 println(Profile.fetch()) # expect: UInt64[]
 
+Profile.Allocs.clear()
+Profile.Allocs.start(sample_rate = 1)
+make(7)
+Profile.Allocs.stop()
+Profile.Allocs.stop()
+make(7)
+println(count(alloc -> alloc.type == Cell, Profile.Allocs.fetch().allocs)) # expect: 7
+
 # At the default rate the estimate is close, whether the program allocates little or much.
 for count in (300, 10_000, 300_000)
     Profile.Allocs.clear()
