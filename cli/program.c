@@ -23,7 +23,7 @@ static size_t resolve_location(uint64_t location, ResolvedFrame *frames, size_t 
                                     .line = found[i].line,
                                     .from_c = found[i].from_c,
                                     .inlined = found[i].inlined,
-                                    .library = found[i].library};
+                                    .library = found[i].library && !found[i].from_c};
     return count;
 }
 

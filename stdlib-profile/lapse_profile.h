@@ -17,7 +17,7 @@ typedef struct {
     const char *function, *file; /* never null; code without debug data has its image's name for a file */
     uint32_t line;               /* zero if unknown */
     bool from_c, inlined, interpreted;
-    bool library; /* belongs to the hosted language's own library */
+    bool library; /* of the hosted language's own library; with `from_c`, of the runtime itself */
 } lapse_source_frame;
 
 /* Turns return addresses into call addresses, drops garbage frames, and writes one location for each frame

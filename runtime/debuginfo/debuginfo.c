@@ -134,12 +134,20 @@ static const char *native_name(debuginfo *info, const char *symbol)
     return name;
 }
 
-static void add_frame(debuginfo *info, dwarf_frame found, bool native)
+/* The runtime's image is the one that this code was linked into. */
+static bool is_runtime(const code_file *file)
+{
+    return !file->description.generated &&
+           object_symbol_at(&file->symbols, (uintptr_t)debuginfo_resolve - file->description.bias);
+}
+
+static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found, bool native)
 {
     debug_frame frame = {.line = found.line, .native = native};
-    frame.library = !native && starts_with(found.file, LIBRARY_PREFIX);
-    frame.file = interner_string(&info->memory, &info->strings,
-                                 found.file + (frame.library ? strlen(LIBRARY_PREFIX) : 0));
+    bool prefixed = !native && starts_with(found.file, LIBRARY_PREFIX);
+    frame.library = native ? file->description.generated || is_runtime(file) : prefixed;
+    frame.file =
+        interner_string(&info->memory, &info->strings, found.file + (prefixed ? strlen(LIBRARY_PREFIX) : 0));
     frame.function = native ? native_name(info, found.function)
                             : interner_string(&info->memory, &info->strings, found.function);
     ARRAY_APPEND(&info->memory, info->frames, frame);
@@ -168,7 +176,7 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     info->frames.count = 0;
     code_file *file = file_of(info, code);
     if (!file) {
-        add_frame(info, (dwarf_frame){NO_SYMBOL, "(freed code)", 0}, false);
+        add_frame(info, NULL, (dwarf_frame){NO_SYMBOL, "(freed code)", 0}, false);
         return;
     }
     if (file->description.function) {
@@ -192,8 +200,8 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
             frame.function = plain.function;
         if (!frame.file[0])
             frame.file = plain.file;
-        add_frame(info, frame, !hosted);
+        add_frame(info, file, frame, !hosted);
     }
     if (count == 0)
-        add_frame(info, plain, !hosted);
+        add_frame(info, file, plain, !hosted);
 }

@@ -22,6 +22,11 @@ bool charges_is_users(const lapse_source_frame *frame)
     return !frame->from_c && !frame->library && (frame->file[0] || frame->function[0] != '[');
 }
 
+static bool is_hosted_library(const lapse_source_frame *frame)
+{
+    return frame->library && !frame->from_c;
+}
+
 static size_t charged_position(const report *self, index_span frames)
 {
     size_t hosted = frames.count;
@@ -29,7 +34,7 @@ static size_t charged_position(const report *self, index_span frames)
         const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
         if (charges_is_users(frame))
             return i;
-        if (frame->library && hosted == frames.count)
+        if (is_hosted_library(frame) && hosted == frames.count)
             hosted = i;
     }
     return hosted < frames.count ? hosted : 0;
@@ -50,11 +55,13 @@ static uint32_t callee_of(const report *self, index_span frames, size_t position
 {
     const lapse_source_frame *all = self->profile->frames.items;
     for (size_t i = position; i-- > 0;)
-        if (all[frames.items[i]].library)
+        if (is_hosted_library(&all[frames.items[i]]))
             return is_arithmetic(self, frames, i) ? NO_INDEX : self->function_labels[frames.items[i]];
-    /* What an interpreted line calls first is the interpreter. */
-    bool calls_c = position > 0 && !all[frames.items[position]].interpreted;
-    return calls_c ? self->function_labels[frames.items[position - 1]] : NO_INDEX;
+    /* The runtime's own C functions are only the way there. */
+    for (size_t i = position; i-- > 0;)
+        if (!all[frames.items[i]].library && all[frames.items[i]].file[0])
+            return self->function_labels[frames.items[i]];
+    return NO_INDEX;
 }
 
 static charge charge_for(const report *self, index_span frames)

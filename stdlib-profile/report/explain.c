@@ -3,6 +3,8 @@
 #include "stdlib-profile/report/ranking.h"
 
 enum { MOST_CALLERS = 4 };
+/* Code whose types are known has no dispatch at all, while much good code allocates. */
+enum { SUSPECT_DISPATCH_PARTS = 10, SUSPECT_MEMORY_PARTS = 2 };
 
 /* Function labels, innermost first; the rest are zero. */
 typedef struct {
@@ -29,24 +31,43 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
         return own && owed->interpreted && owed->callee == NO_INDEX ? INTERPRETING : cause;
     if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_DISPATCH)
         return NO_INDEX;
-    /* The runtime's own C functions would only repeat what the cause says. */
+    /* The C functions of the collector and the compiler would only repeat what the cause says. */
     bool called = own || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
     return called || self->labels.items[owed->callee].library ? owed->callee : NO_INDEX;
 }
 
-const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
-                          unsigned least_percent)
+/* The weight of each part, by label, which the caller releases. */
+static uint64_t *weigh_parts(report *self, const charges *all, uint32_t function, explain_by by,
+                             uint64_t *whole)
 {
-    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights), whole = 0;
+    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
         if (all->by_trace[i].function != function || explain_is_aside(trace->cause))
             continue;
         uint32_t part = part_of(self, trace, &all->by_trace[i], by);
-        whole += trace->weight;
+        *whole += trace->weight;
         if (part != NO_INDEX)
             weights[part] += trace->weight;
     }
+    return weights;
+}
+
+const char *explain_suspect(report *self, const charges *all, uint32_t function)
+{
+    uint64_t whole = 0, *weights = weigh_parts(self, all, function, BY_CAUSE, &whole);
+    uint64_t dispatch = weights[LAPSE_ACTIVITY_DISPATCH];
+    uint64_t memory = weights[LAPSE_ACTIVITY_ALLOCATING] + weights[LAPSE_ACTIVITY_COLLECTING];
+    region_release(weights);
+    if (dispatch > whole / SUSPECT_DISPATCH_PARTS)
+        return "a value of unknown type: an untyped global, field or element";
+    return memory > whole / SUSPECT_MEMORY_PARTS ? "objects or copies that are made anew each time" : "";
+}
+
+const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
+                          unsigned least_percent)
+{
+    uint64_t whole = 0, *weights = weigh_parts(self, all, function, by, &whole);
     ranking parts = ranking_heaviest(self, weights);
     const char *text = "";
     for (size_t i = 0; i < parts.count && i < most; i++) {

@@ -7,13 +7,15 @@
 static const char *const LOSSES[LAPSE_LOSS_COUNT] = {
     [LAPSE_LOSS_CUT] = "did not reach their root",
     [LAPSE_LOSS_TOO_DEEP] = "were too deep and lack their middle",
-    [LAPSE_LOSS_NO_STACK] = "have no stack",
+    [LAPSE_LOSS_NO_STACK] = "came without a stack",
     [LAPSE_LOSS_TIME_STAMP] = "gave up their time stamps to the memory budget",
     [LAPSE_LOSS_MERGED] = "were merged into their callers to keep the memory budget",
 };
 
 /* A shorter run says too little about whether the program waits. */
 enum { SHORTEST_JUDGED_INTERVALS = 10 };
+/* With fewer samples a margin is wider than 20 points. */
+enum { FEWEST_TELLING_SAMPLES = 20 };
 
 #define SAY(self, ...) page_text(&(self)->out, page_format(&(self)->out, __VA_ARGS__))
 
@@ -171,6 +173,12 @@ static void explain_emptiness(report *self)
     page_newline(&self->out);
 }
 
+static bool is_too_short(const report *self)
+{
+    return self->options->format == LAPSE_FORMAT_SUMMARY && is_timed(self) && self->profile->recorded &&
+           amounts_count(self, self->whole_weight) < FEWEST_TELLING_SAMPLES;
+}
+
 void footer_print(report *self)
 {
     /* These lines are prose, which a terminal wraps. */
@@ -185,6 +193,10 @@ void footer_print(report *self)
         SAY(self, "The program mostly waited: it ran for %.0f%% of the time. To see what for, use %s.",
             100 * (double)self->whole_weight / (double)self->profile->stats.elapsed_ns,
             or_else(self->options->advice.wall, "wall-clock mode"));
+        page_newline(&self->out);
+    } else if (is_too_short(self)) {
+        SAY(self, "So few samples say little. Run the code for longer, or sample more often with %s.",
+            or_else(self->options->advice.interval, "a shorter interval"));
         page_newline(&self->out);
     }
 }

@@ -11,12 +11,19 @@ typedef struct {
     charge *by_stack; /* a zeroed one has not been worked out */
 } holder_search;
 
+/* A sample stands for the time before its stamp. */
+typedef struct task_span {
+    uint64_t task, start_ns, end_ns;
+    const lapse_sample *sample;
+} task_span;
+
 static int by_task_and_time(const void *left, const void *right)
 {
-    const lapse_sample *a = *(const lapse_sample *const *)left, *b = *(const lapse_sample *const *)right;
+    const task_span *a = left, *b = right;
     if (a->task != b->task)
         return a->task < b->task ? -1 : 1;
-    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+    return a->end_ns != b->end_ns ? (a->end_ns < b->end_ns ? -1 : 1)
+                                  : (a->sample > b->sample) - (a->sample < b->sample);
 }
 
 static bool has_span(const lapse_sample *sample)
@@ -24,24 +31,39 @@ static bool has_span(const lapse_sample *sample)
     return sample->mode == LAPSE_MODE_WALL && sample->time_ns >= sample->weight;
 }
 
+/* A task that both ran and waited for a CPU since the last tick has two samples with one stamp. */
+static void lay_end_to_end(task_span *spans, size_t count)
+{
+    for (size_t i = count; i-- > 0;) {
+        task_span *span = &spans[i];
+        if (i + 1 < count && span[1].task == span->task && span[1].sample->time_ns == span->end_ns)
+            span->end_ns = span[1].start_ns;
+        span->start_ns = span->end_ns > span->sample->weight ? span->end_ns - span->sample->weight : 0;
+    }
+}
+
 static void build_timeline(report *self)
 {
     const lapse_profile *profile = self->profile;
     ARRAY_RESERVE(&self->memory, self->timeline, profile->samples.count);
-    for (size_t i = 0; i < profile->samples.count; i++)
-        if (has_span(&profile->samples.items[i]))
-            ARRAY_APPEND(&self->memory, self->timeline, &profile->samples.items[i]);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[i];
+        if (has_span(sample))
+            ARRAY_APPEND(&self->memory, self->timeline,
+                         (task_span){sample->task, 0, sample->time_ns, sample});
+    }
     qsort(self->timeline.items, self->timeline.count, sizeof *self->timeline.items, by_task_and_time);
+    lay_end_to_end(self->timeline.items, self->timeline.count);
 }
 
-/* The position of the task's first sample that ends after a time. */
+/* The position of the task's first span that ends after a time. */
 static size_t first_after(const report *self, uint64_t task, uint64_t time_ns)
 {
     size_t low = 0, high = self->timeline.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const lapse_sample *sample = self->timeline.items[middle];
-        if (sample->task < task || (sample->task == task && sample->time_ns <= time_ns))
+        const task_span *span = &self->timeline.items[middle];
+        if (span->task < task || (span->task == task && span->end_ns <= time_ns))
             low = middle + 1;
         else
             high = middle;
@@ -74,13 +96,13 @@ static void follow_wait(holder_search *search, const lapse_sample *wait)
     const report *self = search->owner;
     uint64_t start = wait->time_ns - wait->weight, end = wait->time_ns;
     for (size_t i = first_after(self, wait->holder, start); i < self->timeline.count && start < end; i++) {
-        const lapse_sample *held = self->timeline.items[i];
-        uint64_t from = held->time_ns - held->weight, to = held->time_ns < end ? held->time_ns : end;
+        const task_span *held = &self->timeline.items[i];
+        uint64_t from = held->start_ns, to = held->end_ns < end ? held->end_ns : end;
         if (held->task != wait->holder || from >= end)
             return;
         from = from > start ? from : start;
         if (to > from) {
-            add_overlap(search, wait, held, to - from);
+            add_overlap(search, wait, held->sample, to - from);
             start = to;
         }
     }

@@ -64,7 +64,7 @@ static void label_frames(report *self)
                            .file = frame->file,
                            .line = frame->line,
                            .from_c = frame->from_c,
-                           .library = frame->library};
+                           .library = frame->library && !frame->from_c};
         self->line_labels[i] = label_for(self, label);
         label.line = 0;
         label.whole_function = true;
@@ -149,7 +149,8 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
 {
     if (sample->type && self->profile->store == LAPSE_STORE_ALLOCATIONS)
         return word_index_find(&self->type_labels, (uintptr_t)sample->type);
-    if (sample->state == LAPSE_STATE_LOCK && sample->activity == LAPSE_ACTIVITY_COMPILING)
+    bool held_up = sample->state == LAPSE_STATE_LOCK || sample->state == LAPSE_STATE_RUNNABLE;
+    if (held_up && sample->activity == LAPSE_ACTIVITY_COMPILING)
         return COMPILER_WAIT;
     return sample->state == LAPSE_STATE_RUNNING ? sample->activity : labels_cause_of_state(sample->state);
 }

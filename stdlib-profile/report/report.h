@@ -65,7 +65,7 @@ typedef struct {
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
     ARRAY_OF(uint32_t) path;
-    ARRAY_OF(const lapse_sample *) timeline; /* wall-clock samples by task and time, once they are needed */
+    ARRAY_OF(struct task_span) timeline; /* wall-clock samples by task and time, once they are needed */
 
     /* The group that is being printed. */
     index_span samples;

@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-/* Of a screen of 50 lines, the headline may take 7 and the footer 5. Each table adds a title and a gap. */
+/* Of a screen of 50 lines, the headline may take 8 and the footer 5. Each table adds a title and a gap. */
 enum {
-    LINES_FOR_TABLES = 50 - 7 - 5,
+    LINES_FOR_TABLES = 50 - 8 - 5,
     TABLE_FRAME = 2,
     MOST_FUNCTIONS = 10,
     MOST_LINES = 8,
@@ -20,6 +20,7 @@ enum {
     SMALLEST_CAUSE_PERCENT = 5,
     SMALLEST_CALLEE_PERCENT = 15,
     CHIEF_CALLEE_PERCENT = 50,
+    NARROWEST_WITH_AMOUNTS = 72,
 };
 
 typedef struct {
@@ -47,7 +48,7 @@ static ranking rank(summary *screen, ranked_thing thing)
         const charge *owed = &screen->all.by_trace[i];
         if (thing == OF_CAUSES)
             weights[trace->cause] += trace->weight;
-        else if (counts_toward(trace->cause, thing))
+        else if (counts_toward(trace->cause, thing) && owed->function != NO_STACK)
             weights[thing == OF_FUNCTIONS ? owed->function : owed->line] += trace->weight;
     }
     ranking order = ranking_heaviest(self, weights);
@@ -110,6 +111,22 @@ static const char *holder_text(report *self, const lock_holder *holder)
                        callers[0] ? " ← " : "", callers);
 }
 
+/* A holder that lacked a CPU or was compiling says little about the program, so any other comes first. */
+static const char *chief_holder(const summary *screen, uint32_t waiter)
+{
+    const lock_holder *heaviest = NULL;
+    for (size_t i = 0; i < screen->holders.count; i++) {
+        const lock_holder *holder = &screen->holders.items[i];
+        if (holder->waiter != waiter)
+            continue;
+        if (holder->cause != labels_cause_of_state(LAPSE_STATE_RUNNABLE) && holder->cause != COMPILER_WAIT &&
+            holder->cause != LAPSE_ACTIVITY_COMPILING)
+            return holder_text(screen->owner, holder);
+        heaviest = heaviest ? heaviest : holder;
+    }
+    return heaviest ? holder_text(screen->owner, heaviest) : "";
+}
+
 static uint32_t hottest_line_of(const summary *screen, uint32_t function)
 {
     const row_label *labels = screen->owner->labels.items;
@@ -153,14 +170,17 @@ static void print_headline(summary *screen)
                  explain_parts(self, &screen->all, top.index, BY_CAUSE, 4, SMALLEST_CAUSE_PERCENT));
     print_reason(self, "in calls to",
                  explain_parts(self, &screen->all, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
-    for (size_t i = 0; i < screen->holders.count; i++)
-        if (screen->holders.items[i].waiter == top.index) {
-            print_reason(self, "lock holder", holder_text(self, &screen->holders.items[i]));
-            break;
-        }
+    print_reason(self, "lock holder", chief_holder(screen, top.index));
     print_reason(self, "called by", explain_callers(self, &screen->all, top.index));
+    print_reason(self, "look for", explain_suspect(self, &screen->all, top.index));
     print_reason(self, "but note", compiling_note(screen));
     page_newline(out);
+}
+
+/* A narrow page needs the room for names. */
+static bool shows_amounts(const report *self)
+{
+    return self->out.width == 0 || self->out.width >= NARROWEST_WITH_AMOUNTS;
 }
 
 /* Every table starts with a share, its margin and its amount. */
@@ -169,8 +189,12 @@ static grid start_table(report *self, const char *layout, const char *titles)
     const char *amount = self->profile->store == LAPSE_STORE_TIME && !self->profile->counts_only ? "Time"
                          : self->profile->counts_only || self->units == LAPSE_UNITS_SAMPLES      ? "Count"
                                                                                                  : "Bytes";
-    grid table = {.out = &self->out, .layout = page_format(&self->out, " r r  r  %s", layout)};
-    grid_add_titles(&table, page_format(&self->out, " Share|     |%8s|%s", amount, titles));
+    grid table = {.out = &self->out,
+                  .layout = page_format(&self->out, " r r  %s%s", shows_amounts(self) ? "r  " : "", layout)};
+    grid_add_titles(&table, " Share|     ");
+    if (shows_amounts(self))
+        grid_add_titles(&table, page_format(&self->out, "%8s", amount));
+    grid_add_titles(&table, titles);
     return table;
 }
 
@@ -178,7 +202,8 @@ static void start_row(report *self, grid *table, uint64_t weight)
 {
     grid_add(table, amounts_percent(self, weight), weight >= self->weight / HOT_SHARE ? INK_HOT : INK_PLAIN);
     grid_add(table, amounts_margin(self, weight), INK_FAINT);
-    grid_add(table, amounts_natural(self, weight), INK_PLAIN);
+    if (shows_amounts(self))
+        grid_add(table, amounts_natural(self, weight), INK_PLAIN);
 }
 
 static void finish_table(grid *table, size_t rows)

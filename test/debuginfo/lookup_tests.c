@@ -94,6 +94,7 @@ START_TEST(an_unloaded_library_keeps_its_names)
 {
     record_through_plugin();
     ck_assert_ptr_nonnull(frame_named("call_back"));
+    ck_assert(frame_named("record")->library && !frame_named("call_back")->library);
     ck_assert_ptr_nonnull(frame_named("__libc_start_main"));
 }
 

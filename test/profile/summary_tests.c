@@ -32,6 +32,36 @@ START_TEST(library_time_is_charged_to_the_users_line)
     assert_has(report_with("format=summary C=true"), "memmove (string.c:1) takes 50.0%");
 }
 
+START_TEST(a_foreign_call_is_named_past_the_runtime)
+{
+    add_ticks("f@a.jl:1 foreign_call@libvm.c:1 deflate@zlib.c:1 longest_match@zlib.c:2", 60);
+    add_ticks("f@a.jl:1 dispatch_call@libvm.c:2", 40);
+    const char *text = report_with("format=summary");
+    assert_has(text, "in calls to  `deflate` 60%\n");
+    assert_lacks(text, "look for");
+    assert_has(report_with("C=true"), " libvm.c:1  foreign_call\n");
+}
+
+START_TEST(activities_suggest_their_usual_fault)
+{
+    add_ticks("f@a.jl:1", 20);
+    add_sample("f@a.jl:1", (lapse_sample){.weight = 60 * MILLISECOND, .activity = LAPSE_ACTIVITY_ALLOCATING});
+    assert_has(report_with("format=summary"), "look for     objects or copies");
+    add_sample("f@a.jl:1", (lapse_sample){.weight = 20 * MILLISECOND, .activity = LAPSE_ACTIVITY_DISPATCH});
+    assert_has(report_with("format=summary"), "look for     a value of unknown type");
+    assert_has(report_with("format=summary width=40"), "±33.7  100.0%  f ");
+}
+
+START_TEST(samples_without_a_stack_are_not_ranked)
+{
+    add_ticks("", 9);
+    add_ticks("f@a.jl:1", 1);
+    made_up->recorded = true;
+    const char *text = report_with("format=summary");
+    assert_has(text, "f (a.jl:1) takes 10.0%");
+    assert_has(text, "So few samples say little.");
+}
+
 START_TEST(the_source_report_lists_whole_functions)
 {
     add_needless_copy();
@@ -108,6 +138,17 @@ START_TEST(a_lock_wait_names_where_its_holder_was)
     assert_has(report_with("format=summary tasks=2"), "lock holder  sleep in remote");
 }
 
+START_TEST(a_holders_samples_with_one_stamp_both_count)
+{
+    add_span("work@a.jl:1", 1, 99, 1, LAPSE_STATE_RUNNING, 0);
+    add_span("work@a.jl:1", 1, 11, 89, LAPSE_STATE_RUNNABLE, 0);
+    add_span("get@a.jl:4", 2, 10, 90, LAPSE_STATE_LOCK, 1);
+    add_span("get@a.jl:4", 3, 100, 90, LAPSE_STATE_LOCK, 4);
+    const char *text = report_with("format=summary");
+    assert_has(text, "89.0 ms  get           CPU wait in work");
+    assert_has(text, "lock holder  own code in work");
+}
+
 START_TEST(the_fullest_summary_fits_one_screen)
 {
     for (unsigned i = 0; i < 90; i++) {
@@ -147,6 +188,10 @@ void add_summary_tests(Suite *suite)
 {
     TCase *tests = made_up_case(suite, "summary");
     tcase_add_test(tests, library_time_is_charged_to_the_users_line);
+    tcase_add_test(tests, a_foreign_call_is_named_past_the_runtime);
+    tcase_add_test(tests, activities_suggest_their_usual_fault);
+    tcase_add_test(tests, samples_without_a_stack_are_not_ranked);
+    tcase_add_test(tests, a_holders_samples_with_one_stamp_both_count);
     tcase_add_test(tests, the_source_report_lists_whole_functions);
     tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
     tcase_add_test(tests, missing_or_shorter_source_still_gives_lines);
