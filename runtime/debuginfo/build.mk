@@ -11,10 +11,11 @@ $(call objects,runtime/debuginfo/shim_loader.c) lint/runtime/debuginfo/shim_load
 ifeq ($(USE_LLVM),1)
 PRODUCTS += $(SHIM)
 
-$(SHIM): runtime/debuginfo/dwarf_shim.cpp runtime/debuginfo/dwarf_shim.h
+$(SHIM): $(addprefix runtime/debuginfo/,dwarf_shim.cpp dwarf_shim.h compressed_dwarf.cpp compressed_dwarf.h)
 	$(call step,CXX,$<)
 	$(CXX) $(ALL_CPPFLAGS) -isystem $(LLVM_INCLUDE) $(ALL_CXXFLAGS) -fPIC -fvisibility=hidden -fno-rtti \
-	    -shared $< $(ALL_LDFLAGS) -g1 -L$(LLVM_LIBDIR) -Wl,-rpath,$(LLVM_LIBDIR) $(shell $(LLVM_CONFIG) --link-shared --libs) -o $@
+	    -shared $(filter %.cpp,$^) $(ALL_LDFLAGS) -g1 -L$(LLVM_LIBDIR) -Wl,-rpath,$(LLVM_LIBDIR) -lz \
+	    $(shell $(LLVM_CONFIG) --link-shared --libs) -o $@
 else
 SHIM :=
 endif

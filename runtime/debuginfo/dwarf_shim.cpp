@@ -6,8 +6,12 @@
 #error "Lapse needs LLVM 16 to 22: set LLVM_CONFIG in Make.user, or build with USE_LLVM=0"
 #endif
 
+#include "runtime/debuginfo/compressed_dwarf.h"
+
 #include <llvm/ADT/SmallString.h>
+#include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/DebugInfo/DWARF/DWARFDebugAranges.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/Path.h>
@@ -61,6 +65,13 @@ class LoadedSections final : public llvm::LoadedObjectInfo
     std::vector<lapse_section> code;
 };
 
+// LLVM crashes on a unit whose first entry it cannot read.
+bool hasSoundUnit(llvm::DWARFContext &context, uint64_t address)
+{
+    llvm::DWARFUnit *unit = context.getCompileUnitForOffset(context.getDebugAranges()->findAddress(address));
+    return unit && unit->getUnitDIE(false).isValid();
+}
+
 const char *known(const std::string &text)
 {
     return text == llvm::DILineInfo::BadString ? "" : text.c_str();
@@ -71,10 +82,11 @@ const char *known(const std::string &text)
 struct dwarf_reader {
   public:
     dwarf_reader(const lapse_object &object, std::unique_ptr<llvm::object::ObjectFile> parsed)
-        : sections(object), file(std::move(parsed)),
-          context(llvm::DWARFContext::create(*file, llvm::DWARFContext::ProcessDebugRelocations::Process,
-                                             &sections, "", llvm::consumeError, llvm::consumeError))
+        : sections(object), file(std::move(parsed)), compressed(CompressedDwarf::open(*file))
     {
+        if (!compressed)
+            plain = llvm::DWARFContext::create(*file, llvm::DWARFContext::ProcessDebugRelocations::Process,
+                                               &sections, "", llvm::consumeError, llvm::consumeError);
     }
 
     const std::vector<dwarf_frame> &framesAt(uint64_t address)
@@ -103,7 +115,10 @@ struct dwarf_reader {
         using Specifier = llvm::DILineInfoSpecifier;
         const llvm::DINameKind names =
             file->isRelocatableObject() ? llvm::DINameKind::ShortName : llvm::DINameKind::LinkageName;
-        return context->getInliningInfoForAddress(
+        llvm::DWARFContext &context = compressed ? compressed->contextAt(address) : *plain;
+        if (!hasSoundUnit(context, sections.locate(address).Address))
+            return {};
+        return context.getInliningInfoForAddress(
             sections.locate(address), Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, names));
     }
 
@@ -129,7 +144,8 @@ struct dwarf_reader {
 
     LoadedSections sections;
     std::unique_ptr<llvm::object::ObjectFile> file;
-    std::unique_ptr<llvm::DWARFContext> context;
+    std::unique_ptr<CompressedDwarf> compressed;
+    std::unique_ptr<llvm::DWARFContext> plain; // if there is no `compressed`
     llvm::DIInliningInfo chain;
     std::vector<dwarf_frame> frames;
 };

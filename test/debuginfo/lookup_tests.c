@@ -80,9 +80,11 @@ START_TEST(inlined_c_frames_have_the_lines_of_their_calls)
     ck_assert_str_eq(frames[1].function, "outermost");
 }
 
-static void record_through_plugin(void)
+static const char *const PLUGINS[] = {FIXTURES "/plugin.so", FIXTURES "/plugin-compressed.so"};
+
+static void record_through_plugin(const char *path)
 {
-    void *plugin = dlopen(FIXTURES "/plugin.so", RTLD_NOW);
+    void *plugin = dlopen(path, RTLD_LAZY);
     ck_assert_ptr_nonnull(plugin);
     void (*call_back)(void (*)(void)) = dlsym(plugin, "call_back");
     call_back(record);
@@ -92,7 +94,7 @@ static void record_through_plugin(void)
 
 START_TEST(an_unloaded_library_keeps_its_names)
 {
-    record_through_plugin();
+    record_through_plugin(PLUGINS[0]);
     ck_assert_ptr_nonnull(frame_named("call_back"));
     ck_assert(frame_named("record")->library && !frame_named("call_back")->library);
     ck_assert_ptr_nonnull(frame_named("__libc_start_main"));
@@ -100,7 +102,7 @@ START_TEST(an_unloaded_library_keeps_its_names)
 
 START_TEST(a_library_has_lines_and_demangled_names)
 {
-    record_through_plugin();
+    record_through_plugin(PLUGINS[_i]);
     assert_frame(&frames[1], "shapes::Circle::area", "plugin.c", 102, false);
 }
 
@@ -188,7 +190,7 @@ void add_lookup_tests(Suite *suite)
     if (!SHIM_IS_BUILT)
         return;
     tcase_add_test(tests, inlined_c_frames_have_the_lines_of_their_calls);
-    tcase_add_test(tests, a_library_has_lines_and_demangled_names);
+    tcase_add_loop_test(tests, a_library_has_lines_and_demangled_names, 0, sizeof PLUGINS / sizeof *PLUGINS);
     tcase_add_test(tests, generated_code_is_hosted_but_for_its_adapters);
     tcase_add_test(tests, code_at_a_reused_address_keeps_its_own_frames);
 }

@@ -8,7 +8,7 @@ $(call objects,$(PROFILE_TEST_SOURCES)) $(addprefix lint/,$(PROFILE_TEST_SOURCES
     ALL_CPPFLAGS += -DFIXTURES='"$(DEBUG_FIXTURES)"' -DSHIM_IS_BUILT=$(USE_LLVM)
 
 $(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
-    | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so)
+    | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so plugin-compressed.so)
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBRARY_LIBS) -o $@
 
@@ -21,3 +21,8 @@ $(DEBUG_FIXTURES)/generated.o $(DEBUG_FIXTURES)/generated-bare.o: test/debuginfo
 $(DEBUG_FIXTURES)/plugin.so: test/debuginfo/fixtures/plugin.c
 	$(call step,CC,$<)
 	$(CC) -O0 -g -fPIC -shared $< -o $@
+
+# Two units, of which the plugin's is the second.
+$(DEBUG_FIXTURES)/plugin-compressed.so: test/debuginfo/fixtures/generated.c test/debuginfo/fixtures/plugin.c
+	$(call step,CC,$<)
+	$(CC) -O0 -g -gz -fPIC -shared -Wl,-z,lazy $^ -o $@
