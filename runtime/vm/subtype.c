@@ -55,10 +55,13 @@ static bool fix_unknown(Unknown *unknown, Value value, Search *search)
         unknown->exact = value;
         return unknown->lower == type_bottom && unknown->upper == type_any;
     }
-    if (!below(unknown->lower, value, search) || !below(value, unknown->upper, search))
-        return false;
-    unknown->exact = value;
-    return true;
+    /* A bound is covariant, wherever its variable stands. */
+    uint32_t depth = search->invariant_depth;
+    search->invariant_depth = 0;
+    bool fits = below(unknown->lower, value, search) && below(value, unknown->upper, search);
+    search->invariant_depth = depth;
+    unknown->exact = fits ? value : NULL;
+    return fits;
 }
 
 static bool raise_unknown(Unknown *unknown, Type *type, Search *search)

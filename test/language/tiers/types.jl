@@ -62,3 +62,7 @@ g(x::Two{T,T}, v) where T = 5
 g(x::Two, v) = 6
 g(x::Two{Int}, v) = 7
 println(Any[attempt(() -> g(1, [1])), g(1.0, [1.0]), attempt(() -> g(Cat(), Cat())), g(nothing, Cat()), g(Two("", ""), 0), g(Two("", 1), 0)]) # expect: Any[2, 1, 4, 4, 5, 6]
+
+h(::Type{<:Tuple{T,Vararg{T}}}) where T = T
+h(::Type) = :other
+println(Any[h(Tuple{Int,Int}), h(Tuple{Int,String})]) # expect: Any[Int64, :other]
