@@ -125,23 +125,21 @@ static bool resolve_outside_libraries(uintptr_t address, unwind_rule *rule)
     return resolve_rule(address, rule) && rule->owner && !(rule->flags & RULE_UNLOADABLE);
 }
 
-/* If a library has been unloaded or replaced since the copy was made, the walk ends at the first one. */
-static void take_up(mailbox *self)
+/* If a library has been unloaded or replaced since the copy was made, the walk ends at the first one.
+ * False if that happens during the walk, which may then have named the successor. */
+static bool take_up(mailbox *self)
 {
     stack_walk *walk = &self->walk;
     walk->shuns_libraries = libraries_have_changed(self);
     if (!rec_backtrace_ctx(walk, walk->shuns_libraries ? resolve_outside_libraries : resolve_rule))
         walk_cut(walk, witnessed_owner(self, walk_address(walk)));
+    return walk->shuns_libraries || !libraries_have_changed(self);
 }
 
 bool mailbox_take(mailbox *self)
 {
     self->status = MAILBOX_CLOSED;
-    if (self->copy_needed > self->copy_capacity)
-        return false;
-    if (!self->finished)
-        take_up(self);
-    return true;
+    return self->copy_needed <= self->copy_capacity && (self->finished || take_up(self));
 }
 
 void mailbox_trim(mailbox *self)

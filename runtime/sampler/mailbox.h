@@ -35,7 +35,8 @@ void walk_into(stack_walk *walk, lapse_entry *entries);
 bool mailbox_open(mailbox *self);
 /* How long filling a full mailbox took, less any time for which the thread must have been off its CPU. */
 uint64_t mailbox_cost_ns(const mailbox *self);
-/* Closes a full mailbox and ends its walk. False if there was no room for the stack, which is then lost. */
+/* Closes a full mailbox and ends its walk. False if there was no room for the stack or its code went away
+ * meanwhile. The stack is then lost. */
 bool mailbox_take(mailbox *self);
 /* Gives back the memory of a closed mailbox that has grown. */
 void mailbox_trim(mailbox *self);

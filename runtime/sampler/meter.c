@@ -1,5 +1,7 @@
 #include "runtime/sampler/meter.h"
 
+#include <stdbool.h>
+
 /* The slack is half an interval, and a small part of the time used up to a few more. */
 enum { SLACK_PART = 128, SLACK_INTERVALS = 8 };
 
@@ -45,4 +47,25 @@ uint64_t meter_charge_running(cpu_meter *self, uint64_t ticks, uint64_t limit, u
 uint64_t meter_charge_unseen(cpu_meter *self, uint64_t ticks, uint64_t limit, uint64_t interval_ns)
 {
     return charge(self, ticks, limit, (int64_t)interval_ns, -(int64_t)interval_ns / 2);
+}
+
+/* Whether a tick falls in a thread's last part of an interval has a variance of at most a quarter. */
+static bool is_beyond_chance(const meter_pool *pool, int64_t interval)
+{
+    int64_t missing = pool->balance_ns / interval;
+    return missing > 0 && 4 * missing > pool->meter_count / missing;
+}
+
+uint64_t meter_settle(cpu_meter *self, meter_pool *pool, uint64_t interval_ns)
+{
+    const int64_t interval = (int64_t)interval_ns;
+    uint64_t count = 0;
+    pool->balance_ns += self->balance_ns;
+    pool->meter_count++;
+    for (; self->balance_ns > 0 && is_beyond_chance(pool, interval); count++) {
+        self->balance_ns -= interval;
+        pool->balance_ns -= interval;
+    }
+    self->balance_ns = 0;
+    return count;
 }

@@ -23,4 +23,15 @@ uint64_t meter_read(cpu_meter *self, uint64_t clock_ns);
 uint64_t meter_charge_running(cpu_meter *self, uint64_t ticks, uint64_t limit, uint64_t interval_ns);
 uint64_t meter_charge_unseen(cpu_meter *self, uint64_t ticks, uint64_t limit, uint64_t interval_ns);
 
+/* What the threads that have ended were not charged. One that is shorter than its slack is never corrected
+ * by its own clock, and a sampler that wakes late misses such threads more often than chance explains. */
+typedef struct {
+    int64_t balance_ns;
+    int64_t meter_count;
+} meter_pool;
+
+/* Empties the meter of a thread that ends into the pool. Returns the intervals that the thread is still
+ * charged, which keep the pool within one standard deviation of chance. */
+uint64_t meter_settle(cpu_meter *self, meter_pool *pool, uint64_t interval_ns);
+
 #endif

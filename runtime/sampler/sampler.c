@@ -39,6 +39,7 @@ static schedule plan = {.interval_ns = DEFAULT_INTERVAL_NS, .jitter = true};
 static uint64_t plan_time_ns; /* the schedule's time, as of `resumed_ns` */
 static uint64_t resumed_ns;
 static uint64_t ticks_served, last_cost_ns;
+static meter_pool ended_threads;
 static bool has_sampler_thread;
 static void (*listener)(sampler_event, const tick *);
 
@@ -122,6 +123,13 @@ static bool any_thread_is_hosted(void)
     return false;
 }
 
+static void count_ticks(const tick *now)
+{
+    if (any_thread_is_hosted())
+        now->store->stats.hosted_ns += (now->count - ticks_served) * now->interval_ns;
+    ticks_served = now->count;
+}
+
 /* Returns when to come back. Ticks that pass during a rest add to the weight of the next samples. */
 static uint64_t serve(throttle *work, uint64_t *cpu_ns)
 {
@@ -130,9 +138,7 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
     if (now.count > ticks_served && now.now_ns >= work->rest_until_ns) {
         for_each_thread(track_visit, &now);
         announce(SAMPLER_VISIT, &now);
-        if (any_thread_is_hosted())
-            now.store->stats.hosted_ns += (now.count - ticks_served) * now.interval_ns;
-        ticks_served = now.count;
+        count_ticks(&now);
         now.store->stats.ticks++;
         uint64_t cost = system_own_cpu_ns() - *cpu_ns;
         *cpu_ns += cost;
@@ -147,6 +153,14 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
     return later(next_tick, later(earliest, work->rest_until_ns));
 }
 
+static void sleep_until_fair_moment(uint64_t due_ns)
+{
+    timer_sleep_until(due_ns);
+    uint64_t now_ns = system_now_ns(), detour = schedule_detour_ns(&plan, later(due_ns, resumed_ns), now_ns);
+    if (detour && is_sampling())
+        timer_sleep_until(now_ns + detour);
+}
+
 static void run_sampler_thread(void)
 {
     throttle work = {.credit_ns = WORK_CREDIT_NS, .parts = WORK_PARTS};
@@ -154,7 +168,7 @@ static void run_sampler_thread(void)
     lock_take(LOCK_SAMPLER);
     for (;;) {
         if (is_sampling()) {
-            timer_sleep_until(serve(&work, &cpu_ns));
+            sleep_until_fair_moment(serve(&work, &cpu_ns));
         } else {
             timer_sleep_until(TIMER_NEVER);
             cpu_ns = system_own_cpu_ns();
@@ -196,7 +210,7 @@ static void suspend(void)
 {
     const tick now = tick_now();
     plan_time_ns += now.now_ns - resumed_ns;
-    ticks_served = now.count;
+    count_ticks(&now);
     announce(SAMPLER_END, &now);
     for_each_thread(track_wind_down, &now);
     await_answers(now.now_ns + ANSWER_WAIT_NS);
@@ -357,6 +371,7 @@ void sampler_remove_thread(sampled_thread *thread)
             const tick now = tick_now();
             signals_deliver_pending();
             track_wind_down(thread, &now);
+            track_settle(thread, &ended_threads, &now);
             track_end(thread, &now);
         }
         sampled_thread *last = thread_list()[--threads.count];
@@ -437,6 +452,7 @@ static void clear(lapse_store which)
     if (which == LAPSE_STORE_TIME) {
         const tick now = tick_now();
         for_each_thread(track_clear, &now);
+        ended_threads = (meter_pool){0};
         announce(SAMPLER_CLEAR, &now);
         ticks_served = now.count;
     }

@@ -1,6 +1,9 @@
 #include "runtime/sampler/schedule.h"
 #include "runtime/sampler/hash.h"
 
+/* Later than any system's timer is by itself, and the period of a common kernel's tick. */
+enum { LATE_NS = 1000000, KERNEL_TICK_NS = 4000000 };
+
 static uint64_t random_below(uint64_t limit, uint64_t seed, uint64_t index)
 {
     return (uint64_t)((unsigned __int128)hash_add(hash_add(1, seed), index) * limit >> 64);
@@ -16,6 +19,11 @@ uint64_t schedule_ticks_until(const schedule *self, uint64_t time_ns)
 {
     uint64_t whole_intervals = time_ns / self->interval_ns;
     return whole_intervals + (schedule_time_of(self, whole_intervals) <= time_ns);
+}
+
+uint64_t schedule_detour_ns(const schedule *self, uint64_t due_ns, uint64_t now_ns)
+{
+    return self->jitter && now_ns > due_ns + LATE_NS ? random_below(KERNEL_TICK_NS, self->seed, now_ns) : 0;
 }
 
 /* Under overload the rests set the pace, so they are random too, lest they fall in step with the work. */

@@ -337,6 +337,15 @@ void track_wind_down(sampled_thread *thread, const tick *now)
     owe(self, &seen, now);
 }
 
+void track_settle(sampled_thread *thread, meter_pool *ended, const tick *now)
+{
+    track *self = thread->track;
+    if (now->mode != LAPSE_MODE_CPU || !self->selected)
+        return;
+    const observation unseen = {.running = meter_settle(&self->observer.meter, ended, now->interval_ns)};
+    owe(self, &unseen, now);
+}
+
 bool track_awaits_answer(const sampled_thread *thread)
 {
     return thread->track->request == REQUEST_OPEN && thread->stack_box.status != MAILBOX_FULL &&

@@ -3,6 +3,7 @@
 #ifndef LAPSE_SAMPLER_TRACK_H
 #define LAPSE_SAMPLER_TRACK_H
 
+#include "runtime/sampler/meter.h"
 #include "runtime/sampler/thread.h"
 #include "runtime/sampler/tick.h"
 
@@ -28,6 +29,8 @@ void track_clear(sampled_thread *thread, const tick *now);
 /* Sampling ends in two steps. Between them the caller may wait for as long as an answer is awaited. */
 void track_wind_down(sampled_thread *thread, const tick *now);
 bool track_awaits_answer(const sampled_thread *thread);
+/* Between them too, for a thread that is itself ending. */
+void track_settle(sampled_thread *thread, meter_pool *ended, const tick *now);
 void track_end(sampled_thread *thread, const tick *now);
 /* In the child of a fork, in place of those. */
 void track_reset_in_child(sampled_thread *thread);

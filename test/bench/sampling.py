@@ -83,6 +83,14 @@ def lockstep():
         yield at_most(f"period {period} µs", errors[0], 3, "points", errors[1])
 
 
+def jitter():
+    """The same 10% share in 13 profiles that start at different moments, with fixed and with random ticks"""
+    result = workload("fixed_ticks.jl")
+    for period in (1000, 2000, 4000):
+        for key, share in result.line(f"period_us {period}").items():
+            yield figure(f"period {period} µs, {key.replace('_', ' ticks, ')}", share, "%")
+
+
 def splits():
     """Known splits over 10,000 samples, against the kernel's clocks"""
     result = workload("splits.jl")

@@ -9,23 +9,26 @@ const DONE = Ref(false)
 
 @noinline function napper()
     put!(STARTED, 1)
-    start = time()
     while !DONE[]
         sleep(0.005)
     end
-    return 1000 * (time() - start)
 end
 
-function collect_meanwhile()
-    task = Threads.@spawn napper()
-    take!(STARTED)
+function collect_often()
     start = cpu_ns()
     while cpu_ns() - start < 200_000_000
         GC.gc()
     end
-    DONE[] = true
-    return fetch(task)
 end
 
-lived = @profile_walltime collect_meanwhile()
-println(near(samples_in(:napper), lived, lived / 5)) # expect: near
+task = Threads.@spawn napper()
+take!(STARTED)
+@profile_walltime collect_often()
+DONE[] = true
+wait(task)
+
+counts = Profile.stats()
+println(near(samples_in(:napper), 1000 * counts.elapsed_seconds, 10 + counts.no_stack)) # expect: near
+report = IOBuffer()
+Profile.print(report, tasks = task)
+println(occursin("[collector pause]", String(take!(report)))) # expect: true

@@ -3,7 +3,7 @@
 include("samples.jl")
 
 @noinline function descend(depth)
-    depth == 0 && return spin(60)
+    depth == 0 && return until_sampled(spin_briefly)
     used = descend(depth - 1)
     SINK[1] += 1
     return used
@@ -12,7 +12,7 @@ end
 @noinline outermost() = descend(100_000) + 1
 
 @profile outermost()
-deep = filter(stack -> passes_through(stack, :spin), stacks())
+deep = filter(stack -> passes_through(stack, :until_sampled), stacks())
 println(!isempty(deep) && samples_in(:outermost, deep) == length(deep)) # expect: true
 println(Profile.stats().too_deep >= length(deep)) # expect: true
 println(Profile.stats().cut) # expect: 0

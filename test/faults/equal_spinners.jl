@@ -13,6 +13,7 @@ function race()
 end
 
 early_used, late_used = @profile race()
+margin = 30 + Profile.stats().no_stack
 spinning = filter(stack -> passes_through(stack, :spin), stacks())
-println(near(samples_in(:early, spinning), early_used, 40)) # expect: near
-println(near(samples_in(:late, spinning), late_used, 30)) # expect: near
+println(near(samples_in(:early, spinning), early_used, margin)) # expect: near
+println(near(samples_in(:late, spinning), late_used, margin)) # expect: near

@@ -2,7 +2,7 @@
 # lapse only
 include("samples.jl")
 
-@inline inner() = spin(50)
+@inline inner() = until_sampled(spin_briefly)
 @inline middle() = inner()
 @inline outer() = middle()
 
@@ -16,15 +16,15 @@ end
     return outer()
 end
 
-function callers_of_spin(stack)
+function callers_of_work(stack)
     hosted = filter(frame -> !frame.from_c, stack)
-    position = findfirst(frame -> frame.func == :spin, hosted)
+    position = findfirst(frame -> frame.func == :until_sampled, hosted)
     return join(["$(frame.func):$(frame.line)" for frame in hosted[position+1:position+4]], " ")
 end
 
 @profile (first_caller(); second_caller())
 all_stacks = stacks()
-foreach(println, sort(collect(Set(callers_of_spin(stack) for stack in all_stacks if passes_through(stack, :spin)))))
+foreach(println, sort(collect(Set(callers_of_work(stack) for stack in all_stacks if passes_through(stack, :until_sampled)))))
 # expect: inner:5 middle:6 outer:7 first_caller:10
 # expect: inner:5 middle:6 outer:7 second_caller:16
 println(all(stack -> all(frame -> frame.from_c || frame.line > 0, stack), all_stacks)) # expect: true

@@ -3,7 +3,7 @@
 include("samples.jl")
 
 define(version) = include_string(Main, """
-    @noinline version_$version() = spin(15) + $version
+    @noinline version_$version() = until_sampled(spin_briefly) + $version
     @noinline replaced() = version_$version() + 1
     replaced()
     """, "version_$version.jl")
@@ -19,5 +19,5 @@ function versions_named(stack)
     return files == names && length(names) == 1 ? first(names) : "mixed"
 end
 
-named = Set(versions_named(stack) for stack in stacks() if passes_through(stack, :spin))
-println("mixed" in named, " ", length(named) >= 10) # expect: false true
+named = Set(versions_named(stack) for stack in stacks() if passes_through(stack, :until_sampled))
+println("mixed" in named, " ", length(named)) # expect: false 12

@@ -25,13 +25,21 @@ end
 @noinline first_half() = work(100) + 0.0
 @noinline second_half() = work(100) + 0.0
 
+function until_merged()
+    used = 0.0
+    while Profile.stats().merged == 0 && used < 5000
+        used += work(10)
+    end
+    return used
+end
+
 work(50)
 for budget in (0, 1, 200)
     Profile.clear()
     Profile.init(n = budget)
-    used = @profile work(60)
+    used, at_most = with_cpu_time(() -> @profile work(60) + until_merged())
     counts = Profile.stats()
-    println(near(counts.samples, used, 15), " ", counts.merged > 0, " ", length(stacks()) == counts.samples)
+    println(between(counts.samples, used, at_most, 3), " ", counts.merged > 0, " ", length(stacks()) == counts.samples)
 end
 # expect: near true true
 # expect: near true true
@@ -40,15 +48,15 @@ end
 Profile.clear()
 Profile.init(n = 10_000)
 first_used, second_used = @profile (first_half(), second_half())
-println(near(samples_in(:first_half), first_used, 25)) # expect: near
-println(near(samples_in(:second_half), second_used, 25)) # expect: near
+println(near(samples_in(:first_half), first_used, 25 + unseen())) # expect: near
+println(near(samples_in(:second_half), second_used, 25 + unseen())) # expect: near
 println(Profile.stats().memory_bytes <= 80_000) # expect: true
 
 # Fetching and clearing while sampling goes on.
 function seen_midway()
     spin(50)
     Profile.clear()
-    work(50)
+    until_sampled(() -> work(10))
     return stacks()
 end
 

@@ -5,11 +5,12 @@ using Libdl
 
 library = dlopen("libcrypt.so.1")
 hash_password = dlsym(library, :crypt)
-@profile while Profile.stats().samples < 150
+@profile while Profile.stats().stacks_walked < 80
     ccall(hash_password, Ptr{UInt8}, (Cstring, Cstring), "secret", "\$6\$rounds=20000\$salt")
 end
 dlclose(library)
 
 is_the_call(frame) = frame.line == 9 && endswith(String(frame.file), "missing_frames.jl")
-println(count(stack -> any(is_the_call, stack), stacks()) > 100) # expect: true
-println(count(stack -> any(frame -> startswith(String(frame.func), "crypt"), stack), stacks()) > 75) # expect: true
+is_in_library(frame) = startswith(String(frame.func), "crypt")
+is_in_most(wanted) = count(stack -> any(wanted, stack), stacks()) > Profile.stats().samples / 2
+println(is_in_most(is_the_call), " ", is_in_most(is_in_library)) # expect: true true

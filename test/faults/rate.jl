@@ -12,15 +12,16 @@ function short_regions()
 end
 
 spin(0.5)
-used = short_regions()
-println(near(samples_in(:spin), used, used / 6)) # expect: near
+used, at_most = with_cpu_time(short_regions)
+println(between(Profile.stats().samples, used, at_most, 15)) # expect: near
+println(between(samples_in(:spin), used, at_most, used / 6 + unseen())) # expect: near
 
 @noinline descend(depth) = depth == 0 ? spin(200) : descend(depth - 1) + 0.0
 
 descend(500)
 Profile.clear()
 Profile.init(delay = 1e-6)
-used = @profile descend(500)
+used, at_most = with_cpu_time(() -> @profile descend(500))
 counts = Profile.stats()
-println(near(counts.samples / 1000, used, used / 8)) # expect: near
+println(between(counts.samples / 1000, used, at_most, 1)) # expect: near
 println(counts.stacks_walked < counts.samples / 10) # expect: true

@@ -27,6 +27,20 @@ end
     return (cpu_ns() - start) / 1_000_000
 end
 
+# Repeats `work` until a stack has surely been taken inside this call, however late the sampler is.
+@noinline function until_sampled(work)
+    enough = Profile.stats().stacks_walked + 5
+    while Profile.stats().stacks_walked < enough
+        work()
+    end
+    return 0.0
+end
+
+spin_briefly() = spin(5)
+
+# What the stacks may be off by on a busy machine, in samples: those of which none was taken.
+unseen() = (counts = Profile.stats(); max(0, counts.samples - counts.stacks_walked))
+
 # Each sample's frames, innermost first.
 function stacks()
     data, frames = Profile.retrieve(include_meta = false)
@@ -48,5 +62,13 @@ samples_in(name, among = stacks()) = count(stack -> passes_through(stack, name),
 
 # "near", or else the figures, for the test's failure to show.
 near(measured, truth, margin) = abs(measured - truth) <= margin ? "near" : "$measured, not $truth"
+between(measured, least, most, margin) = near(measured, (least + most) / 2, (most - least) / 2 + margin)
+
+# What `work` returns, and the milliseconds of CPU time that it took, compiling included.
+function with_cpu_time(work)
+    start = cpu_ns()
+    result = work()
+    return result, (cpu_ns() - start) / 1_000_000
+end
 
 spin(20)

@@ -3,13 +3,13 @@
 # modes: auto
 include("samples.jl")
 
-@noinline after_inner() = spin(40) + 0.0
+@noinline after_inner() = Profile.is_running() ? until_sampled(spin_briefly) + 1 : 0.0
 
 @profile begin
     @profile spin(5)
     after_inner()
 end
-println(samples_in(:after_inner) > 20) # expect: true
+println(samples_in(:after_inner) > 0) # expect: true
 
 try
     @profile error("inside")

@@ -3,6 +3,7 @@
 include("samples.jl")
 
 function interruptions(rounds)
+    events = ccall(:epoll_create1, Cint, (Cint,), 0)
     failures = 0
     for turn in 1:rounds
         churn(2000)
@@ -10,6 +11,7 @@ function interruptions(rounds)
         failures += ccall(:select, Cint, (Cint, Int, Int, Int, Ptr{Int}), 0, 0, 0, 0, [0, 100]) != 0
         if turn % 10 == 0
             failures += ccall(:poll, Cint, (Int, Int, Cint), 0, 0, 1) != 0
+            failures += ccall(:epoll_wait, Cint, (Cint, Ptr{Int}, Cint, Cint), events, [0, 0], 1, 1) != 0
         end
     end
     return failures

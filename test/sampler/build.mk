@@ -17,7 +17,7 @@ lint/test/sampler/plugin.c: ALL_CPPFLAGS += -DVARIANT=1
 $(SAMPLER_SUITES): $(SAMPLER_TEST)/%: $(BUILD)/obj/test/sampler/%.o $(SAMPLER_TEST_SUPPORT) \
 		$(call objects,$(SAMPLER_SOURCES)) | $(SAMPLER_PLUGINS)
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) -rdynamic -Wl,-z,lazy $^ $(SAMPLER_LIBS) $(shell pkg-config --libs check) -o $@
+	$(CC) $(ALL_LDFLAGS) -rdynamic -Wl,-z,lazy $^ $(SAMPLER_LIBS) $(shell pkg-config --libs check) -lm -o $@
 
 $(SAMPLER_TEST)/plugin-%.so: test/sampler/plugin.c $(BUILD)/settings
 	$(call step,CC,$@)
@@ -29,6 +29,7 @@ sampler-suites: $(SAMPLER_SUITES)
 # ThreadSanitizer holds signals back and hands them a stale context, so it cannot run the cases tagged `exact`.
 stress-sampler:
 	LAPSE_TEST_LONG=1 $(MAKE) sampler-suites
+	LAPSE_TEST_LONG=1 $(MAKE) test ONLY=test/faults/ TEST_FLAGS=--patience=10
 	$(MAKE) BUILD=$(BUILD)/sampler-address SANITIZE=address sampler-suites \
 	    ASAN_OPTIONS=detect_stack_use_after_return=0
 	$(MAKE) BUILD=$(BUILD)/sampler-undefined SANITIZE=undefined sampler-suites

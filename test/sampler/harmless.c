@@ -128,30 +128,51 @@ static void live_dangerously(worker *one)
     lapse_frame_pop(self, &frame);
 }
 
-/* The long form walks ten million stacks. */
+static void nap(void)
+{
+    wait_for(2 * MILLISECOND, LAPSE_STATE_SLEEP);
+}
+
+/* Mostly walked from outside, while it may leave its wait and overwrite the frames. */
+static void live_drowsily(worker *one)
+{
+    void *page = generated_page();
+    for (uint64_t seed = one->argument; !finished;) {
+        descend(1 + random_below(&seed, 8), nap);
+        if (random_below(&seed, 32) == 0)
+            do_something_risky(&seed, page);
+    }
+}
+
+/* The long forms walk ten million stacks. Two cores run only two threads at a tick, so it takes a crowd of
+ * drowsy ones to get there in minutes. */
 START_TEST(nothing_hangs_or_crashes_and_every_sample_is_accounted_for)
 {
-    enum { WORKERS = 8 };
-    worker workers[WORKERS];
+    enum { BUSY = 4, CROWD = 200 };
+    static worker workers[BUSY + CROWD];
+    const int count = _i == LAPSE_MODE_WALL ? BUSY + (int)short_or_long(12, CROWD) : 2 * BUSY;
     set_budget(200000);
     start(_i);
-    for (int i = 0; i < WORKERS; i++) {
-        workers[i] = (worker){live_dangerously, .argument = (uint64_t)i};
+    for (int i = 0; i < count; i++) {
+        bool drowsy = _i == LAPSE_MODE_WALL && i >= BUSY;
+        workers[i] = (worker){drowsy ? live_drowsily : live_dangerously, .argument = (uint64_t)i};
         worker_start(&workers[i]);
     }
-    while (time_stats().stacks_walked < short_or_long(5000, _i == LAPSE_MODE_WALL ? 9000000 : 1000000)) {
+    while (time_stats().stacks_walked <
+           (_i == LAPSE_MODE_WALL ? short_or_long(20000, 9500000) : short_or_long(5000, 500000))) {
         wait_for(100 * MILLISECOND, LAPSE_STATE_SLEEP);
         lapse_snapshot_free(take_profile());
     }
     finished = true;
-    uint64_t truth = 0;
-    for (int i = 0; i < WORKERS; i++) {
+    uint64_t least = 0, most = 0;
+    for (int i = 0; i < count; i++) {
         worker_join(&workers[i]);
-        truth += _i == LAPSE_MODE_WALL ? workers[i].lifetime_ns : workers[i].cpu_used_ns;
+        least += _i == LAPSE_MODE_WALL ? workers[i].lifetime_ns : workers[i].cpu_used_ns;
+        most += _i == LAPSE_MODE_WALL ? workers[i].lifetime_at_most_ns : workers[i].cpu_at_most_ns;
     }
     stop();
     lapse_snapshot *profile = take_profile();
-    require_near(profile->stats.weight - WEIGHT(profile, .thread = 1), truth, truth, 5);
+    require_between(profile->stats.weight - WEIGHT(profile, .thread = 1), least, most, percent_of(least, 3));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -176,8 +197,10 @@ START_TEST(a_stack_that_cannot_be_walked_is_kept_and_marked)
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
     const uint64_t truth = 200 * MILLISECOND;
-    require_near(WEIGHT(profile, .line = 6, .function = "spin"), truth, truth, 15);
-    require_near(profile->stats.losses[LAPSE_LOSS_CUT] * profile->interval_ns, truth, truth, 15);
+    double margin = percent_of(truth, 15) + stackless_time(profile);
+    require_within(WEIGHT(profile, .line = 6, .function = "spin"), truth, margin);
+    require_within(profile->stats.losses[LAPSE_LOSS_CUT] * profile->interval_ns, truth, margin);
+    ck_assert_uint_gt(profile->stats.losses[LAPSE_LOSS_CUT], 0);
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -199,8 +222,10 @@ END_TEST
 static _Thread_local lapse_frame *innermost;
 static uint32_t line_inside;
 
+/* The backtrace makes the library known. Until it is, a late sampler cannot tell it from its successor. */
 static void spin_on_line(void)
 {
+    lapse_backtrace(self, NULL, 0, NULL, 0, NULL);
     innermost->line = line_inside;
     spin(2 * MILLISECOND);
     innermost->line = 99;
@@ -256,7 +281,8 @@ START_TEST(each_sample_names_the_code_that_was_there_at_its_time)
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
-    require_near(rightly_named_weight(profile), 300 * MILLISECOND, 300 * MILLISECOND, 20);
+    require_between(rightly_named_weight(profile), 300 * MILLISECOND, profile->stats.weight,
+                    60 * MILLISECOND + merged_noise(profile, 0.1));
     lapse_snapshot_free(profile);
 }
 END_TEST

@@ -125,10 +125,13 @@ START_TEST(nothing_wakes_while_the_profiler_is_off)
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
-    doze(200 * MILLISECOND);
-    long before = context_switches_of_other_threads();
-    spin(100 * MILLISECOND);
-    ck_assert_int_eq(context_switches_of_other_threads(), before);
+    /* The sampler thread goes to sleep only when it next has a CPU. */
+    long before = -1;
+    for (int tries = 0; context_switches_of_other_threads() != before; tries++) {
+        ck_assert_int_lt(tries, 10);
+        before = context_switches_of_other_threads();
+        spin(200 * MILLISECOND);
+    }
     sigpending(&all);
     ck_assert(sigisemptyset(&all));
 }
@@ -145,6 +148,12 @@ START_TEST(a_program_may_exit_inside_a_region)
 }
 END_TEST
 
+static void require_whole_wait(const lapse_snapshot *profile)
+{
+    require_between(WEIGHT(profile, .holder = 9), 200 * MILLISECOND, profile->stats.elapsed_ns,
+                    20 * MILLISECOND + missed_time(profile));
+}
+
 START_TEST(a_snapshot_has_the_wait_that_is_still_going_on)
 {
     start(LAPSE_MODE_WALL);
@@ -156,8 +165,8 @@ START_TEST(a_snapshot_has_the_wait_that_is_still_going_on)
     lapse_wait_end(self);
     stop();
     lapse_snapshot *second = take_profile();
-    require_near(WEIGHT(first, .holder = 9), first->stats.elapsed_ns, first->stats.elapsed_ns, 25);
-    require_near(WEIGHT(second, .holder = 9), second->stats.elapsed_ns, second->stats.elapsed_ns, 25);
+    require_whole_wait(first);
+    require_whole_wait(second);
     lapse_snapshot_free(first);
     lapse_snapshot_free(second);
 }

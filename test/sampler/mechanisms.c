@@ -43,6 +43,20 @@ START_TEST(only_a_fixed_schedule_falls_in_step)
 }
 END_TEST
 
+START_TEST(a_late_sampler_leaves_the_phase_of_the_kernels_tick)
+{
+    const schedule plan = {MILLISECOND, true, 7};
+    const uint64_t period = MILLISECOND / 2 << _i;
+    int in_first_tenth = 0;
+    for (uint64_t now = SECOND; now < 41 * SECOND; now += 4 * MILLISECOND) {
+        require(schedule_detour_ns(&plan, now - 200 * MICROSECOND, now) == 0);
+        in_first_tenth +=
+            (now + schedule_detour_ns(&plan, now - 3 * MILLISECOND, now)) % period < period / 10;
+    }
+    ck_assert_int_lt(abs(in_first_tenth - 1000), 120);
+}
+END_TEST
+
 START_TEST(a_throttle_keeps_work_to_its_part)
 {
     throttle limit = {.credit_ns = 10 * MILLISECOND, .parts = 4};
@@ -91,6 +105,24 @@ START_TEST(weights_follow_the_clock_whatever_the_ticks_say)
         charged += meter_charge_running(&meter, 1 + random_below(&seed, 3), UINT64_MAX, MILLISECOND);
         require(llabs((long long)(charged * MILLISECOND - clock)) <= (long long)(10 * MILLISECOND));
     }
+}
+END_TEST
+
+/* Threads of 0.4 ms, whose ticks the sampler sees never, half the time or always. */
+START_TEST(ended_threads_add_up_whatever_the_sampler_missed)
+{
+    enum { THREADS = 10000, TRUTH = THREADS * 4 / 10 };
+    uint64_t seed = 1, seen = 0, settled = 0;
+    meter_pool pool = {0};
+    for (int i = 0; i < THREADS; i++) {
+        cpu_meter meter = {0};
+        meter_read(&meter, 400 * MICROSECOND);
+        if (random_below(&seed, 10) < 2 * (uint64_t)_i)
+            seen += meter_charge_running(&meter, 1, UINT64_MAX, MILLISECOND);
+        settled += meter_settle(&meter, &pool, MILLISECOND);
+    }
+    ck_assert_double_eq_tol((double)(seen + settled), TRUTH, 0.03 * TRUTH);
+    ck_assert(_i < 2 || settled < TRUTH / 50);
 }
 END_TEST
 
@@ -235,13 +267,19 @@ END_TEST
 /* None of these allocates or takes a lock. The one system call made through syscall reads memory. */
 static bool is_allowed_in_handler(const char *symbol)
 {
-    static const char *const patterns[] = {"_dl_find_object",  "clock_gettime",
-                                           "gettid",           "sched_getcpu",
+    static const char *const patterns[] = {"_dl_find_object",
+                                           "clock_gettime",
+                                           "gettid",
+                                           "sched_getcpu",
                                            "syscall",
-"__aarch64_cas8_acq_rel",          "memcpy",
-                                           "memset",           "__errno_location",
-                                           "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_",
-                                           "code_pages",       "code_recent_libraries",
+                                           "__aarch64_cas8_acq_rel",
+                                           "memcpy",
+                                           "memset",
+                                           "__errno_location",
+                                           "__stack_chk_fail",
+                                           "_GLOBAL_OFFSET_TABLE_",
+                                           "code_pages",
+                                           "code_recent_libraries",
                                            "__*san_*"};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (fnmatch(patterns[i], symbol, 0) == 0)
@@ -279,9 +317,11 @@ Suite *test_suite(void)
     TCase *all = test_case(suite, "all", NULL);
     tcase_add_loop_test(all, each_interval_has_one_tick, 0, 8);
     tcase_add_loop_test(all, only_a_fixed_schedule_falls_in_step, 0, 4);
+    tcase_add_loop_test(all, a_late_sampler_leaves_the_phase_of_the_kernels_tick, 0, 4);
     tcase_add_test(all, a_throttle_keeps_work_to_its_part);
     tcase_add_loop_test(all, short_bursts_get_their_share, 0, 3);
     tcase_add_loop_test(all, weights_follow_the_clock_whatever_the_ticks_say, 0, 8);
+    tcase_add_loop_test(all, ended_threads_add_up_whatever_the_sampler_missed, 0, 3);
     tcase_add_loop_test(all, a_table_finds_what_was_put_in, 0, 4);
     tcase_add_test(all, a_reader_never_sees_half_a_rule);
     tcase_add_loop_test(all, selections_choose_by_id_and_name, 0, sizeof selections / sizeof *selections);

@@ -2,6 +2,7 @@
 #include "test/support/check-main.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +84,24 @@ lapse_snapshot *take_profile(void)
     require(lapse_snapshot_take(LAPSE_STORE_TIME, &profile) == LAPSE_OK);
     check_accounts(profile);
     return profile;
+}
+
+double merged_noise(const lapse_snapshot *profile, double share)
+{
+    double variance = 0;
+    for (const lapse_sample *one = profile->samples; one < profile->samples + profile->sample_count; one++)
+        variance += (double)one->weight * (double)(one->weight - profile->interval_ns);
+    return 5 * sqrt(variance * share * (1 - share));
+}
+
+double missed_time(const lapse_snapshot *profile)
+{
+    return fmax(0, (double)profile->stats.elapsed_ns - (double)(profile->stats.ticks * profile->interval_ns));
+}
+
+double stackless_time(const lapse_snapshot *profile)
+{
+    return (double)(profile->stats.losses[LAPSE_LOSS_NO_STACK] * profile->interval_ns);
 }
 
 lapse_stats time_stats(void)

@@ -34,9 +34,26 @@ const char *entry_name(const lapse_entry *entry);
 /* The position of the first entry in this function, or -1. */
 long stack_find(const lapse_stack *stack, const char *function);
 
-/* Requires that `measured` is within `percent` of `whole` from `truth`. */
+/* What a busy machine may add to an error, in nanoseconds. Each is near zero on a quiet one. */
+
+/* To a share: five standard deviations of the chance that comes from several ticks sharing one stack. */
+double merged_noise(const lapse_snapshot *profile, double share);
+/* To a span of wall time: the ticks at which the sampler thread did not look. */
+double missed_time(const lapse_snapshot *profile);
+/* To a span of CPU time: what was counted as having no stack. */
+double stackless_time(const lapse_snapshot *profile);
+
+static inline double percent_of(uint64_t whole, double percent)
+{
+    return (double)whole * percent / 100;
+}
+
+/* These take nanoseconds, and a failure shows milliseconds. */
+#define require_between(measured, least, most, margin)                                                       \
+    ck_assert_double_eq_tol((double)(measured) / 1e6, ((double)(least) + (double)(most)) / 2e6,              \
+                            ((double)(most) - (double)(least)) / 2e6 + (double)(margin) / 1e6)
+#define require_within(measured, truth, margin) require_between(measured, truth, truth, margin)
 #define require_near(measured, truth, whole, percent)                                                        \
-    ck_assert_double_eq_tol((double)(measured) / 1e6, (double)(truth) / 1e6,                                 \
-                            (double)(whole) * (percent) / 1e8)
+    require_within(measured, truth, percent_of(whole, percent))
 
 #endif

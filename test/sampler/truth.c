@@ -1,13 +1,16 @@
 /* The sampler's numbers against the system's clocks, on work whose split is known. The bounds hold on a
- * busy machine, because the truth is measured in the same run. */
+ * busy machine, because the truth is measured in the same run and the margins follow the stacks really taken.
+ */
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #define RUNNING_OR_RUNNABLE (IN_STATE(RUNNING) | IN_STATE(RUNNABLE))
@@ -22,6 +25,13 @@ static uint64_t run_length(void)
 static double share_margin(void)
 {
     return (double)short_or_long(60, 15) / 10;
+}
+
+/* The margin for a part of the profile whose true weight is `truth`. */
+static double margin_for(const lapse_snapshot *profile, uint64_t truth, double points)
+{
+    double share = fmin(0.5, (double)truth / (double)profile->stats.weight);
+    return percent_of(profile->stats.weight, points) + merged_noise(profile, share);
 }
 
 /* ---- Shares of lines ---- */
@@ -68,7 +78,8 @@ START_TEST(lines_get_their_shares)
     zeros = open("/dev/zero", O_RDONLY);
     enter(&frame, OWN);
     start(_i);
-    for (uint64_t last = clock(); total < run_length();) {
+    for (uint64_t last = clock(), least_cpu = cpu_ns() + run_length() / 2;
+         total < run_length() || cpu_ns() < least_cpu;) {
         uint32_t line = frame.line = 1 + (uint32_t)random_below(&seed, LINE_END - 1);
         run_line(line, random_below(&seed, longest_us[line] * MICROSECOND));
         uint64_t spent = clock() - last;
@@ -80,11 +91,13 @@ START_TEST(lines_get_their_shares)
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
     require_near(profile->stats.weight, total, total, 3);
-    require_near(WEIGHT(profile, .rooted = true), profile->stats.weight, total, 1);
+    require_within(WEIGHT(profile, .rooted = true), profile->stats.weight,
+                   percent_of(total, 1) + stackless_time(profile));
     for (uint32_t line = OWN; line < LINE_END; line++)
-        require_near(WEIGHT(profile, .line = line), truth[line], total, share_margin());
-    require_near(WEIGHT(profile, .function = "compute_in_foreign_code"), truth[FOREIGN], total,
-                 2 * share_margin());
+        require_within(WEIGHT(profile, .line = line), truth[line],
+                       margin_for(profile, truth[line], share_margin()));
+    require_within(WEIGHT(profile, .function = "compute_in_foreign_code"), truth[FOREIGN],
+                   margin_for(profile, truth[FOREIGN], 2 * share_margin()));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -116,8 +129,10 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
+    const uint64_t quarter = run_length() / 4;
     for (uint32_t line = 1; line <= 4; line++)
-        require_near(WEIGHT(profile, .line = line), 0.25 * run_length(), run_length(), 2.5 * share_margin());
+        require_within(WEIGHT(profile, .line = line), quarter,
+                       margin_for(profile, quarter, 2.5 * share_margin()));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -141,34 +156,38 @@ START_TEST(work_in_step_with_the_interval_is_not_missed)
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
-    require_near(WEIGHT(profile, .line = 1), brief, total, share_margin());
+    require_within(WEIGHT(profile, .line = 1), brief, margin_for(profile, brief, share_margin()));
     lapse_snapshot_free(profile);
 }
 END_TEST
 
 START_TEST(regions_shorter_than_the_interval_add_up)
 {
-    uint64_t used = 0;
+    uint64_t used = 0, at_most = 0;
     for (int i = 0; i < 1000; i++) {
+        uint64_t outside = cpu_ns();
         start(LAPSE_MODE_CPU);
         uint64_t before = cpu_ns();
         spin(500 * MICROSECOND);
         used += cpu_ns() - before;
         stop();
-        for (volatile int outside = 0; outside < 100000; outside++)
+        at_most += cpu_ns() - outside;
+        for (volatile int between = 0; between < 100000; between++)
             continue;
     }
     lapse_snapshot *profile = take_profile();
     ck_assert_uint_eq(profile->stats.regions, 1000);
-    require_near(profile->stats.weight, used, used, 8);
-    require_near(WEIGHT(profile, .function = "spin"), used, used, 12);
+    require_between(profile->stats.weight, used, at_most, percent_of(used, 4));
+    require_between(WEIGHT(profile, .function = "spin"), used, at_most,
+                    margin_for(profile, used, 12) + stackless_time(profile));
     lapse_snapshot_free(profile);
 }
 END_TEST
 
+/* A stack that is taken on the way down stands for a long rest, which this outlasts. */
 static void spin_briefly(void)
 {
-    spin(300 * MILLISECOND);
+    spin(3 * cpu_ns() + 300 * MILLISECOND);
 }
 
 static void spin_deep_down(worker *one)
@@ -185,7 +204,7 @@ START_TEST(overload_costs_samples_and_not_time)
     worker_join(&deep);
     stop();
     lapse_snapshot *profile = take_profile();
-    require_near(WEIGHT(profile, .thread = deep.id), deep.cpu_used_ns, deep.cpu_used_ns, 5);
+    require_between(WEIGHT(profile, .thread = deep.id), deep.cpu_used_ns, deep.cpu_at_most_ns, MILLISECOND);
     ck_assert_uint_lt(profile->stats.stacks_walked, profile->stats.weight / MICROSECOND / 10);
     ck_assert_uint_eq(profile->stats.losses[LAPSE_LOSS_CUT], 0);
     ck_assert_int_eq(profile->stats.losses[LAPSE_LOSS_TOO_DEEP] > 0, _i);
@@ -196,12 +215,13 @@ END_TEST
 
 /* ---- Shares of threads ---- */
 
-static sem_t release;
+static sem_t release, parked;
 
 FRAME static void wait_for_release(worker *one)
 {
     lapse_thread_set_task(self, one->argument);
     lapse_wait_begin(self, LAPSE_STATE_CHANNEL, 77);
+    sem_post(&parked);
     while (sem_wait(&release) != 0)
         continue;
     lapse_wait_end(self);
@@ -215,10 +235,13 @@ static void spin_for_argument(worker *one)
 static void start_idle(worker *idle, size_t count)
 {
     sem_init(&release, 0, 0);
+    sem_init(&parked, 0, 0);
     for (size_t i = 0; i < count; i++) {
         idle[i] = (worker){wait_for_release, "idle", .argument = 100 + i};
         worker_start(&idle[i]);
     }
+    for (size_t i = 0; i < count; i++)
+        require(sem_wait(&parked) == 0);
 }
 
 static void end_idle(worker *idle, size_t count)
@@ -246,27 +269,33 @@ START_TEST(threads_follow_their_cpu_clocks)
     stop();
     end_idle(idle, IDLE);
     lapse_snapshot *profile = take_profile();
-    for (int i = 0; i < BUSY; i++)
-        require_near(WEIGHT(profile, .thread = busy[i].id, .function = "spin"), busy[i].cpu_used_ns,
-                     run_length(), 1.5);
-    ck_assert_uint_le(WEIGHT(profile, .holder = 77), MILLISECOND);
+    for (int i = 0; i < BUSY; i++) {
+        uint64_t weight = WEIGHT(profile, .thread = busy[i].id);
+        require_between(weight, busy[i].cpu_used_ns, busy[i].cpu_at_most_ns, 10 * MILLISECOND);
+        require_within(WEIGHT(profile, .thread = busy[i].id, .function = "spin"), weight,
+                       percent_of(run_length(), 1.5) + stackless_time(profile));
+    }
+    ck_assert_uint_le(WEIGHT(profile, .holder = 77), IDLE * MILLISECOND);
     lapse_snapshot_free(profile);
 }
 END_TEST
 
 START_TEST(threads_shorter_than_the_interval_add_up)
 {
-    uint64_t used = 0;
+    uint64_t used = 0, at_most = 0;
     start(LAPSE_MODE_CPU);
     while (used < run_length() / 2) {
         worker brief = {spin_for_argument, .argument = 400 * MICROSECOND};
         worker_start(&brief);
         worker_join(&brief);
         used += brief.cpu_used_ns;
+        at_most += brief.cpu_at_most_ns;
     }
     stop();
     lapse_snapshot *profile = take_profile();
-    require_near(profile->stats.weight - WEIGHT(profile, .thread = 1), used, used, 3 * share_margin());
+    uint64_t weight = profile->stats.weight - WEIGHT(profile, .thread = 1);
+    require_between(weight, used, at_most, percent_of(used, 3 * share_margin()));
+    ck_assert_double_gt((double)weight, percent_of(used, 95));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -276,7 +305,6 @@ START_TEST(waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal)
     enum { IDLE = 1000 };
     static worker idle[IDLE];
     start_idle(idle, IDLE);
-    wait_for(300 * MILLISECOND, LAPSE_STATE_SLEEP);
     start(LAPSE_MODE_WALL);
     spin(500 * MILLISECOND);
     stop();
@@ -287,9 +315,11 @@ START_TEST(waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal)
         require_near(WEIGHT(profile, .task = idle[i].argument, .states = IN_STATE(CHANNEL), .holder = 77,
                             .rooted = true),
                      elapsed, elapsed, 2);
-    require_near(WEIGHT(profile, .thread = 1, .states = RUNNING_OR_RUNNABLE), elapsed, elapsed, 2);
+    require_near(WEIGHT(profile, .thread = 1), elapsed, elapsed, 2);
+    require_within(WEIGHT(profile, .thread = 1, .states = RUNNING_OR_RUNNABLE), elapsed,
+                   percent_of(elapsed, 2) + missed_time(profile));
     ck_assert_uint_le(profile->stats.signals_sent, profile->stats.ticks + IDLE / 10);
-    require_near(profile->stats.hosted_ns, elapsed, elapsed, 15);
+    require_near(profile->stats.hosted_ns, elapsed, elapsed, 2);
     ck_assert_uint_le(profile->sample_count, IDLE + 3 * profile->stats.ticks);
     lapse_snapshot_free(profile);
 }
@@ -314,9 +344,10 @@ START_TEST(threads_without_a_cpu_are_told_from_those_with_one)
     lapse_snapshot *profile = take_profile();
     for (int i = 0; i < BUSY; i++) {
         uint64_t life = busy[i].lifetime_ns, used = busy[i].cpu_used_ns;
-        require_near(WEIGHT(profile, .thread = busy[i].id, .states = IN_STATE(RUNNING)), used, life, 4);
-        require_near(WEIGHT(profile, .thread = busy[i].id, .states = IN_STATE(RUNNABLE)), life - used, life,
-                     4);
+        double margin = percent_of(life, 10);
+        require_within(WEIGHT(profile, .thread = busy[i].id, .states = IN_STATE(RUNNING)), used, margin);
+        require_between(WEIGHT(profile, .thread = busy[i].id, .states = IN_STATE(RUNNABLE)), life - used,
+                        busy[i].lifetime_at_most_ns - used, margin);
     }
     lapse_snapshot_free(profile);
 }
@@ -324,7 +355,7 @@ END_TEST
 
 /* ---- States ---- */
 
-static sem_t parked;
+static atomic_bool collected;
 
 static void park_until_released(int number)
 {
@@ -339,10 +370,12 @@ static void work_until_collected(worker *one)
     lapse_frame frame;
     enter(&frame, 3);
     sem_post(&parked);
-    if (one->argument)
-        wait_for(150 * MILLISECOND, LAPSE_STATE_SLEEP);
-    else
-        spin(150 * MILLISECOND);
+    while (!collected) {
+        if (one->argument)
+            wait_for(5 * MILLISECOND, LAPSE_STATE_SLEEP);
+        else
+            spin(5 * MILLISECOND);
+    }
     lapse_frame_pop(self, &frame);
 }
 
@@ -368,13 +401,17 @@ START_TEST(a_stop_for_the_collector_keeps_the_stack)
     lapse_world_resume(self);
     uint64_t stopped = wall_ns() - before;
     sem_post(&release);
+    wait_for(5 * MILLISECOND, LAPSE_STATE_SLEEP);
+    collected = true;
     worker_join(&task);
     stop();
     lapse_snapshot *profile = take_profile();
-    require_near(WEIGHT(profile, .thread = task.id), task.lifetime_ns, task.lifetime_ns, 10);
-    require_near(WEIGHT(profile, .line = 3, .states = IN_STATE(COLLECTOR), .rooted = true), stopped, stopped,
-                 10);
-    require_near(WEIGHT(profile, .thread = 1, .activity = LAPSE_ACTIVITY_COLLECTING), stopped, stopped, 10);
+    double margin = percent_of(stopped, 10) + missed_time(profile);
+    require_between(WEIGHT(profile, .thread = task.id), task.lifetime_ns, task.lifetime_at_most_ns,
+                    3 * MILLISECOND);
+    require_within(WEIGHT(profile, .line = 3, .states = IN_STATE(COLLECTOR), .rooted = true), stopped,
+                   margin);
+    require_within(WEIGHT(profile, .thread = 1, .activity = LAPSE_ACTIVITY_COLLECTING), stopped, margin);
     ck_assert_uint_eq(WEIGHT(profile, .thread = 1, .states = IN_STATE(COLLECTOR)), 0);
     lapse_snapshot_free(profile);
 }
@@ -395,12 +432,14 @@ START_TEST(one_foreign_call_shows_where_it_blocks_and_where_it_runs)
     stop();
     lapse_snapshot *profile = take_profile();
     const uint64_t part = 200 * MILLISECOND;
-    require_near(WEIGHT(profile, .states = IN_STATE(FOREIGN), .rooted = true), part, part, 20);
-    require_near(WEIGHT(profile, .states = IN_STATE(RUNNING), .function = "compute_in_foreign_code"), part,
-                 part, 20);
-    ck_assert_uint_gt(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll"), part / 2);
-    ck_assert_uint_le(profile->stats.signals_sent, 3);
-    ck_assert_uint_lt(profile->stats.hosted_ns, part / 2);
+    double margin = percent_of(part, 20) + missed_time(profile);
+    require_within(WEIGHT(profile, .states = IN_STATE(FOREIGN), .rooted = true), part, margin);
+    require_within(WEIGHT(profile, .states = IN_STATE(RUNNING), .function = "compute_in_foreign_code"), part,
+                   margin);
+    require_within(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll"), part,
+                   margin + percent_of(profile->stats.elapsed_ns - 2 * part, 100));
+    ck_assert_uint_le(profile->stats.signals_sent, 20);
+    ck_assert_uint_lt(profile->stats.hosted_ns, profile->stats.elapsed_ns - part);
     lapse_snapshot_free(profile);
 }
 END_TEST

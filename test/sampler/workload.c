@@ -97,6 +97,7 @@ FRAME void descend(uint64_t depth, action *innermost)
 static void *run_worker(void *argument)
 {
     worker *one = argument;
+    uint64_t started = wall_ns(), cpu_at_start = cpu_ns();
     attach(one->name);
     uint64_t born = wall_ns(), cpu_before = cpu_ns();
     one->id = lapse_thread_id(self);
@@ -104,6 +105,8 @@ static void *run_worker(void *argument)
     one->cpu_used_ns = cpu_ns() - cpu_before;
     one->lifetime_ns = wall_ns() - born;
     lapse_thread_detach(self);
+    one->cpu_at_most_ns = cpu_ns() - cpu_at_start;
+    one->lifetime_at_most_ns = wall_ns() - started;
     return NULL;
 }
 

@@ -50,7 +50,8 @@ typedef struct worker {
     size_t stack_bytes; /* zero for a small stack */
 
     uint32_t id;
-    uint64_t cpu_used_ns, lifetime_ns;
+    uint64_t cpu_used_ns, lifetime_ns;            /* in the routine */
+    uint64_t cpu_at_most_ns, lifetime_at_most_ns; /* with attaching and detaching */
     pthread_t thread;
 } worker;
 
