@@ -1,6 +1,5 @@
 /* Adopting and releasing threads. LOCK_SAMPLER guards the list. */
 #include "runtime/sampler/adopted.h"
-#include "runtime/sampler/describe.h"
 #include "runtime/sampler/ledger.h"
 #include "runtime/sampler/lock.h"
 #include "runtime/sampler/names.h"
@@ -15,7 +14,7 @@ static int exit_key_error;
 
 static void start_sampling(adopted_thread *thread, const tick *now)
 {
-    if (!selection_matches(now->selection, thread->id, names_get(NAMES_OF_THREADS, thread->id), 0, NULL))
+    if (!names_match(now->selection, thread->id, 0))
         return;
     lapse_clock clock = pulse_start(&thread->pulse, now->interval_ns);
     ledger_begin(thread, now);
@@ -154,6 +153,7 @@ lapse_status lapse_thread_release(void)
     adopted_self = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     pthread_setspecific(exit_key, NULL);
+    sampler_end_name(NAMES_OF_THREADS, thread->id);
     free_thread(thread);
     return LAPSE_OK;
 }

@@ -86,6 +86,8 @@ LAPSE_API lapse_status lapse_thread_set_name(lapse_thread *thread, const char *n
 /* Says which task the calling thread runs from now on. The host chooses the nonzero ids. */
 LAPSE_API void lapse_thread_set_task(lapse_thread *thread, uint64_t task);
 LAPSE_API lapse_status lapse_task_set_name(uint64_t task, const char *name);
+/* Says that a task will not run again, so that its name need last no longer than its samples. */
+LAPSE_API void lapse_task_end(uint64_t task);
 /* Says which coroutine's stack the calling thread is about to run on; a null `low` means its own again.
  * The host sets `frame` to match. On a stack that was not declared, walks are slow and may be cut. */
 LAPSE_API lapse_status lapse_thread_set_stack(lapse_thread *thread, const void *low, size_t size);

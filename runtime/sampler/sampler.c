@@ -381,6 +381,21 @@ void sampler_remove_thread(sampled_thread *thread)
     lock_drop(LOCK_SAMPLER);
 }
 
+void sampler_end_name(names_kind kind, uint64_t id)
+{
+    const store *const all[] = {&stores[LAPSE_STORE_TIME], &stores[LAPSE_STORE_ALLOCATIONS], &stashed};
+    if (!names_end(kind, id))
+        return;
+    lock_take(LOCK_SAMPLER);
+    names_sweep(all, STORE_COUNT + has_stashed);
+    lock_drop(LOCK_SAMPLER);
+}
+
+void lapse_task_end(uint64_t task)
+{
+    sampler_end_name(NAMES_OF_TASKS, task);
+}
+
 void lapse_code_unregister(lapse_code code)
 {
     lock_take(LOCK_SAMPLER);

@@ -2,6 +2,7 @@
 #ifndef LAPSE_SAMPLER_SAMPLER_H
 #define LAPSE_SAMPLER_SAMPLER_H
 
+#include "runtime/sampler/names.h"
 #include "runtime/sampler/store.h"
 #include "runtime/sampler/thread.h"
 #include "runtime/sampler/tick.h"
@@ -10,6 +11,8 @@
  * thread is still owed, and does nothing if it was never added. */
 lapse_status sampler_add_thread(sampled_thread *thread);
 void sampler_remove_thread(sampled_thread *thread);
+/* For a thread or task that has ended and whose samples are all stored. It may take LOCK_SAMPLER. */
+void sampler_end_name(names_kind kind, uint64_t id);
 
 /* ---- For use under LOCK_SAMPLER ---- */
 

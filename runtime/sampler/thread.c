@@ -75,6 +75,7 @@ static void dismiss(sampled_thread *thread)
     thread_self = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     watch_exit(NULL);
+    sampler_end_name(NAMES_OF_THREADS, thread->id);
     thread_free(thread);
 }
 

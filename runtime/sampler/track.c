@@ -1,5 +1,4 @@
 #include "runtime/sampler/track.h"
-#include "runtime/sampler/describe.h"
 #include "runtime/sampler/names.h"
 #include "runtime/sampler/observe.h"
 #include "runtime/sampler/schedule.h"
@@ -239,8 +238,7 @@ static bool is_selected(sampled_thread *thread, const tick *now)
     self->selection = now->selection;
     self->task = task;
     self->names_version = now->names_version;
-    self->selected = selection_matches(now->selection, thread->id, names_get(NAMES_OF_THREADS, thread->id),
-                                       task, names_get(NAMES_OF_TASKS, task));
+    self->selected = names_match(now->selection, thread->id, task);
     if (self->selected && !was_selected)
         observe_from_now(&self->observer, thread, now);
     if (!self->selected)

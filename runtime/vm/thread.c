@@ -98,6 +98,7 @@ static void run_attached(const Launch *launch)
     launch->body(launch->data);
     current_thread = NULL;
     lapse_thread_detach(thread->sampled);
+    lapse_task_end(thread->task_id);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     free(signal_stack.ss_sp);
 }

@@ -5,6 +5,8 @@
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -206,6 +208,30 @@ START_TEST(allocations_have_a_store_of_their_own)
 }
 END_TEST
 
+START_TEST(the_names_of_ended_tasks_last_only_as_long_as_their_samples)
+{
+    enum { LIVING = 1, SAMPLED = 2, TASKS = 100000 };
+    attach_main();
+    for (uint64_t task = LIVING; task <= TASKS; task++) {
+        char name[32];
+        snprintf(name, sizeof name, "job %" PRIu64, task);
+        require(lapse_task_set_name(task, name) == LAPSE_OK);
+        lapse_thread_set_task(self, task);
+        if (task == SAMPLED)
+            require(lapse_allocation_record(self, "Pair", 16, 1) == LAPSE_OK);
+        if (task != LIVING)
+            lapse_task_end(task);
+    }
+    lapse_snapshot *profile = take_profile();
+    ck_assert_int_eq(lapse_task_set_name(LIVING, "renamed"), LAPSE_OK);
+    ck_assert_uint_lt(profile->task_count, TASKS / 50);
+    ck_assert_str_eq(profile->tasks[0].name, "job 1");
+    ck_assert_str_eq(profile->tasks[1].name, "job 2");
+    ck_assert_str_eq(profile->threads[0].name, "main");
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("sampler store");
@@ -218,5 +244,6 @@ Suite *test_suite(void)
     tcase_add_test(all, the_end_of_a_long_run_counts_as_much_as_its_start);
     tcase_add_loop_test(all, debug_data_lives_as_long_as_a_sample_refers_to_it, 0, 2);
     tcase_add_test(all, allocations_have_a_store_of_their_own);
+    tcase_add_test(all, the_names_of_ended_tasks_last_only_as_long_as_their_samples);
     return suite;
 }
