@@ -1,5 +1,5 @@
 RUNTIME_SOURCES += $(filter-out runtime/vm/os/%,$(wildcard runtime/vm/*.c runtime/vm/*/*.c))
-RUNTIME_SOURCES += $(sort $(wildcard runtime/vm/os/*-$(SYSTEM).c runtime/vm/os/*-$(FAMILY).c))
+RUNTIME_SOURCES += $(sort $(wildcard $(patsubst %,runtime/vm/os/*-%.c,$(SYSTEM) $(FAMILY) $(CPU))))
 RUNTIME_LIBS += -lgc -lutf8proc -lm
 
 # The hosted library, which the binary carries. Each file is known by its name alone.

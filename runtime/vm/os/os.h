@@ -18,6 +18,8 @@ bool os_sleep_until(const struct timespec *until);
 
 /* The CPUs that the process may use. */
 int os_cpu_count(void);
+/* Whether LLVM prefers vectors of 512 bits on this processor. */
+bool prefers_wide_vectors(void);
 /* A hint. Huge pages save most of the faults on fresh memory, and the misses in the TLB after that. */
 void os_prefer_huge_pages(void *memory, size_t size);
 /* The bounds of the executable's static variables. */

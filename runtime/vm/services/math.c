@@ -1,4 +1,5 @@
 /* libm, and the functions that it lacks. Those that work in long double round only once. */
+#include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 
 #include <math.h>
@@ -44,12 +45,6 @@ static uint64_t power_modulo(uint64_t base, uint64_t power, uint64_t modulus)
         if (power & 1)
             result = result * square % modulus;
     return (uint64_t)result;
-}
-
-/* Whether LLVM prefers vectors of 512 bits on this processor. */
-static bool prefers_wide_vectors(void)
-{
-    return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
 }
 
 const Service math_services[] = {
