@@ -3,3 +3,5 @@ LIBRARY_ENDING := .so
 LIBRARY_CFLAGS := -fPIC -fvisibility=hidden
 SHARED_LIBRARY_FLAGS := -Wl,-z,now -Wl,-z,defs
 localize = $(OBJCOPY) --localize-hidden $(1)
+# char is unsigned on arm64, and signed on every other platform.
+SYSTEM_CPPFLAGS := $(if $(filter arm64,$(CPU)),-fsigned-char)

@@ -1,5 +1,5 @@
 # docs/platforms.md describes these targets. A cross build installs what it needs, and is then a second make.
-.PHONY: test-host every-object
+.PHONY: test-host test-portable every-object
 
 PLATFORMS := test/platforms
 
@@ -32,6 +32,9 @@ $(HOST_PLUGIN): $(call objects,$(PLATFORMS)/plugin.c)
 
 test-host: $(HOST)
 	$(HOST) $(HOST_PLUGIN)
+
+test-portable: $(LAPSE)
+	$(TEST_ENVIRONMENT) -m platforms.portable
 
 # For a cross build, which has LLVM's headers and no library to link.
 every-object: $(LIBRARY_OBJECTS) $(RUNTIME_OBJECTS) $(CLI_OBJECTS)

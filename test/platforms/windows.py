@@ -8,15 +8,12 @@ from functools import partial
 
 import run as runner
 from harness import process
-from harness.scripts import find_scripts
+from platforms import portable
 
 BUILD = process.BUILD / "windows"
 WINE = ["/usr/lib/wine/wine64"]
 SERVER = "/usr/lib/wine/wineserver64"
 LAPSE = [*WINE, BUILD / "bin" / "lapse.exe"]
-
-SKIPPED = {
-}
 
 PROFILED = """
 using Profile
@@ -36,14 +33,17 @@ Profile.save(raw"{path}");
 def run_host():
     outcome = process.run([*WINE, BUILD / "test" / "host.exe", BUILD / "test" / "plugin.dll"], seconds=1200)
     print(outcome.output, end="")
-    return 0 if outcome.status == 0 else print("The test host", outcome.ending(), outcome.errors) or 1
+    return runner.Result(failed=1, detail=outcome.ending() + outcome.errors) if outcome.status else runner.Result(passed=1)
+
+
+def windows_path(path):
+    return "Z:" + path.replace("/", "\\")
 
 
 def profile_and_report(from_file):
     """Linux's lapse opens what lapse.exe saved, under a Windows path that is not ASCII."""
     with tempfile.TemporaryDirectory() as scratch:
         saved, program = f"{scratch}/größe.pb.gz", f"{scratch}/app.jl"
-        windows_path = lambda path: "Z:" + path.replace("/", "\\")
         text = PROFILED.format(path=windows_path(saved))
         with open(program, "w", newline="\r\n") as file:
             file.write(text)
@@ -55,23 +55,10 @@ def profile_and_report(from_file):
 
 
 def cases():
+    yield runner.Case("the test host", run_host)
     yield runner.Case("Profile from a file", partial(profile_and_report, True))
     yield runner.Case("Profile from the REPL", partial(profile_and_report, False))
-    for script in find_scripts():
-        if script.slow_modes or (script.modes and "auto" not in script.modes):
-            continue
-        if str(script.path) in SKIPPED:
-            print(f"Skipping {script.path}: {SKIPPED[str(script.path)]}")
-        else:
-            yield runner.Case(str(script.path), partial(runner.run_script, script, LAPSE, runner.SCRIPT_SECONDS))
-
-
-def run_tests(options):
-    chosen = [case for case in cases() if not options.only or any(text in case.name for text in options.only)]
-    failed = run_host() if not options.only or "host" in options.only else 0
-    total = runner.run_cases(chosen, options)
-    print(f"Windows under Wine: {total.passed} passed, {total.failed + failed} failed")
-    return total.failed + failed
+    yield from portable.script_cases(LAPSE)
 
 
 def main():
@@ -83,7 +70,7 @@ def main():
     quietly([SERVER, "--persistent"])
     try:
         quietly([*WINE, "wineboot"], timeout=600, check=True)
-        return 1 if run_tests(runner.parse_options()) else 0
+        return portable.run_cases(cases(), runner.parse_options(), "Windows under Wine")
     finally:
         quietly([SERVER, "--kill"])
 

@@ -25,6 +25,10 @@
 #define _setjmp(buffer) _setjmp(buffer, NULL)
 #define _longjmp longjmp
 
+/* There is no fork. */
+#undef pthread_atfork
+#define pthread_atfork(prepare, parent, child) ((void)(prepare), (void)(parent), (void)(child))
+
 /* ---- files-win.c ---- */
 
 #define O_CLOEXEC (_O_NOINHERIT | _O_BINARY)

@@ -57,11 +57,11 @@ static bool starts_name(utf8proc_int32_t point)
     case UTF8PROC_CATEGORY_SC:
         return true;
     case UTF8PROC_CATEGORY_SO:
-        return (point < L'←' || point > L'⇿') && point != L'¦' && point != 0xfffc && point != 0xfffd;
+        return (point < u'←' || point > u'⇿') && point != u'¦' && point != 0xfffc && point != 0xfffd;
     default:
-        return point == L'∂' || point == L'∅' || point == L'∆' || point == L'∇' || point == L'∏' ||
-               point == L'∑' || point == L'∞' || point == L'∫' || point == L'⊤' || point == L'⊥' ||
-               (point >= L'⁺' && point <= L'⁾') || (point >= L'₊' && point <= L'₎');
+        return point == u'∂' || point == u'∅' || point == u'∆' || point == u'∇' || point == u'∏' ||
+               point == u'∑' || point == u'∞' || point == u'∫' || point == u'⊤' || point == u'⊥' ||
+               (point >= u'⁺' && point <= u'⁾') || (point >= u'₊' && point <= u'₎');
     }
 }
 
@@ -77,7 +77,7 @@ static bool continues_name(utf8proc_int32_t point)
     case UTF8PROC_CATEGORY_SK:
         return true;
     default:
-        return starts_name(point) || (point >= L'′' && point <= L'‷');
+        return starts_name(point) || (point >= u'′' && point <= u'‷');
     }
 }
 
@@ -103,7 +103,7 @@ const char *lexer_name_end(const char *text)
 static utf8proc_int32_t merge_look_alike(utf8proc_int32_t point, void *unused)
 {
     (void)unused;
-    return point == 0xb5 ? L'μ' : point == 0x25b ? L'ε' : point == 0x210f ? L'ħ' : point;
+    return point == 0xb5 ? u'μ' : point == 0x25b ? u'ε' : point == 0x210f ? u'ħ' : point;
 }
 
 static Symbol *normalized_name(const char *start, const char *end)
