@@ -248,7 +248,7 @@ void heap_start(void)
     /* The work of helper threads would be in no profile. */
     GC_set_markers_count(1);
     GC_set_all_interior_pointers(1);
-    GC_set_handle_fork(1);
+    GC_set_handle_fork(os_has_fork);
     GC_set_finalize_on_demand(1);
     GC_set_dont_precollect(1);
     GC_INIT();

@@ -11,6 +11,7 @@ static const struct {
 } skipped[] = {
     {"every_instruction_reaches_the_root", "only a debugger can single-step on arm64"},
     {"one_foreign_call_shows_where_it_blocks_and_where_it_runs", "/proc gives the emulator's own registers"},
+    {"hosted_code_between_short_foreign_calls_keeps_its_share", "it needs signals to land in microseconds"},
     {"a_child_starts_with_sampling_off", "qemu 7.2 aborts when the child of a fork starts a thread"},
 };
 

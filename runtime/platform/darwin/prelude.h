@@ -6,6 +6,7 @@
 #include <xlocale.h>
 
 #define environ (*_NSGetEnviron())
+#define mempcpy(to, from, size) ((void *)((char *)memcpy(to, from, size) + (size)))
 /* Linux's code for a fault that has no address. */
 #define SI_KERNEL 0x80
 

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <sys/ucontext.h>
 
+const bool os_has_fork = true;
+
 size_t os_normalize_path(char *path)
 {
     return path[0] == '/';

@@ -10,6 +10,8 @@ enum { LONGEST_WAIT_MS = 100 };
 /* From the linker. The second pair follows the first, with read-only sections between them. */
 extern char __data_start__[], __bss_end__[];
 
+const bool os_has_fork = false;
+
 bool os_wait_on(_Atomic uint32_t *word, uint32_t seen)
 {
     WaitOnAddress((void *)word, &seen, sizeof seen, LONGEST_WAIT_MS);

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <time.h>
 
+extern const bool os_has_fork;
+
 /* Sleeps unless the word differs from `seen`. It may return early, and does at Ctrl-C.
  * True if an os_wake has counted this sleep. */
 bool os_wait_on(_Atomic uint32_t *word, uint32_t seen);
