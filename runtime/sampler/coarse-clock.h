@@ -7,6 +7,8 @@
 
 /* Windows counts in ticks of 15.6 ms, and Wine in two parts of 10 ms each. */
 enum { COARSE_CLOCK_LAG_NS = 20000000 };
+/* It moves too seldom to be worth asking more often. */
+enum { COARSE_CLOCK_ASK_NS = 4000000 };
 
 /* It starts zeroed. */
 typedef struct {

@@ -1,4 +1,5 @@
 /* suspend.h for Windows 10 1803 and later. */
+#include "runtime/sampler/coarse-clock.h"
 #include "runtime/sampler/suspend.h"
 #include "runtime/sampler/system.h"
 
@@ -104,7 +105,13 @@ uint64_t victim_cpu_ns(victim thread)
 
 uint64_t system_own_cpu_ns(void)
 {
-    return cpu_ns_of(GetCurrentThread());
+    static SYSTEM_THREAD_LOCAL uint64_t used_ns, asked_ns;
+    uint64_t now_ns = system_now_ns();
+    if (now_ns - asked_ns >= COARSE_CLOCK_ASK_NS) {
+        used_ns = cpu_ns_of(GetCurrentThread());
+        asked_ns = now_ns;
+    }
+    return used_ns;
 }
 
 /* Windows tells only by listing every thread of every process. */

@@ -6,8 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* The system's clock moves too seldom to be worth asking more often. */
-enum { ASK_EVERY_NS = 4000000 };
 /* The alarm cannot be woken early, so a longer sleep is cut into parts. */
 enum { LONGEST_ALARM_NS = 2000000 };
 
@@ -207,7 +205,7 @@ static bool may_be_running(const target *self, uint64_t now_ns)
 uint64_t target_cpu_ns(target *self)
 {
     uint64_t now_ns = system_now_ns();
-    if (now_ns - self->asked_ns >= ASK_EVERY_NS) {
+    if (now_ns - self->asked_ns >= COARSE_CLOCK_ASK_NS) {
         uint64_t reported_ns = victim_cpu_ns(self->thread);
         if (self->asked_ns && reported_ns != self->reported_ns)
             self->moved_ns = now_ns;

@@ -41,6 +41,10 @@ $(BUILD)/obj/dwarf_shim.o: runtime/debuginfo/dwarf_shim.cpp runtime/debuginfo/dw
 	$(call step,CXX,$<)
 	$(CXX) $(ALL_CPPFLAGS) -isystem $(LLVM_INCLUDE) $(ALL_CXXFLAGS) -g0 -fno-rtti -c $< -o $@
 
-$(BUILD)/bin/lapse-linked: $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/lib/liblapse.dylib
+# Apple's compiler has this variable in its own library, and zig does not.
+$(BUILD)/stubs/model.c:
+	echo 'int __cpu_model[4];' > $@
+
+$(BUILD)/bin/lapse-linked: $(BUILD)/stubs/model.c $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/lib/liblapse.dylib
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(CLI_LIBS) $(RUNTIME_LIBS) -o $@

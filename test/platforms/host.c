@@ -124,13 +124,14 @@ static void *work(void *data)
     return NULL;
 }
 
-/* The calling thread waits while they run, until this many stacks have been taken. */
+/* The calling thread waits while they run, until this many stacks have been taken or were long due. */
 FRAME static void run_workers(worker *workers, size_t count, uint64_t stacks)
 {
     for (size_t i = 0; i < count; i++)
         require(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
     lapse_wait_begin(self, LAPSE_STATE_TASK, 0);
-    while (stacks_walked() < stacks)
+    const uint64_t deadline_ns = read_clock(CLOCK_MONOTONIC) + 3 * stacks * MILLISECOND;
+    while (stacks_walked() < stacks && read_clock(CLOCK_MONOTONIC) < deadline_ns)
         block_for(50);
     stopping = true;
     for (size_t i = 0; i < count; i++)

@@ -8,16 +8,22 @@ import run as runner
 from harness import process
 from harness.scripts import find_scripts
 
+# By the start of their paths.
 LINUX_ONLY = {
+    "test/faults/": "they read the clocks of Linux through glibc",
+    "test/language/ccall/calls.jl": "it names glibc's libraries",
+    "test/language/syntax/imports.jl": "it names glibc's libraries",
+    "test/language/numbers/floats.jl": "it expects the last digit of glibc's expm1",
 }
 
 
 def script_cases(lapse):
+    for start, reason in LINUX_ONLY.items():
+        print(f"Skipping {start}: {reason}")
     for script in find_scripts():
         name = script.path.as_posix()
-        if name in LINUX_ONLY:
-            print(f"Skipping {name}: {LINUX_ONLY[name]}")
-        elif not script.slow_modes and (not script.modes or "auto" in script.modes):
+        interpreted = not script.slow_modes and (not script.modes or "no" in script.modes)
+        if interpreted and not name.startswith(tuple(LINUX_ONLY)):
             yield runner.Case(name, partial(runner.run_script, script, lapse, runner.SCRIPT_SECONDS))
 
 

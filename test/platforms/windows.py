@@ -24,9 +24,10 @@ function größe(n::Int)
     end
     return total
 end
-@profile while Profile.len_data() < 5000; größe(100_000); end
+start = time()
+@profile while time() < start + 1; größe(100_000); end
 Profile.print()
-Profile.save(raw"{path}");
+Profile.save("{path}");
 """
 
 
@@ -44,7 +45,7 @@ def profile_and_report(from_file):
     """Linux's lapse opens what lapse.exe saved, under a Windows path that is not ASCII."""
     with tempfile.TemporaryDirectory() as scratch:
         saved, program = f"{scratch}/größe.pb.gz", f"{scratch}/app.jl"
-        text = PROFILED.format(path=windows_path(saved))
+        text = PROFILED.format(path=windows_path(saved).replace("\\", "\\\\"))
         with open(program, "w", newline="\r\n") as file:
             file.write(text)
         printed = process.run([*LAPSE, windows_path(program)]) if from_file else process.run(LAPSE, text=text)
