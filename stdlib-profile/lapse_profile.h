@@ -1,7 +1,8 @@
 /* liblapse, the reading half: names for recorded stacks, the profile value, and its reports.
  *
  * Any thread may call these, but not from a signal handler that expects to return. One profile may be
- * read by several threads at once, and changed by one. The library never prints or exits. */
+ * read by several threads at once, and changed by one. The library never prints or exits.
+ * A function that returns a status gives LAPSE_ERROR_ARGUMENT for a null pointer that it needs. */
 #ifndef LAPSE_PROFILE_H
 #define LAPSE_PROFILE_H
 

@@ -175,6 +175,8 @@ static lapse_status merge_guarded(lapse_profile *into, const lapse_profile *from
 
 lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from, lapse_message *problem)
 {
+    if (!into || !from || !problem)
+        return message_refuse_null(problem);
     bool named = into->measure && from->measure && strcmp(kind_of(into), kind_of(from)) == 0;
     const char *kind = named ? into->measure : kind_of(into), *other = named ? from->measure : kind_of(from);
     if (into == from)

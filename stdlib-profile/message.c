@@ -20,3 +20,9 @@ lapse_status message_fail(lapse_message *problem, lapse_status status, const cha
     *problem = message;
     return status;
 }
+
+lapse_status message_refuse_null(lapse_message *problem)
+{
+    return problem ? message_fail(problem, LAPSE_ERROR_ARGUMENT, "a pointer that is needed is null")
+                   : LAPSE_ERROR_ARGUMENT;
+}

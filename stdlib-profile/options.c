@@ -1,5 +1,6 @@
 /* The options of a report, declared once for C callers, the hosted module and the command line. */
 #include "stdlib-profile/lapse_profile.h"
+#include "stdlib-profile/message.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -150,6 +151,8 @@ static void explain_name(const char *name, lapse_message *problem)
 lapse_status lapse_report_option_set(lapse_report_options *options, const char *name, const char *value,
                                      lapse_message *problem)
 {
+    if (!options || !name || !value || !problem)
+        return message_refuse_null(problem);
     for (const option *chosen = OPTIONS; chosen < OPTIONS + OPTION_COUNT; chosen++) {
         if (strcmp(chosen->described.name, name) != 0)
             continue;
@@ -178,6 +181,8 @@ static const char *objection(lapse_store store, const lapse_report_options *opti
 lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
                                 lapse_message *problem)
 {
+    if (!options || !problem)
+        return message_refuse_null(problem);
     const char *refusal = objection(store, options);
     snprintf(problem->text, sizeof problem->text, "%s", refusal ? refusal : "");
     return refusal ? LAPSE_ERROR_ARGUMENT : LAPSE_OK;

@@ -6,7 +6,7 @@
 
 lapse_status lapse_profile_create(lapse_store store, uint64_t interval_ns, lapse_profile **profile)
 {
-    if (interval_ns == 0 || (store != LAPSE_STORE_TIME && store != LAPSE_STORE_ALLOCATIONS))
+    if (!profile || interval_ns == 0 || (store != LAPSE_STORE_TIME && store != LAPSE_STORE_ALLOCATIONS))
         return LAPSE_ERROR_ARGUMENT;
     *profile = calloc(1, sizeof **profile);
     if (!*profile)
@@ -86,6 +86,8 @@ void profile_append_sample(lapse_profile *profile, lapse_sample sample)
 lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word, const lapse_source_frame *frames,
                                   size_t count)
 {
+    if (!profile || (count && !frames))
+        return LAPSE_ERROR_ARGUMENT;
     if (REGION_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     profile_set_frames(profile, profile_location_for(profile, word), frames, count);
@@ -140,6 +142,8 @@ static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t 
 lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
                                       const uint64_t *words, size_t count)
 {
+    if (!profile || !sample || (count && !words))
+        return LAPSE_ERROR_ARGUMENT;
     if (sample->state > STATE_WAITING || sample->activity >= LAPSE_ACTIVITY_COUNT ||
         sample->mode > LAPSE_MODE_ALLOCATIONS || !(sample->count >= 0) || count >= NO_INDEX)
         return LAPSE_ERROR_ARGUMENT;

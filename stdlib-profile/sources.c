@@ -48,6 +48,8 @@ static void add_source(lapse_profile *profile, const lapse_source_frame *frame, 
 
 lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_finder finder)
 {
+    if (!profile)
+        return LAPSE_ERROR_ARGUMENT;
     if (REGION_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     for (size_t i = 0; i < profile->frames.count; i++) {

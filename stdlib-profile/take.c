@@ -81,6 +81,8 @@ static lapse_status free_unless_ok(lapse_status status, lapse_profile **profile)
 static lapse_status take_with(lapse_status (*take)(lapse_store, lapse_snapshot **), lapse_store store,
                               lapse_profile **profile)
 {
+    if (!profile)
+        return LAPSE_ERROR_ARGUMENT;
     *profile = NULL;
     lapse_snapshot *snapshot = NULL;
     lapse_status status = take(store, &snapshot);

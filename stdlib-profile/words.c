@@ -55,6 +55,8 @@ static lapse_status write_records(const lapse_profile *profile, bool meta, uint6
 
 lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count)
 {
+    if (!words || !count)
+        return LAPSE_ERROR_ARGUMENT;
     lapse_profile *profile = NULL;
     lapse_status status = profile_take_unnamed(LAPSE_STORE_TIME, &profile);
     if (status == LAPSE_OK)
@@ -111,6 +113,8 @@ static lapse_sample sample_from(const lapse_profile *profile, const uint64_t *me
 
 lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count)
 {
+    if (!profile || (count && !words))
+        return LAPSE_ERROR_ARGUMENT;
     if (count > 0 && words[count - 1] != 0)
         return LAPSE_ERROR_FORMAT;
     bool meta = lapse_words_have_meta(words, count);

@@ -2,7 +2,7 @@
 .PHONY: testall test test-c test-julia stress stress-language stress-sanitizers
 
 TEST_ENVIRONMENT = LAPSE_BUILD='$(abspath $(BUILD))' LAPSE_USE_LLVM=$(USE_LLVM) JULIA='$(JULIA)' CC='$(CC)' \
-    PYTHONPATH=test $(PYTHON) -B
+    CXX='$(CXX)' LLVM_CONFIG='$(LLVM_CONFIG)' PYTHONPATH=test $(PYTHON) -B
 RUN_TESTS = $(TEST_ENVIRONMENT) test/run.py --jobs=$(JOBS) $(addprefix --only=,$(ONLY))
 SUITES = $(addprefix --suite=,$(C_TESTS))
 

@@ -6,8 +6,8 @@ static original_functions functions;
 
 static void find_functions(void)
 {
-#define FIND(name) functions.name = (__typeof__(functions.name))dlsym(RTLD_NEXT, #name);
-    ORIGINAL_FUNCTIONS(FIND)
+#define FIND(name) functions.name = (__typeof__(functions.name))dlsym(RTLD_NEXT, #name)
+    ORIGINAL_FUNCTIONS(FIND);
 #undef FIND
 }
 

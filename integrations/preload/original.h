@@ -9,13 +9,24 @@
 #include <unistd.h>
 
 #define ORIGINAL_FUNCTIONS(X)                                                                                \
-    X(pthread_create)                                                                                        \
-    X(thrd_create) X(fork) X(forkpty) X(daemon) X(_exit) X(execve) X(execvpe) X(fexecve) X(execveat)         \
-        X(sigaction) X(signal) X(__sysv_signal) X(pthread_sigmask)
+    X(pthread_create);                                                                                       \
+    X(thrd_create);                                                                                          \
+    X(fork);                                                                                                 \
+    X(forkpty);                                                                                              \
+    X(daemon);                                                                                               \
+    X(_exit);                                                                                                \
+    X(execve);                                                                                               \
+    X(execvpe);                                                                                              \
+    X(fexecve);                                                                                              \
+    X(execveat);                                                                                             \
+    X(sigaction);                                                                                            \
+    X(signal);                                                                                               \
+    X(__sysv_signal);                                                                                        \
+    X(pthread_sigmask)
 
 typedef struct {
-#define DECLARE(name) __typeof__(name) *(name);
-    ORIGINAL_FUNCTIONS(DECLARE)
+#define DECLARE(name) __typeof__ (&(name))(name)
+    ORIGINAL_FUNCTIONS(DECLARE);
 #undef DECLARE
 } original_functions;
 

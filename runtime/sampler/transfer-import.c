@@ -125,11 +125,9 @@ static void take_name(reader *self)
 
 static void translate(reader *self, lapse_entry *entry)
 {
-    const uint64_t key[2] = {transfer_key_of(entry), 0};
-    const uint32_t position = table_find(&self->owners, key);
-    const counterpart *owner =
-        position == TABLE_NONE ? &(counterpart){0} : (const counterpart *)self->owners.items + position;
-    require(self, entry->kind <= LAPSE_ENTRY_GAP, LAPSE_ERROR_FORMAT);
+    const counterpart *owner = counterpart_of(self, &self->owners, transfer_key_of(entry), 0);
+    if (!owner || !require(self, entry->kind <= LAPSE_ENTRY_GAP, LAPSE_ERROR_FORMAT))
+        return;
     entry->owner = (uint32_t)owner->id;
     entry->value += owner->shift;
 }

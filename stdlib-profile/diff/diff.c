@@ -52,6 +52,8 @@ static lapse_status join(const lapse_profile *before, const lapse_profile *after
 lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
                         const lapse_diff_options *options, lapse_diff_result *result, lapse_message *problem)
 {
+    if (!before || !after || !options || !result || !problem)
+        return message_refuse_null(problem);
     *result = (lapse_diff_result){0};
     if (!(options->tolerance >= 0 && isfinite(options->tolerance)))
         return message_fail(problem, LAPSE_ERROR_ARGUMENT, "the tolerance must be a number, 0 or more");

@@ -94,6 +94,8 @@ static lapse_status load_new(const char *path, const char *sample_type, lapse_pr
 lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
                                 lapse_message *problem)
 {
+    if (!path || !profile || !problem)
+        return message_refuse_null(problem);
     if (!*profile)
         return load_new(path, sample_type, profile, problem);
     lapse_profile *added = NULL;

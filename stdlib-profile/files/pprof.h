@@ -46,10 +46,10 @@ enum { KIND_C = 1, KIND_INLINED = 2, KIND_INTERPRETED = 4, KIND_LIBRARY = 8, KIN
     X(3, stats.regions)                                                                                      \
     X(4, stats.stacks_walked)                                                                                \
     X(5, stats.ticks)                                                                                        \
-    X(11, stats.clocks)                                                                                      \
     X(6, stats.signals_sent)                                                                                 \
     X(7, stats.sampler_cpu_ns)                                                                               \
-    X(10, stats.hosted_ns)
+    X(10, stats.hosted_ns)                                                                                   \
+    X(11, stats.clocks)
 enum { RECORDING_MEASURE = 8, RECORDING_LOOKUP_PROBLEM, RECORDING_FIRST_LOSS = 16 };
 enum { RECORDING_FIELDS = RECORDING_FIRST_LOSS + LAPSE_LOSS_COUNT };
 

@@ -46,6 +46,8 @@ static lapse_status explain_errno(const char *path, lapse_message *problem)
 
 lapse_status lapse_save_check(const char *path, lapse_message *problem)
 {
+    if (!path || !problem)
+        return message_refuse_null(problem);
     if (!format_of(path, problem))
         return LAPSE_ERROR_ARGUMENT;
     return disk_can_replace(path) ? LAPSE_OK : explain_errno(path, problem);
@@ -71,6 +73,8 @@ lapse_status writing_save(const lapse_profile *profile, const char *path, const 
 lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
                                 const lapse_report_options *options, lapse_message *problem)
 {
+    if (!profile || !path || !options || !problem)
+        return message_refuse_null(problem);
     const file_format *format = format_of(path, problem);
     if (!format)
         return LAPSE_ERROR_ARGUMENT;

@@ -1,6 +1,7 @@
 /* From a profile's frames to the rows that the options ask for. */
 #include "stdlib-profile/report/report.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,7 @@ static uint32_t label_for(report *self, row_label label)
                            (uint64_t)(label.from_c | label.library << 1 | label.whole_function << 2)};
     uint32_t index = interner_add(&self->memory, &self->labels_seen, identity, sizeof identity);
     if (index == self->labels.count) {
-        bool prefixed = label.library && label.file[0] != '/';
+        bool prefixed = label.library && isalnum((unsigned char)label.file[0]);
         label.shown_file = prefixed ? page_format(&self->out, "@Base/%s", label.file) : label.file;
         label.link = link_for(self, &label);
         ARRAY_APPEND(&self->memory, self->labels, label);

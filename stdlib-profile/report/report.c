@@ -1,5 +1,6 @@
 /* The course of every report: choose samples, add them up for each group, print, and close with a footer. */
 #include "stdlib-profile/report/report.h"
+#include "stdlib-profile/message.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -155,5 +156,7 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
 lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options, char **text,
                           size_t *size, lapse_message *problem)
 {
+    if (!profile || !options || !text || !size || !problem)
+        return message_refuse_null(problem);
     return report_run(profile, options, print_groups, NULL, text, size, problem);
 }

@@ -1,4 +1,4 @@
-.PHONY: bench
+.PHONY: bench bench-peers
 
 BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour
 
@@ -11,3 +11,6 @@ $(BENCH_PROGRAMS):
 
 bench: all $(BENCH_PROGRAMS)
 	$(TEST_ENVIRONMENT) -m bench $(ONLY)
+
+bench-peers:
+	@$(DEPENDENCIES) install test peers

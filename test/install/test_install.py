@@ -1,0 +1,123 @@
+"""Hosts that are built against what `make install` staged, and nothing else."""
+
+import os
+import re
+import shlex
+import shutil
+import unittest
+
+from harness.case import ScratchCase
+from harness.native import unless_sanitized
+from harness.process import BUILD, HAS_LLVM, ROOT, run
+
+STAGE = BUILD / "test" / "install" / "stage"
+PREFIX = STAGE / "opt" / "lapse"
+HOSTS = ROOT / "test" / "install" / "hosts"
+EXAMPLE = ROOT / "docs" / "examples" / "vm.c"
+CC, CXX = shlex.split(os.environ.get("CC", "cc")), shlex.split(os.environ.get("CXX", "c++"))
+LLVM_CONFIG = os.environ.get("LLVM_CONFIG", "llvm-config-19")
+MOST_PROFILER_LINES = 40
+
+
+@unless_sanitized
+class Installed(ScratchCase):
+    def output_of(self, *command, **environment):
+        outcome = run(command, environment=environment, directory=self.scratch, seconds=120)
+        self.assertEqual(outcome.status, 0, outcome.errors)
+        return outcome.output + outcome.errors
+
+    def flags(self, *options):
+        return shlex.split(self.output_of("pkg-config", *options, "lapse", PKG_CONFIG_SYSROOT_DIR=str(STAGE),
+                                          PKG_CONFIG_PATH=str(PREFIX / "lib" / "pkgconfig")))
+
+    def build_and_run(self, compiler, source, flags, *arguments):
+        self.output_of(*compiler, "-O2", "-g", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", "host")
+        return self.output_of("./host", *arguments, LD_LIBRARY_PATH=str(PREFIX / "lib"))
+
+    def test_the_files_are_in_their_places(self):
+        version = self.output_of(PREFIX / "bin" / "lapse", "--version").split()[1]
+        files = {str(path.relative_to(PREFIX)) for path in STAGE.rglob("*") if not path.is_dir()}
+        self.assertEqual(files - {"lib/liblapse-dwarf.so", "lib/lua/5.4/lapse.so"}, {
+            "bin/lapse", "share/man/man1/lapse.1", "include/lapse.h", "include/lapse_profile.h", "lib/liblapse.a",
+            "lib/liblapse.so", "lib/liblapse.so.0", f"lib/liblapse.so.{version}", "lib/liblapse-preload.so",
+            "lib/pkgconfig/lapse.pc"})
+        self.assertEqual(self.flags("--modversion"), [version])
+        self.assertIn("soname: [liblapse.so.0]", self.output_of("readelf", "-d", PREFIX / "lib" / "liblapse.so"))
+
+    def test_uninstall_leaves_no_file(self):
+        shutil.copytree(STAGE, self.scratch / "a copy", symlinks=True)
+        self.output_of("make", "-C", ROOT, "uninstall", f"DESTDIR={self.scratch}/a copy", "PREFIX=/opt/lapse",
+                       MAKEFLAGS="")
+        self.assertEqual([path for path in self.scratch.rglob("*") if not path.is_dir()], [])
+
+    def test_the_libraries_export_what_the_headers_declare_and_no_more(self):
+        headers = "".join(path.read_text() for path in (PREFIX / "include").iterdir())
+        declared = set(re.findall(r"^LAPSE_API [^(]*\b(lapse_\w+)\(", headers, re.MULTILINE))
+        for library, which in (("liblapse.so", "--dynamic"), ("liblapse.a", "--extern-only")):
+            symbols = self.output_of("nm", "--just-symbols", "--defined-only", which, PREFIX / "lib" / library)
+            self.assertEqual(set(symbols.split()), declared)
+
+    def test_the_man_page_names_every_subcommand_and_only_real_options(self):
+        lapse, page = PREFIX / "bin" / "lapse", (PREFIX / "share/man/man1/lapse.1").read_text().replace("\\", "")
+        helps = self.output_of(lapse, "--help")
+        for subcommand in re.findall(r"^  (\w+) ", helps.split("Subcommands")[1], re.MULTILINE):
+            self.assertIn(f"lapse {subcommand}", page)
+            helps += self.output_of(lapse, subcommand, "--help")
+        for option in re.findall(r"--(?!fP)\w+", page):
+            self.assertIn(option.removesuffix("fP"), helps)
+
+    def test_the_installed_command_records_from_a_path_with_a_space(self):
+        shutil.copytree(PREFIX, self.scratch / "my tools", symlinks=True)
+        self.assertIn("Total snapshots", self.output_of("my tools/bin/lapse", "record", "true"))
+
+    def assert_mixed_stacks(self, report):
+        self.assertRegex(report, r"(?s)demo.toy:3 +main\n.*demo.toy:12 +scramble\n.*demo.toy:1[678] +stir\n")
+        self.assertRegex(report, r"demo.toy:4 +main\n")
+
+    def test_the_example_links_to_the_shared_library(self):
+        self.assert_mixed_stacks(self.build_and_run(CC, EXAMPLE, self.flags("--cflags", "--libs")))
+        with_c = self.output_of("./host", "--C", LD_LIBRARY_PATH=str(PREFIX / "lib"))
+        self.assertRegex(with_c, r"(?s)main\n.*demo.toy:12 +scramble\n.* (call|interpret)\n.*demo.toy:1[678] +stir\n")
+
+    def test_the_example_links_to_the_static_library(self):
+        flags = ["-l:liblapse.a" if flag == "-llapse" else flag for flag in self.flags("--cflags", "--libs", "--static")]
+        self.assert_mixed_stacks(self.build_and_run(CC, EXAMPLE, flags))
+        self.assertNotIn("liblapse", self.output_of("ldd", "host"))
+
+    def test_the_example_needs_few_lines_for_the_profiler(self):
+        def code_lines(text):
+            return [line for line in re.sub(r"(?s)/\*.*?\*/", "", text).splitlines() if line.strip()]
+        whole = EXAMPLE.read_text()
+        body = re.sub(r"(?s)/\* Profiler: .*?/\* Profiler ends. \*/", "", whole[whole.index("#include"):])
+        plain = "\n".join(line for line in body.splitlines() if "lapse" not in line)
+        self.assertLessEqual(len(code_lines(whole)) - len(code_lines(plain)), MOST_PROFILER_LINES)
+        # What is left is a whole VM, so no line went uncounted.
+        self.assertRegex(self.build_and_run(CC, self.program(plain, "plain.c"), []), r"\A\d+\n\Z")
+
+    def test_exceptions_pass_through_sampled_frames(self):
+        report = self.build_and_run(CXX, HOSTS / "throwing.cpp", self.flags("--cflags", "--libs"))
+        self.assertRegex(report, r"host.toy +1 thrower")
+        self.assertIn("_Unwind_RaiseException", report)
+        self.assertIn("host::descend" if HAS_LLVM else "descend", report)
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_a_host_may_have_an_llvm_of_its_own(self):
+        include = self.output_of(LLVM_CONFIG, "--includedir").strip()
+        llvm = shlex.split(self.output_of(LLVM_CONFIG, "--link-shared", "--ldflags", "--libs"))
+        flags = ["-DOWN_LLVM", "-isystem", include, *llvm, *self.flags("--cflags", "--libs")]
+        self.assertRegex(self.build_and_run(CXX, HOSTS / "throwing.cpp", flags), r"throwing.cpp +\d+ host::descend")
+
+    def load(self, library):
+        return self.build_and_run(CC, HOSTS / "loading.c", ["-D_GNU_SOURCE", *self.flags("--cflags")], library)
+
+    def test_a_dlopened_library_loads_llvm_only_for_a_lookup(self):
+        report = self.load(PREFIX / "lib" / "liblapse.so.0")
+        self.assertIn(f"sampled: no LLVM\nlooked up: {'LLVM' if HAS_LLVM else 'no LLVM'}\n", report)
+        self.assertRegex(report, r"loading.c:\d+ +keep_busy" if HAS_LLVM else "keep_busy")
+
+    def test_the_library_works_where_llvm_cannot_be_loaded(self):
+        library = (PREFIX / "lib" / "liblapse.so").read_bytes().replace(b"liblapse-dwarf.so", b"liblapse-gone0.so")
+        report = self.load(self.program(library, "lib/liblapse.so"))
+        self.assertIn("looked up: no LLVM\n", report)
+        self.assertIn("keep_busy", report)
+        self.assertIn("C frames have no lines", report)

@@ -1,0 +1,146 @@
+"""`lapse record`. The subject's steps each use 200 ms of CPU time, and `heavy` three times that."""
+
+import os
+import shutil
+import signal
+import unittest
+
+from harness.case import ScratchCase
+from harness.native import WITHOUT_PERF, Stacks, unless_sanitized
+from harness.process import BUILD, LAPSE, finish, run, start_piped
+
+SUBJECT = BUILD / "test" / "record" / "subject"
+STEP = 200
+# A busy machine changes no CPU time, but moves a few ticks from one step to the next.
+SLACK = 60
+
+
+class Recording(ScratchCase):
+    launcher = []
+
+    def command(self, *command, options=()):
+        return [*self.launcher, LAPSE, "record", *options, "-o", self.scratch / "out.folded", "--", *command]
+
+    def stacks(self):
+        return Stacks(self.scratch / "out.folded")
+
+    def record(self, *steps, options=(), status=0):
+        self.outcome = run(self.command(SUBJECT, *steps, options=options))
+        self.assertEqual(self.outcome.status, status, self.outcome.errors)
+        return self.stacks()
+
+    def assert_step(self, count, steps=1):
+        self.assertAlmostEqual(count, steps * STEP, delta=SLACK)
+
+
+@unless_sanitized
+class BestClock(Recording):
+    def test_time_is_split_as_it_was_used_in_the_kernel_too(self):
+        stacks = self.record("light", "in_kernel", "heavy", "nap")
+        self.assert_step(stacks.through("_start", "main", "light", "spin_us"))
+        self.assert_step(stacks.through("_start", "main", "in_kernel"))
+        self.assert_step(stacks.through("_start", "main", "heavy", "spin_us"), 3)
+        self.assertLess(stacks.through("nap"), SLACK)
+
+    def test_wall_mode_sees_waits(self):
+        stacks = self.record("light", "nap", "nap", options=["--wall"])
+        self.assertGreater(stacks.through("_start", "main", "light"), STEP - SLACK)
+        self.assertGreater(stacks.through("_start", "main", "nap", "usleep"), STEP)
+
+    def test_every_thread_is_sampled_and_the_last_one_ends_the_process(self):
+        stacks = self.record("threads")
+        self.assert_step(stacks.through("posix_worker", "light"))
+        self.assert_step(stacks.through("c11_worker", "light"))
+
+    def test_no_wait_is_interrupted(self):
+        for options in ([], ["--wall"]):
+            self.assertGreater(self.record("waits", options=options).through("waits"), STEP - SLACK)
+            self.assertEqual(self.outcome.output, "interrupted 0\n")
+
+    def test_the_programs_own_use_of_the_signal_goes_on(self):
+        self.assert_step(self.record("own_signal").through("own_signal", "light"))
+        self.assertEqual(self.outcome.output, "default 1\nunasked 0\nraised 1\nblocked 1\n")
+
+    def test_forks_and_execs_are_followed(self):
+        stacks = self.record("heavy", "forked", "execute")
+        self.assert_step(stacks.through("heavy"), 3)
+        self.assert_step(stacks.through("forked", "light"))
+        self.assert_step(stacks.through("in_kernel"))
+
+
+class TimerClock(BestClock):
+    launcher = WITHOUT_PERF
+
+    def test_the_report_says_that_the_tick_sets_the_rate(self):
+        outcome = run([*self.launcher, LAPSE, "record", SUBJECT, "light"])
+        self.assertIn("spin_us", outcome.errors.split("takes")[0])
+        self.assertIn("perf was refused, so the kernel's tick sets the rate", outcome.errors)
+
+
+@unless_sanitized
+class Transparency(Recording):
+    def test_deep_stacks_and_coroutines_are_walked(self):
+        stacks = self.record("deep")
+        self.assertGreater(stacks.through("_start", "deep", *["descend"] * 3000, "light"), STEP - SLACK)
+        self.assert_step(self.record("coroutine").through("light", "spin_us"))
+
+    def test_the_summary_and_a_saved_file_name_the_clock_and_the_threads(self):
+        saved = self.scratch / "out.pb.gz"
+        self.assertEqual(run([LAPSE, "record", "-o", saved, SUBJECT, "threads"]).errors, f"Saved to {saved}.\n")
+        report = run([LAPSE, "report", "--C", "--groupby=thread", saved]).output
+        self.assertRegex(report, r"Thread \d+ \(worker\)")
+        self.assertRegex(report, "by perf's clock|by the CPU-clock timer")
+
+    def test_a_stripped_programs_functions_are_told_apart(self):
+        run(["strip", "-o", self.scratch / "stripped", SUBJECT])
+        run(self.command(self.scratch / "stripped", "light", "heavy"))
+        symbols = {line.split()[-1]: line.split()[0] for line in run(["nm", SUBJECT]).output.splitlines()}
+        self.assert_step(self.stacks().through(f"(function at {int(symbols['heavy'], 16):#x})"), 3)
+
+    def test_streams_arguments_and_status_are_the_commands_own(self):
+        outcome = run(self.command("sh", "-c", 'cat; echo "$0 $1" >&2; exit 42', "--wall", "a b"), text="input\n")
+        self.assertEqual((outcome.status, outcome.output), (42, "input\n"))
+        self.assertTrue(outcome.errors.startswith("--wall a b\n"), outcome.errors)
+
+    def test_the_program_has_no_descriptor_of_the_profilers(self):
+        self.assert_step(self.record("descriptors", "light").through("light"))
+        self.assertEqual(self.outcome.output, run([SUBJECT, "descriptors"]).output)
+
+    def test_ignored_signals_stay_ignored(self):
+        ignoring = ["env", "--ignore-signal=CHLD,HUP"]
+        asking = ["sh", "-c", "kill -HUP $$; exit 5"]
+        self.assertEqual(run([*ignoring, *self.command(*asking)]).status, 5)
+
+    def test_an_abrupt_end_leaves_the_samples(self):
+        self.assert_step(self.record("light", "quit", status=7).through("light"))
+        self.assertGreater(self.record("heavy", "nap", "crash", status=-signal.SIGSEGV).through("heavy"), STEP)
+
+    def test_a_killed_program_leaves_the_samples(self):
+        for number, to_recorder in ((signal.SIGKILL, False), (signal.SIGTERM, True)):
+            process = start_piped(self.command(SUBJECT, "heavy", "await_signal"))
+            subject = int(process.stdout.readline())
+            os.kill(process.pid if to_recorder else subject, number)
+            self.assertEqual(finish(process).status, -number)
+            self.assertGreater(self.stacks().through("heavy"), STEP)
+
+
+class Refusals(Recording):
+    def test_a_static_program_is_named_even_as_a_scripts_interpreter(self):
+        static = SUBJECT.with_name("static-subject")
+        script = self.program(f"#!{static} quit\n", "script")
+        script.chmod(0o755)
+        for program in (static, script):
+            self.assert_fails(run(self.command(program, "quit")), f"{static} is statically linked", status=125)
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
+    def test_a_setuid_program_is_named(self):
+        program = shutil.copy(SUBJECT, self.scratch)
+        os.chown(program, 1, -1)
+        os.chmod(program, 0o4700)
+        self.assert_fails(run(self.command(program, "quit")), f"{program} is setuid", status=125)
+
+    def test_what_cannot_be_run_or_saved_is_said_beforehand(self):
+        self.assert_fails(run(self.command("no-such-command")), "no-such-command: command not found", status=127)
+        self.assert_fails(run(self.command(self.program("text"))), "Permission denied", status=126)
+        self.assert_fails(run([LAPSE, "record"]), "no command was given", status=2)
+        self.assert_fails(run([LAPSE, "record", "-o", "out.txt", SUBJECT, "quit"]), "out.txt", ".folded", status=2)
