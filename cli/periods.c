@@ -62,7 +62,7 @@ lapse_status periods_prepare(const char *directory, lapse_message *problem)
 
 static lapse_status drain(lapse_message *problem)
 {
-    lapse_status status = lapse_profile_drain(plan.store, plan.options.C, &unsaved);
+    lapse_status status = plan.drain(&unsaved);
     if (status == LAPSE_OK && plan.with_source)
         status = profile_module_add_sources(unsaved, NULL);
     snprintf(problem->text, sizeof problem->text, "%s", lapse_status_text(status));
@@ -127,7 +127,7 @@ lapse_status periods_start(const Periods *periods)
     return standby_start(&saver, run_periods) && standby_request(&saver) ? LAPSE_OK : LAPSE_ERROR_SYSTEM;
 }
 
-void periods_finish(void)
+bool periods_finish(void)
 {
     pthread_mutex_lock(&lock);
     if (!finished) {
@@ -136,5 +136,7 @@ void periods_finish(void)
         fprintf(stderr, "\nSaved %u profile%s in %s.\n", saved_count, saved_count == 1 ? "" : "s",
                 plan.directory);
     }
+    bool saved = !failing;
     pthread_mutex_unlock(&lock);
+    return saved;
 }

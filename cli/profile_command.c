@@ -132,12 +132,13 @@ static lapse_status drain_store(lapse_profile **whole)
 {
     lapse_profile *latest = NULL;
     lapse_message problem;
-    lapse_status status = lapse_profile_drain(chosen_store(), settings.report.C || settings.output, &latest);
+    bool native_lines = settings.report.C || (settings.output && settings.period == 0);
+    lapse_status status = lapse_profile_drain(chosen_store(), native_lines, &latest);
     *whole = atomic_exchange(&cleared, NULL);
     if (!*whole) {
         *whole = latest;
     } else if (latest) {
-        status = lapse_profile_merge(*whole, latest, &problem);
+        status = lapse_profile_extend(*whole, latest, &problem);
         lapse_profile_free(latest);
     }
     if (status != LAPSE_OK) {
@@ -168,36 +169,44 @@ static void take_profile(void)
         profile_status = profile_module_add_sources(profile, settings.output ? NULL : &settings.report);
 }
 
-static void save_profile(void)
+static bool save_profile(void)
 {
     lapse_message problem;
-    if (lapse_profile_save(profile, settings.output, &settings.report, &problem) == LAPSE_OK)
-        fprintf(stderr, "Saved to %s.\n", settings.output);
-    else
-        fprintf(stderr, "lapse: %s\n", problem.text);
+    bool saved = lapse_profile_save(profile, settings.output, &settings.report, &problem) == LAPSE_OK;
+    fprintf(stderr, saved ? "Saved to %s.\n" : "lapse: %s\n", saved ? settings.output : problem.text);
+    return saved;
+}
+
+/* False if samples that were to be saved are lost. */
+static bool print_and_save(void)
+{
+    take_profile();
+    bool saved = settings.period == 0 || periods_finish();
+    /* A signal can come while the first caller is still taking the profile. */
+    if (!profile && profile_status == LAPSE_OK)
+        return saved;
+    fputc('\n', stderr);
+    profile_module_print(profile_status, profile, &settings.report);
+    return !settings.output || (profile && save_profile());
 }
 
 static void print_profile(void)
 {
-    take_profile();
-    if (settings.period > 0)
-        periods_finish();
-    /* A signal can come while the first caller is still taking the profile. */
-    if (!profile && profile_status == LAPSE_OK)
-        return;
-    fputc('\n', stderr);
-    profile_module_print(profile_status, profile, &settings.report);
-    if (profile && settings.output)
-        save_profile();
+    print_and_save();
 }
 
+/* A script must not take a missing or stale file for this run's, so a failed save overrides the program's
+ * status. */
 static void print_at_exit(void)
 {
     crash_after_backtrace(NULL);
     if (getpid() != profiled_process)
         return;
     fflush(stdout);
-    print_profile();
+    if (print_and_save())
+        return;
+    fflush(NULL);
+    _exit(EXIT_USAGE);
 }
 
 /* The crash handler's alarm bounds this wait. */
@@ -218,10 +227,9 @@ static void start_sampling(void)
     if (settings.allocations)
         heap_sample_allocations(settings.sample_rate);
     if (settings.period > 0)
-        profile_module_check(periods_start(&(Periods){settings.output, settings.period, chosen_store(),
+        profile_module_check(periods_start(&(Periods){settings.output, settings.period, drain_store,
                                                       !settings.without_source, settings.report}));
-    else
-        profile_module_intercept_clear(chosen_store(), keep_cleared_samples);
+    profile_module_intercept_clear(chosen_store(), keep_cleared_samples);
     atexit(print_at_exit);
     crash_after_backtrace(print_after_signal);
 }

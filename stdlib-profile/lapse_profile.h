@@ -165,6 +165,9 @@ LAPSE_API lapse_status lapse_profile_load(const char *path, const char *sample_t
  * changes nothing. After LAPSE_ERROR_MEMORY, `into` is only fit to be freed. */
 LAPSE_API lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from,
                                            lapse_message *problem);
+/* The same for a later part of one run, which may have changed between CPU and wall-clock time. */
+LAPSE_API lapse_status lapse_profile_extend(lapse_profile *into, const lapse_profile *from,
+                                            lapse_message *problem);
 
 /* The share by which a machine's speed may differ from one run to the next. */
 #define LAPSE_DEFAULT_TOLERANCE 0.15

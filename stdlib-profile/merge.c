@@ -53,11 +53,12 @@ static uint32_t *merge_stacks(lapse_profile *into, const lapse_profile *from)
 
 typedef struct {
     uint64_t start, end, weight;
+    unsigned modes; /* a bit for each that its samples have */
 } extent;
 
 static extent extent_of(const lapse_profile *profile)
 {
-    extent found = {UINT64_MAX, 0, 0};
+    extent found = {UINT64_MAX, 0, 0, 0};
     for (size_t i = 0; i < profile->samples.count; i++) {
         const lapse_sample *sample = &profile->samples.items[i];
         uint64_t start = 0;
@@ -66,6 +67,7 @@ static extent extent_of(const lapse_profile *profile)
         if (sample->time_ns > found.end)
             found.end = sample->time_ns;
         found.weight += sample->weight;
+        found.modes |= 1U << sample->mode;
     }
     return found;
 }
@@ -155,6 +157,7 @@ static void merge(lapse_profile *into, const lapse_profile *from, extent added)
             merge_source(into, &from->sources.items[i]);
     merge_facts(into, from);
     into->stats.weight += added.weight;
+    into->merged_modes |= added.modes;
     into->merged_samples = into->samples.count;
 }
 
@@ -165,6 +168,19 @@ static const char *kind_of(const lapse_profile *profile)
     return profile->store == LAPSE_STORE_TIME ? "time" : "memory";
 }
 
+/* In pprof's words. Null if there are no samples to tell by. */
+static const char *measure_of(const lapse_profile *profile, unsigned modes)
+{
+    const unsigned both = 1U << LAPSE_MODE_CPU | 1U << LAPSE_MODE_WALL;
+    if (profile->measure)
+        return profile->measure;
+    if (modes == 0)
+        return NULL;
+    if (profile->store == LAPSE_STORE_ALLOCATIONS)
+        return "alloc_space";
+    return modes == both ? "cpu and wall" : modes & 1U << LAPSE_MODE_WALL ? "wall" : "cpu";
+}
+
 static lapse_status merge_guarded(lapse_profile *into, const lapse_profile *from, extent added)
 {
     if (REGION_FAILED(&into->memory))
@@ -173,26 +189,41 @@ static lapse_status merge_guarded(lapse_profile *into, const lapse_profile *from
     return LAPSE_OK;
 }
 
-lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from, lapse_message *problem)
+static lapse_status merge_checked(lapse_profile *into, const lapse_profile *from, bool any_measure,
+                                  lapse_message *problem)
 {
     if (!into || !from || !problem)
         return message_refuse_null(problem);
-    bool named = into->measure && from->measure && strcmp(kind_of(into), kind_of(from)) == 0;
-    const char *kind = named ? into->measure : kind_of(into), *other = named ? from->measure : kind_of(from);
     if (into == from)
         return message_fail(problem, LAPSE_ERROR_ARGUMENT, "a profile cannot be added to itself");
-    if (strcmp(kind, other) != 0)
-        return message_fail(problem, LAPSE_ERROR_ARGUMENT,
-                            "a profile of %.80s does not go with a profile of %.80s", other, kind);
-    /* After a merge both figures are kept, so that many merges take linear time. */
+    /* After a merge these figures are kept, so that many merges take linear time. */
     if (into->merged_samples != into->samples.count) {
         extent own = extent_of(into);
         into->merged_until_ns = own.end;
+        into->merged_modes = own.modes;
         into->stats.weight = own.weight;
     }
     extent added = extent_of(from);
+    const char *kind = measure_of(into, into->merged_modes), *other = measure_of(from, added.modes);
+    if (any_measure || !kind || !other || strcmp(kind_of(into), kind_of(from)) != 0) {
+        kind = kind_of(into);
+        other = kind_of(from);
+    }
+    if (strcmp(kind, other) != 0)
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT,
+                            "a profile of %.80s does not go with a profile of %.80s", other, kind);
     if (into->stats.weight > INT64_MAX || added.weight > INT64_MAX - into->stats.weight)
         return message_fail(problem, LAPSE_ERROR_ARGUMENT, "the profiles add up to more than 2^63");
     lapse_status status = merge_guarded(into, from, added);
     return status == LAPSE_OK ? status : message_fail(problem, status, "%s", lapse_status_text(status));
+}
+
+lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from, lapse_message *problem)
+{
+    return merge_checked(into, from, false, problem);
+}
+
+lapse_status lapse_profile_extend(lapse_profile *into, const lapse_profile *from, lapse_message *problem)
+{
+    return merge_checked(into, from, true, problem);
 }

@@ -52,6 +52,7 @@ struct lapse_profile {
     word_index locations_by_word, locations_by_chain, sources_by_file;
     size_t merged_samples;    /* how many there were after the last merge */
     uint64_t merged_until_ns; /* the latest time stamp among those */
+    unsigned merged_modes;    /* a bit for each mode among those */
     ARRAY_OF(uint32_t) scratch;
 };
 

@@ -24,14 +24,6 @@ static void write_text(report *owner, void *data)
         self->result->marked_worse |= self->changes.functions[i].verdict > 0;
 }
 
-static unsigned modes_of(const lapse_profile *profile)
-{
-    unsigned modes = 0;
-    for (size_t i = 0; i < profile->samples.count; i++)
-        modes |= 1U << profile->samples.items[i].mode;
-    return modes;
-}
-
 static lapse_status join(const lapse_profile *before, const lapse_profile *after, lapse_profile **both,
                          lapse_message *problem)
 {
@@ -41,12 +33,7 @@ static lapse_status join(const lapse_profile *before, const lapse_profile *after
     (*both)->recorded = true;
     (*both)->counts_only = before->counts_only;
     status = lapse_profile_merge(*both, before, problem);
-    if (status == LAPSE_OK)
-        status = lapse_profile_merge(*both, after, problem);
-    if (status == LAPSE_OK && modes_of(before) && modes_of(after) && modes_of(before) != modes_of(after))
-        return message_fail(problem, LAPSE_ERROR_ARGUMENT,
-                            "CPU time cannot be compared with wall-clock time");
-    return status;
+    return status == LAPSE_OK ? lapse_profile_merge(*both, after, problem) : status;
 }
 
 lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,

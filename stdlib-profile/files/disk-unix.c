@@ -12,8 +12,7 @@
 
 /* A new file beside its target, which takes the target's name once it is whole. */
 typedef struct {
-    char resolved[PATH_MAX], name[PATH_MAX + 64];
-    const char *target;
+    char target[PATH_MAX], name[PATH_MAX + 64];
     int descriptor;
 } draft;
 
@@ -29,16 +28,35 @@ static bool write_all(int descriptor, const char *bytes, size_t size)
     return true;
 }
 
+static int directory_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
 static void create_beside_target(draft *self)
 {
     static atomic_uint serial;
-    const char *slash = strrchr(self->target, '/');
-    int directory_length = slash ? (int)(slash + 1 - self->target) : 0;
     do {
-        snprintf(self->name, sizeof self->name, "%.*s.lapse-%ld-%u.tmp", directory_length, self->target,
-                 (long)getpid(), serial++);
+        snprintf(self->name, sizeof self->name, "%.*s.lapse-%ld-%u.tmp", directory_length(self->target),
+                 self->target, (long)getpid(), serial++);
         self->descriptor = open(self->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (self->descriptor < 0 && errno == EEXIST);
+}
+
+/* realpath would fail for a link whose file is yet to be made. The caller has ruled out a loop. */
+static bool follow_links(draft *self, const char *path)
+{
+    char link[PATH_MAX];
+    size_t size = (size_t)snprintf(self->target, sizeof self->target, "%s", path);
+    for (ssize_t length;
+         size < sizeof self->target && (length = readlink(self->target, link, sizeof link)) > 0;) {
+        size_t kept = link[0] == '/' ? 0 : (size_t)directory_length(self->target);
+        size = kept +
+               (size_t)snprintf(self->target + kept, sizeof self->target - kept, "%.*s", (int)length, link);
+    }
+    errno = ENAMETOOLONG;
+    return size < sizeof self->target;
 }
 
 /* A symbolic link keeps pointing at its file, and that file keeps its permissions. */
@@ -50,7 +68,8 @@ static bool begin(draft *self, const char *path)
         errno = S_ISDIR(old.st_mode) ? EISDIR : ENOTSUP;
     if (exists ? !S_ISREG(old.st_mode) || access(path, W_OK) != 0 : errno != ENOENT)
         return false;
-    self->target = exists && realpath(path, self->resolved) ? self->resolved : path;
+    if (!follow_links(self, path))
+        return false;
     create_beside_target(self);
     if (self->descriptor >= 0 && exists)
         fchmod(self->descriptor, old.st_mode & 0777);

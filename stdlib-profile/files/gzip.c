@@ -6,6 +6,8 @@
 
 /* zlib's code for the largest window with a gzip header. Level 3 takes a third of the default's time. */
 enum { GZIP_WINDOW = MAX_WBITS + 16, LEVEL = 3, MEMORY_LEVEL = 8, CHUNK = 1 << 15 };
+/* The most memory that a file is given before it has been measured, in all and for each of its bytes. */
+enum { FIRST_ROOM = 64 << 20, USUAL_RATIO = 32 };
 
 /* zlib's memory belongs to the region, so that a jump out of here leaks nothing. */
 static void *allocate(void *memory, unsigned count, unsigned size)
@@ -19,7 +21,7 @@ static void release(void *memory, void *items)
     region_release(items);
 }
 
-/* Returns the expanded size. Without `into` it only measures; with it, `room` is more than that size. */
+/* Returns the expanded size. What does not fit in `room` is only measured. */
 static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t room)
 {
     unsigned char discarded[CHUNK];
@@ -31,8 +33,8 @@ static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t
     size_t size = 0;
     int status = inflateInit2(&stream, GZIP_WINDOW);
     while (status == Z_OK) {
-        uInt offered = stream.avail_out = into ? (uInt)(room - size) : CHUNK;
-        stream.next_out = into ? into + size : discarded;
+        uInt offered = stream.avail_out = size < room ? (uInt)(room - size) : CHUNK;
+        stream.next_out = size < room ? into + size : discarded;
         status = inflate(&stream, Z_NO_FLUSH);
         size += offered - stream.avail_out;
         if (size > MOST_FILE_BYTES)
@@ -49,12 +51,15 @@ static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t
     return size;
 }
 
-/* Measuring first costs milliseconds, and a bomb then takes no memory at all. */
+/* Most files take one pass, and touch only the pages that they fill. */
 byte_span gzip_expand(reading *self, byte_span bytes)
 {
-    size_t size = expand(self, bytes, NULL, 0);
-    unsigned char *expanded = region_resize(self->memory, NULL, size + 1, 1);
-    expand(self, bytes, expanded, size + 1);
+    size_t room = span_size(bytes) < FIRST_ROOM / USUAL_RATIO ? span_size(bytes) * USUAL_RATIO : FIRST_ROOM;
+    unsigned char *expanded = region_resize(self->memory, NULL, room, 1);
+    size_t size = expand(self, bytes, expanded, room);
+    expanded = region_resize(self->memory, expanded, size + 1, 1);
+    if (size > room)
+        expand(self, bytes, expanded, size + 1);
     return (byte_span){expanded, expanded + size};
 }
 

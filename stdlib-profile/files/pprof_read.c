@@ -144,11 +144,9 @@ static const char *optional_name(pprof_tables *tables, uint64_t index)
     return index ? pprof_name_at(tables, index) : NULL;
 }
 
-static void read_recording(pprof_heading *self)
+static void read_recording(pprof_heading *self, const uint64_t values[RECORDING_FIELDS])
 {
     lapse_profile *profile = self->tables.file->profile;
-    uint64_t values[RECORDING_FIELDS];
-    wire_read_numbers(self->tables.file, self->recording, values, RECORDING_FIELDS);
 #define TAKE(field, member) profile->member = values[field];
     RECORDING_NUMBERS(TAKE)
 #undef TAKE
@@ -165,12 +163,16 @@ void pprof_read(reading *file, byte_span bytes, const char *sample_type)
     pprof_heading self = {.tables = {.file = file}};
     pprof_read_tables(&self.tables, bytes);
     read_heading(&self, bytes);
+    uint64_t recording[RECORDING_FIELDS];
+    wire_read_numbers(file, self.recording, recording, RECORDING_FIELDS);
+    if (recording[RECORDING_VERSION] != 0)
+        reading_refuse(file, "is in a later version of the format; it needs a newer Lapse");
     if (self.types.count == 0)
         reading_refuse(file, "is not a whole pprof file: it has no sample types");
     size_t usual = default_column(&self), column = sample_type ? chosen_column(&self, sample_type) : usual;
     pprof_columns columns = interpret(&self, column);
     columns.has_recording = self.recording.at && column == usual;
     if (columns.has_recording)
-        read_recording(&self);
+        read_recording(&self, recording);
     pprof_read_samples(&self.tables, &columns, bytes);
 }

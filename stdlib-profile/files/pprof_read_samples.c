@@ -69,7 +69,9 @@ static void read_label(sample_reader *self, byte_span message, raw_sample *raw)
         sample->mode = position_in(PPROF_MODES, text, sample->mode);
         break;
     case KEY_STATE:
-        sample->state = position_in(PPROF_STATES, text, LAPSE_STATE_RUNNING);
+        /* A state that a later release adds can only be another kind of wait. */
+        sample->state = position_in(PPROF_STATES, text,
+                                    self->columns->has_recording ? STATE_WAITING : LAPSE_STATE_RUNNING);
         break;
     case KEY_ACTIVITY:
         sample->activity = position_in(PPROF_ACTIVITIES, text, LAPSE_ACTIVITY_OWN_CODE);

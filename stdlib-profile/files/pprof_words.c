@@ -10,5 +10,10 @@ const char *const PPROF_ACTIVITIES[] = {"own", "compiling", "collecting", "alloc
 #define WORDS_IN(list) (sizeof(list) / sizeof *(list)-1)
 
 _Static_assert(WORDS_IN(PPROF_KEYS) == KEY_COUNT, "each key has a word");
+_Static_assert(WORDS_IN(PPROF_MODES) == LAPSE_MODE_ALLOCATIONS + 1, "each mode has a word");
 _Static_assert(WORDS_IN(PPROF_STATES) == STATE_WAITING + 1, "each state has a word");
 _Static_assert(WORDS_IN(PPROF_ACTIVITIES) == LAPSE_ACTIVITY_COUNT, "each activity has a word");
+_Static_assert(LAPSE_LOSS_CUT == 0 && LAPSE_LOSS_TOO_DEEP == 1 && LAPSE_LOSS_NO_STACK == 2 &&
+                   LAPSE_LOSS_TIME_STAMP == 3 && LAPSE_LOSS_MERGED == 4 && LAPSE_CLOCK_PERF == 1 &&
+                   LAPSE_CLOCK_TIMER == 2,
+               "saved files hold these numbers");

@@ -135,6 +135,22 @@ static void put_sample(pprof *self, uint32_t first, const uint32_t *next)
     wire_close(&self->out, opened);
 }
 
+/* Records with one stack compress far better side by side, and are read faster. */
+static index_span by_stack(pprof *self, index_span chosen)
+{
+    const lapse_sample *samples = self->profile->samples.items;
+    const size_t stacks = self->profile->stacks.count;
+    uint32_t *starts = region_allocate(self->out.memory, stacks + 1, sizeof *starts);
+    uint32_t *order = region_resize(self->out.memory, NULL, chosen.count, sizeof *order);
+    for (size_t i = 0; i < chosen.count; i++)
+        starts[samples[chosen.items[i]].stack + 1]++;
+    for (size_t stack = 0; stack < stacks; stack++)
+        starts[stack + 1] += starts[stack];
+    for (size_t i = 0; i < chosen.count; i++)
+        order[starts[samples[chosen.items[i]].stack]++] = chosen.items[i];
+    return (index_span){order, chosen.count};
+}
+
 typedef struct {
     uint32_t first, last;
 } sample_chain;
@@ -147,7 +163,7 @@ static void put_samples(pprof *self, index_span chosen)
     uint32_t *next = region_resize(memory, NULL, self->profile->samples.count, sizeof *next);
     for (size_t i = 0; i < chosen.count; i++) {
         uint32_t index = chosen.items[i];
-        const lapse_sample *sample = &self->profile->samples.items[index];
+        const lapse_sample *sample = writing_sample_at(self->owner, chosen, i);
         uint64_t identity[] = {(uint64_t)sample->thread << 32 | sample->stack, sample->task, sample->holder,
                                (uintptr_t)sample->type,
                                (uint64_t)(sample->mode << 16 | sample->state << 8 | sample->activity)};
@@ -254,7 +270,7 @@ void pprof_write(report *owner, void *title)
     index_span chosen = choose_samples(owner);
     string_for(&self, "");
     put_types(&self);
-    put_samples(&self, chosen);
+    put_samples(&self, by_stack(&self, chosen));
     put_locations(&self);
     put_functions(&self);
     put_sources(&self);

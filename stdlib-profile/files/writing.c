@@ -3,10 +3,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-void writing_number(report *self, const char *separator, uint64_t number)
+void writing_digits(report *self, char separator, uint64_t number)
 {
-    writing_raw(self, separator);
-    writing_raw(self, amounts_whole(number).text);
+    char text[sizeof ",18446744073709551615"], *end = text + sizeof text, *start = end;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    if (separator)
+        *--start = separator;
+    page_run(&self->out, start, (size_t)(end - start), 0);
 }
 
 const char *writing_printable(report *self, const char *text)

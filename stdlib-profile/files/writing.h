@@ -23,8 +23,19 @@ static inline void writing_raw(report *self, const char *text)
     page_run(&self->out, text, strlen(text), 0);
 }
 
-/* A number, after `separator`. */
-void writing_number(report *self, const char *separator, uint64_t number);
+/* A number, after `separator` unless that is zero. */
+void writing_digits(report *self, char separator, uint64_t number);
+
+/* A number, after `separator`. Inlined, a short separator costs no call of its own. */
+static inline void writing_number(report *self, const char *separator, uint64_t number)
+{
+    if (separator[0] && separator[1]) {
+        writing_raw(self, separator);
+        separator = "";
+    }
+    writing_digits(self, separator[0], number);
+}
+
 /* The text as a report would show it: valid UTF-8 without control characters. It lasts as long as the report.
  */
 const char *writing_printable(report *self, const char *text);
@@ -38,6 +49,15 @@ const char *writing_owner_name(report *self, const char *kind, const profile_nam
 
 /* The same samples, by thread and then by time. */
 index_span writing_in_order(report *self, index_span samples);
+
+/* For a loop over samples that are scattered in memory: it also fetches one that is soon to come. */
+static inline const lapse_sample *writing_sample_at(const report *self, index_span samples, size_t position)
+{
+    enum { AHEAD = 16 };
+    if (position + AHEAD < samples.count)
+        __builtin_prefetch(&self->profile->samples.items[samples.items[position + AHEAD]]);
+    return &self->profile->samples.items[samples.items[position]];
+}
 
 /* The distinct paths of labels that samples show under the options. A zeroed one is empty. */
 typedef struct {

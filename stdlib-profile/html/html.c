@@ -14,7 +14,7 @@ static const char HEAD[] =
 
 /* A line of a function, under a caller. Node 0 is the root. */
 typedef struct {
-    uint32_t parent, function, line;
+    uint32_t parent, function, line, line_label;
 } page_node;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     const comparison *changes;  /* or null */
     uint32_t *function_numbers; /* for each label, one more than its place in `functions` */
     ARRAY_OF(uint32_t) functions;
-    word_index children;
+    word_index children; /* but for those that come right after their parent */
     ARRAY_OF(page_node) nodes;
     uint32_t *leaves; /* for each stack; zero until it is known */
 } html;
@@ -35,15 +35,21 @@ static uint32_t function_for(html *self, uint32_t label)
     return self->function_numbers[label] - 1;
 }
 
+/* Node n is at n - 1 in `nodes`. Most nodes have one child, made right after them, which needs no lookup. */
 static uint32_t child_of(html *self, uint32_t parent, uint32_t line_label, uint32_t function_label)
 {
+    const bool is_newest = parent == self->nodes.count;
+    if (!is_newest && self->nodes.items[parent].parent == parent &&
+        self->nodes.items[parent].line_label == line_label)
+        return parent + 1;
     uint64_t key = (uint64_t)parent << 32 | line_label;
-    uint32_t child = word_index_find(&self->children, key);
+    uint32_t child = is_newest ? NO_INDEX : word_index_find(&self->children, key);
     if (child == NO_INDEX) {
         page_node node = {parent, function_for(self, function_label),
-                          self->owner->labels.items[line_label].line};
+                          self->owner->labels.items[line_label].line, line_label};
         child = 1 + (uint32_t)ARRAY_APPEND(&self->owner->memory, self->nodes, node);
-        word_index_put(&self->owner->memory, &self->children, key, child);
+        if (!is_newest)
+            word_index_put(&self->owner->memory, &self->children, key, child);
     }
     return child;
 }
@@ -93,16 +99,20 @@ static uint64_t common_divisor(const lapse_profile *profile, index_span samples)
     return divisor ? divisor : 1;
 }
 
-static void write_lanes(html *self, index_span samples)
+static void write_lanes(html *self, index_span chosen)
 {
     report *owner = self->owner;
     const lapse_profile *profile = owner->profile;
-    uint64_t origin = earliest_start(profile, samples), divisor = common_divisor(profile, samples), clock = 0;
+    uint64_t origin = earliest_start(profile, chosen), divisor = common_divisor(profile, chosen), clock = 0;
     uint64_t lane = UINT64_MAX, start = 0;
+    /* In this order the stacks are close together in memory. */
+    for (size_t i = 0; i < chosen.count; i++)
+        leaf_of(self, profile->samples.items[chosen.items[i]].stack);
+    index_span samples = self->changes ? chosen : writing_in_order(owner, chosen);
     writing_number(owner, ",\"weightScale\":", divisor);
     writing_raw(owner, ",\"lanes\":[\n");
     for (size_t i = 0; i < samples.count; i++) {
-        const lapse_sample *sample = &profile->samples.items[samples.items[i]];
+        const lapse_sample *sample = writing_sample_at(owner, samples, i);
         int side = self->changes ? comparison_side_of(self->changes, samples.items[i]) : BEFORE;
         uint64_t own_lane = self->changes ? (uint64_t)side : sample->thread;
         bool stamped = !self->changes && profile_sample_start(profile, sample, &start),
@@ -255,7 +265,7 @@ static void write_page(report *owner, const comparison *changes, index_span samp
 
 void html_write(report *self, void *title)
 {
-    index_span samples = writing_in_order(self, choose_samples(self));
+    index_span samples = choose_samples(self);
     labels_prepare(self);
     write_page(self, NULL, samples, title);
 }

@@ -45,6 +45,7 @@ static const struct {
     {BYTES("\x32\x00"), "no sample types"},
     {BYTES(HEADING "\x12\xff\xff\xff\xff\xff\xff\xff\xff\x7f"), "a field is cut short"},
     {BYTES(HEADING "\x48\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"), "a number is too long"},
+    {BYTES(HEADING "\xea\x76\x02\x60\x01"), "it needs a newer Lapse"},
     {BYTES(HEADING "\x0a\x02\x08\x09"), "string 9 of 3"},
     {BYTES(HEADING "\x22\x06\x08\x01\x22\x02\x08\x07"), "function 7, which it lacks"},
     {BYTES(TABLES "\x2a\x02\x08\x01"), "the id 1, which is zero or taken"},

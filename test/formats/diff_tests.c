@@ -76,7 +76,7 @@ START_TEST(cpu_time_is_not_compared_with_wall_time)
     lapse_diff_options options = {.report = lapse_report_defaults()};
     lapse_message problem;
     ck_assert_int_eq(lapse_diff(made_up, wall, &options, &result, &problem), LAPSE_ERROR_ARGUMENT);
-    assert_has(problem.text, "CPU time cannot be compared with wall-clock time");
+    assert_has(problem.text, "a profile of wall does not go with a profile of cpu");
     lapse_profile_free(wall);
 }
 

@@ -114,7 +114,7 @@ START_TEST(merged_runs_keep_their_own_lock_holders)
 
 START_TEST(two_texts_of_one_file_are_not_quoted)
 {
-    add_ticks("price@shop.jl:1", 1);
+    add_sample("price@shop.jl:1", (lapse_sample){.weight = MILLISECOND, .mode = LAPSE_MODE_WALL});
     add_source("shop.jl", "another text");
     lapse_message problem;
     ck_assert_int_eq(lapse_profile_load(SAVED[0].path, NULL, &made_up, &problem), LAPSE_OK);
@@ -129,6 +129,22 @@ START_TEST(time_and_memory_are_not_merged)
     ck_assert_int_eq(lapse_profile_load(SAVED[1].path, NULL, &made_up, &problem), LAPSE_ERROR_ARGUMENT);
     assert_has(problem.text, "allocations-0.1.pb.gz cannot be added: a profile of memory does not go with");
     assert_has(report_with(""), "Total snapshots: 3.");
+}
+
+START_TEST(cpu_and_wall_clock_time_add_up_only_within_a_run)
+{
+    add_ticks("f@a.jl:1", 3);
+    lapse_message problem;
+    lapse_profile *wall = load_from(SAVED[0].path);
+    ck_assert_int_eq(lapse_profile_merge(made_up, wall, &problem), LAPSE_ERROR_ARGUMENT);
+    assert_has(problem.text, "a profile of wall does not go with a profile of cpu");
+    made_up->measure = "delay";
+    ck_assert_int_eq(lapse_profile_merge(wall, made_up, &problem), LAPSE_ERROR_ARGUMENT);
+    assert_has(problem.text, "a profile of delay does not go with a profile of wall");
+    made_up->measure = NULL;
+    ck_assert_int_eq(lapse_profile_extend(made_up, wall, &problem), LAPSE_OK);
+    assert_has(report_with(""), "Total snapshots: 2003.");
+    lapse_profile_free(wall);
 }
 
 START_TEST(collapsed_stacks_keep_names_apart_and_add_up)
@@ -189,6 +205,16 @@ START_TEST(a_save_keeps_a_link_and_a_private_mode)
     ck_assert(stat(scratch_path("target"), &status) == 0 && (status.st_mode & 0777) == 0600);
 }
 
+START_TEST(a_save_follows_links_to_a_file_that_is_not_there_yet)
+{
+    add_ticks("f@a.jl:1", 3);
+    ck_assert_int_eq(symlink("future", scratch_path("between")), 0);
+    ck_assert_int_eq(symlink("between", scratch_path("latest.folded")), 0);
+    save_as("latest.folded");
+    size_t size = 0;
+    ck_assert_str_eq(contents_of(scratch_path("future"), &size), "f (a.jl:1) 3\n");
+}
+
 void add_round_trip_tests(Suite *suite)
 {
     TCase *tests = files_case(suite, "round-trip");
@@ -200,6 +226,8 @@ void add_round_trip_tests(Suite *suite)
     tcase_add_test(tests, merged_runs_keep_their_own_lock_holders);
     tcase_add_test(tests, two_texts_of_one_file_are_not_quoted);
     tcase_add_test(tests, time_and_memory_are_not_merged);
+    tcase_add_test(tests, cpu_and_wall_clock_time_add_up_only_within_a_run);
+    tcase_add_test(tests, a_save_follows_links_to_a_file_that_is_not_there_yet);
     tcase_add_test(tests, collapsed_stacks_keep_names_apart_and_add_up);
     tcase_add_test(tests, a_failed_save_leaves_the_old_file_and_nothing_else);
     tcase_add_test(tests, a_save_keeps_a_link_and_a_private_mode);

@@ -121,6 +121,23 @@ class Saving(FilesCase):
             self.assertIn(cause, outcome.errors)
             self.assertEqual(outcome.output, "")
 
+    def test_a_save_that_fails_at_the_end_sets_the_status(self):
+        program = self.write("app.jl", 'rm(ARGS[1]); println("ran")\n')
+        for directory, words in [("one", ["-o", "one/run.pb.gz"]), ("many", ["--every=1h", "-o", "many"])]:
+            (self.scratch / directory).mkdir()
+            outcome = self.lapse("profile", *words, program, directory, status=2)
+            self.assertIn("cannot be written: No such file", outcome.errors)
+            self.assertEqual(outcome.output, "ran\n")
+
+    def test_periods_keep_what_the_program_clears(self):
+        program = self.write("app.jl", "using Profile\nsleep(0.3); Profile.clear()\n")
+        self.lapse("profile", "--wall", "--every=1h", "-o", "out", program)
+        self.assertGreater(snapshots(self.lapse("report", "out").output), 250)
+
+    def test_a_file_that_expands_greatly_is_read_whole(self):
+        (self.scratch / "a.gz").write_bytes(gzip.compress(b"main;f 1\n" * 50000))
+        self.assertEqual(snapshots(self.lapse("report", "a.gz").output), 50000)
+
     def test_periods_leave_no_gap(self):
         program = self.write("app.jl", BUSY + "for _ in 1:10; busy(0.05); sleep(0.05); end\n")
         self.lapse("profile", "--wall", "--every", "100ms", "-o", "new/periods", program)
