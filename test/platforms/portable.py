@@ -22,8 +22,8 @@ def script_cases(lapse):
         print(f"Skipping {start}: {reason}")
     for script in find_scripts():
         name = script.path.as_posix()
-        interpreted = not script.slow_modes and (not script.modes or "no" in script.modes)
-        if interpreted and not name.startswith(tuple(LINUX_ONLY)):
+        is_quick = not script.slow_modes and (not script.modes or "auto" in script.modes)
+        if is_quick and not name.startswith(tuple(LINUX_ONLY)):
             yield runner.Case(name, partial(runner.run_script, script, lapse, runner.SCRIPT_SECONDS))
 
 

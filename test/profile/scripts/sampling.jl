@@ -27,5 +27,5 @@ println(occursin("Total snapshots: $(Profile.stats().samples).", printed(Profile
 println(occursin("sampling.jl:5  middle", printed(Profile.print, focus = spin))) # expect: true
 println(occursin("  spin\n", printed(Profile.print, ignore = [:spin, "other"]))) # expect: false
 println(occursin("while time_ns() < stop", printed(Profile.print, format = :source))) # expect: true
-println(occursin("__libc_start_main", printed(Profile.print, C = true)) || occursin("start_thread", printed(Profile.print, C = true))) # expect: true
+println(occursin("run_thread", printed(Profile.print, C = true))) # expect: true
 println(occursin("\e", printed(Profile.print, format = :summary))) # expect: false
