@@ -84,7 +84,7 @@ int timespec_get(struct timespec *now, int base);
 #define SI_KERNEL 0x80
 #define SS_DISABLE 1
 #define signal posix_signal
-#define raise posix_raise
+#define raise(number) posix_raise(number)
 #define alarm posix_alarm
 
 typedef struct {
