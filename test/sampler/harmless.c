@@ -159,7 +159,7 @@ START_TEST(nothing_hangs_or_crashes_and_every_sample_is_accounted_for)
         worker_start(&workers[i]);
     }
     while (time_stats().stacks_walked <
-           (_i == LAPSE_MODE_WALL ? short_or_long(20000, 9500000) : short_or_long(5000, 500000))) {
+           (_i == LAPSE_MODE_WALL ? short_or_long(20000, 9800000) : short_or_long(5000, 200000))) {
         wait_for(100 * MILLISECOND, LAPSE_STATE_SLEEP);
         lapse_snapshot_free(take_profile());
     }

@@ -444,6 +444,39 @@ START_TEST(one_foreign_call_shows_where_it_blocks_and_where_it_runs)
 }
 END_TEST
 
+static pthread_mutex_t contended = PTHREAD_MUTEX_INITIALIZER;
+
+void block_unannounced(worker *one);
+
+FRAME void block_unannounced(worker *one)
+{
+    (void)one;
+    sem_post(&parked);
+    pthread_mutex_lock(&contended);
+    pthread_mutex_unlock(&contended);
+}
+
+START_TEST(hosted_code_that_blocks_on_a_lock_keeps_its_callers)
+{
+    worker blocked = {.routine = block_unannounced};
+    sem_init(&parked, 0, 0);
+    pthread_mutex_lock(&contended);
+    worker_start(&blocked);
+    require(sem_wait(&parked) == 0);
+    start(LAPSE_MODE_WALL);
+    while (time_stats().stacks_walked < 100)
+        wait_for(20 * MILLISECOND, LAPSE_STATE_SLEEP);
+    lapse_snapshot *profile = take_profile();
+    stop();
+    pthread_mutex_unlock(&contended);
+    worker_join(&blocked);
+    ck_assert_uint_gt(WEIGHT(profile, .thread = blocked.id, .states = IN_STATE(LOCK)), 0);
+    ck_assert_uint_eq(WEIGHT(profile, .function = "block_unannounced", .rooted = true),
+                      WEIGHT(profile, .thread = blocked.id));
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 static void spin_as_task(worker *one)
 {
     lapse_thread_set_task(self, one->argument);
@@ -492,6 +525,7 @@ Suite *test_suite(void)
     tcase_add_test(all, threads_without_a_cpu_are_told_from_those_with_one);
     tcase_add_loop_test(all, a_stop_for_the_collector_keeps_the_stack, 0, 2);
     tcase_add_test(all, one_foreign_call_shows_where_it_blocks_and_where_it_runs);
+    tcase_add_test(all, hosted_code_that_blocks_on_a_lock_keeps_its_callers);
     tcase_add_loop_test(all, threads_that_are_left_out_cost_nothing, 0, 4);
     return suite;
 }
