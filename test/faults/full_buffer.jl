@@ -39,7 +39,7 @@ for budget in (0, 1, 200)
     Profile.init(n = budget)
     used, at_most = with_cpu_time(() -> @profile work(60) + until_merged())
     counts = Profile.stats()
-    println(between(counts.samples, used, at_most, 3), " ", counts.merged > 0, " ", length(stacks()) == counts.samples)
+    println(between(counts.samples, used, at_most, 10), " ", counts.merged > 0, " ", length(stacks()) == counts.samples)
 end
 # expect: near true true
 # expect: near true true

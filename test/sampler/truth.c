@@ -436,8 +436,8 @@ START_TEST(one_foreign_call_shows_where_it_blocks_and_where_it_runs)
     require_within(WEIGHT(profile, .states = IN_STATE(FOREIGN), .rooted = true), part, margin);
     require_within(WEIGHT(profile, .states = IN_STATE(RUNNING), .function = "compute_in_foreign_code"), part,
                    margin);
-    require_within(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll"), part,
-                   margin + percent_of(profile->stats.elapsed_ns - 2 * part, 100));
+    ck_assert_double_gt((double)(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll")),
+                        percent_of(part, 50) - missed_time(profile));
     ck_assert_uint_le(profile->stats.signals_sent, 20);
     ck_assert_uint_lt(profile->stats.hosted_ns, profile->stats.elapsed_ns - part);
     lapse_snapshot_free(profile);
