@@ -32,7 +32,9 @@ START_TEST(units_must_suit_the_profile)
     lapse_report_options options = {.units = LAPSE_UNITS_BYTES};
     lapse_message problem;
     ck_assert_int_eq(lapse_report_check(LAPSE_STORE_ALLOCATIONS, &options, &problem), LAPSE_OK);
-    ck_assert_int_eq(lapse_report(made_up, &options, NULL, NULL, &problem), LAPSE_ERROR_ARGUMENT);
+    char *text = NULL;
+    size_t size = 0;
+    ck_assert_int_eq(lapse_report(made_up, &options, &text, &size, &problem), LAPSE_ERROR_ARGUMENT);
     assert_has(problem.text, "samples, percent, seconds");
 }
 
