@@ -24,6 +24,7 @@ struct target {
 SYSTEM_THREAD_LOCAL sampled_thread *thread_self;
 
 static target *watched;
+static atomic_bool is_exiting;
 
 /* ---- Suspend, walk, resume ---- */
 
@@ -35,7 +36,7 @@ static void while_suspended(const target *self, stopped_action *action)
     sampled_thread *thread = self->owner;
     cpu_registers registers;
     uintptr_t low = thread->stack.low, floor = low;
-    if (!victim_suspend(self->thread, &registers, &floor))
+    if (is_exiting || !victim_suspend(self->thread, &registers, &floor))
         return;
     /* On a fiber, the floor is that of another stack. */
     thread->stack.low = range_holds(thread->stack, floor, 1) ? floor : low;
@@ -100,9 +101,18 @@ static void *timer_main(void *unused)
     return unused;
 }
 
+/* Windows ends the other threads before the one that exits, which nobody would then resume. */
+static void stop_suspending(void)
+{
+    is_exiting = true;
+    if (lock_take_or_give_up(LOCK_SAMPLER))
+        lock_drop(LOCK_SAMPLER);
+}
+
 bool timer_thread_start(void (*run)(void))
 {
     timer_routine = run;
+    atexit(stop_suspending);
     has_deputy = has_deputy || alarm_thread_start(run_errands);
     return has_deputy && alarm_thread_start(timer_main);
 }
@@ -245,7 +255,7 @@ target_status target_observe(const target *self)
 bool target_blocked_registers(const target *self, cpu_registers *registers)
 {
     uintptr_t floor;
-    if (!victim_suspend(self->thread, registers, &floor))
+    if (is_exiting || !victim_suspend(self->thread, registers, &floor))
         return false;
     victim_resume(self->thread);
     return true;

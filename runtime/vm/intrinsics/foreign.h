@@ -17,7 +17,7 @@ typedef struct {
 } ForeignCall;
 
 /* Takes a ForeignCall, and fills in its result. One file for each calling convention. */
-void foreign_make_call(void *call);
+void foreign_make_call(void *data);
 /* For a function that may block. Gives the bits of its result. */
 uint64_t foreign_call(ForeignCall *call);
 

@@ -93,7 +93,8 @@ static String *path_with_slashes(const char *path)
 static int64_t path_root_length(const String *path)
 {
     char start[4] = "";
-    return (int64_t)os_normalize_path(strncat(start, path->bytes, sizeof start - 1));
+    memcpy(start, path->bytes, strnlen(path->bytes, sizeof start - 1));
+    return (int64_t)os_normalize_path(start);
 }
 
 /* Each name is followed by a slash. */
