@@ -6,7 +6,7 @@ LUA_SOURCES := $(wildcard integrations/lua/*.c)
 PRODUCTS += $(LUA_MODULE)
 
 $(call objects,$(LUA_SOURCES)) $(addprefix lint/,$(LUA_SOURCES)): ALL_CPPFLAGS += -isystem $(LUA_INCLUDE)
-$(call objects,$(LUA_SOURCES)): ALL_CFLAGS += -fPIC -fvisibility=hidden
+$(call objects,$(LUA_SOURCES)): ALL_CFLAGS += -fPIC -fno-plt -fvisibility=hidden
 
 # Lua's own symbols come from the program. Closing a state unloads its modules, but this one has work at exit.
 $(LUA_MODULE): $(call objects,$(LUA_SOURCES)) $(BUILD)/lib/liblapse.so

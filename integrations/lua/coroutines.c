@@ -13,15 +13,19 @@ static bool fail(lua_State *state, const char *message)
     return false;
 }
 
-/* Replaces the values above `base` by what the coroutine yields or returns, or leaves an error on top. */
-static bool transfer(lua_State *state, lua_State *coroutine, int base)
+/* Replaces the values above `base` by what the coroutine yields or returns, or leaves an error on top.
+ * It is inlined because every return after a yield's longjmp is mispredicted. */
+__attribute__((always_inline)) static inline bool transfer(lua_State *state, lua_State *coroutine, int base)
 {
     int count = lua_gettop(state) - base;
     if (!lua_checkstack(coroutine, count))
         return fail(state, "too many arguments to resume");
     lua_xmove(state, coroutine, count);
-    int status =
-        sampling_resume(lua_touserdata(state, lua_upvalueindex(PROFILER)), coroutine, state, count, &count);
+    lua_profiler *profiler = lua_touserdata(state, lua_upvalueindex(PROFILER));
+    activation *resumer = profiler->running, resumed = {coroutine, resumer};
+    sampling_switch(profiler, &resumed, resumer);
+    int status = lua_resume(coroutine, state, count, &count);
+    sampling_switch(profiler, resumer, &resumed);
     bool succeeded = status == LUA_OK || status == LUA_YIELD;
     if (succeeded && !lua_checkstack(state, count + 1)) {
         lua_pop(coroutine, count);

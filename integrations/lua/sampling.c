@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <lauxlib.h>
-#include <stdatomic.h>
 
 /* lua_getstack counts from the top for each level, so the cost of a walk grows with the square of this. */
 enum { DEEPEST_LEVEL = 200 };
@@ -83,25 +82,11 @@ static void request_safe_point(void *profiler)
     lua_sethook(state, on_safe_point, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
 }
 
-/* The hook on a coroutine that has just stopped running would come too late. */
-static void switch_to(lua_profiler *self, activation *next, const activation *stopped)
+void sampling_supply_for(lua_profiler *self, const activation *stopped)
 {
-    atomic_signal_fence(memory_order_seq_cst);
-    self->running = next;
-    if (!self->frames_are_due)
-        return;
     if (lua_gethook(stopped->state) == on_safe_point)
         lua_sethook(stopped->state, NULL, 0, 0);
     supply(self, stopped->state, 0, stopped->resumer);
-}
-
-int sampling_resume(lua_profiler *self, lua_State *coroutine, lua_State *from, int arguments, int *results)
-{
-    activation *resumer = self->running, resumed = {coroutine, resumer};
-    switch_to(self, &resumed, resumer);
-    int status = lua_resume(coroutine, from, arguments, results);
-    switch_to(self, resumer, &resumed);
-    return status;
 }
 
 /* ---- Finding the interpreter, which has no symbol ---- */

@@ -6,6 +6,7 @@
 #include "runtime/sampler/lapse.h"
 
 #include <lua.h>
+#include <stdatomic.h>
 
 /* A coroutine that is running, or is waiting for one that it resumed. */
 typedef struct activation {
@@ -29,7 +30,16 @@ void sampling_prepare(lua_profiler *self, lua_State *state);
 lapse_status sampling_start(lua_profiler *self);
 lapse_status sampling_stop(lua_profiler *self);
 
-/* As lua_resume, while keeping track of which coroutine runs. */
-int sampling_resume(lua_profiler *self, lua_State *coroutine, lua_State *from, int arguments, int *results);
+/* Supplies the frames that are due from a coroutine that has just stopped running, whose hook would come
+ * late. */
+void sampling_supply_for(lua_profiler *self, const activation *stopped);
+
+static inline void sampling_switch(lua_profiler *self, activation *next, const activation *stopped)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    self->running = next;
+    if (self->frames_are_due)
+        sampling_supply_for(self, stopped);
+}
 
 #endif

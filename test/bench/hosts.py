@@ -76,8 +76,7 @@ def perf_stacks(data):
     """The user part of each sample, innermost first, as pairs of an offset and a name."""
     text = run(["perf", "script", "-i", data, "--no-inline", "-F", "ip,sym"]).output
     samples = ([line.split(None, 1) for line in block.splitlines() if line.strip()] for block in text.split("\n\n"))
-    stacks = ([(int(offset, 16), name) for offset, name in frames if len(offset) < 16] for frames in samples if frames)
-    return list(stacks)
+    return [[(int(offset, 16), name) for offset, name in frames if len(offset) < 16] for frames in samples if frames]
 
 
 def rooted_percent(counts):
@@ -120,16 +119,19 @@ def compare(name, command, scratch):
     preload = ["env", f"LD_PRELOAD={ctypes.util.find_library('profiler')}", f"CPUPROFILE={sampled}",
                "CPUPROFILE_FREQUENCY=250"]
     # gperftools cannot sample faster than the kernel's tick, so it is compared at 250 Hz.
+    perf_record = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf", "-o", data]
     ways = (([], command), ([*LAPSE, "record", "--"], command), ([*LAPSE, "record", "--delay=0.004", "--"], command),
-            (["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf", "-o", data], command),
-            ([], [*preload, *command]))
+            (perf_record, command), ([], [*preload, *command]))
     rounds = [[timed(*way) for way in ways] for _ in range(TRIES)]
     plain, lapse, slow_lapse, perf, gperftools = (
         Timing(min(each.program for each in column), min(each.afterwards for each in column)) for column in zip(*rounds))
-    timed([*LAPSE, "record", "-o", saved, "--"], command)
+    # Stacks are compared without the stopwatch, across whose exec perf fails to unwind.
+    run([*LAPSE, "record", "-o", saved, "--", *command])
+    run([*perf_record, *command])
     run([*LAPSE, "report", "--C", "-o", folded, saved])
     pprof = ["google-pprof", shutil.which(command[0]), sampled]
-    (scratch / "peer.folded").write_text(run([*pprof, "--collapsed"]).output)
+    collapsed = run([*pprof, "--collapsed"])
+    (scratch / "peer.folded").write_text(collapsed.output)
     ours, perfs = Stacks(folded), perf_stacks(data)
 
     rooted, peer = (rooted_percent([(" ".join(stack), count) for stack, count in stacks.counts.items()])
@@ -140,8 +142,7 @@ def compare(name, command, scratch):
     yield at_most("  top ten's largest gap from perf", largest_gap(ours, perfs), NOISE, "sigma")
     perf_report = run(["perf", "report", "-i", data, "--stdio", "--no-inline"]).seconds
     yield times_less("  end to report, beside perf", 1e3 * lapse.afterwards, 1e3 * (perf.afterwards + perf_report), "ms", 5)
-    yield times_less("  end to report, beside gperftools", 1e3 * lapse.afterwards, 1e3 * run([*pprof, "--text"]).seconds,
-                     "ms", 2)
+    yield times_less("  end to report, beside gperftools", 1e3 * lapse.afterwards, 1e3 * collapsed.seconds, "ms", 2)
     yield times_less("  file, beside perf", saved.stat().st_size / 1e3, data.stat().st_size / 1e3, "kB", 50)
     for label, own, other in (("1 kHz, beside perf", lapse, perf), ("250 Hz, beside gperftools", slow_lapse, gperftools)):
         own_percent, other_percent = (100 * (each.program / plain.program - 1) for each in (own, other))
