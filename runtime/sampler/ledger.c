@@ -24,7 +24,7 @@ typedef struct ledger {
     /* On a CPU. `charged_ns` is the reading of the CPU clock up to which samples account for the time. */
     int64_t charged_ns;
     uint64_t pulsed_ns;
-    kept_stack latest;
+    kept_stack latest, latest_in_kernel;
     store unjoined; /* the samples that await the host's frames */
 
     /* Off it, in wall-clock mode. `away_state` is LAPSE_STATE_RUNNING unless the thread was last seen off. */
@@ -50,6 +50,7 @@ void ledger_free(ledger *self)
     if (!self)
         return;
     kept_stack_free(&self->latest);
+    kept_stack_free(&self->latest_in_kernel);
     kept_stack_free(&self->blocked);
     store_clear(&self->unjoined);
     free(self);
@@ -104,6 +105,8 @@ static void read_stack(const adopted_thread *thread, queued_record *record, cons
     }
     mailbox_take(&record->box);
     kept_stack_set(&self->latest, walk, false);
+    if (record->kind == QUEUED_TICK_STACK && thread->clock == LAPSE_CLOCK_PERF && !thread->request)
+        kept_stack_set(&self->latest_in_kernel, walk, false);
     int64_t units = weigh(thread, record, now);
     self->stacks++;
     now->store->stats.stacks_walked += units > 0;
@@ -232,7 +235,7 @@ void ledger_begin(adopted_thread *thread, const tick *now)
     ledger *self = thread->ledger;
     read_queue(thread, NULL);
     store_clear(&self->unjoined);
-    self->latest.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
+    self->latest.stack = self->latest_in_kernel.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
     self->looked_ns = now->now_ns;
     self->looked_cpu_ns = target_cpu_ns(thread->pulse.target);
     self->away_ns = (int64_t)(hash_add(thread->id, now->now_ns) % now->interval_ns);
@@ -273,5 +276,8 @@ void ledger_end(adopted_thread *thread, const tick *now)
     if (now->mode == LAPSE_MODE_WALL)
         pay_time_away(thread, now);
     int64_t units = ((int64_t)self->looked_cpu_ns - self->charged_ns) / (int64_t)now->interval_ns;
-    charge(thread, now->store, &self->latest.stack, LAPSE_STATE_RUNNING, units, now->now_ns, now);
+    /* More than the rest of one period is time that perf did not see. */
+    const kept_stack *last =
+        units > 1 && self->latest_in_kernel.stack.length ? &self->latest_in_kernel : &self->latest;
+    charge(thread, now->store, &last->stack, LAPSE_STATE_RUNNING, units, now->now_ns, now);
 }
