@@ -63,6 +63,11 @@ int diff_command(int argc, char **argv)
     saved_print(saved, result.text, result.size);
     lapse_profile_free(before);
     lapse_profile_free(after);
+    /* A mistyped --focus must not make a check that always passes. */
+    if (isfinite(settings.limit) && isnan(result.growth)) {
+        fprintf(stderr, "%s: neither side has samples for --fail-above to judge\n", command.name);
+        return EXIT_TROUBLE;
+    }
     if (!result.marked_worse || result.growth <= settings.limit)
         return EXIT_SUCCESS;
     fprintf(stderr, "%s: the total grew by more than %g%%\n", command.name, 100 * settings.limit);

@@ -181,7 +181,7 @@ typedef struct {
 typedef struct {
     char *text; /* the caller frees it */
     size_t size;
-    double growth;     /* of the total, as a share of what it was; infinite if it was nothing */
+    double growth;     /* of the total, as a share; infinite if it was nothing, and NaN if it still is */
     bool marked_worse; /* the total or some function grew by more than noise explains */
 } lapse_diff_result;
 

@@ -18,7 +18,7 @@ static void write_text(report *owner, void *data)
     comparison_print(&self->changes, owner);
     const change *total = &self->changes.total;
     double before = (double)total->weights[BEFORE], after = (double)total->weights[AFTER];
-    self->result->growth = before > 0 ? after / before - 1 : after > 0 ? INFINITY : 0;
+    self->result->growth = before > 0 ? after / before - 1 : after > 0 ? INFINITY : NAN;
     self->result->marked_worse = total->verdict > 0;
     for (size_t i = 0; i < owner->labels.count; i++)
         self->result->marked_worse |= self->changes.functions[i].verdict > 0;

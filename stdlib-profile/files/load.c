@@ -27,6 +27,16 @@ static bool starts_with(byte_span bytes, const char *start)
     return span_size(bytes) >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
 }
 
+static bool first_line_ends_in_a_digit(byte_span bytes)
+{
+    bool digit = false;
+    for (; bytes.at < bytes.end && *bytes.at != '\n' && *bytes.at != '\r'; bytes.at++)
+        if (*bytes.at != ' ' && *bytes.at != '\t')
+            digit = *bytes.at >= '0' && *bytes.at <= '9';
+    return digit;
+}
+
+/* The first function of collapsed stacks may have any name. */
 static void refuse_other_kinds(reading *self, byte_span bytes)
 {
     static const char *const KINDS[][2] = {
@@ -39,7 +49,8 @@ static void refuse_other_kinds(reading *self, byte_span bytes)
     if (span_size(bytes) == 0)
         reading_refuse(self, "is empty");
     for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++)
-        if (starts_with(bytes, KINDS[i][0]))
+        if (starts_with(bytes, KINDS[i][0]) &&
+            (memchr(bytes.at, 0, span_size(bytes)) || !first_line_ends_in_a_digit(bytes)))
             reading_refuse(self, "is %s", KINDS[i][1]);
 }
 

@@ -38,6 +38,10 @@ class Report(FilesCase):
                          ["sum", "[collecting]", "[sleep]"])
         self.assertEqual(main["weights"], [4e8, 1e8, 5e8])
 
+    def test_a_first_name_may_look_like_another_format(self):
+        for name in ('{"key"}', "<!-- f"):
+            self.assertIn(name, self.lapse("report", "-", "--format=flat", text=f"{name};g 5\r\n").output)
+
     def test_local_files_are_quoted_only_on_request(self):
         secret = self.write("secret.txt", "private words\n")
         self.write("a.folded", f"f ({secret}:1) 5\n")
@@ -99,6 +103,7 @@ class Diff(FilesCase):
             ([SAVED_TIME], "two profiles are needed, not 1"),
             ([SAVED_TIME, "absent"], "absent cannot be opened"),
             ([SAVED_TIME, SAVED_TIME, "-o", "a.folded"], "must end in .html"),
+            ([SAVED_TIME, SAVED_TIME, "--fail-above=5", "--focus=absent"], "neither side has samples"),
             ([SAVED_TIME, SAVED_TIME, "--fail-above=much"], "--fail-above must be a number"),
         ]:
             self.assertIn(cause, self.lapse("diff", *words, status=2).errors)
