@@ -18,6 +18,8 @@ export function launch() {
 // `page.faults` collects errors, dialogs, and requests for anything but files, which are refused.
 export async function open(browser, path, { hash = "", ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+  // The default of 30 s is too near what speedscope takes to start on a busy machine without a GPU.
+  page.setDefaultTimeout(300_000);
   page.faults = [];
   page.on("pageerror", error => page.faults.push(error.stack));
   page.on("console", message => message.type() === "error" && page.faults.push(message.text()));
