@@ -127,11 +127,8 @@ static const char *native_name(debuginfo *info, const char *symbol)
     uint32_t index = interner_add(&info->memory, &info->strings, symbol, length ? length : strlen(symbol));
     const char *name = interner_at(&info->strings, index);
     const dwarf_shim *shim = starts_with(name, "_Z") ? shim_load() : NULL;
-    char *demangled = shim ? shim->demangle(name) : NULL;
-    if (demangled)
-        name = interner_string(&info->memory, &info->strings, demangled);
-    free(demangled);
-    return name;
+    const char *demangled = shim ? shim->demangle(name) : NULL;
+    return demangled ? interner_string(&info->memory, &info->strings, demangled) : name;
 }
 
 /* The runtime's image is the one that this code was linked into. */

@@ -1,5 +1,6 @@
 #include "runtime/debuginfo/dwarf_shim.h"
 
+#include <cstdlib>
 #include <llvm/Config/llvm-config.h>
 
 #if LLVM_VERSION_MAJOR < 16 || LLVM_VERSION_MAJOR > 22
@@ -176,13 +177,16 @@ size_t readFrames(dwarf_reader *reader, uint64_t address, const dwarf_frame **fr
     return found.size();
 }
 
-char *demangle(const char *symbol)
+const char *demangle(const char *symbol)
 {
+    static char *latest;
     llvm::ItaniumPartialDemangler demangler;
     if (demangler.partialDemangle(symbol))
         return nullptr;
-    return demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
-                                  : demangler.finishDemangle(nullptr, nullptr);
+    std::free(latest);
+    latest = demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
+                                    : demangler.finishDemangle(nullptr, nullptr);
+    return latest;
 }
 
 } // namespace

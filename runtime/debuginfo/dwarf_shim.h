@@ -22,8 +22,8 @@ typedef struct {
     void (*close)(dwarf_reader *reader);
     /* The chain of inlined frames at an address, innermost first. It lasts until the reader's next call. */
     size_t (*frames)(dwarf_reader *reader, uint64_t address, const dwarf_frame **frames);
-    /* A C++ symbol's qualified name, which the caller frees; null for any other symbol. */
-    char *(*demangle)(const char *symbol);
+    /* Null if the symbol is not C++. The name lasts until the next call. */
+    const char *(*demangle)(const char *symbol);
 } dwarf_shim;
 
 /* The shared object's only export. The number changes with the structs above. */

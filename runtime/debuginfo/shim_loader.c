@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 /* The loader reads $ORIGIN as the directory of the executable or library that holds this code. The last
  * place is where the shim was built, for a binary that was copied away from it. */
@@ -11,6 +12,20 @@ static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHI
 
 static const dwarf_shim *shim;
 static char problem[PATH_MAX];
+
+/* A host that has linked LLVM statically may export its symbols, which would then replace those of the shim's
+ * LLVM. A shared LLVM gives its symbols a version, and does not. Sanitizers refuse RTLD_DEEPBIND. */
+static int binding_flags(void)
+{
+#ifdef RTLD_DEEPBIND
+    void *symbol = dlsym(RTLD_DEFAULT, "_ZN4llvm24DisableABIBreakingChecksE");
+    symbol = symbol ? symbol : dlsym(RTLD_DEFAULT, "_ZN4llvm23EnableABIBreakingChecksE");
+    Dl_info owner;
+    if (symbol && dladdr(symbol, &owner) && !strstr(owner.dli_fname, "libLLVM"))
+        return RTLD_DEEPBIND;
+#endif
+    return 0;
+}
 
 const dwarf_shim *shim_load(void)
 {
@@ -22,7 +37,7 @@ const dwarf_shim *shim_load(void)
     }
     void *library = NULL;
     for (size_t i = 0; !library && i < sizeof PLACES / sizeof *PLACES; i++)
-        library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL);
+        library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL | binding_flags());
     shim = library ? dlsym(library, DWARF_SHIM_SYMBOL) : NULL;
     if (!shim)
         snprintf(problem, sizeof problem, "%s", dlerror());

@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measure import LAPSE, WORKLOADS, Failure, Row, amount, at_least, at_most, run
+from bench.measure import LAPSE, WORKLOADS, Row, amount, at_least, at_most, run
 from harness.native import Stacks
 from harness.process import BUILD, ROOT
 
@@ -27,8 +27,9 @@ NOISE = 3.5
 
 def lua():
     """Lua 5.4 under its module, at 1 kHz"""
-    if not shutil.which("lua5.4"):
-        raise Failure("lua5.4 was not found")
+    if not (shutil.which("lua5.4") and (BUILD / "lib/lua/5.4/lapse.so").exists()):
+        yield Row("not run, for lack of Lua 5.4", "")
+        return
     plain = ["env", f"LUA_CPATH_5_4={BUILD}/lib/lua/5.4/?.so", "lua5.4"]
     profiled, script = [*plain, "-l", "lapse.auto"], WORKLOADS / "kernels.lua"
     for kernel in KERNELS:

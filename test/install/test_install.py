@@ -107,6 +107,11 @@ class Installed(ScratchCase):
         flags = ["-DOWN_LLVM", "-isystem", include, *llvm, *self.flags("--cflags", "--libs")]
         self.assertRegex(self.build_and_run(CXX, HOSTS / "throwing.cpp", flags), r"throwing.cpp +\d+ host::descend")
 
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_a_hosts_static_llvm_does_not_replace_the_profilers(self):
+        flags = ["-rdynamic", HOSTS / "other_llvm.cpp", *self.flags("--cflags", "--libs")]
+        self.assertRegex(self.build_and_run(CXX, HOSTS / "throwing.cpp", flags), r"throwing.cpp +\d+ host::descend")
+
     def load(self, library):
         return self.build_and_run(CC, HOSTS / "loading.c", ["-D_GNU_SOURCE", *self.flags("--cflags")], library)
 
