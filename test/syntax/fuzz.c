@@ -117,7 +117,7 @@ static void try_text(const String *text)
     const Node *program = attempt.statement;
     for (uint32_t i = 0; i < program->count; i++) {
         attempt.statement = program->children[i];
-        require(syntax_unparse(attempt.statement, &(bool){false}));
+        require(syntax_unparse(attempt.statement, "fuzz.jl", &(bool){false}));
         thrown = error_catch(lower_attempt, &attempt);
         require(!thrown || type_of(thrown->exception) != base_value("ParseError") || is_placed_error(thrown));
     }

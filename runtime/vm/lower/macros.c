@@ -59,11 +59,16 @@ static Node *macro_inbounds(const Use *use)
 
 /* ---- Checking and printing ---- */
 
+static String *text_of(const Use *use, const Node *expression, bool *exact)
+{
+    return syntax_unparse(expression, use->context->source->name->name, exact);
+}
+
 static Node *macro_assert(const Use *use)
 {
     bool exact = false;
     Node *condition = use->arguments[0];
-    Node *message = use->count > 1 ? use->arguments[1] : build_constant(syntax_unparse(condition, &exact));
+    Node *message = use->count > 1 ? use->arguments[1] : build_constant(text_of(use, condition, &exact));
     Node *error = CALL_BASE("AssertionError", NODE(NODE_STRING, message));
     return NODE(NODE_IF, condition, build_nothing(), CORE(throw, error));
 }
@@ -74,10 +79,9 @@ static Node *macro_show(const Use *use)
     Node *value = build_nothing();
     for (uint32_t i = 0; i < use->count; i++) {
         bool exact = false;
-        String *text = syntax_unparse(use->arguments[i], &exact);
+        String *text = text_of(use, use->arguments[i], &exact);
         if (!exact)
-            context_refuse(use->context, use->arguments[i],
-                           "`@show` of a block, a conditional or a function");
+            context_refuse(use->context, use->arguments[i], "`@show` of a block");
         value = block_hold(&block, use->arguments[i]);
         nodes_push(&block, CALL_BASE("show_binding", build_constant(text), value));
     }

@@ -20,8 +20,7 @@ bool syntax_ends_in_semicolon(const char *text, size_t length);
 /* The keywords. A null ends them. */
 extern const char *const syntax_words[];
 
-/* The expression as Julia prints it. `*exact` is false if it has a block, a conditional or a function,
- * which come out in a shorter form. */
-String *syntax_unparse(const Node *node, bool *exact);
+/* The expression as Julia prints it. `*exact` is false if it has a block, which comes out as `...`. */
+String *syntax_unparse(const Node *node, const char *file, bool *exact);
 
 #endif

@@ -15,6 +15,8 @@
 
 typedef struct {
     Builder text;
+    const char *file;
+    int level; /* of indentation: each list that is open counts, as does each block */
     bool shortened;
 } Printer;
 
@@ -31,12 +33,20 @@ static String *represent(Value value)
     return value == value_nothing ? string_from("nothing") : vm_call_base("repr", &value, 1);
 }
 
+static void print_indented(Printer *printer, const Node *node, Precedence around, int levels)
+{
+    printer->level += levels;
+    print(printer, node, around);
+    printer->level -= levels;
+}
+
 static void print_joined(Printer *printer, const Node *node, uint32_t first, const char *separator,
                          Precedence around)
 {
     for (uint32_t i = first; i < node->count; i++) {
-        add(printer, node->children[i]->kind == NODE_KEYWORDS ? "; " : i > first ? separator : "");
-        print(printer, node->children[i], around);
+        bool keywords = node->children[i]->kind == NODE_KEYWORDS;
+        add(printer, keywords ? "; " : i > first ? separator : "");
+        print_indented(printer, node->children[i], around, !keywords);
     }
 }
 
@@ -94,7 +104,7 @@ static void print_operation(Printer *printer, const Node *call)
         bool bare = operand->kind == NODE_NAME || operand->kind == NODE_CONSTANT;
         add(printer, name);
         add(printer, bare ? "" : "(");
-        print(printer, operand, *name == '!' ? PRECEDENCE_NONE : PRECEDENCE_SHIFT);
+        print_indented(printer, operand, *name == '!' ? PRECEDENCE_NONE : PRECEDENCE_SHIFT, 1);
         add(printer, bare ? "" : ")");
         return;
     }
@@ -120,13 +130,17 @@ static bool closes_group(const Node *chain, uint32_t operand)
 static void print_chain(Printer *printer, const Node *chain)
 {
     Precedence precedence = precedence_of(chain->children[1]);
-    for (uint32_t i = 2; i < chain->count; i += 2)
+    int levels = 1;
+    for (uint32_t i = 2; i < chain->count; i += 2) {
         add(printer, closes_group(chain, i) ? "(" : "");
-    print(printer, chain->children[0], precedence);
+        levels += closes_group(chain, i);
+    }
+    print_indented(printer, chain->children[0], precedence, levels);
     for (uint32_t i = 2; i < chain->count; i += 2) {
         add(printer, string_format(" %s ", chain->children[i - 1]->name->name)->bytes);
-        print(printer, chain->children[i], precedence);
+        print_indented(printer, chain->children[i], precedence, levels);
         add(printer, closes_group(chain, i) ? ")" : "");
+        levels -= closes_group(chain, i);
     }
 }
 
@@ -136,7 +150,7 @@ static void print_logical(Printer *printer, const Node *node, const char *separa
     for (uint32_t i = 0; i < node->count; i++) {
         add(printer, i == 0 ? "" : separator);
         add(printer, i > 0 && i + 1 < node->count ? "(" : "");
-        print(printer, node->children[i], precedence);
+        print_indented(printer, node->children[i], precedence, (int)i + (i + 1 < node->count));
     }
     for (uint32_t i = 2; i < node->count; i++)
         add(printer, ")");
@@ -163,7 +177,7 @@ static void print_ranges(Printer *printer, const Node *ranges)
     for (uint32_t i = 0; i < ranges->count; i++) {
         const Node *part = ranges->children[i];
         add(printer, part->kind == NODE_FILTER ? " if " : i > 0 ? ", " : "for ");
-        print(printer, part->kind == NODE_FILTER ? part->children[0] : part, PRECEDENCE_NONE);
+        print_indented(printer, part->kind == NODE_FILTER ? part->children[0] : part, PRECEDENCE_NONE, 1);
     }
 }
 
@@ -175,6 +189,15 @@ static void print_between(Printer *printer, const char *open, const Node *node, 
     add(printer, close);
 }
 
+static void print_generator(Printer *printer, const char *open, const Node *generator, const char *close)
+{
+    for (uint32_t i = 0; i < generator->count; i++) {
+        add(printer, i == 0 ? open : " ");
+        print(printer, generator->children[i], PRECEDENCE_NONE);
+    }
+    add(printer, close);
+}
+
 static void print_matrix(Printer *printer, const Node *matrix)
 {
     for (uint32_t i = 0; i < matrix->count; i++)
@@ -182,17 +205,46 @@ static void print_matrix(Printer *printer, const Node *matrix)
     add(printer, matrix->count == 1 && matrix->children[0]->count == 1 ? ";]" : "]");
 }
 
-static void print_shortened(Printer *printer, const Node *node)
+static void start_line(Printer *printer, int levels, const char *text)
 {
-    printer->shortened = true;
+    add(printer, string_format("\n%*s%s", 4 * (printer->level + levels), "", text)->bytes);
+}
+
+static void print_on_new_line(Printer *printer, const Node *node, int levels)
+{
+    start_line(printer, levels, "");
+    print_indented(printer, node, PRECEDENCE_NONE, levels);
+}
+
+static void print_lambda(Printer *printer, const Node *lambda)
+{
+    print_indented(printer, lambda->children[0], PRECEDENCE_NONE, 1);
+    add(printer, "->begin");
+    start_line(printer, 2, string_format("#= %s:%u =#", printer->file, lambda->line)->bytes);
+    print_on_new_line(printer, lambda->children[1], 2);
+    start_line(printer, 1, "end");
+}
+
+static void print_conditional(Printer *printer, const Node *conditional)
+{
+    add(printer, "if ");
+    print_indented(printer, conditional->children[0], PRECEDENCE_NONE, 1);
+    print_on_new_line(printer, conditional->children[1], 1);
+    start_line(printer, 0, "else");
+    print_on_new_line(printer, conditional->children[2], 1);
+    start_line(printer, 0, "end");
+}
+
+/* Julia prints `->` and `?:` as blocks. Those that are written as blocks are left out. */
+static void print_with_block(Printer *printer, const Node *node)
+{
     if (!(node->flags & NODE_OPERATOR)) {
+        printer->shortened = true;
         add(printer, "...");
     } else if (node->kind == NODE_LAMBDA) {
-        print_between(printer, "", node, " -> ", "");
+        print_lambda(printer, node);
     } else {
-        print(printer, node->children[0], PRECEDENCE_CONDITIONAL);
-        add(printer, " ? ");
-        print_joined(printer, node, 1, " : ", PRECEDENCE_NONE);
+        print_conditional(printer, node);
     }
 }
 
@@ -273,16 +325,16 @@ static void print_bare(Printer *printer, const Node *node)
         print_between(printer, "", node, "", "");
         break;
     case NODE_COMPREHENSION:
-        print_between(printer, "[", node->children[0], " ", "]");
+        print_generator(printer, "[", node->children[0], "]");
         break;
     case NODE_GENERATOR:
-        print_between(printer, "(", node, " ", ")");
+        print_generator(printer, "(", node, ")");
         break;
     case NODE_RANGES:
         print_ranges(printer, node);
         break;
     default:
-        print_shortened(printer, node);
+        print_with_block(printer, node);
     }
 }
 
@@ -296,9 +348,8 @@ static bool needs_parentheses(const Node *node, Precedence around)
     case NODE_CHAIN:
     case NODE_COMPARISON:
         return around >= precedence_of(node->children[1]);
-    case NODE_IF:
     case NODE_LAMBDA:
-        return around > PRECEDENCE_ASSIGNMENT;
+        return true;
     case NODE_AND:
         return around >= PRECEDENCE_AND;
     case NODE_OR:
@@ -320,9 +371,9 @@ static void print(Printer *printer, const Node *node, Precedence around)
     add(printer, enclosed ? ")" : "");
 }
 
-String *syntax_unparse(const Node *node, bool *exact)
+String *syntax_unparse(const Node *node, const char *file, bool *exact)
 {
-    Printer printer = {0};
+    Printer printer = {.file = file};
     print(&printer, node, PRECEDENCE_NONE);
     *exact = !printer.shortened;
     return builder_string(&printer.text);
