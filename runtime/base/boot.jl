@@ -41,3 +41,4 @@ const absent = Absent()
 
 function (:) end
 const Colon = Core.typeof(:)
+(::Type{Colon})() = (:)

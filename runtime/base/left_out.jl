@@ -3,7 +3,7 @@
 is_left_out(name::Symbol) = String(name) in split("""
     AbstractDisplay AbstractIrrational AbstractMatch AbstractPattern AbstractSlices AbstractVecOrMat Atomic
     AtomicMemory AtomicMemoryRef BigFloat BigInt BitSet Broadcast CanonicalIndexError CapturedException Cfloat
-    Cmd ColumnSlices Complex ComplexF16 ComplexF32 ComplexF64 ComposedFunction ConcurrencyViolationError
+    Cmd ColumnSlices Complex ComplexF16 ComplexF32 ComplexF64 ConcurrencyViolationError
     Condition Core Cwstring DEPOT_PATH DenseMatrix DenseVecOrMat DenseVector Docs ENDIAN_BOM Enum Event
     ExponentialBackOff Expr Float16 Float32 GenericMemory GenericMemoryRef GlobalRef HTML IdSet Inf16 Inf32
     InitError Int128 LOAD_PATH LazyString Libc LinRange LineNumberNode LinearIndices Lockable MathConstants
@@ -27,7 +27,7 @@ is_left_out(name::Symbol) = String(name) in split("""
     isstructtype issubnormal istextmime isunordered iswritable kill kron kron! logrange lstat ltoh ltruncate
     macroexpand mapslices mark match maximum! memoryref methods minimum! missing mkpath modifyfield!
     modifyglobal! modifyproperty! mtime mv names nextprod nonmissingtype normpath notify ntoh numerator operm
-    parentindices parentmodule partialsortperm! pathof peel permutedims! pipeline pkgdir pkgversion
+    parentindices parentmodule partialsortperm! pathof permutedims! pipeline pkgdir pkgversion
     pointer_from_objref popdisplay precision precompile process_exited process_running prod! promote_shape
     pushdisplay rationalize readavailable readbytes! readeach readlink realpath redirect_stderr redirect_stdin
     redirect_stdio redirect_stdout redisplay reenable_sigint reim relpath rem2pi replacefield! replaceglobal!

@@ -38,9 +38,12 @@ function unpack_with_rest(text::AbstractString, count::Val{N}) where {N}
     return (unpack(text, count)..., SubString(text, nextind(text, 0, N + 1)))
 end
 
-function unpack_with_rest(iterable, count::Val{N}) where {N}
-    values = collect(iterable)
-    return (unpack(values, count)..., values[N+1:length(values)])
+unpack_with_rest(a::AbstractArray, count::Val{N}) where {N} = (unpack(a, count)..., collect(a)[N+1:length(a)])
+
+function unpack_with_rest(iterable, ::Val{N}) where {N}
+    N == 0 && return (iterable,)
+    value, state = checked_step(iterable, iterate(iterable), 1)
+    return (value, unpack_with_rest(Iterators.rest(iterable, state), Val{N - 1}())...)
 end
 
 # ---- Keywords. `f(x; k = 1)` is `keyword_call(Keywords{(:k,),Tuple{Int}}((1,)), f, x)`. ----
@@ -55,7 +58,7 @@ const no_keywords = Core.new(NoKeywords, ())
 keyword_error(keywords::Keywords, call::Tuple) = MethodError(keyword_call, (keywords, call...))
 
 keys(::Keywords{Names}) where {Names} = Names
-values(keywords::Keywords) = keywords.values
+values(keywords::Keywords) = KeywordValues(keywords)
 length(keywords::Keywords) = length(keywords.values)
 valtype(keywords::Keywords) = eltype(keywords.values)
 eltype(::Type{Keywords{Names,Values}}) where {Names,Values} = Pair{Symbol,eltype(Values)}
@@ -70,6 +73,26 @@ show(io::IO, keywords::Keywords) = print(io, "Base.Pairs(", join(map(repr, colle
 function iterate(keywords::Keywords, position::Int = 1)
     position > length(keywords) && return nothing
     return (keys(keywords)[position] => keywords.values[position], position + 1)
+end
+
+# What `values` gives, which in Julia is a named tuple.
+struct KeywordValues{K}
+    keywords::K
+end
+
+length(named::KeywordValues) = length(named.keywords)
+keys(named::KeywordValues) = keys(named.keywords)
+values(named::KeywordValues) = named.keywords.values
+pairs(named::KeywordValues) = named.keywords
+eltype(named::KeywordValues) = eltype(values(named))
+iterate(named::KeywordValues, state...) = iterate(values(named), state...)
+getindex(named::KeywordValues, key) = key isa Symbol ? named.keywords[key] : values(named)[key]
+keywords_from(named::KeywordValues) = named.keywords
+
+function show(io::IO, named::KeywordValues)
+    length(named) == 0 && return print(io, "NamedTuple()")
+    entries = join(("$name = $(repr(value))" for (name, value) in named.keywords), ", ")
+    print(io, '(', entries, length(named) == 1 ? ",)" : ")")
 end
 
 # The values for the first N of the names, from `first` or else from `second`. The recursion keeps their types known.
@@ -100,6 +123,10 @@ end
 @inline function merge_keywords(earlier::Keywords{Names}, later::Keywords) where {Names}
     return select_keywords(later, earlier, Val{Core.joined_keywords(typeof(later), Names)}())
 end
+
+# ---- `ntuple` with a literal length ----
+
+@inline literal_ntuple(called, f, count::Val{N}) where {N} = called === ntuple ? ntuple(f, count) : called(f, N)
 
 # ---- The first argument of `ccall`, when it is not a literal ----
 

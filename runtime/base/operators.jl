@@ -1,9 +1,9 @@
 # Operators and small functions that are defined for every value.
 export !, ==, !=, ≠, <, <=, ≤, >, >=, ≥, +, -, *, /, \, ^, &, |, ~, xor, ⊻, |>, ∘, =>, :, isequal, isless,
-       cmp, min, max, minmax, identity, ifelse, isnothing, something, Some, Returns, splat, in, ∈, ∉, ∋
+       cmp, min, max, minmax, identity, ComposedFunction, ifelse, isnothing, something, Some, Returns, splat, in, ∈, ∉, ∋
 
 !(x::Bool) = Core.bit_not(x)
-!(f::Function) = (arguments...) -> !f(arguments...)
+!(f::Function) = (!) ∘ f
 
 ==(a, b) = Core.identical(a, b)
 ==(A::Type, B::Type) = A <: B && B <: A
@@ -63,11 +63,18 @@ min(a, b, c, rest...) = fold_tuple(min, min(min(a, b), c), rest)
 max(a, b, c, rest...) = fold_tuple(max, max(max(a, b), c), rest)
 const ⊻ = xor
 
+struct ComposedFunction{O,I} <: Function
+    outer::O
+    inner::I
+end
+
+@inline (f::ComposedFunction)(arguments...; keywords...) = f.outer(f.inner(arguments...; keywords...))
+
 identity(x) = x
 ifelse(condition::Bool, a, b) = Core.select(condition, a, b)
 |>(x, f) = f(x)
 ∘(f) = f
-∘(f, g) = (arguments...) -> f(g(arguments...))
+∘(f, g) = ComposedFunction(f, g)
 ∘(f, g, h, rest...) = ∘(f ∘ g, h, rest...)
 Returns(value) = (arguments...) -> value
 splat(f) = arguments -> f(arguments...)

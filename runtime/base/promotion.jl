@@ -61,9 +61,6 @@ function widened_type(A::Type, B::Type)
     if Nothing <: A || Nothing <: B
         return Union{Nothing,widened_type(without_nothing(A), without_nothing(B))}
     end
-    if A <: Tuple && B <: Tuple && is_fixed_tuple(A) && is_fixed_tuple(B) && fieldcount(A) == fieldcount(B)
-        return Tuple{map(widened_type, fieldtypes(A), fieldtypes(B))...}
-    end
     return Core.type_join(A, B)
 end
 

@@ -184,5 +184,7 @@ int32_t type_field_index(const Type *data_type, const Symbol *name);
 
 /* As the program would write it. */
 String *type_text(Value type);
+/* The same, with the names that the program's constants give to its own types. Takes the runtime's lock. */
+String *type_text_with_aliases(Value type);
 
 #endif

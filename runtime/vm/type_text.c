@@ -2,6 +2,7 @@
 #include "runtime/vm/layout.h"
 #include "runtime/vm/module.h"
 #include "runtime/vm/subtype.h"
+#include "runtime/vm/thread.h"
 #include "runtime/vm/vm.h"
 
 #include <inttypes.h>
@@ -9,8 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A constant of the program that is another name for a type. */
+typedef struct {
+    const char *name;
+    Type *type;
+} Alias;
+
 typedef struct {
     LIST(char) bytes;
+    LIST(Alias) aliases;
     LIST(Type *) implied; /* variables that are written as `<:Bound`, or left off the end */
 } Text;
 
@@ -90,6 +98,21 @@ static const char *bits_alias_of(const Type *type)
     return rank == 1 ? "BitVector" : rank == 2 ? "BitMatrix" : NULL;
 }
 
+static void add_module(Text *text, const Module *module)
+{
+    if (module->parent == module_base && module != module_base)
+        add(text, "Base.");
+    add(text, module->name->name);
+    add(text, ".");
+}
+
+/* Only what Base exports can be named without its module. */
+static bool needs_module(const Family *family)
+{
+    return family->module->library &&
+           (family->module != module_base || !module_binding(module_base, family->name)->exported);
+}
+
 static void add_data_type(Text *text, const Type *type)
 {
     const Family *family = type->family;
@@ -105,9 +128,8 @@ static void add_data_type(Text *text, const Type *type)
     if (family->is_closure || family->is_function) {
         add(text, string_format(family->is_closure ? "var\"#%s\"" : "typeof(%s)", name)->bytes);
         name = "";
-    } else if (family->module->library && !alias && !module_binding(family->module, family->name)->exported) {
-        add(text, family->module->name->name);
-        add(text, ".");
+    } else if (!alias && needs_module(family)) {
+        add_module(text, family->module);
     }
     uint32_t count = alias ? 1 : type->count;
     while (count && is_left_off(text, type, count - 1))
@@ -128,20 +150,50 @@ static int rank_in_union(Type *type)
     return cell->only_value ? 0 : cell->in_place && cell->first_reference < 0 ? 1 : 2;
 }
 
+/* Julia's modules in the order of their names: Base, Core, Main. */
+static int rank_of_module(const Family *family)
+{
+    static const char *const in_base[] = {"AbstractDict", "AbstractSet", "BitArray",  "Channel",
+                                          "Dict",         "Set",         "StepRange", "SubArray",
+                                          "SubString",    "UnitRange"};
+    if (!family->module->library)
+        return 2;
+    for (size_t i = 0; i < sizeof in_base / sizeof *in_base; i++)
+        if (!strcmp(family->name->name, in_base[i]))
+            return 0;
+    return 1;
+}
+
 static int in_printed_order(const void *left, const void *right)
 {
     Type *a = *(Type *const *)left, *b = *(Type *const *)right;
     int order = rank_in_union(a) - rank_in_union(b);
     if (!order && a->family && b->family)
+        order = rank_of_module(a->family) - rank_of_module(b->family);
+    if (!order && a->family && b->family)
         order = strcmp(a->family->name->name, b->family->name->name);
     return order ? order : strcmp(type_text(a)->bytes, type_text(b)->bytes);
 }
 
-static void add_union(Text *text, const Type *type)
+/* The members that an alias stands for are replaced by it, at the end. */
+static void add_union(Text *text, Type *type)
 {
-    Value *members = heap_copy(type->parameters, type->count * sizeof(Value));
-    qsort(members, type->count, sizeof *members, in_printed_order);
-    add_applied(text, "Union", members, type->count);
+    LIST(Value) members = {0};
+    Type *named = type_bottom;
+    for (uint32_t i = 0; i < text->aliases.count && !type->open; i++) {
+        Type *alias = text->aliases.items[i].type;
+        if (alias->kind == TYPE_UNION && subtype(named, alias) && subtype(alias, type) &&
+            !subtype(type, alias))
+            named = alias;
+    }
+    for (uint32_t i = 0; i < type->count; i++)
+        if (named == type_bottom || !subtype(type->parameters[i], named))
+            LIST_PUSH(&members, type->parameters[i]);
+    if (members.count > 1)
+        qsort(members.items, members.count, sizeof *members.items, in_printed_order);
+    if (named != type_bottom)
+        LIST_PUSH(&members, named);
+    add_applied(text, "Union", members.items, members.count);
 }
 
 /* Whether the variable is just one parameter of the body, and is either unnamed or can be left off. */
@@ -184,8 +236,49 @@ static void add_where(Text *text, Type *type)
     }
 }
 
+/* How the alias would be written to mean the type, or null if it cannot. */
+static String *spell_with_alias(const Text *text, Alias alias, Type *type)
+{
+    if (types_equal(alias.type, type))
+        return string_from(alias.name);
+    LIST(Type *) variables = {0};
+    Type *body = alias.type;
+    for (; body->kind == TYPE_WHERE; body = body->body)
+        LIST_PUSH(&variables, body->variable);
+    if (!variables.count || type->kind != TYPE_DATA || body->family != type->family)
+        return NULL;
+    Value *values = heap_allocate(variables.count * sizeof *values);
+    if (!subtype_match(&type, 1, type_tuple_of(&body, 1), variables.items, variables.count, values))
+        return NULL;
+    for (uint32_t i = 0; i < variables.count; i++)
+        if (!values[i])
+            return NULL;
+    Text applied = {.aliases = text->aliases};
+    add_applied(&applied, alias.name, values, variables.count);
+    return string_new(applied.bytes.items, applied.bytes.count);
+}
+
+/* Julia uses an alias only if no other one fits. */
+static bool add_alias(Text *text, Type *type)
+{
+    if (!is_type(type) || type->open)
+        return false;
+    const String *only = NULL;
+    for (uint32_t i = 0; i < text->aliases.count; i++) {
+        const String *spelling = spell_with_alias(text, text->aliases.items[i], type);
+        if (spelling && only)
+            return false;
+        only = spelling ? spelling : only;
+    }
+    if (only)
+        add(text, only->bytes);
+    return only != NULL;
+}
+
 static void add_value(Text *text, Value value)
 {
+    if (add_alias(text, value))
+        return;
     Type *type = value;
     if (type_of(value) == type_int64) {
         add(text, string_format("%" PRId64, unbox_int(value))->bytes);
@@ -207,9 +300,39 @@ static void add_value(Text *text, Value value)
     }
 }
 
+static String *spell(Text *text, Value type)
+{
+    add_value(text, type);
+    return string_new(text->bytes.items, text->bytes.count);
+}
+
 String *type_text(Value type)
 {
+    return spell(&(Text){0}, type);
+}
+
+/* Whether it is a type of the program's with parameters, or a union that has a type of the program's. */
+static bool can_have_alias(Type *type)
+{
+    Type *body = type_unwrap(type);
+    for (uint32_t i = 0; i < type_member_count(body); i++) {
+        const Family *family = type_unwrap(type_member(body, i))->family;
+        if (family && !family->module->library && family->wrapper != type)
+            return true;
+    }
+    return false;
+}
+
+String *type_text_with_aliases(Value type)
+{
     Text text = {0};
-    add_value(&text, type);
-    return string_new(text.bytes.items, text.bytes.count);
+    size_t cursor = 0;
+    runtime_lock();
+    for (Binding *binding; (binding = table_next(&module_main->bindings, &cursor));) {
+        Value value = binding->value;
+        if (binding->kind == BINDING_CONSTANT && value && is_type(value) && can_have_alias(value))
+            LIST_PUSH(&text.aliases, ((Alias){binding->name->name, value}));
+    }
+    runtime_unlock();
+    return spell(&text, type);
 }

@@ -74,10 +74,41 @@ function iterate(taken::TakeWhile, state...)
     return next !== nothing && taken.keep(next[1]) ? next : nothing
 end
 
+struct Rest{I,S} <: Adapter{I}
+    source::I
+    state::S
+end
+
+rest(iterable, state) = Rest(iterable, state)
+rest(iterable::Rest, state) = Rest(iterable.source, state)
+iterate(remaining::Rest, state = remaining.state) = iterate(remaining.source, state)
+peel(iterable) = (next = iterate(iterable); next === nothing ? nothing : (next[1], rest(iterable, next[2])))
+
+# The parts of a source that can only be iterated. The state is the source's, in a tuple that is empty at
+# first, or `nothing` once the source has ended.
+struct Partition{I}
+    source::I
+    count::Int
+end
+
+eltype(::Type{Partition{I}}) where {I} = Vector{eltype(I)}
+length(parts::Partition) = cld(length(parts.source), parts.count)
+
+function iterate(parts::Partition, state = ())
+    part = eltype(parts.source)[]
+    while state !== nothing && length(part) < parts.count
+        next = iterate(parts.source, state...)
+        next === nothing || push!(part, next[1])
+        state = next === nothing ? nothing : (next[2],)
+    end
+    return isempty(part) ? nothing : (part, state)
+end
+
 function partition(iterable, count::Integer)
     count >= 1 || throw(ArgumentError("cannot create partitions of length $count"))
-    elements = iterable isa AbstractVector ? iterable : vec(collect(iterable))
+    iterable isa AbstractString && return (SubString(String(part)) for part in Partition(iterable, Int(count)))
+    iterable isa AbstractArray || return Partition(iterable, Int(count))
+    elements = vec(iterable)
     parts = (start:min(start + count - 1, length(elements)) for start in 1:count:length(elements))
-    iterable isa AbstractString && return (SubString(String(elements[part])) for part in parts)
     return (iterable isa DenseArray ? view(elements, part) : elements[part] for part in parts)
 end

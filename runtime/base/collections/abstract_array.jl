@@ -9,7 +9,17 @@ struct IndexCartesian <: IndexStyle end
 IndexStyle(::Type) = IndexCartesian()
 IndexStyle(::Type{<:Union{DenseArray,AbstractRange,CartesianIndices}}) = IndexLinear()
 
-eltype(::Type{<:AbstractArray{T}}) where {T} = T
+eltype(A::Type{<:AbstractArray{T}}) where {T} = A isa DataType ? T : partial_eltype(A)
+
+# For a type such as Vector or Array{Int}, whose T may be left open.
+function partial_eltype(::Type{<:Union{AbstractArray{T},AbstractSet{T}}}) where {T}
+    try
+        return T::Type
+    catch
+        return Any
+    end
+end
+
 keytype(a::AbstractArray) = eltype(keys(a))
 valtype(a::AbstractArray) = eltype(a)
 ndims(::AbstractArray{T,N}) where {T,N} = N
@@ -91,6 +101,7 @@ end
 /(a::AbstractArray, x::Number) = map(element -> element / x, a)
 *(a::AbstractMatrix, b::AbstractArray) = throw_left_out("linear algebra (a product of matrices)")
 ^(a::AbstractMatrix, n::Number) = throw_left_out("linear algebra (a power of a matrix)")
+float(r::AbstractRange) = float(first(r)):float(step(r)):float(last(r))
 float(a::AbstractArray) = eltype(a) === Float64 ? a : map(float, a)
 clamp!(a::AbstractArray, low, high) = map!(x -> clamp(x, low, high), a, a)
 diff(a::AbstractVector) = [a[i+1] - a[i] for i in 1:length(a)-1]

@@ -1,7 +1,7 @@
 # What any dictionary can do, given `get`, `setindex!`, `delete!`, `length` and `iterate`.
 export merge, merge!, mergewith, mergewith!
 
-eltype(::Type{<:AbstractDict{K,V}}) where {K,V} = Pair{K,V}
+eltype(D::Type{<:AbstractDict{K,V}}) where {K,V} = D isa DataType ? Pair{K,V} : Pair
 keytype(::Type{<:AbstractDict{K,V}}) where {K,V} = K
 valtype(::Type{<:AbstractDict{K,V}}) where {K,V} = V
 keytype(d::AbstractDict) = keytype(typeof(d))

@@ -163,6 +163,7 @@ end
 zip(sources...) = Zip(sources)
 length(z::Zip) =
     minimum(length(source) for source in z.sources if !(IteratorSize(typeof(source)) isa IsInfinite))
+last(z::Zip) = last(collect(z))
 shape(z::Zip) = fold_tuple(shared_shape, shape(z.sources[1]), map(shape, tail(z.sources)))
 
 function shared_shape(a, b)

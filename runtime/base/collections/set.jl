@@ -13,7 +13,7 @@ Set() = Set{Any}()
 Set(iterable) = knows_eltype(iterable) ? Set{eltype(iterable)}(iterable) : Set(collect(iterable))
 convert(::Type{T}, s::AbstractSet) where {T<:Set} = s isa T ? s : T(s)::T
 
-eltype(::Type{<:AbstractSet{T}}) where {T} = T
+eltype(S::Type{<:AbstractSet{T}}) where {T} = S isa DataType ? T : partial_eltype(S)
 length(s::Set) = length(s.dict)
 isempty(s::AbstractSet) = length(s) == 0
 (in)(x, s::Set) = haskey(s.dict, x)

@@ -6,6 +6,8 @@ tuple(values...) = values
 getindex(t::Tuple, i::Int) = Core.getfield(t, i)
 getindex(t::Tuple, i::Integer) = t[Int(i)]
 getindex(t::Tuple, indices::AbstractVector) = Tuple(Any[t...][indices])
+@inline getindex(t::Tuple, r::AbstractUnitRange{Int}) =
+    first(r) == 2 && last(r) == length(t) ? tail(t) : ntuple(i -> t[first(r)+i-1], length(r))
 getindex(t::Tuple, ::Colon) = t
 length(t::Tuple) = Core.field_count(t)
 lastindex(t::Tuple) = Core.field_count(t)

@@ -117,7 +117,7 @@ end
 ^(x::Number, n::Integer) = power_by_squaring(x, n)
 
 # `x^n` where n is written as an integer.
-literal_pow(x, ::Val{n}) where {n} = n < 0 && x isa Number ? inv(x)^(-n) : x^n
+literal_pow(x, ::Val{n}) where {n} = n < 0 ? inv(x)^(-n) : x^n
 literal_pow(x::BitNumber, ::Val{n}) where {n} = n < 0 ? Float64(x)^n : x^n
 literal_pow(x::BitNumber, ::Val{2}) = Core.multiply(x, x)
 literal_pow(x::BitNumber, ::Val{3}) = x * x * x

@@ -7,12 +7,13 @@ mutable struct Task
     id::Int # zero until it is scheduled
     state::Symbol
     result::Any
+    exception::Any
     thrown::Union{Nothing,Thrown}
     thread_number::Int # for Threads.threadid; zero if none was chosen
     guard::ReentrantLock
     finished::Signal
     watchers::Vector{Any} # functions to call when it has finished
-    Task(code) = new(code, 0, :runnable, nothing, nothing, 0, ReentrantLock(), Signal(), Any[])
+    Task(code) = new(code, 0, :runnable, nothing, nothing, nothing, 0, ReentrantLock(), Signal(), Any[])
 end
 
 struct TaskFailedException <: Exception
@@ -44,7 +45,7 @@ function run_task(task::Task)
     try
         task.result = task.code()
     catch exception
-        task.result = exception
+        task.result = task.exception = exception
         task.thrown = current_thrown()
     end
     lock(task)

@@ -15,14 +15,19 @@ function display_result(value)
 end
 
 function show(io::IO, ::PlainText, f::Function)
+    is_struct_function(f) && return show(io, f)
     print(io, nameof(f), " (generic function with ",
           counted(ccall(:function_method_count, Int, (Any,), f), "method"), ")")
 end
 
 function show(io::IO, ::PlainText, T::Type)
     show(io, T)
-    T <: Array && T isa DataType && ndims(T) in 1:2 &&
+    plain = ccall(:type_text, String, (Any,), T)
+    if T <: Array && T isa DataType && ndims(T) in 1:2
         print(io, " (alias for Array{", eltype(T), ", ", ndims(T), "})")
+    elseif !startswith(repr(T), first(split(plain, '{')) * '{') && repr(T) != plain
+        print(io, " (alias for ", plain, ')')
+    end
     return nothing
 end
 

@@ -5,19 +5,23 @@ show(x) = show(stdout, x)
 show(io::IO, ::Nothing) = print(io, "nothing")
 show(io::IO, n::BitSigned) = print(io, string(n))
 show(io::IO, n::BitUnsigned) = print(io, "0x", hex_digits(n, 2 * sizeof(n)))
-show(io::IO, b::Bool) = print(io, get(io, :typeinfo, Any) === Bool ? Int(b) : b)
+show(io::IO, b::Bool) = print(io, get(io, :typeinfo, Any) in (Bool, Union{Nothing,Bool}) ? Int(b) : b)
 show(io::IO, x::Float64) = print(io, ccall(:float_text, String, (Float64, Bool), x, is_compact(io)))
 show(io::IO, ::Irrational{name}) where {name} = print(io, name)
 show(io::IO, c::Char) = print(io, '\'', c == '\'' || c == '\\' ? string('\\', c) : escaped(c, ' '), '\'')
 show(io::IO, s::AbstractString) = print(io, '"', escape_string(s, "\"\$"), '"')
 show(io::IO, T::Type) = print(io, Core.type_text(T))
-show(io::IO, m::Module) = print(io, nameof(m))
-show(io::IO, f::Function) = print(io, is_anonymous(f) ? Core.type_text(typeof(f)) * "()" : nameof(f))
+show(io::IO, m::Module) = print(io, m in (GC, Iterators, StackTraces, Threads) ? "Base." : "", nameof(m))
+show(io::IO, f::Function) =
+    is_struct_function(f) ? show_default(io, f) : print(io, is_anonymous(f) ? "$(typeof(f))()" : nameof(f))
+show(io::IO, f::ComposedFunction) =
+    f.outer === (!) ? print(io, '!', repr(f.inner)) : print(io, repr(f.outer), " ∘ ", repr(f.inner))
+show(io::IO, ::Colon) = print(io, "Colon()")
 show(io::IO, p::Ptr) = print(io, typeof(p), "(", repr(UInt(p)), ")")
 show(io::IO, s::Cstring) = print(io, "Cstring(", repr(UInt(pointer(s))), ")")
 show(io::IO, stream::IOStream) = print(io, "IOStream(<", stream.name, ">)")
 show(io::IO, ::ReentrantLock) = print(io, "ReentrantLock()")
-show(io::IO, index::CartesianIndex) = print(io, "CartesianIndex(", join(index.I, ", "), ")")
+show(io::IO, index::CartesianIndex) = print(io, "CartesianIndex", index.I)
 show(io::IO, all::CartesianIndices) =
     print(io, "CartesianIndices(", map(r -> r isa OneTo ? r.stop : r, all.indices), ")")
 show(io::IO, r::UnitRange) = print(io, repr(r.start), ':', repr(r.stop))
@@ -29,6 +33,7 @@ show(io::IO, x::Some) = print(io, "Some(", repr(x.value), ")")
 
 nameof(m::Module) = ccall(:module_name, Symbol, (Any,), m)
 is_anonymous(f::Function) = startswith(String(nameof(f)), '#')
+is_struct_function(f::Function) = ccall(:function_is_struct, Bool, (Any,), f)
 is_compact(io::IO) = get(io, :compact, false)::Bool
 
 starts_name(c::Char) = isletter(c) || c == '_' || c > '\ua0' && category(c) in (10, 20, 22)
@@ -39,9 +44,9 @@ isidentifier(s::AbstractString) =
     !isempty(s) && starts_name(s[1]) && all(continues_name, s) && s != "true" && s != "false"
 isidentifier(name::Symbol) = isidentifier(String(name))
 
-needs_brackets(name::String) = name in split("= == === : :: ? . => += -= *= /= ^= %= &= |= && || -> ...")
+needs_brackets(name::String) = name in split("= == === : :: ? . => += -= *= /= ^= %= &= |= -> ...")
 is_operator(name::String) =
-    name in split("+ - * / \\ ^ % & | ~ ! < > <= >= != !== << >> >>> <: >: // |> ÷ ⊻ ∈ ∉ ≤ ≥ ≠ ≈ √ × ∘ ∪ ∩ \$")
+    name in split("+ - * / \\ ^ % & | ~ ! < > <= >= != !== << >> >>> <: >: // |> && || ÷ ⊻ ∈ ∉ ≤ ≥ ≠ ≈ √ × ∘ ∪ ∩ \$")
 
 function show(io::IO, name::Symbol)
     text = String(name)
@@ -93,6 +98,9 @@ size_text(dims::Tuple) =
 summary(x) = sprint(summary, x)
 summary(io::IO, x) = print(io, typeof(x))
 summary(io::IO, a::AbstractArray) = print(io, size_text(size(a)), ' ', typeof(a))
+summary(io::IO, v::SubArray) =
+    print(io, size_text(size(v)), " view(::", typeof(v.parent), ", ",
+          join((i isa Slice ? ":" : repr(i) for i in v.indices), ", "), ") with eltype ", eltype(v))
 summary(io::IO, s::AbstractString) =
     print(io, isempty(s) ? "empty" : "$(ncodeunits(s))-codeunit", ' ', typeof(s))
 summary(io::IO, s::AbstractSet) = print(io, typeof(s), " with ", counted(length(s), "element"))

@@ -68,7 +68,7 @@ DEFINE_INTRINSIC(type_name)
 
 DEFINE_INTRINSIC(type_text)
 {
-    return type_text(arguments[0]);
+    return type_text_with_aliases(arguments[0]);
 }
 
 DEFINE_INTRINSIC(is_concrete)

@@ -222,6 +222,14 @@ static Node *rewrite_operator(const Context *context, const Node *call)
     return NULL;
 }
 
+/* `ntuple(f, 4)` gets its length as a type, so that the tuple's is known. The name may be the program's. */
+static Node *rewrite_literal_ntuple(const Node *call)
+{
+    Node *count = call->children[2];
+    return CALL_BASE("literal_ntuple", call->children[0], call->children[1],
+                     build_val(unbox_int(count->value)));
+}
+
 Node *rewrite_call(Context *context, const Node *node)
 {
     const Node *function = node->children[0];
@@ -237,7 +245,11 @@ Node *rewrite_call(Context *context, const Node *node)
         return rewrite_new(context, node);
     if (find_keyword(node))
         return rewrite_keyword_call(context, node);
-    return node_has_child(node, NODE_SPLAT) ? rewrite_splatted(node) : NULL;
+    if (node_has_child(node, NODE_SPLAT))
+        return rewrite_splatted(node);
+    if (node_is_name(function, "ntuple") && node->count == 3 && node_is_constant(node_last(node), type_int64))
+        return rewrite_literal_ntuple(node);
+    return NULL;
 }
 
 /* `a < b < c` computes `b` once and first, as Julia does, and `c` only if it has to. */

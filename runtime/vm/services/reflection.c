@@ -13,6 +13,13 @@ static Value struct_clone(Value original)
     return clone;
 }
 
+/* Whether it is the value of a `struct` declared under Function. */
+static bool function_is_struct(Value function)
+{
+    const Family *family = type_of(function)->family;
+    return !family->is_function && !family->is_closure;
+}
+
 static Symbol *module_name(const Module *module)
 {
     return module->name;
@@ -71,7 +78,15 @@ static Value trace_lookup(uint64_t location)
 }
 
 const Service reflection_services[] = {
-    SERVICE(struct_new),      SERVICE(type_is_abstract), SERVICE(call_in_latest_world),
-    SERVICE(struct_clone),    SERVICE(module_name),      SERVICE(function_method_count),
-    SERVICE(trace_locations), SERVICE(trace_lookup),     {0},
+    SERVICE(struct_new),
+    SERVICE(type_is_abstract),
+    SERVICE(call_in_latest_world),
+    SERVICE(struct_clone),
+    SERVICE(module_name),
+    SERVICE(function_method_count),
+    SERVICE(trace_locations),
+    SERVICE(trace_lookup),
+    SERVICE(type_text),
+    SERVICE(function_is_struct),
+    {0},
 };
