@@ -28,3 +28,5 @@ LIBRARY_LIBS += $(SAMPLER_LIBS)
 # Binds at load time, so that a first call in the handler does not enter the dynamic linker.
 $(call objects,$(HANDLER_SOURCES)): ALL_CFLAGS += $(if $(filter linux,$(SYSTEM)),-fno-plt)
 $(call objects,$(SAMPLER)/cpu-arm64.c): ALL_CPPFLAGS += -DCPU_ADDRESS_BITS=$(if $(filter darwin,$(SYSTEM)),47,48)
+# Otherwise gcc makes each atomic operation a call into libgcc.
+$(call objects,$(HANDLER_SOURCES)): ALL_CFLAGS += $(if $(filter linux-arm64,$(SYSTEM)-$(CPU)),-mno-outline-atomics)

@@ -267,19 +267,12 @@ END_TEST
 /* None of these allocates or takes a lock. The one system call made through syscall reads memory. */
 static bool is_allowed_in_handler(const char *symbol)
 {
-    static const char *const patterns[] = {"_dl_find_object",
-                                           "clock_gettime",
-                                           "gettid",
-                                           "sched_getcpu",
-                                           "syscall",
-                                           "__aarch64_cas8_acq_rel",
-                                           "memcpy",
-                                           "memset",
-                                           "__errno_location",
-                                           "__stack_chk_fail",
-                                           "_GLOBAL_OFFSET_TABLE_",
-                                           "code_pages",
-                                           "code_recent_libraries",
+    static const char *const patterns[] = {"_dl_find_object",  "clock_gettime",
+                                           "gettid",           "sched_getcpu",
+                                           "syscall",          "memcpy",
+                                           "memset",           "__errno_location",
+                                           "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_",
+                                           "code_pages",       "code_recent_libraries",
                                            "__*san_*"};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (fnmatch(patterns[i], symbol, 0) == 0)
