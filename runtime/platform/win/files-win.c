@@ -30,6 +30,13 @@ char *realpath(const char *path, char *resolved)
     return access(path, F_OK) == 0 ? with_slashes(_fullpath(resolved, path, PATH_MAX)) : NULL;
 }
 
+ssize_t readlink(const char *path, char *target, size_t size)
+{
+    (void)path, (void)target, (void)size;
+    errno = EINVAL;
+    return -1;
+}
+
 /* The C library's takes any device, such as NUL, for a terminal. */
 int isatty(int descriptor)
 {

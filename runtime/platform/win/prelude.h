@@ -43,6 +43,8 @@
 /* These two give paths with forward slashes. */
 char *getcwd(char *path, size_t size);
 char *realpath(const char *path, char *resolved);
+/* Takes no path for a symbolic link. */
+ssize_t readlink(const char *path, char *target, size_t size);
 int isatty(int descriptor);
 int remove(const char *path);
 int rename(const char *from, const char *to);
