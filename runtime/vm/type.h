@@ -77,19 +77,48 @@ struct Type {
     const struct Shape *_Atomic shape; /* the JIT's own */
 };
 
-/* name in C, name in the language */
-#define BUILTIN_TYPES(X)                                                                                     \
-    X(any, Any)                                                                                              \
-    X(data_type, DataType)                                                                                   \
-    X(union, Union)                                                                                          \
-    X(union_all, UnionAll) X(variable, TypeVar) X(vararg, TypeofVararg) X(type, Type) X(tuple, Tuple)        \
-        X(function, Function) X(nothing, Nothing) X(symbol, Symbol) X(abstract_string, AbstractString)       \
-            X(string, String) X(module, Module) X(number, Number) X(real, Real)                              \
-                X(abstract_float, AbstractFloat) X(integer, Integer) X(signed, Signed) X(unsigned, Unsigned) \
-                    X(abstract_char, AbstractChar) X(bool, Bool) X(char, Char) X(int8, Int8) X(int16, Int16) \
-                        X(int32, Int32) X(int64, Int64) X(uint8, UInt8) X(uint16, UInt16) X(uint32, UInt32)  \
-                            X(uint64, UInt64) X(float64, Float64) X(ref, Ref) X(pointer, Ptr)                \
-                                X(c_string, Cstring) X(box, Box) X(thrown, Thrown) X(internal, Internal)
+/* The name in C, and the name in the language. */
+/* clang-format off */
+#define BUILTIN_TYPES(X) \
+    X(any, Any) \
+    X(data_type, DataType) \
+    X(union, Union) \
+    X(union_all, UnionAll) \
+    X(variable, TypeVar) \
+    X(vararg, TypeofVararg) \
+    X(type, Type) \
+    X(tuple, Tuple) \
+    X(function, Function) \
+    X(nothing, Nothing) \
+    X(symbol, Symbol) \
+    X(abstract_string, AbstractString) \
+    X(string, String) \
+    X(module, Module) \
+    X(number, Number) \
+    X(real, Real) \
+    X(abstract_float, AbstractFloat) \
+    X(integer, Integer) \
+    X(signed, Signed) \
+    X(unsigned, Unsigned) \
+    X(abstract_char, AbstractChar) \
+    X(bool, Bool) \
+    X(char, Char) \
+    X(int8, Int8) \
+    X(int16, Int16) \
+    X(int32, Int32) \
+    X(int64, Int64) \
+    X(uint8, UInt8) \
+    X(uint16, UInt16) \
+    X(uint32, UInt32) \
+    X(uint64, UInt64) \
+    X(float64, Float64) \
+    X(ref, Ref) \
+    X(pointer, Ptr) \
+    X(c_string, Cstring) \
+    X(box, Box) \
+    X(thrown, Thrown) \
+    X(internal, Internal)
+/* clang-format on */
 
 #define DECLARE_TYPE(name, hosted) extern Type *type_##name;
 BUILTIN_TYPES(DECLARE_TYPE)
