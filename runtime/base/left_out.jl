@@ -37,5 +37,5 @@ is_left_out(name::Symbol) = String(name) in split("""
     splitdrive splitpath stat stride strides success sum! swapfield! swapglobal! swapproperty! symlink
     systemerror tanpi task_local_storage timedwait to_indices transcode transpose typeintersect
     unescape_string unmark unsafe_modify! unsafe_pointer_to_objref unsafe_read unsafe_replace! unsafe_swap!
-    uperm waitall waitany walkdir which yieldto ∌ ∜ ⊼ ⊽
+    uperm waitall waitany walkdir which yieldto ∌ ∜ ⊼ ⊽ Checked Order summarysize
     """)

@@ -46,6 +46,16 @@ function unpack_with_rest(iterable, ::Val{N}) where {N}
     return (value, unpack_with_rest(Iterators.rest(iterable, state), Val{N - 1}())...)
 end
 
+# `a, middle..., z = values`
+function unpack_around(iterable, before::Val, after::Val{N}) where {N}
+    parts = unpack_with_rest(iterable, before)
+    rest = last(parts) isa Union{Tuple,AbstractString} ? last(parts) : collect(last(parts))
+    kept = length(rest) - N
+    kept < 0 && throw_argument("too few values to unpack")
+    middle = rest isa Tuple ? rest[1:kept] : first(rest, kept)
+    return (front(parts)..., middle, unpack(Iterators.drop(rest, kept), after)...)
+end
+
 # ---- Keywords. `f(x; k = 1)` is `keyword_call(Keywords{(:k,),Tuple{Int}}((1,)), f, x)`. ----
 
 struct Keywords{Names,Values} <: AbstractDict{Symbol,Any}

@@ -52,13 +52,10 @@ static void compare_unrelated(Type *a, Type *b, Order *order)
 {
     Type *left = type_unwrap(a), *right = type_unwrap(b);
     if (left->kind == TYPE_UNION || right->kind == TYPE_UNION) {
-        Order own = {0};
-        if (right->kind != TYPE_UNION)
-            own.more = has_narrower_member(a, b);
-        else if (left->kind != TYPE_UNION)
-            own.less = has_narrower_member(b, a);
-        order->more |= own.more;
-        order->less |= own.less;
+        bool more = left->kind == TYPE_UNION && has_narrower_member(a, b);
+        bool less = right->kind == TYPE_UNION && has_narrower_member(b, a);
+        order->more |= more && !less;
+        order->less |= less && !more;
     } else if (!left->family || !right->family) {
         return;
     } else if (left->family == right->family) {

@@ -95,6 +95,7 @@ end
 
 +(a::AbstractArray, b::AbstractArray) = elementwise(+, a, b)
 -(a::AbstractArray, b::AbstractArray) = elementwise(-, a, b)
++(a::AbstractArray) = a
 -(a::AbstractArray) = map(-, a)
 *(x::Number, a::AbstractArray) = map(element -> x * element, a)
 *(a::AbstractArray, x::Number) = map(element -> element * x, a)

@@ -236,6 +236,7 @@ end
 copy(a::AbstractArray) = copyto!(similar(a), a)
 copy!(to::AbstractVector, from::AbstractVector) = copyto!(resize!(to, length(from)), from)
 copy!(to::AbstractArray, from::AbstractArray) = (check_same_size(to, from); copyto!(to, from))
+copy!(to::Union{AbstractDict,AbstractSet}, from) = to === from ? to : foldl(push!, from; init = empty!(to))
 copyto!(to::AbstractArray, from) = copyto!(to, 1, from)
 copyto!(to::AbstractArray, start::Integer, from) = copyto!(to, start, collect(from))
 copyto!(to::AbstractArray, start::Integer, from::AbstractArray) = copyto!(to, start, from, 1, length(from))

@@ -238,6 +238,7 @@ end
 
 pairs(collection) = Generator(splat(Pair), zip(keys(collection), values(collection)))
 length(p::Pairs) = length(p.indices)
+shape(p::Pairs) = shape(p.data)
 keys(p::Pairs) = p.indices
 values(p::Pairs) = p.data
 get(p::Pairs, key, default) = key in p.indices ? p.data[key] : default

@@ -40,6 +40,7 @@ map(f, ::Tuple{}) = ()
 map(f, t::LongTuple) = Tuple(Any[f(x) for x in t])
 @inline map(f, a::Tuple, b::Tuple) = a === () || b === () ? () : (f(a[1], b[1]), map(f, tail(a), tail(b))...)
 
+filter(f) = collection -> filter(f, collection)
 filter(f, t::Tuple) = Tuple(Any[x for x in t if f(x)])
 reverse(::Tuple{}) = ()
 @inline reverse(t::Tuple) = (reverse(tail(t))..., t[1])

@@ -165,6 +165,7 @@ function deleteat!(a::DenseVector, indices)
 end
 
 keepat!(a::DenseVector, indices) = copy!(a, a[checked_positions(a, indices)])
+keepat!(a::DenseVector, i::Integer) = keepat!(a, i:i)
 splice!(a::DenseVector, i::Integer, values = ()) = splice!(a, i:i, values)[1]
 
 function splice!(a::DenseVector{T}, range::AbstractUnitRange, values = ()) where {T}

@@ -84,6 +84,8 @@ end
 default_tolerance(A::Type, B::Type, atol::Real) =
     atol == 0 && (A <: AbstractFloat || B <: AbstractFloat) ? sqrt(eps()) : 0.0
 
+isapprox(b; tolerances...) = a -> isapprox(a, b; tolerances...)
+
 function isapprox(a::Number, b::Number; atol::Real = 0,
                   rtol::Real = default_tolerance(typeof(a), typeof(b), atol), nans::Bool = false)
     a == b && return true

@@ -110,6 +110,23 @@ static Node *assign_by_name(const Context *context, const Node *targets, Node *v
     return block_finish(&block, value);
 }
 
+/* Gives something with one field for each target. */
+static Node *unpack_for(const Context *context, const Node *targets, Node *value)
+{
+    uint32_t count = targets->count, slurp = count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (targets->children[i]->kind != NODE_SPLAT)
+            continue;
+        if (slurp < count)
+            context_fail(context, targets->children[i],
+                         "only one variable on the left of `=` can have `...`");
+        slurp = i;
+    }
+    if (slurp + 1 < count)
+        return CALL_BASE("unpack_around", value, build_val(slurp), build_val(count - slurp - 1));
+    return CALL_BASE(slurp < count ? "unpack_with_rest" : "unpack", value, build_val(slurp));
+}
+
 static Node *assign_tuple(const Context *context, const Node *targets, Node *value)
 {
     if (targets->count == 1 && targets->children[0]->kind == NODE_KEYWORDS)
@@ -117,14 +134,10 @@ static Node *assign_tuple(const Context *context, const Node *targets, Node *val
     if (is_plain_tuple(targets) && is_plain_tuple(value) && targets->count == value->count)
         return assign_pairwise(targets, value);
     NodeList block = {0}, later = {0}; /* the plain variables are set first */
-    bool slurps = targets->count > 0 && node_last(targets)->kind == NODE_SPLAT;
     value = block_hold(&block, value);
-    Node *parts = block_hold(
-        &block, CALL_BASE(slurps ? "unpack_with_rest" : "unpack", value, build_val(targets->count - slurps)));
+    Node *parts = block_hold(&block, unpack_for(context, targets, value));
     for (uint32_t i = 0; i < targets->count; i++) {
         Node *target = targets->children[i];
-        if (target->kind == NODE_SPLAT && i + 1 < targets->count)
-            context_refuse(context, target, "`...` on the left of `=`, except on the last variable");
         if (node_is_keyword(target))
             context_fail(context, target, "this cannot be assigned to");
         Node *place = target->kind == NODE_SPLAT ? target->children[0] : target;

@@ -32,7 +32,8 @@ static Node *with_fresh_outer_variables(const Node *ranges, Node *body)
 {
     NodeList names = {0}, outer = {0}, inner = {0};
     for (uint32_t i = 0; i + 1 < ranges->count; i++)
-        find_assigned_names(ranges->children[i]->children[0], &names);
+        if (!(ranges->children[i]->flags & NODE_OUTER))
+            find_assigned_names(ranges->children[i]->children[0], &names);
     if (names.count == 0)
         return body;
     for (uint32_t i = 0; i < names.count; i++)
@@ -46,7 +47,11 @@ static Node *build_loop(const Node *range, Node *body, unsigned flags)
     NodeList block = {0}, pass = {0};
     Node *collection = block_hold(&block, range->children[1]);
     Node *next = block_hold_mutable(&block, CALL_BASE("iterate", collection));
-    block_bind(&pass, range->children[0], build_field(next, box_int(1)));
+    Node *element = build_field(next, box_int(1));
+    if (range->flags & NODE_OUTER)
+        nodes_push(&pass, NODE(NODE_ASSIGN, range->children[0], element));
+    else
+        block_bind(&pass, range->children[0], element);
     nodes_push(&pass, body);
     Node *more = NODE(NODE_NOT, CORE(identical, next, build_nothing()));
     Node *step = build_replacement(next, CALL_BASE("iterate", collection, build_field(next, box_int(2))));

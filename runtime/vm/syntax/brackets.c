@@ -20,26 +20,28 @@ static bool sees_membership(Parser *parser)
            (infix->role == OPERATOR_ASSIGN || !strcmp(infix->text, "in") || !strcmp(infix->text, "∈"));
 }
 
-static void push_ranges(Parser *parser)
+static void push_ranges(Parser *parser, bool in_loop)
 {
     do {
         parser_skip_newlines(parser);
         Node *variable = parse_operation(parser, PRECEDENCE_PIPE);
-        if (!sees_membership(parser) && node_is_name(variable, "outer"))
-            lexer_refuse(&parser->lexer, parser->lexer.source->text + variable->offset, "`for outer`");
+        bool outer = in_loop && !sees_membership(parser) && node_is_name(variable, "outer");
+        if (outer)
+            variable = parse_operation(parser, PRECEDENCE_PIPE);
         if (!sees_membership(parser))
             parser_expected(parser, "`in` or `=` after the loop's variable");
         parser_advance(parser);
         parser_skip_newlines(parser);
         Node *collection = parse_operation(parser, PRECEDENCE_PAIR);
-        parser_push(parser, node_at(variable, NODE(NODE_ASSIGN, variable, collection)));
+        Node *range = node_at(variable, NODE(NODE_ASSIGN, variable, collection));
+        parser_push(parser, node_flagged(range, outer ? NODE_OUTER : 0));
     } while (parser_accept(parser, TOKEN_COMMA));
 }
 
-Node *parse_ranges(Parser *parser)
+Node *parse_ranges(Parser *parser, bool in_loop)
 {
     uint32_t mark = parser->stack.count;
-    push_ranges(parser);
+    push_ranges(parser, in_loop);
     if ((parser->mode & MODE_GENERATOR) && parser_accept(parser, TOKEN_IF)) {
         Node *condition = parse_operation(parser, PRECEDENCE_CONDITIONAL);
         parser_push(parser, node_at(condition, NODE(NODE_FILTER, condition)));
@@ -56,7 +58,7 @@ static Node *finish_generator(Parser *parser, Node *element)
     parser_push(parser, element);
     while (parser_accept(parser, TOKEN_FOR)) {
         parser_descend(parser);
-        parser_push(parser, parse_ranges(parser));
+        parser_push(parser, parse_ranges(parser, false));
     }
     parser->depth = depth;
     return parser_collect(parser, NODE_GENERATOR, mark);

@@ -165,20 +165,28 @@ static const char *skip_block_comment(Lexer *lexer, const char *start)
     lexer_fail_unfinished(lexer, start, "this `#=` comment has no `=#`");
 }
 
+/* Taking such a CR for a space would join lines, or hide them in a comment. */
+static void check_carriage_return(Lexer *lexer, const char *at)
+{
+    if (at && at + 1 < lexer->end && at[1] != '\n')
+        lexer_refuse(lexer, at, "lines that end in CR alone; use LF or CRLF");
+}
+
 static const char *skip_space(Lexer *lexer, const char *at)
 {
     for (;;) {
         utf8proc_int32_t point = 0;
-        if (*at == ' ' || *at == '\t' || *at == '\r') {
+        if (*at == ' ' || *at == '\t') {
             at++;
+        } else if (*at == '\r') {
+            check_carriage_return(lexer, at++);
         } else if (at[0] == '#' && at[1] == '=') {
             at = skip_block_comment(lexer, at);
         } else if (*at == '#') {
             const char *newline = memchr(at, '\n', lexer->end - at);
-            const char *carriage_return = newline ? NULL : memchr(at, '\r', lexer->end - at);
-            if (carriage_return && carriage_return + 1 < lexer->end)
-                lexer_refuse(lexer, carriage_return, "lines that end in CR alone; use LF or CRLF");
-            return newline ? newline : lexer->end;
+            const char *end = newline ? newline : lexer->end;
+            check_carriage_return(lexer, memchr(at, '\r', end - at));
+            return end;
         } else if (!is_ascii(*at) && decode(at, &point) && utf8proc_category(point) == UTF8PROC_CATEGORY_ZS) {
             at += decode(at, &point);
         } else {

@@ -124,7 +124,7 @@ Node *parse_inside_parentheses(Parser *parser);
 /* Gives NODE_VECTOR, NODE_MATRIX or NODE_COMPREHENSION. */
 Node *parse_brackets(Parser *parser, unsigned extra_mode);
 /* After the word `for`. */
-Node *parse_ranges(Parser *parser);
+Node *parse_ranges(Parser *parser, bool in_loop);
 
 /* ---- statements.c ---- */
 

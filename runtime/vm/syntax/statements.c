@@ -98,7 +98,7 @@ static Node *parse_while(Parser *parser)
 
 static Node *parse_for(Parser *parser)
 {
-    Node *ranges = parse_ranges(parser);
+    Node *ranges = parse_ranges(parser, true);
     return NODE(NODE_FOR, ranges, parse_block(parser));
 }
 

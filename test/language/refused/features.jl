@@ -71,17 +71,17 @@ refusal("@views x[1:2]")
 # expect: input.jl:1:1: Lapse does not support the macro `@views`
 refusal("f(@nospecialize x) = x")
 # expect: input.jl:1:3: Lapse does not support macros on parameters
-refusal("for outer i in 1:2 end")
-# expect: input.jl:1:5: Lapse does not support `for outer`
 refusal("Core.add(1, 2)")
 # expect: input.jl:1:1: Lapse does not support the module `Core`
 refusal("a → b")
 # expect: input.jl:1:3: Lapse does not support the operator `→`
-refusal("a..., b = 1:3")
-# expect: input.jl:1:1: Lapse does not support `...` on the left of `=`, except on the last variable
 refusal("Threads.@threads for i in 1:2; break; end")
 # expect: input.jl:1:18: Lapse does not support `break` or `return` in a `@threads` loop
 refusal("Base.:+(a::Symbol, b, c) = a")
 # expect: input.jl:1:1: Lapse does not support methods of `+` and `*` with more than two arguments
 refusal("# a comment\rprintln(1)\r")
 # expect: input.jl:1:12: Lapse does not support lines that end in CR alone; use LF or CRLF
+refusal("x = 1\ry = 2")
+# expect: input.jl:1:6: Lapse does not support lines that end in CR alone; use LF or CRLF
+refusal("# note\rx = 1\n")
+# expect: input.jl:1:7: Lapse does not support lines that end in CR alone; use LF or CRLF
