@@ -38,7 +38,8 @@ function unpack_with_rest(text::AbstractString, count::Val{N}) where {N}
     return (unpack(text, count)..., SubString(text, nextind(text, 0, N + 1)))
 end
 
-unpack_with_rest(a::AbstractArray, count::Val{N}) where {N} = (unpack(a, count)..., collect(a)[N+1:length(a)])
+unpack_with_rest(a::AbstractArray, count::Val{N}) where {N} =
+    (unpack(a, count)..., collect(a)[N+1:length(a)])
 
 function unpack_with_rest(iterable, ::Val{N}) where {N}
     N == 0 && return (iterable,)
@@ -136,7 +137,8 @@ end
 
 # ---- `ntuple` with a literal length ----
 
-@inline literal_ntuple(called, f, count::Val{N}) where {N} = called === ntuple ? ntuple(f, count) : called(f, N)
+@inline literal_ntuple(called, f, count::Val{N}) where {N} =
+    called === ntuple ? ntuple(f, count) : called(f, N)
 
 # ---- The first argument of `ccall`, when it is not a literal ----
 

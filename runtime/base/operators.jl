@@ -1,6 +1,7 @@
 # Operators and small functions that are defined for every value.
 export !, ==, !=, ≠, <, <=, ≤, >, >=, ≥, +, -, *, /, \, ^, &, |, ~, xor, ⊻, |>, ∘, =>, :, isequal, isless,
-       cmp, min, max, minmax, identity, ComposedFunction, ifelse, isnothing, something, Some, Returns, splat, in, ∈, ∉, ∋
+       cmp, min, max, minmax, identity, ifelse, isnothing, something, Some, Returns, splat, in, ∈, ∉, ∋,
+       ComposedFunction
 
 !(x::Bool) = Core.bit_not(x)
 !(f::Function) = (!) ∘ f

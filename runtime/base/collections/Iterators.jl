@@ -106,7 +106,8 @@ end
 
 function partition(iterable, count::Integer)
     count >= 1 || throw(ArgumentError("cannot create partitions of length $count"))
-    iterable isa AbstractString && return (SubString(String(part)) for part in Partition(iterable, Int(count)))
+    iterable isa AbstractString &&
+        return (SubString(String(part)) for part in Partition(iterable, Int(count)))
     iterable isa AbstractArray || return Partition(iterable, Int(count))
     elements = vec(iterable)
     parts = (start:min(start + count - 1, length(elements)) for start in 1:count:length(elements))
