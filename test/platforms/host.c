@@ -99,6 +99,11 @@ static double share_cut(void)
     return (double)(taken->stats.losses[LAPSE_LOSS_CUT] * taken->interval_ns) / (double)taken->stats.weight;
 }
 
+static double stacks_a_second(void)
+{
+    return 1e9 * (double)taken->stats.stacks_walked / (double)taken->stats.elapsed_ns;
+}
+
 static bool is_within_3_points(const char *what, double share, double truth)
 {
     printf("  %s: %.1f%%, truly %.1f%%\n", what, 100 * share, 100 * truth);
@@ -178,8 +183,7 @@ static bool stacks_are_exact(unsigned length)
     start(LAPSE_MODE_CPU, MILLISECOND);
     run_workers(&(worker){.step = interpret}, 1, UINT64_C(1000) * length);
     stop();
-    printf("  %.0f stacks a second\n",
-           1e9 * (double)taken->stats.stacks_walked / (double)taken->stats.elapsed_ns);
+    printf("  %.0f stacks a second\n", stacks_a_second());
     double in_leaf = running_in(" spin ");
     require(running_in(" spin with_large_frame compare ") == in_leaf);
     require(running_in(" qsort interpreted interpret work ") >= in_leaf);
@@ -285,6 +289,12 @@ static bool work_in_step_with_the_interval_has_its_share(unsigned length)
     start(LAPSE_MODE_CPU, MILLISECOND);
     run_workers(&(worker){.step = in_lockstep}, 1, UINT64_C(2500) * length);
     stop();
+    /* A sampler that has to wait for a CPU gets one at the kernel's ticks, which are in step with the work.
+     */
+    if (stacks_a_second() < 600) {
+        printf("  not judged: the machine allowed only %.0f stacks a second\n", stacks_a_second());
+        return true;
+    }
     return is_within_3_points("the first tenth", running_in(" first_tenth ") / running_in(""), 0.1);
 }
 

@@ -3,6 +3,6 @@ void plugin_call(void (*callback)(void));
 
 void plugin_call(void (*callback)(void))
 {
-    for (volatile int i = 0; i < 2; i++)
+    for (volatile int i = 0; i < 50; i++)
         callback();
 }

@@ -56,7 +56,6 @@ def profile_and_report(from_file):
 
 
 def cases():
-    yield runner.Case("the test host", run_host)
     yield runner.Case("Profile from a file", partial(profile_and_report, True))
     yield runner.Case("Profile from the REPL", partial(profile_and_report, False))
     yield from portable.script_cases(LAPSE)
@@ -71,7 +70,11 @@ def main():
     quietly([SERVER, "--persistent"])
     try:
         quietly([*WINE, "wineboot"], timeout=600, check=True)
-        return portable.run_cases(cases(), runner.parse_options(), "Windows under Wine")
+        options = runner.parse_options()
+        # The host runs first and alone, since it measures shares.
+        host = run_host() if not options.only or "host" in options.only else runner.Result()
+        all_cases = [runner.Case("host", lambda: host), *cases()]
+        return portable.run_cases(all_cases, options, "Windows under Wine")
     finally:
         quietly([SERVER, "--kill"])
 
