@@ -291,7 +291,7 @@ static bool work_in_step_with_the_interval_has_its_share(unsigned length)
     stop();
     /* A sampler that has to wait for a CPU gets one at the kernel's ticks, which are in step with the work.
      */
-    if (stacks_a_second() < 600) {
+    if (stacks_a_second() < 350) {
         printf("  not judged: the machine allowed only %.0f stacks a second\n", stacks_a_second());
         return true;
     }
