@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* At the falling rate a stratum is one part in FALLING_PARTS of what came before it. */
-enum { FALLING_PARTS = 500, LONGEST_FALLING_STRATUM = 10000, TYPE_BUCKETS = 256 };
+enum { FALLING_PARTS = 350, LONGEST_FALLING_STRATUM = 2000, TYPE_BUCKETS = 256 };
 
 typedef struct SampledType {
     struct SampledType *next;

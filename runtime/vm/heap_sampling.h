@@ -22,7 +22,7 @@ typedef struct {
 } HeapSampling;
 
 /* As a rate: every allocation at first and then ever fewer, so that a run of any length gives a few thousand
- * samples, and one in 10,000 after that. */
+ * samples, and one in 2,000 after that. */
 #define HEAP_FALLING_RATE (-1.0)
 
 /* Samples the program's allocations on all threads, through lapse_allocation_record: small ones with the
