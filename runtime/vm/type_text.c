@@ -106,11 +106,11 @@ static void add_module(Text *text, const Module *module)
     add(text, ".");
 }
 
-/* Only what Base exports can be named without its module. */
+/* Unless the program can name it without. */
 static bool needs_module(const Family *family)
 {
     return family->module->library &&
-           (family->module != module_base || !module_binding(module_base, family->name)->exported);
+           binding_resolve(module_binding(module_main, family->name)) != family->wrapper;
 }
 
 static void add_data_type(Text *text, const Type *type)
