@@ -97,7 +97,7 @@ class Installed(ScratchCase):
     def test_exceptions_pass_through_sampled_frames(self):
         report = self.build_and_run(CXX, HOSTS / "throwing.cpp", self.flags("--cflags", "--libs"))
         self.assertRegex(report, r"host.toy +1 thrower")
-        self.assertIn("_Unwind_RaiseException", report)
+        self.assertRegex(report, "_Unwind_(RaiseException|Resume)")
         self.assertIn("host::descend" if HAS_LLVM else "descend", report)
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")

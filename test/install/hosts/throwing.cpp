@@ -3,7 +3,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <stdexcept>
 #ifdef OWN_LLVM
 #include <llvm-c/Core.h>
@@ -56,7 +55,7 @@ int main()
         lapse_function_register("thrower", "host.toy", false, &function) != LAPSE_OK ||
         lapse_start(LAPSE_MODE_CPU) != LAPSE_OK)
         return EXIT_FAILURE;
-    for (const clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;) {
+    for (int round = 0; round < 10000; round++) {
         try {
             host::descend(thread, function, 20);
         } catch (const std::runtime_error &) {
