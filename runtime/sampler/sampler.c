@@ -156,7 +156,8 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
 static void sleep_until_fair_moment(uint64_t due_ns)
 {
     timer_sleep_until(due_ns);
-    uint64_t now_ns = system_now_ns(), detour = schedule_detour_ns(&plan, later(due_ns, resumed_ns), now_ns);
+    uint64_t now_ns = system_now_ns();
+    uint64_t detour = schedule_detour_ns(&plan, later(due_ns, resumed_ns) + timer_coarseness_ns, now_ns);
     if (detour && is_sampling())
         timer_sleep_until(now_ns + detour);
 }

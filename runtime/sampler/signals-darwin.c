@@ -10,6 +10,8 @@
 
 /* ---- The alarm ---- */
 
+const uint64_t timer_coarseness_ns = 0;
+
 static mach_timebase_info_data_t timebase;
 
 /* The class keeps the system from putting the thread's timers off to save power. */

@@ -26,6 +26,8 @@ struct target {
     timer_t timer;
 };
 
+const uint64_t timer_coarseness_ns = 0;
+
 static void (*timer_routine)(void);
 static _Atomic uint32_t wakes;
 static uint64_t woke_ns;

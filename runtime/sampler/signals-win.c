@@ -20,6 +20,9 @@ static HANDLE timer;
 
 /* ---- The alarm ---- */
 
+/* Wine rounds each wait up to a whole millisecond, and its server takes some more. */
+const uint64_t timer_coarseness_ns = 1500000;
+
 bool alarm_thread_start(void *(*run)(void *unused))
 {
     if (!timer)

@@ -17,6 +17,8 @@ bool timer_thread_start(void (*run)(void));
 /* Drops LOCK_SAMPLER until system_now_ns reaches the deadline or timer_wake is called. May return early. */
 void timer_sleep_until(uint64_t deadline_ns);
 void timer_wake(void);
+/* How much later than a fine timer this one may wake on an idle machine. */
+extern const uint64_t timer_coarseness_ns;
 
 /* ---- Interruptions ---- */
 
