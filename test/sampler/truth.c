@@ -108,6 +108,30 @@ FRAME static void count_to(int limit)
         continue;
 }
 
+static void count_in_foreign_code(void)
+{
+    lapse_foreign_begin(self);
+    count_to(1000);
+    lapse_foreign_end(self);
+}
+
+/* How much longer a part takes for leaving hosted code and coming back. */
+static double foreign_part_ratio(void)
+{
+    uint64_t plain = 0, foreign = 0;
+    for (int round = 0; round < 100; round++) {
+        uint64_t begun = cpu_ns();
+        for (int i = 0; i < 500; i++)
+            count_to(1000);
+        uint64_t middle = cpu_ns();
+        for (int i = 0; i < 500; i++)
+            count_in_foreign_code();
+        plain += middle - begun;
+        foreign += cpu_ns() - middle;
+    }
+    return (double)foreign / (double)plain;
+}
+
 /* Each part takes far less time than a signal does to arrive. Lines 1 to 3 take turns with line 4. */
 START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
 {
@@ -118,9 +142,7 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
         for (int i = 0; i < 500; i++) {
             for (frame.line = 1; frame.line < 3; frame.line++)
                 count_to(1000);
-            lapse_foreign_begin(self);
-            count_to(1000);
-            lapse_foreign_end(self);
+            count_in_foreign_code();
         }
         frame.line = 4;
         for (int i = 0; i < 500; i++)
@@ -129,10 +151,12 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
-    const uint64_t quarter = run_length() / 4;
-    for (uint32_t line = 1; line <= 4; line++)
-        require_within(WEIGHT(profile, .line = line), quarter,
-                       margin_for(profile, quarter, 2.5 * share_margin()));
+    /* At this scale the foreign part reads about 6 points high, which docs/sampler.md gives as a limit. */
+    const double ratio = foreign_part_ratio(), points = (double)short_or_long(15, 9);
+    for (uint32_t line = 1; line <= 4; line++) {
+        uint64_t truth = (uint64_t)((double)run_length() * (line == 3 ? ratio : 1) / (3 + ratio));
+        require_within(WEIGHT(profile, .line = line), truth, margin_for(profile, truth, points));
+    }
     lapse_snapshot_free(profile);
 }
 END_TEST
