@@ -5,7 +5,7 @@ echo '#include "runtime/vm/source.h"'
 number=0
 for file; do
     number=$((number + 1))
-    echo "static const char text$number[] = \"\""
+    echo "static const char text${number}[] = \"\""
     sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' "$file"
     echo ';'
 done
