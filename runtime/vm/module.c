@@ -31,14 +31,9 @@ static bool has_name(const void *binding, const void *name)
     return ((const Binding *)binding)->name == name;
 }
 
-static uint64_t hash_of(const Symbol *name)
-{
-    return hash_mix(0, (uintptr_t)name);
-}
-
 static Binding *find(const Module *module, const Symbol *name)
 {
-    return table_find(&module->bindings, hash_of(name), has_name, name);
+    return table_find(&module->bindings, hash_address(name), has_name, name);
 }
 
 Binding *module_binding(Module *module, Symbol *name)
@@ -53,7 +48,7 @@ Binding *module_binding(Module *module, Symbol *name)
         binding->header.type = type_internal;
         binding->name = name;
         binding->module = module;
-        table_add(&module->bindings, hash_of(name), binding);
+        table_add(&module->bindings, hash_address(name), binding);
     }
     runtime_unlock();
     return binding;

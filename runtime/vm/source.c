@@ -12,11 +12,6 @@ static bool has_name(const void *source, const void *name)
     return ((const Source *)source)->name == name;
 }
 
-static uint64_t hash_of(const Symbol *name)
-{
-    return hash_mix(0, (uintptr_t)name);
-}
-
 Source *source_new(const char *name, const char *text, size_t length)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -32,8 +27,8 @@ Source *source_new(const char *name, const char *text, size_t length)
     runtime_lock();
     const Source *earlier = source_find(name, false);
     if (earlier)
-        table_remove(&user_sources, hash_of(source->name), earlier);
-    table_add(&user_sources, hash_of(source->name), source);
+        table_remove(&user_sources, hash_address(source->name), earlier);
+    table_add(&user_sources, hash_address(source->name), source);
     runtime_unlock();
     return source;
 }
@@ -56,7 +51,7 @@ Source *source_find(const char *name, bool library)
         return source_of_library(name);
     const Symbol *symbol = symbol_from(name);
     runtime_lock();
-    Source *source = table_find(&user_sources, hash_of(symbol), has_name, symbol);
+    Source *source = table_find(&user_sources, hash_address(symbol), has_name, symbol);
     runtime_unlock();
     return source;
 }

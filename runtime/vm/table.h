@@ -23,6 +23,11 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 29);
 }
 
+static inline uint64_t hash_address(const void *address)
+{
+    return hash_mix(0, (uintptr_t)address);
+}
+
 uint64_t hash_bytes(const void *bytes, size_t length);
 
 #endif

@@ -188,6 +188,8 @@ Type *type_where_all(Type *const *variables, size_t count, Type *type);
 /* `type` under the `where`s that `wrapped` starts with. */
 Type *type_rewrap(Type *type, Type *wrapped);
 bool type_mentions(Value type, const Type *variable);
+/* Gives the value, or raises TypeError if it is neither. */
+Type *type_or_variable(const char *context, Value value);
 
 /* What dispatch sees: the type of a value, or `Type{T}` for a type T. */
 static inline Type *dispatch_type_of(Value value)

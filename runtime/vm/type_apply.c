@@ -12,7 +12,7 @@ typedef struct Substitution {
 
 static Value substitute(Value value, const Substitution *substitution);
 
-static Type *require_type(const char *context, Value value)
+Type *type_or_variable(const char *context, Value value)
 {
     if (!is_type(value) && type_of(value) != type_variable)
         error_raise_type(context, type_type, value);
@@ -31,7 +31,7 @@ static Value value_of_variable(Type *variable, const Substitution *substitution)
 /* The variable is renamed, so that it captures none in the values. */
 static Type *substitute_where(const Type *type, const Substitution *substitution)
 {
-    Type *upper = require_type("a bound", substitute(type->variable->upper, substitution));
+    Type *upper = type_or_variable("a bound", substitute(type->variable->upper, substitution));
     Value fresh = type_variable_new(type->variable->name, upper);
     const Substitution inner = {&type->variable, &fresh, 1, substitution};
     return type_where(fresh, substitute(type->body, &inner));
@@ -40,7 +40,7 @@ static Type *substitute_where(const Type *type, const Substitution *substitution
 static Type *union_checked(const Value *members, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        require_type("Union", members[i]);
+        type_or_variable("Union", members[i]);
     return type_union_of((Type *const *)members, count);
 }
 
@@ -54,7 +54,7 @@ static Value substitute(Value value, const Substitution *substitution)
     if (type->kind == TYPE_WHERE)
         return substitute_where(type, substitution);
     if (type->kind == TYPE_VARARG)
-        return type_vararg_of(require_type("Vararg", substitute(type->body, substitution)),
+        return type_vararg_of(type_or_variable("Vararg", substitute(type->body, substitution)),
                               substitute(type->length, substitution));
     Value *parameters = HEAP_ARRAY(Value, type->count);
     for (uint32_t i = 0; i < type->count; i++)
@@ -114,7 +114,7 @@ static Type *apply_vararg(const Value *parameters, size_t count)
 {
     if (count < 1 || count > 2)
         error_raise_message("ErrorException", "Vararg takes one or two parameters");
-    return type_vararg_of(require_type("Vararg", parameters[0]), count == 2 ? parameters[1] : NULL);
+    return type_vararg_of(type_or_variable("Vararg", parameters[0]), count == 2 ? parameters[1] : NULL);
 }
 
 Value type_apply(Value head, const Value *parameters, size_t count)
@@ -139,7 +139,7 @@ Value type_apply(Value head, const Value *parameters, size_t count)
                         parameters[i]);
     }
     if (!count)
-        return require_type("Type{...} expression", head);
+        return type_or_variable("Type{...} expression", head);
     if (body->family && type_unwrap(body->family->wrapper) == body && count == body->count &&
         head == body->family->wrapper)
         return type_instantiate(body->family, parameters, count);

@@ -4,16 +4,9 @@
 #include "runtime/vm/layout.h"
 #include "runtime/vm/subtype.h"
 
-static Type *require_type(const char *context, Value value)
-{
-    if (!is_type(value) && type_of(value) != type_variable)
-        error_raise_type(context, type_type, value);
-    return value;
-}
-
 static Type *require_data_type(const char *context, Value value)
 {
-    Type *body = type_unwrap(require_type(context, value));
+    Type *body = type_unwrap(type_or_variable(context, value));
     if (body->kind != TYPE_DATA)
         error_raise_type(context, type_data_type, value);
     return body;
@@ -21,7 +14,7 @@ static Type *require_data_type(const char *context, Value value)
 
 DEFINE_INTRINSIC(subtype)
 {
-    return box_bool(subtype(require_type("<:", arguments[0]), require_type("<:", arguments[1])));
+    return box_bool(subtype(type_or_variable("<:", arguments[0]), type_or_variable("<:", arguments[1])));
 }
 
 DEFINE_INTRINSIC(apply_type)
@@ -31,17 +24,17 @@ DEFINE_INTRINSIC(apply_type)
 
 DEFINE_INTRINSIC(type_variable)
 {
-    return type_variable_new(arguments[0], require_type("the bound of a type variable", arguments[1]));
+    return type_variable_new(arguments[0], type_or_variable("the bound of a type variable", arguments[1]));
 }
 
 DEFINE_INTRINSIC(type_where)
 {
-    return type_where(arguments[0], require_type("where", arguments[1]));
+    return type_where(arguments[0], type_or_variable("where", arguments[1]));
 }
 
 DEFINE_INTRINSIC(type_join)
 {
-    return type_join(require_type("typejoin", arguments[0]), require_type("typejoin", arguments[1]));
+    return type_join(type_or_variable("typejoin", arguments[0]), type_or_variable("typejoin", arguments[1]));
 }
 
 DEFINE_INTRINSIC(supertype)
@@ -51,7 +44,7 @@ DEFINE_INTRINSIC(supertype)
 
 DEFINE_INTRINSIC(type_parameters)
 {
-    const Type *body = type_unwrap(require_type("type parameters", arguments[0]));
+    const Type *body = type_unwrap(type_or_variable("type parameters", arguments[0]));
     return tuple_new(body->parameters, body->count);
 }
 
@@ -78,26 +71,26 @@ DEFINE_INTRINSIC(is_concrete)
 
 DEFINE_INTRINSIC(is_mutable)
 {
-    const Family *family = type_unwrap(require_type("ismutabletype", arguments[0]))->family;
+    const Family *family = type_unwrap(type_or_variable("ismutabletype", arguments[0]))->family;
     return box_bool(family && (family->form == FORM_MUTABLE || family->form == FORM_OPAQUE));
 }
 
 DEFINE_INTRINSIC(is_bits)
 {
-    Type *type = require_type("isbitstype", arguments[0]);
+    Type *type = type_or_variable("isbitstype", arguments[0]);
     const Layout *cell = cell_layout(type);
     return box_bool(type->concrete && cell->in_place && cell->first_reference < 0);
 }
 
 DEFINE_INTRINSIC(cell_size)
 {
-    return box_int(cell_layout(require_type("sizeof", arguments[0]))->size);
+    return box_int(cell_layout(type_or_variable("sizeof", arguments[0]))->size);
 }
 
 DEFINE_INTRINSIC(return_type)
 {
     for (size_t i = 0; i < count; i++)
-        require_type("return_type", arguments[i]);
+        type_or_variable("return_type", arguments[i]);
     return vm_options.compiler ? vm_options.compiler->return_type((Type *const *)arguments, count) : type_any;
 }
 
