@@ -5,14 +5,14 @@ import sys
 import textwrap
 import time
 
-from bench import hosts, language, reporting, sampling, saving
+from bench import hosts, language, lua, reporting, sampling, saving
 from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
     sampling.first, sampling.pause, sampling.sampler, sampling.idle, sampling.undisturbed, sampling.lockstep,
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
-    hosts.lua, hosts.record,
+    lua.lua, hosts.record,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
 # These take minutes, and run only when they are named.
 LONG_SECTIONS = ("hour",)
