@@ -5,11 +5,12 @@ import sys
 import textwrap
 import time
 
-from bench import hosts, language, lua, reporting, sampling, saving
+from bench import hosts, language, lua, overhead, reporting, sampling, saving
 from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
-    sampling.first, sampling.pause, sampling.sampler, sampling.idle, sampling.undisturbed, sampling.lockstep,
+    sampling.first, sampling.pause, overhead.sampler, overhead.spare, overhead.crowded,
+    sampling.idle, sampling.undisturbed, sampling.lockstep,
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
     lua.lua, hosts.record,

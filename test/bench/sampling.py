@@ -1,11 +1,8 @@
 """What sampling costs, and how true it is."""
 
-import os
 import re
 import subprocess
-import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 from bench.measure import (LAPSE, WORKLOADS, YARDSTICK, Failure, against_julia, at_least, at_most, both, figure,
@@ -31,22 +28,6 @@ def pause():
     yield at_most("32 frames, above that floor", lapse.line("depth 32")["pause_us"] - floor, 4, "µs")
     yield at_least("stacks walked at 1000 Hz", workload("rate.jl").line("cpu")["walked_hz"], 950, "Hz",
                    julia and julia.line("depth 32")["rate_hz"])
-
-
-def keep_cores_busy(stack, count):
-    for _ in range(count):
-        spinner = stack.enter_context(process.start([sys.executable, "-c", "while True: pass"]))
-        stack.callback(process.kill, spinner)
-
-
-def sampler():
-    """The sampler thread's own CPU time beside the pause, 32 frames deep"""
-    for name, others in (("a spare core", 0), ("every core busy", len(os.sched_getaffinity(0)) - 1)):
-        with ExitStack() as stack:
-            keep_cores_busy(stack, others)
-            figures = workload("rate.jl").line("cpu")
-        yield figure(f"{name}: CPU for a sample", figures["sampler_us"], "µs")
-        yield figure(f"{name}: pause", figures["pause_us"], "µs")
 
 
 def context_switches(process_id):
