@@ -82,17 +82,10 @@ static size_t take_stack(const adopted_thread *thread, queued_record *record, co
     return size + detach(walk, copy, (size_t)(thread->queue + QUEUE_BYTES - FRAMES_ROOM - copy));
 }
 
-static bool tick_was_in_kernel(adopted_thread *thread)
-{
-    uint64_t before = thread->kernel_ns;
-    thread->kernel_ns = pulse_own_kernel_ns();
-    return thread->kernel_ns > before;
-}
-
 void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *signal_context)
 {
     const lapse_clock clock = thread->clock;
-    if (!clock || (clock == LAPSE_CLOCK_PERF && !from_perf && !tick_was_in_kernel(thread)))
+    if (!clock || (clock == LAPSE_CLOCK_PERF && !from_perf && !pulse_tick_was_in_kernel(&thread->kernel_ns)))
         return;
     thread->missed_pulses += from_perf;
     const uint64_t cpu_ns = pulse_own_cpu_ns();

@@ -8,7 +8,7 @@ HANDLER_SOURCES := $(addprefix $(SAMPLER)/,capture.c context-$(CPU)-$(SYSTEM).c 
 
 SUSPENDING_SOURCES := coarse-clock.c images-announced.c suspend.c
 SAMPLER_SOURCES_linux := anchor-$(CPU).S images-elf.c proc-linux.c rules-dwarf.c signals-unix.c system-unix.c \
-	adopted.c join.c ledger.c pulse-linux.c transfer-export.c transfer-import.c
+	adopted.c join.c ledger.c pulse-clocks-linux.c pulse-linux.c transfer-export.c transfer-import.c
 SAMPLER_SOURCES_darwin := $(SUSPENDING_SOURCES) anchor-$(CPU).S images-darwin.c records-$(CPU).c \
 	rules-records.c signals-darwin.c system-unix.c
 SAMPLER_SOURCES_win := $(SUSPENDING_SOURCES) anchor-$(CPU)-win.S images-win.c rules-win.c signals-win.c

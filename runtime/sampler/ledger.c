@@ -1,4 +1,5 @@
 #include "runtime/sampler/ledger.h"
+#include "runtime/sampler/dues.h"
 #include "runtime/sampler/hash.h"
 #include "runtime/sampler/join.h"
 #include "runtime/sampler/mailbox.h"
@@ -7,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Time that perf did not see waits for a tick in the kernel, which comes after 4 ms of it on average. What
- * has waited for this long was lost in some other way, and goes to the next stack. */
-enum { LONGEST_UNSEEN_NS = 40000000 };
-/* perf's clock may run ahead of the CPU clock, as when a hypervisor takes the CPU away. */
-enum { ADVANCE_INTERVALS = 2 };
 /* A thread that is off the CPU for less than this part of the time is not asked why. */
 enum { HELD_BACK_PART = 8 };
 enum { SYSTEM_NAME_BYTES = 16 };
@@ -21,9 +17,8 @@ typedef struct ledger {
     uint64_t stacks, stacks_at_visit;
     bool follows_name;
 
-    /* On a CPU. `charged_ns` is the reading of the CPU clock up to which samples account for the time. */
-    int64_t charged_ns;
-    uint64_t pulsed_ns;
+    /* On a CPU. */
+    dues dues;
     kept_stack latest, latest_in_kernel;
     store unjoined; /* the samples that await the host's frames */
 
@@ -80,20 +75,6 @@ void ledger_follow_name(const adopted_thread *thread)
 
 /* ---- Time on a CPU ---- */
 
-static int64_t weigh(const adopted_thread *thread, const queued_record *record, const tick *now)
-{
-    ledger *self = thread->ledger;
-    const int64_t interval = (int64_t)now->interval_ns, owed_ns = (int64_t)record->cpu_ns - self->charged_ns;
-    int64_t units = owed_ns > 0 ? owed_ns / interval : 0;
-    if (record->kind == QUEUED_USER_STACK && owed_ns < LONGEST_UNSEEN_NS + interval) {
-        self->pulsed_ns += record->count * thread->pulse.period_ns;
-        units = owed_ns > -ADVANCE_INTERVALS * interval ? (int64_t)self->pulsed_ns / interval : 0;
-        self->pulsed_ns %= now->interval_ns;
-    }
-    self->charged_ns += units * interval;
-    return units;
-}
-
 static void read_stack(const adopted_thread *thread, queued_record *record, const tick *now)
 {
     static lapse_entry entries[STACK_ENTRY_LIMIT];
@@ -107,7 +88,9 @@ static void read_stack(const adopted_thread *thread, queued_record *record, cons
     kept_stack_set(&self->latest, walk, false);
     if (record->kind == QUEUED_TICK_STACK && thread->clock == LAPSE_CLOCK_PERF && !thread->request)
         kept_stack_set(&self->latest_in_kernel, walk, false);
-    int64_t units = weigh(thread, record, now);
+    const uint64_t pulsed_ns =
+        record->kind == QUEUED_USER_STACK ? record->count * thread->pulse.period_ns : 0;
+    int64_t units = dues_weigh(&self->dues, record->cpu_ns, pulsed_ns, now->interval_ns);
     self->stacks++;
     now->store->stats.stacks_walked += units > 0;
     now->store->stats.clocks |= thread->clock;
@@ -239,7 +222,7 @@ void ledger_begin(adopted_thread *thread, const tick *now)
     self->looked_ns = now->now_ns;
     self->looked_cpu_ns = target_cpu_ns(thread->pulse.target);
     self->away_ns = (int64_t)(hash_add(thread->id, now->now_ns) % now->interval_ns);
-    self->charged_ns = (int64_t)self->looked_cpu_ns - self->away_ns;
+    self->dues.charged_ns = (int64_t)self->looked_cpu_ns - self->away_ns;
     self->away_state = LAPSE_STATE_RUNNING;
 }
 
@@ -275,7 +258,7 @@ void ledger_end(adopted_thread *thread, const tick *now)
     count_time_away(thread, now);
     if (now->mode == LAPSE_MODE_WALL)
         pay_time_away(thread, now);
-    int64_t units = ((int64_t)self->looked_cpu_ns - self->charged_ns) / (int64_t)now->interval_ns;
+    int64_t units = dues_weigh(&self->dues, self->looked_cpu_ns, 0, now->interval_ns);
     /* More than the rest of one period is time that perf did not see. */
     const kept_stack *last =
         units > 1 && self->latest_in_kernel.stack.length ? &self->latest_in_kernel : &self->latest;

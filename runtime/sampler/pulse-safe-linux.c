@@ -1,5 +1,5 @@
-/* The part of pulse.h that the sampling handler uses. */
-#include "runtime/sampler/pulse.h"
+/* The part of pulse-clocks.h that the sampling handler uses. */
+#include "runtime/sampler/pulse-clocks.h"
 
 #include <time.h>
 
@@ -18,8 +18,9 @@ uint64_t pulse_own_cpu_ns(void)
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
-uint64_t pulse_own_kernel_ns(void)
+bool pulse_tick_was_in_kernel(uint64_t *kernel_ns)
 {
-    uint64_t user_ns = read_clock(OWN_USER_TICKS_CLOCK);
-    return read_clock(OWN_TICKS_CLOCK) - user_ns;
+    const uint64_t before = *kernel_ns, user_ns = read_clock(OWN_USER_TICKS_CLOCK);
+    *kernel_ns = read_clock(OWN_TICKS_CLOCK) - user_ns;
+    return *kernel_ns > before;
 }

@@ -2,6 +2,7 @@
 #include "runtime/sampler/handler-unix.h"
 #include "runtime/sampler/lock.h"
 #include "runtime/sampler/proc-linux.h"
+#include "runtime/sampler/pulse-clocks.h"
 #include "runtime/sampler/signals.h"
 #include "runtime/sampler/system.h"
 
@@ -223,15 +224,8 @@ void target_watch(target *self, uint64_t period_ns)
         timer_delete(self->timer);
         self->has_timer = false;
     } else if (period_ns && !self->has_timer) {
-        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                                 .sigev_signo = HANDLER_SIGNAL,
-                                 .sigev_value.sival_ptr = &handler_previous,
-                                 ._sigev_un._tid = self->thread};
-        const struct itimerspec times = {.it_interval = timespec_of(period_ns),
-                                         .it_value = timespec_of(1000)};
-        self->has_timer = timer_create(self->clock, &event, &self->timer) == 0;
-        if (self->has_timer)
-            timer_settime(self->timer, 0, &times, NULL);
+        self->has_timer = pulse_timer_start(self->clock, self->thread, HANDLER_SIGNAL, &handler_previous,
+                                            period_ns, &self->timer);
     }
 }
 
