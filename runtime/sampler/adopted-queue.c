@@ -13,6 +13,7 @@ enum {
 };
 
 SYSTEM_THREAD_LOCAL adopted_thread *adopted_self;
+SYSTEM_THREAD_LOCAL lapse_origin adopted_origin;
 
 static size_t smaller(size_t a, size_t b)
 {
@@ -82,6 +83,16 @@ static size_t take_stack(const adopted_thread *thread, queued_record *record, co
     return size + detach(walk, copy, (size_t)(thread->queue + QUEUE_BYTES - FRAMES_ROOM - copy));
 }
 
+void adopted_request(adopted_thread *thread, const cpu_registers *registers, bool is_waiting)
+{
+    const uintptr_t low = registers->value[CPU_SP];
+    adopted_origin =
+        (lapse_origin){registers->value[CPU_PC], low,
+                       range_holds(thread->stack, low, 1) ? thread->stack.high : low, is_waiting};
+    thread->awaits_frames = true;
+    thread->request(thread->request_data);
+}
+
 void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *signal_context)
 {
     const lapse_clock clock = thread->clock;
@@ -98,8 +109,9 @@ void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *sig
     thread->missed_pulses = 0;
     publish(thread, record, take_stack(thread, record, signal_context));
     if (thread->request) {
-        thread->awaits_frames = true;
-        thread->request(thread->request_data);
+        cpu_registers registers;
+        cpu_registers_from_signal(&registers, signal_context);
+        adopted_request(thread, &registers, false);
     }
     thread->rest_until_cpu_ns = cpu_ns + PAUSE_PARTS * (pulse_own_cpu_ns() - cpu_ns);
 }

@@ -158,6 +158,29 @@ lapse_status lapse_thread_release(void)
     return LAPSE_OK;
 }
 
+lapse_status lapse_thread_request_in_waits(void)
+{
+    if (!adopted_self || !adopted_self->request)
+        return LAPSE_ERROR_STATE;
+    adopted_self->requests_in_waits = true;
+    return LAPSE_OK;
+}
+
+lapse_origin lapse_request_origin(void)
+{
+    return adopted_origin;
+}
+
+lapse_status lapse_thread_rest(uint64_t nanoseconds)
+{
+    if (nanoseconds > LAPSE_LONGEST_INTERVAL_NS)
+        return LAPSE_ERROR_ARGUMENT;
+    if (!adopted_self)
+        return LAPSE_ERROR_STATE;
+    adopted_self->rest_until_cpu_ns = pulse_own_cpu_ns() + nanoseconds;
+    return LAPSE_OK;
+}
+
 lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_t count)
 {
     if ((count && !frames) || count > LAPSE_MOST_HOST_FRAMES)

@@ -37,9 +37,9 @@ typedef struct adopted_thread {
 
     _Atomic size_t queue_end;
     _Atomic lapse_clock clock; /* zero while the thread is not being sampled */
+    atomic_bool requests_in_waits, awaits_frames;
 
     /* The thread's own. */
-    volatile bool awaits_frames;
     uint64_t missed_pulses, rest_until_cpu_ns, kernel_ns;
 
     /* Under LOCK_SAMPLER. */
@@ -50,6 +50,12 @@ typedef struct adopted_thread {
 
 /* Null in a thread that is not adopted. */
 extern SYSTEM_THREAD_LOCAL adopted_thread *adopted_self;
+
+/* What lapse_request_origin gives. */
+extern SYSTEM_THREAD_LOCAL lapse_origin adopted_origin;
+
+/* Asks a host that has a request for its frames. */
+void adopted_request(adopted_thread *thread, const cpu_registers *registers, bool is_waiting);
 
 /* The thread itself calls these two, the first from the handler. */
 void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *signal_context);

@@ -31,11 +31,13 @@ static bool lies_in(const lapse_entry *entry, const native_function *function)
     return range_holds(function->extent, entry->value - (entry->kind == LAPSE_ENTRY_RETURN), 1);
 }
 
-/* Of the first `left` entries, the number that lie inside the outermost frame of a function; or `left`. */
-static size_t count_inside(const lapse_stack *native, size_t left, uintptr_t address)
+/* The position of the outermost frame of a function among some entries; or `end` if it has none there. */
+static size_t find_call(const lapse_stack *native, size_t start, size_t end, uintptr_t address)
 {
+    if (!address)
+        return end;
     const native_function *function = function_at(address, false);
-    for (size_t i = left; i-- > 0;) {
+    for (size_t i = end; i-- > start;) {
         const lapse_entry *entry = &native->entries[i];
         /* Another library may have taken the place of the one that was remembered. */
         if (lies_in(entry, function) && entry->owner != function->owner)
@@ -43,22 +45,50 @@ static size_t count_inside(const lapse_stack *native, size_t left, uintptr_t add
         if (lies_in(entry, function))
             return i;
     }
-    return left;
+    return end;
+}
+
+/* The joined stack is written backwards, from its root. */
+typedef struct {
+    const lapse_stack *native;
+    size_t left; /* the native entries that are not yet written */
+    lapse_entry *first;
+} merger;
+
+static void write_native_down_to(merger *self, size_t position)
+{
+    while (self->left > position)
+        *--self->first = self->native->entries[--self->left];
+}
+
+/* Writes frames among which there is no boundary, outside the native entries before `start`. */
+static void write_hosted(merger *self, const lapse_host_frame *frames, size_t count, size_t start)
+{
+    for (size_t i = count; i-- > 0;) {
+        write_native_down_to(self, find_call(self->native, start, self->left, frames[i].native));
+        *--self->first = (lapse_entry){frames[i].line, frames[i].function, LAPSE_ENTRY_MARKER};
+    }
 }
 
 /* It goes from the root, where the two agree even if calls have begun or ended since the native stack. */
 void join_stacks(kept_stack *joined, const lapse_stack *native, const lapse_host_frame *frames, size_t count)
 {
     static lapse_entry entries[JOINED_LIMIT];
-    size_t left = native->length;
-    for (size_t i = count; i-- > 0;) {
-        size_t inside = frames[i].native ? count_inside(native, left, frames[i].native) : left;
-        for (; left > inside; left--)
-            entries[left + i] = native->entries[left - 1];
-        entries[left + i] = (lapse_entry){frames[i].line, frames[i].function, LAPSE_ENTRY_MARKER};
+    merger out = {native, native->length, entries + JOINED_LIMIT};
+    while (count) {
+        size_t inside = count;
+        while (inside && frames[inside - 1].function)
+            inside--;
+        const uintptr_t boundary = inside ? frames[inside - 1].native : 0;
+        const size_t call = find_call(native, 0, out.left, boundary);
+        const bool is_found = call < out.left;
+        write_hosted(&out, frames + inside, count - inside, is_found ? call + 1 : 0);
+        if (is_found)
+            write_native_down_to(&out, call);
+        count = inside && (is_found || !boundary || native->end != LAPSE_END_ROOT) ? inside - 1 : 0;
     }
-    for (size_t i = 0; i < left; i++)
-        entries[i] = native->entries[i];
-    const stack_walk walk = {.entries = entries, .length = native->length + count, .end = native->end};
+    write_native_down_to(&out, 0);
+    const stack_walk walk = {
+        .entries = out.first, .length = (size_t)(entries + JOINED_LIMIT - out.first), .end = native->end};
     kept_stack_set(joined, &walk, false);
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/sampler/mailbox.h"
 
-/* The caller holds LOCK_SAMPLER. Every frame of both is kept, in its order. */
+/* The caller holds LOCK_SAMPLER. `native` may be the stack of `joined`. */
 void join_stacks(kept_stack *joined, const lapse_stack *native, const lapse_host_frame *frames, size_t count);
 
 #endif

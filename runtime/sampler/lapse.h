@@ -134,7 +134,27 @@ LAPSE_API lapse_status lapse_thread_adopt(const char *name, lapse_safe_point_req
 /* Ends the calling thread's adoption, as the thread's own end does. Its samples are kept. */
 LAPSE_API lapse_status lapse_thread_release(void);
 
+/* In wall-clock mode, has the calling thread's request also made when it is found blocked, so that waits get
+ * hosted frames. That request runs on another thread, during which this one may wake. It must not wait for
+ * long, and may call only lapse_request_origin. */
+LAPSE_API lapse_status lapse_thread_request_in_waits(void);
+
 typedef struct {
+    uintptr_t pc;
+    uintptr_t stack_low, stack_high; /* the part of the thread's stack that is in use; empty if not known */
+    bool is_waiting;
+} lapse_origin;
+
+/* For a request to call: where its thread was. */
+LAPSE_API lapse_origin lapse_request_origin(void);
+
+/* Takes no stack of the calling thread for this much of its CPU time, which the next one then stands for.
+ * With it a host whose frames are slow to list keeps its overhead down. */
+LAPSE_API lapse_status lapse_thread_rest(uint64_t nanoseconds);
+
+typedef struct {
+    /* Zero makes a boundary, such as the call that resumes a coroutine. It is not shown, the frames outside
+     * it stay outside it, and those inside are left out of a whole stack that has no such call. */
     lapse_function function;
     uint32_t line;
     /* Any address in the native function that runs this frame. The frame goes just inside the next call of

@@ -21,6 +21,7 @@ typedef struct ledger {
     dues dues;
     kept_stack latest, latest_in_kernel;
     store unjoined; /* the samples that await the host's frames */
+    bool latest_is_unjoined, blocked_is_unjoined;
 
     /* Off it, in wall-clock mode. `away_state` is LAPSE_STATE_RUNNING unless the thread was last seen off. */
     uint64_t looked_ns, looked_cpu_ns;
@@ -86,6 +87,7 @@ static void read_stack(const adopted_thread *thread, queued_record *record, cons
     }
     mailbox_take(&record->box);
     kept_stack_set(&self->latest, walk, false);
+    self->latest_is_unjoined = thread->request;
     if (record->kind == QUEUED_TICK_STACK && thread->clock == LAPSE_CLOCK_PERF && !thread->request)
         kept_stack_set(&self->latest_in_kernel, walk, false);
     const uint64_t pulsed_ns =
@@ -101,13 +103,19 @@ static void read_stack(const adopted_thread *thread, queued_record *record, cons
 static void join_frames(const adopted_thread *thread, const lapse_host_frame *frames, size_t count,
                         const tick *now)
 {
+    static kept_stack joined;
     ledger *self = thread->ledger;
+    if (self->latest_is_unjoined)
+        join_stacks(&self->latest, &self->latest.stack, frames, count);
+    if (self->blocked_is_unjoined)
+        join_stacks(&self->blocked, &self->blocked.stack, frames, count);
+    self->latest_is_unjoined = self->blocked_is_unjoined = false;
     lapse_snapshot *waiting = snapshot_of(&self->unjoined, now->interval_ns);
     for (size_t i = 0; waiting && i < waiting->sample_count; i++) {
         const lapse_sample *sample = &waiting->samples[i];
-        join_stacks(&self->latest, &waiting->stacks[sample->stack], frames, count);
-        charge(thread, now->store, &self->latest.stack, LAPSE_STATE_RUNNING,
-               (int64_t)(sample->weight / now->interval_ns), sample->time_ns, now);
+        join_stacks(&joined, &waiting->stacks[sample->stack], frames, count);
+        charge(thread, now->store, &joined.stack, sample->state, (int64_t)(sample->weight / now->interval_ns),
+               sample->time_ns, now);
     }
     if (waiting)
         store_clear(&self->unjoined);
@@ -140,7 +148,9 @@ static void pay_time_away(const adopted_thread *thread, const tick *now)
     bool blocked = self->away_state != LAPSE_STATE_RUNNING && self->away_state != LAPSE_STATE_RUNNABLE;
     int64_t units = self->away_ns > 0 ? self->away_ns / (int64_t)now->interval_ns : 0;
     self->away_ns -= units * (int64_t)now->interval_ns;
-    charge(thread, now->store, blocked ? &self->blocked.stack : &self->latest.stack,
+    bool is_unjoined = blocked ? self->blocked_is_unjoined : self->latest_is_unjoined;
+    charge(thread, is_unjoined ? &self->unjoined : now->store,
+           blocked ? &self->blocked.stack : &self->latest.stack,
            blocked ? self->away_state : LAPSE_STATE_RUNNABLE, units, self->looked_ns, now);
 }
 
@@ -160,7 +170,7 @@ static bool has_run_again(const adopted_thread *thread)
     return target_cpu_ns(thread->pulse.target) != thread->ledger->looked_cpu_ns;
 }
 
-static lapse_state look_at(const adopted_thread *thread, const tick *now)
+static lapse_state look_at(adopted_thread *thread, const tick *now)
 {
     if (has_run_again(thread))
         return LAPSE_STATE_RUNNING;
@@ -168,12 +178,19 @@ static lapse_state look_at(const adopted_thread *thread, const tick *now)
     if (status == TARGET_DISPLACED || status == TARGET_READY)
         return status == TARGET_READY ? LAPSE_STATE_RUNNABLE : LAPSE_STATE_RUNNING;
     stack_walk walk = {.stack = thread->stack, .interrupted = true, .end = LAPSE_END_NO_RULE};
-    if (target_blocked_registers(thread->pulse.target, &walk.registers))
-        walk_to_end(&walk);
-    else if (status != TARGET_UNKNOWN)
+    const bool has_registers = target_blocked_registers(thread->pulse.target, &walk.registers);
+    if (!has_registers && status != TARGET_UNKNOWN)
         return LAPSE_STATE_RUNNING; /* it has just woken */
+    const bool is_requested = thread->requests_in_waits;
+    if (is_requested) {
+        read_queue(thread, now); /* frames from before the wait are not its own */
+        adopted_request(thread, &walk.registers, true);
+    }
+    if (has_registers)
+        walk_to_end(&walk);
     if (has_run_again(thread))
         return LAPSE_STATE_RUNNING;
+    thread->ledger->blocked_is_unjoined = is_requested;
     if (walk.length)
         kept_stack_set(&thread->ledger->blocked, &walk, false);
     else
@@ -183,7 +200,7 @@ static lapse_state look_at(const adopted_thread *thread, const tick *now)
 }
 
 /* The time away since the last look goes to the wait that has just ended, or else to the next one seen. */
-static void follow_waits(const adopted_thread *thread, const tick *now)
+static void follow_waits(adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
     bool was_away = self->away_state != LAPSE_STATE_RUNNING;
@@ -219,6 +236,7 @@ void ledger_begin(adopted_thread *thread, const tick *now)
     read_queue(thread, NULL);
     store_clear(&self->unjoined);
     self->latest.stack = self->latest_in_kernel.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
+    self->latest_is_unjoined = self->blocked_is_unjoined = false;
     self->looked_ns = now->now_ns;
     self->looked_cpu_ns = target_cpu_ns(thread->pulse.target);
     self->away_ns = (int64_t)(hash_add(thread->id, now->now_ns) % now->interval_ns);

@@ -63,6 +63,7 @@ Suite *test_suite(void)
     add_misuse_tests(tests);
     add_neighbour_tests(tests);
     add_adoption_tests(tests);
+    add_supply_tests(tests);
     add_transfer_tests(tests);
     return suite;
 }
