@@ -2,6 +2,8 @@
 # make demo         installs missing packages, builds, and profiles an example
 # make testall      installs missing packages, builds, and runs every quick test
 # make install      installs under PREFIX (/usr/local), staged in DESTDIR; `make uninstall` undoes it
+# make dist         builds the source archive of the last commit
+# make deb          installs missing packages, and builds the Debian package
 # make help         lists these targets; test/README.md has those for tests and benchmarks
 # make lint         checks format and style; `make lint/cli/main.c` checks one file
 # make format       formats all C and C++
@@ -43,7 +45,7 @@ include $(wildcard runtime/*/build.mk) jit/build.mk stdlib-profile/build.mk stdl
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 include cli/build.mk $(wildcard integrations/*/build.mk test/*/build.mk) test/build.mk scripts/lint.mk
-include scripts/install.mk
+include scripts/install.mk scripts/package.mk
 
 all: $(BUILD)/settings $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse$(LIBRARY_ENDING) $(PRODUCTS)
 
@@ -72,6 +74,13 @@ $(BUILD)/settings:
 	@printf '%s\n' "$$RECORD" > $@
 
 $(SHIM): $(BUILD)/settings
+
+# A program of this build finds the shim even when it is copied elsewhere. What is installed has no such path,
+# since whoever made that directory again could have their code run. A sanitizer calls dlopen from its own
+# library, where only the older kind of run path applies.
+comma := ,
+$(LAPSE) $(C_TESTS): private ALL_LDFLAGS += $(if $(SHIM),'-Wl$(comma)-rpath$(comma)$(abspath $(BUILD))/lib') \
+    $(if $(SANITIZE),-Wl$(comma)--disable-new-dtags)
 
 $(LIBRARY_OBJECTS): ALL_CFLAGS += $(LIBRARY_CFLAGS)
 

@@ -5,9 +5,12 @@ CLI_LIBS := $(if $(filter unix,$(FAMILY)),-ledit)
 
 $(CLI_OBJECTS) $(addprefix lint/,$(wildcard cli/*.c)): ALL_CPPFLAGS += -DLAPSE_VERSION='"$(VERSION)"'
 
-$(LAPSE): $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/lib/liblapse.a | $(SHIM)
+LAPSE_PARTS := $(CLI_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/lib/liblapse.a
+link_lapse = $(CC) $(ALL_LDFLAGS) $(LAPSE_PARTS) $(CLI_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $(1)
+
+$(LAPSE): $(LAPSE_PARTS) | $(SHIM)
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) $^ $(CLI_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
+	$(call link_lapse,$@)
 
 PRODUCTS += $(LAPSE)
 

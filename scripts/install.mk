@@ -16,9 +16,10 @@ $(BUILD)/lib/$(SONAME): $(BUILD)/lib/liblapse.so
 install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
 install: export PREFIX_OF_PACKAGE = $(PREFIX)
 
-# The command finds what it loads in ../lib, so the layout under PREFIX is fixed.
+# The command finds what it loads in ../lib, so the layout under PREFIX is fixed. It is linked again to leave out
+# the path of the build directory.
 install: all
-	install -D -t "$$ROOT/bin" $(LAPSE)
+	umask 022 && mkdir -p "$$ROOT/bin" && $(call link_lapse,"$$ROOT/bin/lapse")
 	install -D -m 644 -t "$$ROOT/share/man/man1" docs/lapse.1
 	install -D -m 644 -t "$$ROOT/lib" $(BUILD)/lib/liblapse.a $(SHIM) $(PRELOAD)
 	install -m 644 $(BUILD)/lib/liblapse.so "$$ROOT/lib/liblapse.so.$(VERSION)"

@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The loader reads $ORIGIN as the directory of the executable or library that holds this code. The last
- * place is where the shim was built, for a binary that was copied away from it. */
-static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHIM_NAME, SHIM_NAME,
-                                     SHIM_BUILD_DIRECTORY "/" SHIM_NAME};
+/* The loader reads $ORIGIN as the directory of the executable or library that holds this code, and looks
+ * for a bare name in that file's run path and among the system's libraries. */
+static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHIM_NAME, SHIM_NAME};
 
 static const dwarf_shim *shim;
 static char problem[PATH_MAX];

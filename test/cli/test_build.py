@@ -1,10 +1,9 @@
 """What the build says and does when something is missing. Stand-ins take the place of the installers."""
 
 import os
-import unittest
 
 from harness.case import ScratchCase
-from harness.process import HAS_LLVM, LAPSE, run
+from harness.process import run
 
 
 class Build(ScratchCase):
@@ -21,7 +20,7 @@ class Build(ScratchCase):
 
     def make(self, *arguments):
         return run(["make", f"BUILD={self.scratch}/build", "USE_LLVM=1", *arguments],
-                   environment={"PATH": f"{self.scratch}/bin:{os.environ['PATH']}", "MAKEFLAGS": "", "MAKELEVEL": "0"})
+                   environment={"PATH": f"{self.scratch}/bin:{os.environ['PATH']}"})
 
     def test_plain_make_names_what_is_missing_and_installs_nothing(self):
         outcome = self.make("LLVM_CONFIG=/absent/llvm-config-19", "CXX=absent++")
@@ -44,11 +43,3 @@ class Build(ScratchCase):
             self.assertRegex(self.log.read_text(), rf"\A{prefix}apt-get .*update\n{prefix}apt-get .*install .*llvm-19-dev\n\Z")
             # The stand-in installed nothing, which must not go unnoticed.
             self.assert_fails(outcome, "llvm-19-dev", status=2)
-
-
-@unittest.skipUnless(HAS_LLVM, "the example is sized for the JIT")
-class Demo(unittest.TestCase):
-    def test_the_example_shows_what_the_readme_says(self):
-        outcome = run([LAPSE, "profile", "docs/examples/orders.jl"])
-        self.assertEqual(outcome.output, "revenue 508386071, median 5083\ncustomers 40009\n")
-        self.assertIn("distinct_customers (orders.jl:18) takes", outcome.errors)

@@ -5,6 +5,9 @@ from collections import Counter
 
 from harness.process import BUILD
 
+# What `make install` staged for the tests.
+STAGE = BUILD / "test" / "install" / "stage"
+PREFIX = STAGE / "opt" / "lapse"
 SETTINGS = BUILD / "settings"
 unless_sanitized = unittest.skipIf(SETTINGS.exists() and "-fsanitize" in SETTINGS.read_text(),
                                    "a sanitized library loads only into a sanitized program")

@@ -7,11 +7,9 @@ import shutil
 import unittest
 
 from harness.case import ScratchCase
-from harness.native import unless_sanitized
-from harness.process import BUILD, HAS_LLVM, ROOT, run
+from harness.native import PREFIX, STAGE, unless_sanitized
+from harness.process import HAS_LLVM, ROOT, run
 
-STAGE = BUILD / "test" / "install" / "stage"
-PREFIX = STAGE / "opt" / "lapse"
 HOSTS = ROOT / "test" / "install" / "hosts"
 EXAMPLE = ROOT / "docs" / "examples" / "vm.c"
 CC, CXX = shlex.split(os.environ.get("CC", "cc")), shlex.split(os.environ.get("CXX", "c++"))
@@ -46,8 +44,7 @@ class Installed(ScratchCase):
 
     def test_uninstall_leaves_no_file(self):
         shutil.copytree(STAGE, self.scratch / "a copy", symlinks=True)
-        self.output_of("make", "-C", ROOT, "uninstall", f"DESTDIR={self.scratch}/a copy", "PREFIX=/opt/lapse",
-                       MAKEFLAGS="")
+        self.output_of("make", "-C", ROOT, "uninstall", f"DESTDIR={self.scratch}/a copy", "PREFIX=/opt/lapse")
         self.assertEqual([path for path in self.scratch.rglob("*") if not path.is_dir()], [])
 
     def test_the_libraries_export_what_the_headers_declare_and_no_more(self):

@@ -21,10 +21,7 @@ private_apt() {
 
 # The machine's own Debian archive, as entries of one type.
 list_sources() {
-    # shellcheck disable=SC2016 # apt fills these in
-    apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' 'Created-By: Packages' |
-        grep " $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)\(-security\|-updates\)\?$" | sort -u |
-        sed "s/.*/$1 [arch=arm64] & main/" >"$state/sources.list"
+    sh scripts/debian-sources.sh | sed "s/.*/$1 [arch=arm64] & main/" >"$state/sources.list"
     private_apt update
 }
 
