@@ -1,0 +1,1 @@
+println(sum(sqrt(i) for i in 1:5_000_000))
