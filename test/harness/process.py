@@ -15,7 +15,7 @@ LAPSE = str(BUILD / "bin" / "lapse")
 HAS_LLVM = os.environ.get("LAPSE_USE_LLVM", "1") == "1"
 MODES = ("no", "auto", "all") if HAS_LLVM else ("auto",)
 # A make that a test starts is no part of the one that runs the tests.
-INHERITED = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")}
+NOT_INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")
 
 # Multiplies every time limit, for slow builds.
 patience = 1.0
@@ -53,8 +53,9 @@ def decode(data):
 
 def start(command, *, directory=ROOT, environment=None, **streams):
     """Starts the command in a process group of its own, for `kill` to end."""
+    inherited = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
     process = subprocess.Popen([str(word) for word in command], cwd=directory, start_new_session=True,
-                               env={**INHERITED, **(environment or {})}, **streams)
+                               env={**inherited, **(environment or {})}, **streams)
     started.append(process)
     return process
 
