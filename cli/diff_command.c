@@ -14,7 +14,7 @@ typedef struct {
 
 static const char *set_share(const char *percent, double *share)
 {
-    *share = options_number(percent) / 100;
+    *share = options_percent(percent) / 100;
     return *share >= 0 && isfinite(*share) ? NULL : "a number, 0 or more";
 }
 

@@ -1,6 +1,6 @@
 /* The `lapse` command. */
 #include "cli/diff_command.h"
-#include "cli/options.h"
+#include "cli/operand.h"
 #include "cli/profile_command.h"
 #include "cli/program.h"
 #include "cli/record_command.h"
@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name, *help;
@@ -95,6 +96,14 @@ static void run_snippets(const Program *program)
         vm_run_source(module_main, source_new("none", *code, strlen(*code)), false);
 }
 
+/* A bare word that names no file is more likely a mistyped subcommand, or one that came after an option. */
+static void check_file(const char *path)
+{
+    if (!operand_check_source(&command, path) && !strpbrk(path, "./") && access(path, F_OK) != 0)
+        options_refuse(&command,
+                       "there is no file '%s'; a subcommand comes first, and is one that --help lists", path);
+}
+
 static int run_program(int argc, char **argv)
 {
     const char *snippets[argc + 1];
@@ -109,6 +118,7 @@ static int run_program(int argc, char **argv)
     } else if (next < argc) {
         program->body = program_include_file;
         program->file = argv[next++];
+        check_file(program->file);
     } else {
         program->body = repl_run;
     }

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
@@ -9,7 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 64, OPERAND_CODE = 1, FIRST_LONG_CODE = 256, TERM_WIDTH = 26 };
+enum {
+    MOST_OPTIONS = 64,
+    OPERAND_CODE = 1,
+    FIRST_LONG_CODE = 256,
+    TERM_WIDTH = 26,
+    LONGEST_COMPLAINT = 8192
+};
 
 static const Option help_option = {"help", 'h', NULL, "Print this help and exit", NULL};
 
@@ -42,11 +49,35 @@ static const Option *find_option(const Grammar *grammar, int code)
     return NULL;
 }
 
-double options_number(const char *text)
+typedef struct {
+    const char *name; /* a null one ends a list of them */
+    double size;
+} Unit;
+
+static double read_quantity(const char *text, const Unit *units)
 {
     char *end = NULL;
     double number = strtod(text, &end);
-    return *end || end == text ? NAN : number;
+    for (const Unit *unit = units; unit->name && end != text; unit++)
+        if (strcmp(end, unit->name) == 0)
+            return number * unit->size;
+    return NAN;
+}
+
+double options_number(const char *text)
+{
+    return read_quantity(text, (const Unit[]){{"", 1}, {0}});
+}
+
+double options_seconds(const char *text)
+{
+    return read_quantity(
+        text, (const Unit[]){{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {0}});
+}
+
+double options_percent(const char *text)
+{
+    return read_quantity(text, (const Unit[]){{"", 1}, {"%", 1}, {0}});
 }
 
 void options_print_row(const char *term, const char *meaning)
@@ -80,10 +111,14 @@ void options_refuse(const Command *command, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s: ", command->name);
-    vfprintf(stderr, format, arguments);
-    fprintf(stderr, "\nTry '%s --help'.\n", command->name);
+    char complaint[LONGEST_COMPLAINT];
+    vsnprintf(complaint, sizeof complaint, format, arguments);
     va_end(arguments);
+    /* A file's name may hold what a terminal would obey. */
+    for (char *byte = complaint; *byte; byte++)
+        if (iscntrl((unsigned char)*byte))
+            *byte = '?';
+    fprintf(stderr, "%s: %s\nTry '%s --help'.\n", command->name, complaint, command->name);
     exit(EXIT_USAGE);
 }
 

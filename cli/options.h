@@ -35,8 +35,10 @@ int options_parse(const Command *command, int argc, char **argv, void *settings)
 _Noreturn void options_refuse(const Command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Not a number, which fails every comparison, for text that is none. */
+/* These give NaN, which fails every comparison, for text that is none. */
 double options_number(const char *text);
+double options_seconds(const char *text); /* it may end in us, ms, s, m or h */
+double options_percent(const char *text); /* it may end in % */
 
 /* Prints a row of --help. */
 void options_print_row(const char *term, const char *meaning);

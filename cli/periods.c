@@ -21,21 +21,6 @@ static lapse_profile *unsaved; /* a period whose file could not be written */
 static unsigned saved_count;
 static bool failing, finished;
 
-bool periods_parse(const char *text, double *seconds)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } UNITS[] = {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
-    char *unit = NULL;
-    double number = strtod(text, &unit);
-    *seconds = 0;
-    for (size_t i = 0; i < sizeof UNITS / sizeof *UNITS; i++)
-        if (strcmp(unit, UNITS[i].name) == 0)
-            *seconds = number * UNITS[i].seconds;
-    return *seconds >= 0.1 && *seconds <= 86400;
-}
-
 /* Names sort in order of time, and several processes can share a directory. */
 static char *next_path(const char *directory)
 {

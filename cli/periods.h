@@ -12,9 +12,6 @@ typedef struct {
     lapse_report_options options;
 } Periods;
 
-#define PERIOD_HELP "a time from 100ms to 24h, such as 10s or 5m"
-bool periods_parse(const char *text, double *seconds);
-
 /* Makes the directory if it is missing, and says whether files can be made in it. */
 lapse_status periods_prepare(const char *directory, lapse_message *problem);
 

@@ -29,7 +29,7 @@ static const char *record_waits(const char *value, void *recording)
 static const char *set_interval(const char *value, void *recording)
 {
     uint64_t *interval_ns = &((Recording *)recording)->sampling.interval_ns;
-    return profile_module_interval(options_number(value), interval_ns) ? NULL : PROFILE_DELAY_HELP;
+    return profile_module_interval(options_seconds(value), interval_ns) ? NULL : PROFILE_DELAY_HELP;
 }
 
 static const char *set_file(const char *value, void *recording)
@@ -42,7 +42,8 @@ static const char *set_report(const char *name, const char *value, void *recordi
 
 static Option options[OPTION_ROWS] = {
     {"wall", 'w', NULL, "Sample every thread, running or waiting", record_waits},
-    {"delay", 'd', "SECONDS", "The time between samples; 0.001 by default", set_interval},
+    {"delay", 'd', "SECONDS", "The time between samples, such as 0.01 or 100us; 1ms by default",
+     set_interval},
     {"output", 'o', "FILE", "Write .pb.gz, .folded, .speedscope.json or .html in place of a report",
      set_file},
 };
@@ -66,8 +67,7 @@ static const char *set_report(const char *name, const char *value, void *recordi
 static void check(const Recording *recording)
 {
     lapse_message problem;
-    if (lapse_report_check(LAPSE_STORE_TIME, &recording->report, &problem) != LAPSE_OK)
-        options_refuse(&command, "--%s", problem.text);
+    report_options_check(&command, LAPSE_STORE_TIME, &recording->report);
     if (recording->output && lapse_save_check(recording->output, &problem) != LAPSE_OK)
         options_refuse(&command, "%s", problem.text);
 }

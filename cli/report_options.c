@@ -24,6 +24,21 @@ void report_options_add(Option options[OPTION_ROWS], const char *const *only)
     }
 }
 
+lapse_report_options report_options_for(int descriptor)
+{
+    lapse_report_options options = lapse_report_defaults();
+    options.format = LAPSE_FORMAT_SUMMARY;
+    lapse_report_fit(&options, descriptor);
+    return options;
+}
+
+void report_options_check(const Command *command, lapse_store store, const lapse_report_options *options)
+{
+    lapse_message problem;
+    if (lapse_report_check(store, options, &problem) != LAPSE_OK)
+        options_refuse(command, "--%s", problem.text);
+}
+
 const char *report_options_set(const Command *command, lapse_report_options *options, const char *name,
                                const char *value)
 {

@@ -61,10 +61,8 @@ void saved_parse(Command *command, Option options[OPTION_ROWS], const char *cons
     command->apply_named = set_report_option;
     command->take_operand = take_operand;
     /* Operands only ever move towards the front, over words that have been read. */
-    *settings = (SavedSettings){command, lapse_report_defaults(), .operands = (const char **)argv};
-    settings->report.format = LAPSE_FORMAT_SUMMARY;
+    *settings = (SavedSettings){command, report_options_for(STDOUT_FILENO), .operands = (const char **)argv};
     settings->report.advice = (lapse_advice){"lapse profile", "lapse profile --wall", NULL};
-    lapse_report_fit(&settings->report, STDOUT_FILENO);
     options_parse(command, argc, argv, settings);
     lapse_message problem;
     if (settings->output)

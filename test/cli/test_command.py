@@ -3,7 +3,7 @@
 import signal
 
 from harness.case import ScratchCase
-from harness.process import LAPSE, MODES, finish, run, start_piped
+from harness.process import LAPSE, MODES, ROOT, finish, run, start_piped
 
 SHOW_ARGUMENTS = "println(repr(PROGRAM_FILE), ' ', ARGS)"
 
@@ -26,6 +26,28 @@ class Options(ScratchCase):
             outcome = run([LAPSE, "-e", "println(1)", *options])
             self.assert_fails(outcome, complaint, "lapse --help", status=2)
             self.assertEqual(outcome.output, "")
+
+    def test_a_word_meant_for_a_subcommand_is_sent_there(self):
+        saved = ROOT / "test/formats/saved/time-0.1.pb.gz"
+        for words, complaint in ((["profil", "app.jl"], "no file 'profil'; a subcommand"),
+                                 (["--compile=no", "profile"], "a subcommand comes first"),
+                                 ([LAPSE], "give it to 'lapse record'"), (["profile", LAPSE], "'lapse record'"),
+                                 ([saved], "give it to 'lapse report'"), (["profile", saved], "'lapse report'"),
+                                 (["profile", "--sample-rate=0.5", "app.jl"], "is for --allocs"),
+                                 (["profile", "--every=1s", "-o", "run.html", "app.jl"], "needs a directory"),
+                                 (["--\x1b[2J"], "unknown option '--?[2J'")):
+            self.assert_fails(run([LAPSE, *words], directory=self.scratch), complaint, status=2)
+        self.assertEqual(list(self.scratch.iterdir()), [])
+
+    def test_times_and_percentages_may_have_units(self):
+        program, saved = self.program("sleep(0.05)"), self.scratch / "run.pb.gz"
+        for delay in ("0.002", "2ms", "2000us"):
+            self.assertIn("of 500 asked", run([LAPSE, "profile", "--wall", "-d", delay, "-o", saved, program]).errors)
+        self.assert_fails(run([LAPSE, "profile", "--delay=2kg", program]), "not '2kg'", status=2)
+        self.assertIn("tolerance of 7%", run([LAPSE, "diff", "--tolerance=7%", saved, saved]).output)
+
+    def test_a_directory_gets_no_report(self):
+        self.assertRegex(run([LAPSE, "profile", self.scratch]).errors, r"\AERROR: .*directory\n\Z")
 
     def test_what_follows_the_file_is_the_programs(self):
         self.program(SHOW_ARGUMENTS)

@@ -1,0 +1,150 @@
+#include "cli/profile_session.h"
+
+#include "cli/crash.h"
+#include "cli/options.h"
+#include "cli/periods.h"
+#include "runtime/vm/heap_sampling.h"
+#include "stdlib-profile/module/binding.h"
+#include "stdlib-profile/module/standby.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Static, since the report may be made at exit or after a fatal signal. */
+static ProfileSession settings;
+static Standby reporter;
+static pid_t profiled_process;
+static atomic_flag taken = ATOMIC_FLAG_INIT;
+static lapse_profile *profile;
+static lapse_status profile_status;
+/* What the program has cleared. Whoever works on it takes it out of here. */
+static lapse_profile *_Atomic cleared;
+
+lapse_store profile_session_store(lapse_mode mode)
+{
+    return mode == LAPSE_MODE_ALLOCATIONS ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
+}
+
+/* Empties the store into the profile of all that went before, and hands that over. */
+static lapse_status drain_store(lapse_profile **whole)
+{
+    lapse_profile *latest = NULL;
+    lapse_message problem;
+    bool native_lines = settings.report.C || (settings.output && settings.period == 0);
+    lapse_status status = lapse_profile_drain(profile_session_store(settings.mode), native_lines, &latest);
+    *whole = atomic_exchange(&cleared, NULL);
+    if (!*whole) {
+        *whole = latest;
+    } else if (latest) {
+        status = lapse_profile_extend(*whole, latest, &problem);
+        lapse_profile_free(latest);
+    }
+    if (status != LAPSE_OK) {
+        lapse_profile_free(*whole);
+        *whole = NULL;
+    }
+    return status;
+}
+
+static void keep_cleared_samples(void)
+{
+    lapse_profile *whole = NULL;
+    if (drain_store(&whole) != LAPSE_OK)
+        profile_status = LAPSE_ERROR_MEMORY;
+    cleared = whole;
+}
+
+static void take_profile(void)
+{
+    if (atomic_flag_test_and_set(&taken))
+        return;
+    lapse_stop();
+    if (settings.period > 0)
+        return;
+    if (profile_status == LAPSE_OK)
+        profile_status = drain_store(&profile);
+    if (profile_status == LAPSE_OK && !settings.without_source)
+        profile_status = profile_module_add_sources(profile, settings.output ? NULL : &settings.report);
+}
+
+static bool save_profile(void)
+{
+    lapse_message problem;
+    bool saved = lapse_profile_save(profile, settings.output, &settings.report, &problem) == LAPSE_OK;
+    fprintf(stderr, saved ? "Saved to %s.\n" : "lapse: %s\n", saved ? settings.output : problem.text);
+    return saved;
+}
+
+/* False if samples that were to be saved are lost. */
+static bool print_and_save(void)
+{
+    take_profile();
+    bool saved = settings.period == 0 || periods_finish();
+    /* A signal can come while the first caller is still taking the profile. */
+    if (!profile && profile_status == LAPSE_OK)
+        return saved;
+    fputc('\n', stderr);
+    profile_module_print(profile_status, profile, &settings.report);
+    return !settings.output || (profile && save_profile());
+}
+
+static void print_profile(void)
+{
+    print_and_save();
+}
+
+/* A script must not take a missing or stale file for this run's, so a failed save overrides the program's
+ * status. */
+static void print_at_exit(void)
+{
+    crash_after_backtrace(NULL);
+    if (getpid() != profiled_process)
+        return;
+    fflush(stdout);
+    if (print_and_save())
+        return;
+    fflush(NULL);
+    _exit(EXIT_USAGE);
+}
+
+/* The crash handler's alarm bounds this wait. */
+static void print_after_signal(void)
+{
+    if (standby_request(&reporter))
+        standby_await(&reporter);
+}
+
+static void start_sampling(void)
+{
+    profile_module_check(lapse_settings_set(&settings.sampling));
+    profiled_process = getpid();
+    standby_start(&reporter, print_profile);
+    profile_module_check(lapse_start(settings.mode));
+    if (settings.mode == LAPSE_MODE_ALLOCATIONS)
+        heap_sample_allocations(settings.sample_rate);
+    if (settings.period > 0)
+        profile_module_check(periods_start(&(Periods){settings.output, settings.period, drain_store,
+                                                      !settings.without_source, settings.report}));
+    profile_module_intercept_clear(profile_session_store(settings.mode), keep_cleared_samples);
+    atexit(print_at_exit);
+    crash_after_backtrace(print_after_signal);
+}
+
+static void include_file(void *program)
+{
+    program_include_file(program);
+}
+
+/* The profile is taken before an error is reported, so that it does not show the reporting. */
+void profile_session_run(const Program *program)
+{
+    settings = *(const ProfileSession *)program->data;
+    start_sampling();
+    Thrown *thrown = error_catch(include_file, (void *)program);
+    if (getpid() == profiled_process)
+        take_profile();
+    if (thrown)
+        error_reraise(thrown);
+}
