@@ -78,14 +78,18 @@ void capture_anchored(sampled_thread *thread, uint64_t word)
     fill(box);
 }
 
+void capture_into(mailbox *box, const sampled_thread *thread, const cpu_registers *registers)
+{
+    prepare_interrupted(thread, LAPSE_STATE_RUNNING, registers, box);
+    fill(box);
+}
+
 void capture_interrupted(sampled_thread *thread, const cpu_registers *registers)
 {
-    if (thread->at_exit) {
+    if (thread->at_exit)
         capture_anchored(thread, thread->word);
-        return;
-    }
-    prepare_interrupted(thread, LAPSE_STATE_RUNNING, registers, &thread->stack_box);
-    fill(&thread->stack_box);
+    else
+        capture_into(&thread->stack_box, thread, registers);
 }
 
 void capture_unasked(sampled_thread *thread, uint64_t word, const cpu_registers *registers)

@@ -37,6 +37,15 @@ void cpu_registers_here(cpu_registers *registers);
 /* From the context that the system gives to a signal handler. */
 void cpu_registers_from_signal(cpu_registers *registers, const void *context);
 
+typedef enum {
+    CPU_LANDED_IN_CODE,
+    CPU_LANDED_AFTER_CALL, /* a system call that had run to its end */
+    CPU_LANDED_BLOCKED,    /* in one that the signal interrupted */
+} cpu_landing;
+
+/* Where a signal found the thread, from the same context. Linux only. */
+cpu_landing cpu_landing_of(const void *context);
+
 /* The role of a register that DWARF numbers, or -1. */
 int cpu_role_of(int dwarf_number);
 int cpu_dwarf_number(int role);

@@ -27,10 +27,12 @@ static void answer(sampled_thread *thread, bool is_request, const void *context)
     cpu_registers_from_signal(&registers, context);
     uint64_t word = thread->word;
     if (word_is_hosted(word) && word & WORD_REQUESTED && (is_request || !thread->sending) &&
-        thread_claim_request(thread, word))
+        thread_claim_request(thread, word)) {
+        lease_accept(thread, cpu_landing_of(context));
         capture_interrupted(thread, &registers);
-    else if (!is_request)
+    } else if (!is_request && !lease_serve(thread, &registers, cpu_landing_of(context))) {
         capture_unasked(thread, word, &registers);
+    }
 }
 
 void handler_on_signal(int number, siginfo_t *info, void *context)

@@ -3,6 +3,8 @@
 #define LAPSE_SAMPLER_HANDLER_UNIX_H
 
 #include <signal.h>
+#include <stdint.h>
+#include <time.h>
 
 /* Not SIGPROF, which stays the host's. SIGURG is ignored by default, so one that outlives an exec or a
  * reset of the handlers kills nothing, and debuggers pass it on silently. */
@@ -13,6 +15,14 @@ extern struct sigaction handler_previous;
 
 /* Where the handler last ran, or -1. */
 extern _Atomic int handler_last_cpu;
+
+/* The futex on which the sampler thread sleeps. */
+extern _Atomic uint32_t timer_is_woken;
+
+static inline struct timespec timespec_of(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+}
 
 void handler_on_signal(int number, siginfo_t *info, void *context);
 

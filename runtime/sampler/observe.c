@@ -116,6 +116,13 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
     return (now->mode == LAPSE_MODE_WALL ? observe_wall : observe_cpu)(self, thread, word, ticks, now);
 }
 
+observation observe_leased(observer *self, uint64_t ticks, uint64_t clock_ns, const tick *then)
+{
+    meter_read(&self->meter, clock_ns);
+    self->looked_ns = then->now_ns;
+    return (observation){.running = meter_charge_running(&self->meter, ticks, UINT64_MAX, then->interval_ns)};
+}
+
 observation observe_at_end(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,
                            const tick *now)
 {

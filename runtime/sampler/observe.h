@@ -31,6 +31,8 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
 /* For ticks that were due when sampling of the thread ends. */
 observation observe_at_end(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,
                            const tick *now);
+/* For ticks that a thread with a lease ran for, up to a time at which its CPU clock showed `clock_ns`. */
+observation observe_leased(observer *self, uint64_t ticks, uint64_t clock_ns, const tick *then);
 /* Wall-clock ticks judged by the state word alone. */
 observation observation_of_word(uint64_t word, uint64_t ticks);
 

@@ -23,17 +23,30 @@ void proc_prepare(void)
     has_own_descriptors = close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
 }
 
-static bool read_proc(pid_t thread, const char *name, char text[PROC_TEXT_SIZE])
+static bool read_file(const char *path, char text[PROC_TEXT_SIZE])
 {
-    snprintf(text, PROC_TEXT_SIZE, "/proc/self/task/%d/%s", thread, name);
     /* Not the wrappers: sanitizers keep one account of descriptors for the whole process. */
-    long file = has_own_descriptors ? syscall(SYS_openat, AT_FDCWD, text, O_RDONLY) : -1;
+    long file = has_own_descriptors ? syscall(SYS_openat, AT_FDCWD, path, O_RDONLY) : -1;
     if (file < 0)
         return false;
     long length = syscall(SYS_read, file, text, PROC_TEXT_SIZE - 1);
     syscall(SYS_close, file);
     text[length > 0 ? length : 0] = '\0';
     return length > 0;
+}
+
+static bool read_proc(pid_t thread, const char *name, char text[PROC_TEXT_SIZE])
+{
+    snprintf(text, PROC_TEXT_SIZE, "/proc/self/task/%d/%s", thread, name);
+    return read_file(text, text);
+}
+
+/* It is the number before the slash. */
+long proc_runnable_threads(void)
+{
+    char text[PROC_TEXT_SIZE], *slash = read_file("/proc/loadavg", text) ? strchr(text, '/') : NULL;
+    const char *space = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
+    return space ? strtol(space, NULL, 10) : 0;
 }
 
 /* The time, on its CPU's own clock, up to which a thread has run. Zero on a kernel that does not say. */

@@ -12,6 +12,9 @@
  * neither take a number from the program nor can be closed by it. Without one, nothing is read. */
 void proc_prepare(void);
 
+/* In the whole system, the caller included. Zero if /proc does not say. */
+long proc_runnable_threads(void);
+
 /* As target_observe and target_blocked_registers. `woke_ns` is when the caller last woke. */
 target_status proc_observe(pid_t thread, uint64_t woke_ns);
 bool proc_blocked_registers(pid_t thread, cpu_registers *registers);

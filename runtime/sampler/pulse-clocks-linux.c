@@ -47,17 +47,22 @@ void *pulse_perf_start(pid_t thread, int signal, uint64_t period_ns)
     return page == MAP_FAILED ? NULL : page;
 }
 
-bool pulse_timer_start(clockid_t clock, pid_t thread, int signal, void *value, uint64_t period_ns,
-                       timer_t *timer)
+bool pulse_timer_create(clockid_t clock, pid_t thread, int signal, void *value, timer_t *timer)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = signal,
                              .sigev_value.sival_ptr = value,
                              ._sigev_un._tid = thread};
+    return timer_create(clock, &event, timer) == 0;
+}
+
+bool pulse_timer_start(clockid_t clock, pid_t thread, int signal, void *value, uint64_t period_ns,
+                       timer_t *timer)
+{
     const struct itimerspec times = {
         .it_interval = {(time_t)(period_ns / NS_PER_SECOND), (long)(period_ns % NS_PER_SECOND)},
         .it_value = {.tv_nsec = FIRST_PERIOD_NS}};
-    if (timer_create(clock, &event, timer) != 0)
+    if (!pulse_timer_create(clock, thread, signal, value, timer))
         return false;
     timer_settime(*timer, 0, &times, NULL);
     return true;

@@ -17,7 +17,9 @@ enum { PULSE_EVERY_TICK_NS = 1000000 };
 uint64_t pulse_perf_period_ns(uint64_t interval_ns);
 /* Returns a page whose mapping keeps the clock going, or null. Its signals have the code POLL_IN. */
 void *pulse_perf_start(pid_t thread, int signal, uint64_t period_ns);
-/* Its signals carry `value`. It fires at the first tick, and then once in each period. */
+/* Its signals carry `value`. It is not set yet. */
+bool pulse_timer_create(clockid_t clock, pid_t thread, int signal, void *value, timer_t *timer);
+/* The same, set to fire at the first tick, and then once in each period. */
 bool pulse_timer_start(clockid_t clock, pid_t thread, int signal, void *value, uint64_t period_ns,
                        timer_t *timer);
 

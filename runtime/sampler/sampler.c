@@ -1,14 +1,12 @@
-/* The sampler thread, and the regions in which it runs. LOCK_SAMPLER guards everything here. */
+/* The sampler thread, its schedule, and the threads that it visits. LOCK_SAMPLER guards everything here. */
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/code.h"
 #include "runtime/sampler/hash.h"
 #include "runtime/sampler/lock.h"
-#include "runtime/sampler/names.h"
-#include "runtime/sampler/schedule.h"
 #include "runtime/sampler/signals.h"
 #include "runtime/sampler/track.h"
 
-enum { DEFAULT_INTERVAL_NS = 1000000, STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
+enum { DEFAULT_INTERVAL_NS = 1000000 };
 /* The sampler thread uses at most a quarter of a core. Its credit pays for a first look at many threads.
  * Even on credit it rests after each tick, for its usual share of that tick's cost up to a limit. */
 enum { WORK_PARTS = 4, WORK_CREDIT_NS = 100000000, REST_ON_CREDIT_NS = 120000 };
@@ -17,20 +15,11 @@ enum { SWITCH_NS = 10000 };
 /* Long enough for a thread that is waiting for a CPU to get one. */
 enum { ANSWER_WAIT_NS = 50000000, ANSWER_POLL_NS = 10000 };
 
-/* Adopted threads queue their stacks, so in CPU mode they need a visit only this often. */
-enum { QUEUED_INTERVALS = 16 };
+/* Threads that are adopted or hold a lease queue their stacks, and need a visit only this often. */
+enum { DOZE_TICKS = LEASE_SLOTS * 3 / 4 };
 
-/* The outermost open region that records into one store. */
-typedef struct {
-    uint64_t depth; /* of nesting, from 1; zero if there is none */
-    uint64_t counted_until_ns;
-} region;
-
-static store stores[STORE_COUNT] = {STORE_EMPTY, STORE_EMPTY};
-static store stashed;
-static bool has_stashed;
-static region regions[STORE_COUNT];
-static uint64_t depth;
+static store stores[] = {[LAPSE_STORE_TIME] = STORE_EMPTY, [LAPSE_STORE_ALLOCATIONS] = STORE_EMPTY};
+static bool sampling;
 static lapse_mode mode;
 static const char *selection;
 static table threads = TABLE_OF(sampled_thread *, 0);
@@ -39,6 +28,8 @@ static schedule plan = {.interval_ns = DEFAULT_INTERVAL_NS, .jitter = true};
 static uint64_t plan_time_ns; /* the schedule's time, as of `resumed_ns` */
 static uint64_t resumed_ns;
 static uint64_t ticks_served, last_cost_ns;
+static uint64_t dozes_until; /* the ticks before this one need no visit */
+static bool is_crowded;
 static meter_pool ended_threads;
 static bool has_sampler_thread;
 static void (*listener)(sampler_event, const tick *);
@@ -46,23 +37,6 @@ static void (*listener)(sampler_event, const tick *);
 store *sampler_store(lapse_store which)
 {
     return &stores[which];
-}
-
-static void lock_stores(void)
-{
-    lock_take(LOCK_SAMPLER);
-    lock_take(LOCK_ALLOCATIONS);
-}
-
-static void unlock_stores(void)
-{
-    lock_drop(LOCK_ALLOCATIONS);
-    lock_drop(LOCK_SAMPLER);
-}
-
-static bool is_sampling(void)
-{
-    return regions[LAPSE_STORE_TIME].depth != 0;
 }
 
 static sampled_thread **thread_list(void)
@@ -79,11 +53,15 @@ static void for_each_thread(void (*action)(sampled_thread *, const tick *), cons
 static tick tick_now(void)
 {
     uint64_t now_ns = system_now_ns();
-    return (tick){.count =
-                      schedule_ticks_until(&plan, plan_time_ns + (is_sampling() ? now_ns - resumed_ns : 0)),
+    uint64_t count = schedule_ticks_until(&plan, plan_time_ns + (sampling ? now_ns - resumed_ns : 0));
+    return (tick){.count = count,
+                  .dozed = count < dozes_until ? count : dozes_until,
                   .now_ns = now_ns,
                   .interval_ns = plan.interval_ns,
+                  .plan = &plan,
+                  .origin_ns = resumed_ns - plan_time_ns,
                   .last_cost_ns = last_cost_ns,
+                  .is_crowded = is_crowded,
                   .mode = mode,
                   .selection = selection,
                   .names_version = names_version(),
@@ -94,7 +72,7 @@ static tick tick_now(void)
 bool sampler_tick(tick *now)
 {
     *now = tick_now();
-    return is_sampling();
+    return sampling;
 }
 
 void sampler_listen(void (*on_event)(sampler_event event, const tick *now))
@@ -130,35 +108,82 @@ static void count_ticks(const tick *now)
     ticks_served = now->count;
 }
 
+static uint64_t due_ns(uint64_t tick_number)
+{
+    return resumed_ns + schedule_time_of(&plan, tick_number) - plan_time_ns;
+}
+
+/* Whoever holds a lease is in hosted code. */
+static void end_doze(const tick *now)
+{
+    lease_sampler_dozes = false;
+    dozes_until = now->dozed;
+    if (now->dozed <= ticks_served)
+        return;
+    if (threads.count) {
+        now->store->stats.ticks += now->dozed - ticks_served;
+        now->store->stats.hosted_ns += (now->dozed - ticks_served) * now->interval_ns;
+    }
+    ticks_served = now->dozed;
+}
+
+static bool threads_need_no_visit(uint64_t until_ns)
+{
+    bool any_lease = false;
+    for (uint32_t i = 0; i < threads.count; i++) {
+        bool holds_lease = thread_list()[i]->lease.status == LEASE_HELD;
+        if (!holds_lease && !track_is_idle(thread_list()[i], until_ns))
+            return false;
+        any_lease |= holds_lease;
+    }
+    return any_lease || !threads.count;
+}
+
+static void doze_if_possible(const tick *now)
+{
+    uint64_t until = ticks_served + DOZE_TICKS;
+    if (mode != LAPSE_MODE_CPU || now->count > ticks_served || !threads_need_no_visit(due_ns(until)))
+        return;
+    lease_sampler_dozes = threads.count != 0;
+    if (threads_need_no_visit(due_ns(until)))
+        dozes_until = until;
+}
+
+/* Returns the earliest time for the next. */
+static uint64_t visit(const tick *now, throttle *work, uint64_t *cpu_ns)
+{
+    for_each_thread(track_visit, now);
+    announce(SAMPLER_VISIT, now);
+    count_ticks(now);
+    now->store->stats.ticks++;
+    is_crowded = mode == LAPSE_MODE_CPU && threads.count && timer_is_crowded();
+    uint64_t cost = system_own_cpu_ns() - *cpu_ns;
+    *cpu_ns += cost;
+    now->store->stats.sampler_cpu_ns += cost;
+    last_cost_ns = cost + SWITCH_NS;
+    throttle_charge(work, now->now_ns, last_cost_ns);
+    uint64_t rest = (WORK_PARTS - 1) * cost;
+    return system_now_ns() + (rest < REST_ON_CREDIT_NS ? rest : REST_ON_CREDIT_NS);
+}
+
 /* Returns when to come back. Ticks that pass during a rest add to the weight of the next samples. */
 static uint64_t serve(throttle *work, uint64_t *cpu_ns)
 {
     const tick now = tick_now();
-    uint64_t earliest = 0;
-    if (now.count > ticks_served && now.now_ns >= work->rest_until_ns) {
-        for_each_thread(track_visit, &now);
-        announce(SAMPLER_VISIT, &now);
-        count_ticks(&now);
-        now.store->stats.ticks++;
-        uint64_t cost = system_own_cpu_ns() - *cpu_ns;
-        *cpu_ns += cost;
-        now.store->stats.sampler_cpu_ns += cost;
-        last_cost_ns = cost + SWITCH_NS;
-        throttle_charge(work, now.now_ns, last_cost_ns);
-        uint64_t rest = (WORK_PARTS - 1) * cost;
-        earliest = system_now_ns() + (rest < REST_ON_CREDIT_NS ? rest : REST_ON_CREDIT_NS);
-    }
-    uint64_t passed_over = !threads.count && mode == LAPSE_MODE_CPU ? QUEUED_INTERVALS : 0;
-    uint64_t next_tick = resumed_ns + schedule_time_of(&plan, ticks_served + passed_over) - plan_time_ns;
-    return later(next_tick, later(earliest, work->rest_until_ns));
+    end_doze(&now);
+    bool is_due = now.count > ticks_served && now.now_ns >= work->rest_until_ns;
+    uint64_t earliest = is_due ? visit(&now, work, cpu_ns) : 0;
+    if (is_due)
+        doze_if_possible(&now);
+    return later(due_ns(later(ticks_served, dozes_until)), later(earliest, work->rest_until_ns));
 }
 
-static void sleep_until_fair_moment(uint64_t due_ns)
+static void sleep_until_fair_moment(uint64_t wake_ns)
 {
-    timer_sleep_until(due_ns);
+    timer_sleep_until(wake_ns);
     uint64_t now_ns = system_now_ns();
-    uint64_t detour = schedule_detour_ns(&plan, later(due_ns, resumed_ns) + timer_coarseness_ns, now_ns);
-    if (detour && is_sampling())
+    uint64_t detour = schedule_detour_ns(&plan, later(wake_ns, resumed_ns) + timer_coarseness_ns, now_ns);
+    if (detour && sampling)
         timer_sleep_until(now_ns + detour);
 }
 
@@ -168,7 +193,7 @@ static void run_sampler_thread(void)
     uint64_t cpu_ns = 0;
     lock_take(LOCK_SAMPLER);
     for (;;) {
-        if (is_sampling()) {
+        if (sampling) {
             sleep_until_fair_moment(serve(&work, &cpu_ns));
         } else {
             timer_sleep_until(TIMER_NEVER);
@@ -183,7 +208,7 @@ static void restart_schedule(void)
 {
     resumed_ns = system_now_ns();
     plan.seed = hash_add(plan.seed, resumed_ns);
-    plan_time_ns = ticks_served = 0;
+    plan_time_ns = ticks_served = dozes_until = 0;
 }
 
 /* The schedule's clock starts last, so that this preparation is not part of the region. */
@@ -211,6 +236,7 @@ static void suspend(void)
 {
     const tick now = tick_now();
     plan_time_ns += now.now_ns - resumed_ns;
+    end_doze(&now);
     count_ticks(&now);
     announce(SAMPLER_END, &now);
     for_each_thread(track_wind_down, &now);
@@ -219,15 +245,26 @@ static void suspend(void)
     for_each_thread(track_end, &now);
 }
 
-static void count_elapsed(lapse_store which)
+bool sampler_start(lapse_mode new_mode)
 {
-    uint64_t now_ns = system_now_ns();
-    if (regions[which].depth)
-        stores[which].stats.elapsed_ns += now_ns - regions[which].counted_until_ns;
-    regions[which].counted_until_ns = now_ns;
+    has_sampler_thread = has_sampler_thread || timer_thread_start(run_sampler_thread);
+    if (!has_sampler_thread || !signals_enable())
+        return false;
+    mode = new_mode;
+    resume();
+    sampling = true;
+    return true;
 }
 
-static void reset_in_child(void)
+void sampler_stop(void)
+{
+    suspend();
+    sampling = false;
+    signals_disable();
+    timer_wake();
+}
+
+void sampler_reset_in_child(void)
 {
     for (uint32_t i = 0; i < threads.count; i++) {
         sampled_thread *thread = thread_list()[i];
@@ -241,110 +278,49 @@ static void reset_in_child(void)
         thread_self->position = 0;
     }
     announce(SAMPLER_FORKED, NULL);
-    if (is_sampling())
+    if (sampling)
         signals_disable();
-    regions[LAPSE_STORE_TIME].depth = 0;
-    has_sampler_thread = false;
+    sampling = has_sampler_thread = false;
     restart_schedule();
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+lapse_settings sampler_settings(void)
 {
-    lock_on_fork(reset_in_child);
+    return (lapse_settings){plan.interval_ns, stores[LAPSE_STORE_TIME].budget_words, plan.jitter, selection};
 }
 
-static lapse_status open_region(lapse_store which, lapse_mode new_mode)
+void sampler_set(const lapse_settings *settings)
 {
-    if (which == LAPSE_STORE_TIME) {
-        has_sampler_thread = has_sampler_thread || timer_thread_start(run_sampler_thread);
-        if (!has_sampler_thread || !signals_enable())
-            return LAPSE_ERROR_SYSTEM;
-        mode = new_mode;
-        resume();
-    }
-    count_elapsed(which);
-    regions[which].depth = depth + 1;
-    stores[which].stats.regions++;
-    return LAPSE_OK;
-}
-
-static void close_region(lapse_store which)
-{
-    count_elapsed(which);
-    if (which == LAPSE_STORE_TIME) {
-        suspend();
-        signals_disable();
-        timer_wake();
-    }
-    regions[which].depth = 0;
-}
-
-lapse_status lapse_start(lapse_mode new_mode)
-{
-    if ((unsigned)new_mode > LAPSE_MODE_ALLOCATIONS)
-        return LAPSE_ERROR_ARGUMENT;
-    lapse_store which = new_mode == LAPSE_MODE_ALLOCATIONS ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
-    code_prepare();
-    lock_take(LOCK_SAMPLER);
-    lapse_status status = regions[which].depth ? LAPSE_OK : open_region(which, new_mode);
-    depth += status == LAPSE_OK;
-    lock_drop(LOCK_SAMPLER);
-    return status;
-}
-
-lapse_status lapse_stop(void)
-{
-    lock_take(LOCK_SAMPLER);
-    bool inside = depth != 0;
-    for (lapse_store which = 0; inside && which <= LAPSE_STORE_ALLOCATIONS; which++)
-        if (regions[which].depth == depth)
-            close_region(which);
-    depth -= inside;
-    lock_drop(LOCK_SAMPLER);
-    return inside ? LAPSE_OK : LAPSE_ERROR_STATE;
-}
-
-bool lapse_is_running(void)
-{
-    lock_take(LOCK_SAMPLER);
-    bool running = is_sampling() || regions[LAPSE_STORE_ALLOCATIONS].depth;
-    lock_drop(LOCK_SAMPLER);
-    return running;
-}
-
-/* ---- Settings ---- */
-
-void lapse_settings_get(lapse_settings *settings)
-{
-    lock_take(LOCK_SAMPLER);
-    *settings =
-        (lapse_settings){plan.interval_ns, stores[LAPSE_STORE_TIME].budget_words, plan.jitter, selection};
-    lock_drop(LOCK_SAMPLER);
-}
-
-lapse_status lapse_settings_set(const lapse_settings *settings)
-{
-    if (!settings || settings->interval_ns < LAPSE_SHORTEST_INTERVAL_NS ||
-        settings->interval_ns > LAPSE_LONGEST_INTERVAL_NS || !lapse_selection_is_valid(settings->threads))
-        return LAPSE_ERROR_ARGUMENT;
-    const char *new_selection = settings->threads ? names_intern(settings->threads) : NULL;
-    if (settings->threads && !new_selection)
-        return LAPSE_ERROR_MEMORY;
-    lock_stores();
-    if (is_sampling())
+    if (sampling)
         suspend();
     plan.interval_ns = settings->interval_ns;
     plan.jitter = settings->jitter;
-    selection = new_selection;
+    selection = settings->threads;
     restart_schedule();
-    for (int i = 0; i < STORE_COUNT; i++) {
+    for (size_t i = 0; i < sizeof stores / sizeof *stores; i++) {
         stores[i].budget_words = settings->budget_words;
         budget_enforce(&stores[i]);
     }
-    if (is_sampling())
+    if (sampling)
         resume();
-    unlock_stores();
-    return LAPSE_OK;
+}
+
+void sampler_flush(void)
+{
+    if (!sampling)
+        return;
+    const tick now = tick_now();
+    for_each_thread(track_flush, &now);
+    announce(SAMPLER_FLUSH, &now);
+}
+
+void sampler_forget(void)
+{
+    const tick now = tick_now();
+    for_each_thread(track_clear, &now);
+    ended_threads = (meter_pool){0};
+    announce(SAMPLER_CLEAR, &now);
+    ticks_served = now.count;
 }
 
 /* ---- Threads and code that come and go ---- */
@@ -354,10 +330,10 @@ lapse_status sampler_add_thread(sampled_thread *thread)
     lock_take(LOCK_SAMPLER);
     thread->position = table_append(&threads, &thread);
     bool added = thread->position != TABLE_NONE;
-    if (added && is_sampling()) {
+    if (added && sampling) {
         const tick now = tick_now();
         track_begin(thread, &now);
-        if (threads.count == 1)
+        if (dozes_until > ticks_served)
             timer_wake();
     }
     lock_drop(LOCK_SAMPLER);
@@ -368,7 +344,7 @@ void sampler_remove_thread(sampled_thread *thread)
 {
     lock_take(LOCK_SAMPLER);
     if (thread->position < threads.count && thread_list()[thread->position] == thread) {
-        if (is_sampling()) {
+        if (sampling) {
             const tick now = tick_now();
             signals_deliver_pending();
             track_wind_down(thread, &now);
@@ -382,133 +358,13 @@ void sampler_remove_thread(sampled_thread *thread)
     lock_drop(LOCK_SAMPLER);
 }
 
-void sampler_end_name(names_kind kind, uint64_t id)
-{
-    const store *const all[] = {&stores[LAPSE_STORE_TIME], &stores[LAPSE_STORE_ALLOCATIONS], &stashed};
-    if (!names_end(kind, id))
-        return;
-    lock_take(LOCK_SAMPLER);
-    names_sweep(all, STORE_COUNT + has_stashed);
-    lock_drop(LOCK_SAMPLER);
-}
-
-void lapse_task_end(uint64_t task)
-{
-    sampler_end_name(NAMES_OF_TASKS, task);
-}
-
 void lapse_code_unregister(lapse_code code)
 {
     lock_take(LOCK_SAMPLER);
-    if (is_sampling()) {
+    if (sampling) {
         const tick now = tick_now();
         for_each_thread(track_collect, &now);
     }
     code_withdraw(code);
-    lock_drop(LOCK_SAMPLER);
-}
-
-/* ---- Reading and clearing ---- */
-
-static lapse_store checked(lapse_store which)
-{
-    return which == LAPSE_STORE_ALLOCATIONS ? which : LAPSE_STORE_TIME;
-}
-
-static const store *up_to_date(lapse_store which)
-{
-    count_elapsed(which);
-    if (which == LAPSE_STORE_TIME && is_sampling()) {
-        const tick now = tick_now();
-        for_each_thread(track_flush, &now);
-        announce(SAMPLER_FLUSH, &now);
-    }
-    return &stores[which];
-}
-
-void lapse_stats_get(lapse_store which, lapse_stats *stats)
-{
-    lock_stores();
-    store_stats(up_to_date(checked(which)), stats);
-    unlock_stores();
-}
-
-static void empty_store(lapse_store which)
-{
-    store_clear(&stores[which]);
-    stores[which].stats.regions = regions[which].depth != 0;
-}
-
-static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot)
-{
-    if (!snapshot || checked(which) != which)
-        return LAPSE_ERROR_ARGUMENT;
-    lock_stores();
-    *snapshot = snapshot_of(up_to_date(which), plan.interval_ns);
-    if (drain && *snapshot)
-        empty_store(which);
-    unlock_stores();
-    return *snapshot ? LAPSE_OK : LAPSE_ERROR_MEMORY;
-}
-
-lapse_status lapse_snapshot_take(lapse_store which, lapse_snapshot **snapshot)
-{
-    return take_snapshot(which, false, snapshot);
-}
-
-lapse_status lapse_snapshot_drain(lapse_store which, lapse_snapshot **snapshot)
-{
-    return take_snapshot(which, true, snapshot);
-}
-
-static void clear(lapse_store which)
-{
-    count_elapsed(which);
-    empty_store(which);
-    if (which == LAPSE_STORE_TIME) {
-        const tick now = tick_now();
-        for_each_thread(track_clear, &now);
-        ended_threads = (meter_pool){0};
-        announce(SAMPLER_CLEAR, &now);
-        ticks_served = now.count;
-    }
-}
-
-void lapse_clear(lapse_store which)
-{
-    lock_stores();
-    clear(checked(which));
-    unlock_stores();
-}
-
-static void replace_time_store(const store *replacement)
-{
-    size_t budget_words = stores[LAPSE_STORE_TIME].budget_words;
-    stores[LAPSE_STORE_TIME] = *replacement;
-    stores[LAPSE_STORE_TIME].budget_words = budget_words;
-}
-
-lapse_status lapse_stash(void)
-{
-    lock_take(LOCK_SAMPLER);
-    bool possible = !has_stashed && !is_sampling();
-    if (possible) {
-        stashed = stores[LAPSE_STORE_TIME];
-        has_stashed = true;
-        replace_time_store(&(store)STORE_EMPTY);
-        clear(LAPSE_STORE_TIME);
-    }
-    lock_drop(LOCK_SAMPLER);
-    return possible ? LAPSE_OK : LAPSE_ERROR_STATE;
-}
-
-void lapse_unstash(void)
-{
-    lock_take(LOCK_SAMPLER);
-    if (has_stashed) {
-        clear(LAPSE_STORE_TIME);
-        replace_time_store(&stashed);
-        has_stashed = false;
-    }
     lock_drop(LOCK_SAMPLER);
 }

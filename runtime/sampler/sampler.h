@@ -1,4 +1,4 @@
-/* What the sampler thread and its regions share with the rest of this directory. */
+/* What the sampler thread and the regions share with each other and with the rest of this directory. */
 #ifndef LAPSE_SAMPLER_SAMPLER_H
 #define LAPSE_SAMPLER_SAMPLER_H
 
@@ -18,6 +18,16 @@ void sampler_end_name(names_kind kind, uint64_t id);
 
 /* The contents of the store of allocations are under LOCK_ALLOCATIONS instead. */
 store *sampler_store(lapse_store which);
+/* False, with errno, if it cannot. These two do not nest. */
+bool sampler_start(lapse_mode mode);
+void sampler_stop(void);
+void sampler_reset_in_child(void);
+lapse_settings sampler_settings(void);
+/* The settings are valid and their text lasts. The caller also holds LOCK_ALLOCATIONS. */
+void sampler_set(const lapse_settings *settings);
+/* Stores, or forgets, the time that threads are owed and the stacks that they have queued. */
+void sampler_flush(void);
+void sampler_forget(void);
 /* Returns whether time is being sampled. */
 bool sampler_tick(tick *now);
 

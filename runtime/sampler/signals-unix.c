@@ -18,7 +18,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, SHORTEST_SLICE_NS = 100000, MOVE_PERIOD_NS = 50000000 };
+enum {
+    NS_PER_SECOND = 1000000000,
+    SHORTEST_SLICE_NS = 100000,
+    MOVE_PERIOD_NS = 50000000,
+    CROWD_PERIOD_NS = 20000000
+};
 
 struct target {
     pid_t process, thread;
@@ -30,13 +35,7 @@ struct target {
 const uint64_t timer_coarseness_ns = 0;
 
 static void (*timer_routine)(void);
-static _Atomic uint32_t wakes;
 static uint64_t woke_ns;
-
-static struct timespec timespec_of(uint64_t nanoseconds)
-{
-    return (struct timespec){(time_t)(nanoseconds / NS_PER_SECOND), (long)(nanoseconds % NS_PER_SECOND)};
-}
 
 /* ---- The sampler thread ---- */
 
@@ -117,19 +116,26 @@ static void leave_sampled_cpu(void)
 void timer_sleep_until(uint64_t deadline_ns)
 {
     const struct timespec deadline = timespec_of(deadline_ns);
-    uint32_t seen = wakes;
     lock_drop(LOCK_SAMPLER);
     leave_sampled_cpu();
-    syscall(SYS_futex, &wakes, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline_ns == TIMER_NEVER ? NULL : &deadline,
-            NULL, FUTEX_BITSET_MATCH_ANY);
+    syscall(SYS_futex, &timer_is_woken, FUTEX_WAIT_BITSET_PRIVATE, 0,
+            deadline_ns == TIMER_NEVER ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
     woke_ns = system_now_ns();
     lock_take(LOCK_SAMPLER);
+    timer_is_woken = 0;
 }
 
-void timer_wake(void)
+/* The count is the whole system's, so a process that is kept to a few of its CPUs errs towards yes. */
+bool timer_is_crowded(void)
 {
-    wakes++;
-    syscall(SYS_futex, &wakes, FUTEX_WAKE_PRIVATE, 1);
+    static uint64_t looked_ns;
+    static bool is_crowded;
+    cpu_set_t allowed;
+    if (woke_ns - looked_ns >= CROWD_PERIOD_NS && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        looked_ns = woke_ns;
+        is_crowded = proc_runnable_threads() > CPU_COUNT(&allowed);
+    }
+    return is_crowded;
 }
 
 /* ---- Interruptions ---- */
@@ -227,6 +233,23 @@ void target_watch(target *self, uint64_t period_ns)
         self->has_timer = pulse_timer_start(self->clock, self->thread, HANDLER_SIGNAL, &handler_previous,
                                             period_ns, &self->timer);
     }
+}
+
+bool alarms_open(const target *self, alarm_id *alarms, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!pulse_timer_create(CLOCK_MONOTONIC, self->thread, HANDLER_SIGNAL, &handler_previous,
+                                &alarms[i])) {
+            alarms_close(alarms, i);
+            return false;
+        }
+    return true;
+}
+
+void alarms_close(const alarm_id *alarms, int count)
+{
+    for (int i = 0; i < count; i++)
+        timer_delete(alarms[i]);
 }
 
 target_status target_observe(const target *self)

@@ -16,7 +16,10 @@
 bool timer_thread_start(void (*run)(void));
 /* Drops LOCK_SAMPLER until system_now_ns reaches the deadline or timer_wake is called. May return early. */
 void timer_sleep_until(uint64_t deadline_ns);
+/* On a system with alarms it needs no lock, and may be called from a signal handler. */
 void timer_wake(void);
+/* Whether each CPU that the sampler thread, which is the caller, may use has other work. */
+bool timer_is_crowded(void);
 /* How much later than a fine timer this one may wake on an idle machine. */
 extern const uint64_t timer_coarseness_ns;
 
@@ -53,6 +56,13 @@ void target_interrupt(const target *self);
 /* Has the thread call capture_unasked now and then while it runs, by a means that cannot interrupt a
  * system call. A period of zero ends that. */
 void target_watch(target *self, uint64_t period_ns);
+
+/* An alarm interrupts its thread once, at a time of system_now_ns, whatever the thread is doing. */
+typedef void *alarm_id;
+bool alarms_open(const target *self, alarm_id *alarms, int count);
+void alarms_close(const alarm_id *alarms, int count);
+/* A time of zero takes it back. Needs no lock, and may be called from a signal handler. */
+void alarm_set(alarm_id alarm, uint64_t time_ns);
 
 /* Only the sampler thread calls these two. The second gives the pc and sp of a blocked thread. */
 target_status target_observe(const target *self);

@@ -24,6 +24,7 @@ static inline bool range_holds(address_range range, uintptr_t address, size_t si
 /* ---- May be called from a signal handler; errno may change ---- */
 
 uint64_t system_now_ns(void);
+uint64_t system_own_cpu_ns(void);
 /* Reads memory that may not be mapped, or may be unmapped meanwhile. It costs a system call. */
 bool system_read(uintptr_t address, void *into, size_t size);
 /* Tells apart the images that are loaded at an address at different times. Zero where there is none. */
@@ -38,6 +39,5 @@ void system_unmap(void *memory, size_t size);
 bool system_stack_range(address_range *stack);
 void system_yield(void);
 void system_sleep(uint64_t nanoseconds);
-uint64_t system_own_cpu_ns(void);
 
 #endif

@@ -36,6 +36,8 @@ static void receive_what_is_sent(const sampled_thread *thread)
 __attribute__((noinline)) static void let_signal_land(sampled_thread *thread)
 {
     thread->at_exit = true;
+    if (thread->lease.armed)
+        lease_give_up(&thread->lease);
     receive_what_is_sent(thread);
     uint64_t word = thread->word;
     if (word & WORD_REQUESTED && thread_claim_request(thread, word)) {
@@ -59,10 +61,13 @@ static inline void leave_hosted_code(sampled_thread *thread, lapse_state state, 
     atomic_store_explicit(&thread->holder, holder, memory_order_relaxed);
     if (atomic_load_explicit(&thread->note_next_exit, memory_order_relaxed))
         note_exit(thread);
-    const uint64_t hosted = word_without_request(atomic_load_explicit(&thread->word, memory_order_relaxed));
-    for (uint64_t expected = hosted;
-         !atomic_compare_exchange_strong(&thread->word, &expected, changed(hosted, state)); expected = hosted)
+    for (;;) {
+        uint64_t hosted = word_without_request(atomic_load_explicit(&thread->word, memory_order_acquire));
+        if (!atomic_load_explicit(&thread->lease.armed, memory_order_relaxed) &&
+            atomic_compare_exchange_strong(&thread->word, &hosted, changed(hosted, state)))
+            return;
         let_signal_land(thread);
+    }
 }
 
 static inline void return_to_hosted_code(sampled_thread *thread)
@@ -73,6 +78,8 @@ static inline void return_to_hosted_code(sampled_thread *thread)
     word = atomic_exchange(&thread->word, changed(word, LAPSE_STATE_RUNNING));
     if (word & WORD_REQUESTED)
         answer(thread, word);
+    if (lease_sampler_dozes)
+        lease_wake_sampler();
 }
 
 void thread_begin_wait(sampled_thread *thread, lapse_state cause, uint64_t holder)

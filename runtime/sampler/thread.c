@@ -65,6 +65,7 @@ void thread_free(sampled_thread *thread)
     target_close(thread->target);
     mailbox_free(&thread->stack_box);
     mailbox_free(&thread->unasked_box);
+    lease_free(&thread->lease);
     track_free(thread->track);
     free(thread);
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/sampler/capture.h"
 #include "runtime/sampler/lapse.h"
+#include "runtime/sampler/lease.h"
 #include "runtime/sampler/system.h"
 
 #include <stdatomic.h>
@@ -74,6 +75,7 @@ typedef struct sampled_thread {
     struct track *track;
 
     mailbox stack_box, unasked_box;
+    lease lease;
 } sampled_thread;
 
 _Static_assert(offsetof(sampled_thread, anchor) == 16, "anchor-*.S knows this offset");

@@ -1,7 +1,6 @@
 #include "runtime/sampler/track.h"
 #include "runtime/sampler/names.h"
 #include "runtime/sampler/observe.h"
-#include "runtime/sampler/schedule.h"
 #include "runtime/sampler/sites.h"
 
 #include <stdlib.h>
@@ -12,6 +11,12 @@
 enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 5000000, DELIVERY_NS = 12000 };
 /* Time whose stack never came is charged to the latest one, up to this much. More than that has no stack. */
 enum { GUESS_LIMIT_NS = 10000000 };
+
+/* A lease is for a thread that has stayed in hosted code for a few visits, since ending one costs as much as
+ * it saves in that time. Its handler cannot rest, so it is not for a high rate. */
+enum { STEADY_VISITS = 2, SHORTEST_LEASED_INTERVAL_NS = 250000 };
+/* So many of 64 signals, landing after system calls, earn a thread leases for this long. */
+enum { MANY_LANDINGS = 3, CALLER_NS = 1000000000 };
 
 typedef enum { REQUEST_NONE, REQUEST_OPEN, REQUEST_ABANDONED } request_status;
 
@@ -28,6 +33,10 @@ typedef struct track {
 
     uint64_t owed_total, owed_until_ns;
     uint64_t owed[LAPSE_STATE_COUNT]; /* in intervals */
+
+    bool lent; /* a lease was offered, and its end has not been seen */
+    unsigned steady_visits;
+    uint64_t calls_often_until_ns;
 
     throttle pauses;
     observer observer;
@@ -137,6 +146,17 @@ static void keep(track *self, const stack_walk *walk, const capture_context *con
     now->store->stats.stacks_walked++;
 }
 
+static bool take_stack(sampled_thread *thread, mailbox *box, const tick *now)
+{
+    track *self = thread->track;
+    throttle_charge(&self->pauses, now->now_ns, mailbox_cost_ns(box) + DELIVERY_NS);
+    if (!mailbox_take(box))
+        return false;
+    keep(self, &box->walk, &box->context, now);
+    pay(thread, now);
+    return true;
+}
+
 static void take_answer(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
@@ -147,13 +167,24 @@ static void take_answer(sampled_thread *thread, const tick *now)
         box->status = MAILBOX_CLOSED;
         return;
     }
-    throttle_charge(&self->pauses, now->now_ns, mailbox_cost_ns(box) + DELIVERY_NS);
-    if (mailbox_take(box)) {
-        keep(self, &box->walk, &box->context, now);
-        pay(thread, now);
-        if (box->context.at_exit)
-            sites_watch(&self->sites, thread, true, now);
+    if (take_stack(thread, box, now) && box->context.at_exit)
+        sites_watch(&self->sites, thread, true, now);
+}
+
+static void take_leased(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    lease *lent = &thread->lease;
+    self->lent = lent->status != LEASE_NONE;
+    for (lease_slot *slot; (slot = lease_full_slot(lent)); lease_return_slot(lent)) {
+        tick then = *now;
+        then.now_ns = slot->box.filled_ns;
+        const observation seen = observe_leased(&self->observer, slot->ticks, slot->clock_ns, &then);
+        owe(self, &seen, &then);
+        take_stack(thread, &slot->box, &then);
     }
+    if (self->ticks < lent->next_tick)
+        self->ticks = lent->next_tick;
 }
 
 /* If the thread leaves meanwhile, the walk is worthless and the thread answers for itself. */
@@ -214,6 +245,8 @@ void track_collect(sampled_thread *thread, const tick *now)
         take_unasked(thread, now);
     if (self->request != REQUEST_NONE && thread->stack_box.status == MAILBOX_FULL)
         take_answer(thread, now);
+    if (self->lent)
+        take_leased(thread, now);
     if (self->held_word && self->held_word != thread->word)
         release_held(thread, now);
 }
@@ -251,11 +284,41 @@ bool track_is_hosted(const sampled_thread *thread)
     return thread->track->selected && word_is_hosted(thread->word);
 }
 
+bool track_is_idle(const sampled_thread *thread, uint64_t until_ns)
+{
+    const observer *seen = &thread->track->observer;
+    return !word_is_hosted(seen->word) && seen->word == thread->word && seen->next_look_ns >= until_ns;
+}
+
+/* A thread with a lease may have served a tick that the sampler has yet to reach. */
 static uint64_t take_ticks(track *self, const tick *now)
 {
-    uint64_t ticks = now->count - self->ticks;
-    self->ticks = now->count;
-    return ticks;
+    uint64_t first = self->ticks > now->dozed ? self->ticks : now->dozed;
+    self->ticks = first > now->count ? first : now->count;
+    return self->ticks - first;
+}
+
+static bool wants_lease(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    if (__builtin_popcountll(thread->lease.landings) >= MANY_LANDINGS)
+        self->calls_often_until_ns = now->now_ns + CALLER_NS;
+    return (now->is_crowded || now->now_ns < self->calls_often_until_ns) && now->mode == LAPSE_MODE_CPU &&
+           !now->selection && now->interval_ns >= SHORTEST_LEASED_INTERVAL_NS &&
+           now->now_ns >= self->pauses.rest_until_ns;
+}
+
+/* Returns whether the thread takes its own stack for this tick. */
+static bool follow_lease(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    if (thread->lease.status != LEASE_HELD)
+        return false;
+    take_ticks(self, now);
+    sites_watch(&self->sites, thread, false, now);
+    if (!wants_lease(thread, now))
+        thread->lease.status = LEASE_NONE;
+    return true;
 }
 
 static void follow_foreign_call(sampled_thread *thread, uint64_t word, const observation *seen, bool is_new,
@@ -278,7 +341,10 @@ void track_visit(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     track_collect(thread, now);
+    if (follow_lease(thread, now))
+        return;
     uint64_t word = word_without_request(thread->word);
+    self->steady_visits = word_is_hosted(word) && word == self->observer.word ? self->steady_visits + 1 : 0;
     if (word != self->held_word && now->now_ns < self->pauses.rest_until_ns)
         return;
     uint64_t ticks = take_ticks(self, now);
@@ -289,6 +355,8 @@ void track_visit(sampled_thread *thread, const tick *now)
         return;
     bool is_new = word != self->held_word && self->request == REQUEST_NONE;
     if (is_new) {
+        if (self->steady_visits >= STEADY_VISITS && !self->lent && wants_lease(thread, now))
+            self->lent = lease_offer(&thread->lease, thread->target, now->plan, now->origin_ns);
         uint64_t expected = word;
         word = request_stack(thread, now);
         if (now->mode == LAPSE_MODE_WALL && word_state(word) != word_state(expected))
@@ -312,6 +380,8 @@ void track_clear(sampled_thread *thread, const tick *now)
     track *self = thread->track;
     forget_owed(self);
     forget_stacks(self);
+    thread->lease.status = LEASE_NONE;
+    self->lent = false;
     self->held_word = 0;
     self->observer.meter = (cpu_meter){0};
     if (self->request == REQUEST_OPEN)
@@ -322,6 +392,7 @@ void track_clear(sampled_thread *thread, const tick *now)
 void track_wind_down(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
+    thread->lease.status = LEASE_NONE;
     track_collect(thread, now);
     uint64_t word = word_without_request(thread->word), ticks = take_ticks(self, now);
     if (!is_selected(thread, now))
@@ -369,6 +440,7 @@ void track_end(sampled_thread *thread, const tick *now)
     release_held(thread, now);
     pay_without_new_stack(thread, now);
     sites_unwatch(&thread->track->sites, thread);
+    lease_close(&thread->lease);
     mailbox_trim(&thread->stack_box);
     mailbox_trim(&thread->unasked_box);
 }
@@ -378,6 +450,8 @@ void track_reset_in_child(sampled_thread *thread)
     track *self = thread->track;
     target_reset_in_child(thread->target);
     withdraw_request(thread);
+    lease_reset_in_child(&thread->lease);
+    self->lent = false;
     forget_owed(self);
     self->held_word = 0;
     self->sites.needed_at_tick = 0;

@@ -18,6 +18,8 @@ void track_begin(sampled_thread *thread, const tick *now);
 void track_visit(sampled_thread *thread, const tick *now);
 /* Whether the thread is in hosted code, with a CPU or without, and was selected at its last visit. */
 bool track_is_hosted(const sampled_thread *thread);
+/* Whether the thread has long been blocked in one wait or call, and is owed no look before `until_ns`. */
+bool track_is_idle(const sampled_thread *thread, uint64_t until_ns);
 /* Stores the stacks that the thread has left behind. Afterwards the track refers only to code that the
  * thread is still in. */
 void track_collect(sampled_thread *thread, const tick *now);

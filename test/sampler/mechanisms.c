@@ -273,7 +273,7 @@ static bool is_allowed_in_handler(const char *symbol)
                                            "memset",           "__errno_location",
                                            "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_",
                                            "code_pages",       "code_recent_libraries",
-                                           "__*san_*"};
+                                           "timer_settime",    "__*san_*"};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (fnmatch(patterns[i], symbol, 0) == 0)
             return true;

@@ -1,0 +1,71 @@
+#include "runtime/sampler/lease.h"
+#include "runtime/sampler/mailbox.h"
+
+#include <stdlib.h>
+
+static bool open_slots(lease *self)
+{
+    if (!self->slots)
+        self->slots = calloc(LEASE_SLOTS, sizeof *self->slots);
+    for (int i = 0; i < LEASE_SLOTS; i++)
+        if (!self->slots || !mailbox_open(&self->slots[i].box))
+            return false;
+    self->filled = self->taken = 0;
+    return true;
+}
+
+bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns)
+{
+    if (self->armed)
+        return false;
+    self->has_alarms = self->has_alarms || alarms_open(holder, self->alarms, LEASE_ALARMS);
+    if (!self->has_alarms || !open_slots(self))
+        return false;
+    self->plan = *plan;
+    self->origin_ns = origin_ns;
+    self->next_tick = 0;
+    self->status = LEASE_OFFERED;
+    return true;
+}
+
+lease_slot *lease_full_slot(lease *self)
+{
+    lease_slot *slot = &self->slots[self->taken % LEASE_SLOTS];
+    return slot->box.status == MAILBOX_FULL ? slot : NULL;
+}
+
+void lease_return_slot(lease *self)
+{
+    mailbox_open(&self->slots[self->taken++ % LEASE_SLOTS].box);
+}
+
+static void free_slots(lease *self, bool only_large)
+{
+    for (int i = 0; self->slots && i < LEASE_SLOTS; i++) {
+        self->slots[i].box.status = MAILBOX_CLOSED;
+        (only_large ? mailbox_trim : mailbox_free)(&self->slots[i].box);
+    }
+}
+
+void lease_close(lease *self)
+{
+    self->status = LEASE_NONE;
+    if (self->has_alarms)
+        alarms_close(self->alarms, LEASE_ALARMS);
+    self->has_alarms = false;
+    if (!self->armed)
+        free_slots(self, true);
+}
+
+void lease_reset_in_child(lease *self)
+{
+    self->status = LEASE_NONE;
+    self->armed = self->has_alarms = false;
+    lease_sampler_dozes = false;
+}
+
+void lease_free(lease *self)
+{
+    free_slots(self, false);
+    free(self->slots);
+}

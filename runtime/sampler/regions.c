@@ -1,0 +1,245 @@
+/* Regions, settings and the reading of the stores. LOCK_SAMPLER guards everything here. */
+#include "runtime/sampler/code.h"
+#include "runtime/sampler/lock.h"
+#include "runtime/sampler/sampler.h"
+
+enum { STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
+
+/* The outermost open region that records into one store. */
+typedef struct {
+    uint64_t depth; /* of nesting, from 1; zero if there is none */
+    uint64_t counted_until_ns;
+} region;
+
+static store stashed;
+static bool has_stashed;
+static region regions[STORE_COUNT];
+static uint64_t depth;
+
+static void lock_stores(void)
+{
+    lock_take(LOCK_SAMPLER);
+    lock_take(LOCK_ALLOCATIONS);
+}
+
+static void unlock_stores(void)
+{
+    lock_drop(LOCK_ALLOCATIONS);
+    lock_drop(LOCK_SAMPLER);
+}
+
+static bool is_sampling(void)
+{
+    return regions[LAPSE_STORE_TIME].depth != 0;
+}
+
+/* ---- Starting and stopping ---- */
+
+static void count_elapsed(lapse_store which)
+{
+    uint64_t now_ns = system_now_ns();
+    if (regions[which].depth)
+        sampler_store(which)->stats.elapsed_ns += now_ns - regions[which].counted_until_ns;
+    regions[which].counted_until_ns = now_ns;
+}
+
+static void reset_in_child(void)
+{
+    sampler_reset_in_child();
+    regions[LAPSE_STORE_TIME].depth = 0;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    lock_on_fork(reset_in_child);
+}
+
+static lapse_status open_region(lapse_store which, lapse_mode mode)
+{
+    if (which == LAPSE_STORE_TIME && !sampler_start(mode))
+        return LAPSE_ERROR_SYSTEM;
+    count_elapsed(which);
+    regions[which].depth = depth + 1;
+    sampler_store(which)->stats.regions++;
+    return LAPSE_OK;
+}
+
+static void close_region(lapse_store which)
+{
+    count_elapsed(which);
+    if (which == LAPSE_STORE_TIME)
+        sampler_stop();
+    regions[which].depth = 0;
+}
+
+lapse_status lapse_start(lapse_mode mode)
+{
+    if ((unsigned)mode > LAPSE_MODE_ALLOCATIONS)
+        return LAPSE_ERROR_ARGUMENT;
+    lapse_store which = mode == LAPSE_MODE_ALLOCATIONS ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
+    code_prepare();
+    lock_take(LOCK_SAMPLER);
+    lapse_status status = regions[which].depth ? LAPSE_OK : open_region(which, mode);
+    depth += status == LAPSE_OK;
+    lock_drop(LOCK_SAMPLER);
+    return status;
+}
+
+lapse_status lapse_stop(void)
+{
+    lock_take(LOCK_SAMPLER);
+    bool inside = depth != 0;
+    for (lapse_store which = 0; inside && which <= LAPSE_STORE_ALLOCATIONS; which++)
+        if (regions[which].depth == depth)
+            close_region(which);
+    depth -= inside;
+    lock_drop(LOCK_SAMPLER);
+    return inside ? LAPSE_OK : LAPSE_ERROR_STATE;
+}
+
+bool lapse_is_running(void)
+{
+    lock_take(LOCK_SAMPLER);
+    bool running = is_sampling() || regions[LAPSE_STORE_ALLOCATIONS].depth;
+    lock_drop(LOCK_SAMPLER);
+    return running;
+}
+
+/* ---- Settings ---- */
+
+void lapse_settings_get(lapse_settings *settings)
+{
+    lock_take(LOCK_SAMPLER);
+    *settings = sampler_settings();
+    lock_drop(LOCK_SAMPLER);
+}
+
+lapse_status lapse_settings_set(const lapse_settings *settings)
+{
+    if (!settings || settings->interval_ns < LAPSE_SHORTEST_INTERVAL_NS ||
+        settings->interval_ns > LAPSE_LONGEST_INTERVAL_NS || !lapse_selection_is_valid(settings->threads))
+        return LAPSE_ERROR_ARGUMENT;
+    lapse_settings lasting = *settings;
+    lasting.threads = settings->threads ? names_intern(settings->threads) : NULL;
+    if (settings->threads && !lasting.threads)
+        return LAPSE_ERROR_MEMORY;
+    lock_stores();
+    sampler_set(&lasting);
+    unlock_stores();
+    return LAPSE_OK;
+}
+
+/* ---- Names ---- */
+
+void sampler_end_name(names_kind kind, uint64_t id)
+{
+    const store *const all[] = {sampler_store(LAPSE_STORE_TIME), sampler_store(LAPSE_STORE_ALLOCATIONS),
+                                &stashed};
+    if (!names_end(kind, id))
+        return;
+    lock_take(LOCK_SAMPLER);
+    names_sweep(all, STORE_COUNT + has_stashed);
+    lock_drop(LOCK_SAMPLER);
+}
+
+void lapse_task_end(uint64_t task)
+{
+    sampler_end_name(NAMES_OF_TASKS, task);
+}
+
+/* ---- Reading and clearing ---- */
+
+static lapse_store checked(lapse_store which)
+{
+    return which == LAPSE_STORE_ALLOCATIONS ? which : LAPSE_STORE_TIME;
+}
+
+static const store *up_to_date(lapse_store which)
+{
+    count_elapsed(which);
+    if (which == LAPSE_STORE_TIME)
+        sampler_flush();
+    return sampler_store(which);
+}
+
+void lapse_stats_get(lapse_store which, lapse_stats *stats)
+{
+    lock_stores();
+    store_stats(up_to_date(checked(which)), stats);
+    unlock_stores();
+}
+
+static void empty_store(lapse_store which)
+{
+    store_clear(sampler_store(which));
+    sampler_store(which)->stats.regions = regions[which].depth != 0;
+}
+
+static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot)
+{
+    if (!snapshot || checked(which) != which)
+        return LAPSE_ERROR_ARGUMENT;
+    lock_stores();
+    *snapshot = snapshot_of(up_to_date(which), sampler_settings().interval_ns);
+    if (drain && *snapshot)
+        empty_store(which);
+    unlock_stores();
+    return *snapshot ? LAPSE_OK : LAPSE_ERROR_MEMORY;
+}
+
+lapse_status lapse_snapshot_take(lapse_store which, lapse_snapshot **snapshot)
+{
+    return take_snapshot(which, false, snapshot);
+}
+
+lapse_status lapse_snapshot_drain(lapse_store which, lapse_snapshot **snapshot)
+{
+    return take_snapshot(which, true, snapshot);
+}
+
+static void clear(lapse_store which)
+{
+    count_elapsed(which);
+    empty_store(which);
+    if (which == LAPSE_STORE_TIME)
+        sampler_forget();
+}
+
+void lapse_clear(lapse_store which)
+{
+    lock_stores();
+    clear(checked(which));
+    unlock_stores();
+}
+
+static void replace_time_store(const store *replacement)
+{
+    size_t budget_words = sampler_store(LAPSE_STORE_TIME)->budget_words;
+    *sampler_store(LAPSE_STORE_TIME) = *replacement;
+    sampler_store(LAPSE_STORE_TIME)->budget_words = budget_words;
+}
+
+lapse_status lapse_stash(void)
+{
+    lock_take(LOCK_SAMPLER);
+    bool possible = !has_stashed && !is_sampling();
+    if (possible) {
+        stashed = *sampler_store(LAPSE_STORE_TIME);
+        has_stashed = true;
+        replace_time_store(&(store)STORE_EMPTY);
+        clear(LAPSE_STORE_TIME);
+    }
+    lock_drop(LOCK_SAMPLER);
+    return possible ? LAPSE_OK : LAPSE_ERROR_STATE;
+}
+
+void lapse_unstash(void)
+{
+    lock_take(LOCK_SAMPLER);
+    if (has_stashed) {
+        clear(LAPSE_STORE_TIME);
+        replace_time_store(&stashed);
+        has_stashed = false;
+    }
+    lock_drop(LOCK_SAMPLER);
+}
