@@ -13,7 +13,7 @@ SECTIONS = {section.__name__: section for section in (
     sampling.idle, sampling.undisturbed, sampling.lockstep,
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
-    lua.lua, hosts.record,
+    lua.lua, lua.lua_growth, hosts.record,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
 # These take minutes, and run only when they are named.
 LONG_SECTIONS = ("hour",)

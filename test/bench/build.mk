@@ -9,7 +9,12 @@ $(BENCH_PROGRAMS):
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
-bench: all $(BENCH_PROGRAMS)
+$(call objects,test/bench/yardstick/pulse.c): ALL_CFLAGS += -fPIC
+$(BUILD)/bench/pulse.so: $(call objects,test/bench/yardstick/pulse.c runtime/sampler/pulse-clocks-linux.c)
+	$(call step,LINK,$@)
+	$(CC) -shared $(ALL_LDFLAGS) $^ -o $@
+
+bench: all $(BENCH_PROGRAMS) $(BUILD)/bench/pulse.so
 	$(TEST_ENVIRONMENT) -m bench $(ONLY)
 
 bench-peers:

@@ -1,4 +1,4 @@
--- Runs the kernel that the argument names and prints its CPU time, or for `splits` the time of each.
+-- Runs each kernel that a line of the input names, and prints the CPU time that the process took for it.
 local kernels = {}
 
 function kernels.calls()
@@ -21,14 +21,8 @@ function kernels.coroutines()
   for value in coroutine.wrap(function() for i = 1, 100000 do coroutine.yield(i) end end) do sum = sum + value end
 end
 
-local ROUNDS = 30
-local names = arg[1] == "splits" and {"calls", "tables", "patterns", "coroutines"} or {arg[1]}
-local seconds = {}
-for _ = 1, ROUNDS do
-  for _, name in ipairs(names) do
-    local start = os.clock()
-    kernels[name]()
-    seconds[name] = (seconds[name] or 0) + os.clock() - start
-  end
+for name in io.lines() do
+  local start = os.clock()
+  kernels[name]()
+  print(os.clock() - start)
 end
-for _, name in ipairs(names) do print(name .. " seconds " .. seconds[name]) end
