@@ -79,7 +79,7 @@ static size_t take_stack(const adopted_thread *thread, queued_record *record, co
     if (box->finished)
         return size;
     char *copy = (char *)walk->entries + size;
-    capture_witnesses(box);
+    witnesses_take(box->witnesses, walk_address(&box->walk));
     return size + detach(walk, copy, (size_t)(thread->queue + QUEUE_BYTES - FRAMES_ROOM - copy));
 }
 

@@ -5,10 +5,11 @@ SAMPLER := runtime/sampler
 HANDLER_SOURCES_linux := adopted-queue.c clock-unix.c handler-unix.c lease-holder.c pulse-safe-linux.c \
 	system-safe-linux.c timer-safe-linux.c
 HANDLER_SOURCES := $(addprefix $(SAMPLER)/,capture.c context-$(CPU)-$(SYSTEM).c cpu-$(CPU).c rule-cache.c \
-	schedule.c unwind.c $(HANDLER_SOURCES_$(SYSTEM)))
+	schedule.c unwind.c witness.c $(HANDLER_SOURCES_$(SYSTEM)))
 
 SUSPENDING_SOURCES := alarms-none.c coarse-clock.c images-announced.c lease-holder.c suspend.c
-SAMPLER_SOURCES_linux := anchor-$(CPU).S images-elf.c proc-linux.c rules-dwarf.c signals-unix.c system-unix.c \
+SAMPLER_SOURCES_linux := anchor-$(CPU).S blocked-$(CPU).c cfi.c images-elf.c proc-linux.c rules-dwarf.c \
+	signals-unix.c system-unix.c \
 	adopted.c join.c ledger.c pulse-clocks-linux.c pulse-linux.c transfer-export.c transfer-import.c
 SAMPLER_SOURCES_darwin := $(SUSPENDING_SOURCES) anchor-$(CPU).S clock-unix.c images-darwin.c records-$(CPU).c \
 	rules-records.c signals-darwin.c system-unix.c

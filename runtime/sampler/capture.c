@@ -35,14 +35,6 @@ SYSTEM_READS_FRAMES void capture_prepare_anchored(const sampled_thread *thread, 
         walk->registers.value[role] = thread->anchor[role];
 }
 
-void capture_witnesses(mailbox *box)
-{
-    for (int i = 0; i <= CODE_RECENT_LIBRARIES; i++) {
-        uintptr_t address = i < CODE_RECENT_LIBRARIES ? code_recent_libraries[i] : walk_address(&box->walk);
-        box->witnesses[i] = (image_witness){address, system_image_fingerprint(address)};
-    }
-}
-
 static void fill(mailbox *box)
 {
     uint64_t start = system_now_ns();
@@ -51,7 +43,7 @@ static void fill(mailbox *box)
     box->finished = rec_backtrace_ctx(&box->walk, NULL);
     box->copy_needed = box->finished ? 0 : walk_remaining_bytes(&box->walk);
     if (!box->finished && box->copy_needed <= box->copy_capacity) {
-        capture_witnesses(box);
+        witnesses_take(box->witnesses, walk_address(&box->walk));
         walk_detach(&box->walk, box->copy);
     }
     box->filled_ns = system_now_ns();

@@ -2,9 +2,9 @@
 #ifndef LAPSE_SAMPLER_CAPTURE_H
 #define LAPSE_SAMPLER_CAPTURE_H
 
-#include "runtime/sampler/code.h"
 #include "runtime/sampler/cpu.h"
 #include "runtime/sampler/unwind.h"
+#include "runtime/sampler/witness.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -21,11 +21,6 @@ typedef struct {
     bool at_exit; /* the stack was asked for in hosted code, but the thread had reached its end */
 } capture_context;
 
-typedef struct {
-    uintptr_t address;
-    uint64_t fingerprint;
-} image_witness;
-
 typedef enum { MAILBOX_CLOSED, MAILBOX_OPEN, MAILBOX_FULL } mailbox_status;
 
 /* Carries one stack from a thread to the sampler. While it is closed the sampler owns it and may change
@@ -41,8 +36,7 @@ typedef struct {
     capture_context context;
     bool finished;      /* the walk ended; otherwise the sampler takes it up from the copy */
     size_t copy_needed; /* if this exceeds the capacity, nothing was copied */
-    /* What was loaded when the walk was put down: at the recent libraries, and last where it stood. */
-    image_witness witnesses[CODE_RECENT_LIBRARIES + 1];
+    image_witness witnesses[WITNESS_COUNT];
     uint64_t duration_ns, filled_ns;
 } mailbox;
 
@@ -53,9 +47,6 @@ uint64_t capture_site(const struct sampled_thread *thread);
  * Any other thread that calls this must check afterwards that the state word has not changed. */
 void capture_prepare_anchored(const struct sampled_thread *thread, uint64_t word, stack_walk *walk,
                               capture_context *context);
-
-/* For a walk that is being put down. */
-void capture_witnesses(mailbox *box);
 
 /* These fill an open mailbox. The thread itself calls them, or whoever holds it suspended. */
 void capture_interrupted(struct sampled_thread *thread, const cpu_registers *registers);

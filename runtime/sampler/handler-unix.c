@@ -7,6 +7,7 @@
 
 struct sigaction handler_previous;
 _Atomic int handler_last_cpu = -1;
+SYSTEM_THREAD_LOCAL bool handler_is_running;
 SYSTEM_THREAD_LOCAL sampled_thread *thread_self;
 
 static void pass_on(int number, siginfo_t *info, void *context)
@@ -42,10 +43,12 @@ void handler_on_signal(int number, siginfo_t *info, void *context)
     /* Urgent data on a socket comes with another code than perf's clock does. */
     bool from_perf = info->si_code == POLL_IN;
     bool ours = from_perf || (carries_value && info->si_value.sival_ptr == &handler_previous);
+    handler_is_running = true;
     if (thread_self)
         answer(thread_self, ours && info->si_code == SI_QUEUE, context);
     else if (adopted_self && ours)
         adopted_queue_stack(adopted_self, from_perf, context);
+    handler_is_running = false;
     atomic_store_explicit(&handler_last_cpu, sched_getcpu(), memory_order_relaxed);
     errno = saved_errno;
     if (!ours)

@@ -2,6 +2,8 @@
 #ifndef LAPSE_SAMPLER_HANDLER_UNIX_H
 #define LAPSE_SAMPLER_HANDLER_UNIX_H
 
+#include "runtime/sampler/system.h"
+
 #include <signal.h>
 #include <stdint.h>
 #include <time.h>
@@ -15,6 +17,9 @@ extern struct sigaction handler_previous;
 
 /* Where the handler last ran, or -1. */
 extern _Atomic int handler_last_cpu;
+
+/* Whether the calling thread is in the handler. */
+extern SYSTEM_THREAD_LOCAL bool handler_is_running;
 
 /* The futex on which the sampler thread sleeps. */
 extern _Atomic uint32_t timer_is_woken;

@@ -9,16 +9,40 @@ enum { LIBRARY_LIMIT = 4096 };
 
 /* The libraries that can be unloaded, or null. Written under LOCK_CODE. Records are never freed. */
 static const code_record *_Atomic loaded[LIBRARY_LIMIT];
+static _Atomic uint64_t load_numbers[LIBRARY_LIMIT]; /* of each slot's library, from 1 */
 static atomic_size_t slots_used;
 
-uint64_t system_image_fingerprint(uintptr_t address)
+static const code_record *library_at(uintptr_t address, uint64_t *load_number)
 {
     for (size_t i = 0, count = slots_used; i < count; i++) {
         const code_record *image = loaded[i];
-        if (image && range_holds(image->extent, address, 1))
-            return image->fingerprint;
+        if (image && range_holds(image->extent, address, 1)) {
+            *load_number = load_numbers[i];
+            return image;
+        }
     }
-    return 0;
+    return NULL;
+}
+
+uint64_t system_image_fingerprint(uintptr_t address)
+{
+    const code_record *image = library_at(address, &(uint64_t){0});
+    return image ? image->fingerprint : 0;
+}
+
+uintptr_t system_next_image(uintptr_t address)
+{
+    uint64_t after = 0, least = UINT64_MAX;
+    uintptr_t next = 0;
+    library_at(address, &after);
+    for (size_t i = 0, count = slots_used; i < count; i++) {
+        const code_record *image = loaded[i];
+        if (image && load_numbers[i] > after && load_numbers[i] < least) {
+            least = load_numbers[i];
+            next = image->extent.low;
+        }
+    }
+    return next;
 }
 
 /* Each image is added when it is announced, so this one could not be. */
@@ -30,11 +54,13 @@ code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
 
 static void enter(const code_record *image)
 {
+    static uint64_t loads;
     size_t slot = 0;
     while (slot < slots_used && loaded[slot])
         slot++;
     if (slot == LIBRARY_LIMIT)
         return;
+    load_numbers[slot] = ++loads;
     loaded[slot] = image;
     if (slot == slots_used)
         slots_used++;

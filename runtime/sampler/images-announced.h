@@ -1,4 +1,4 @@
-/* images.h and system_image_fingerprint, for a loader that announces each image as it comes and goes.
+/* images.h and the images of system.h, for a loader that announces each image as it comes and goes.
  * An image goes only under LOCK_CODE, so whoever holds that may read a loaded image directly. */
 #ifndef LAPSE_SAMPLER_IMAGES_ANNOUNCED_H
 #define LAPSE_SAMPLER_IMAGES_ANNOUNCED_H

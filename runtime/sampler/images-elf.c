@@ -2,8 +2,10 @@
 #include "runtime/sampler/lock.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -33,10 +35,35 @@ static void read_segments(const struct dl_phdr_info *info, code_record *image)
     }
 }
 
-/* The loader keeps a relative name as it was given, and the program may change directory later. */
-static const char *absolute_path(const char *name, char path[PATH_MAX])
+static bool read_link(const char *link, char path[PATH_MAX])
+{
+    ssize_t length = readlink(link, path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+/* The kernel names a mapping by its exact range, which here is that of the image's first segment. */
+static bool mapped_path(uintptr_t start, char path[PATH_MAX])
+{
+    ElfW(Ehdr) file;
+    ElfW(Phdr) header = {0};
+    if (!system_read(start, &file, sizeof file))
+        return false;
+    for (size_t i = 0; i < file.e_phnum && header.p_type != PT_LOAD; i++)
+        if (!system_read(start + file.e_phoff + i * sizeof header, &header, sizeof header))
+            return false;
+    const uintptr_t page = getauxval(AT_PAGESZ), end = (start + header.p_filesz + page - 1) & -page;
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, start, end);
+    return read_link(link, path);
+}
+
+/* The loader keeps a relative name as it was given, and the program may have changed directory since. */
+static const char *absolute_path(const char *name, uintptr_t start, char path[PATH_MAX])
 {
     size_t length = strlen(name);
+    if (name[0] != '/' && mapped_path(start, path))
+        return path;
     if (name[0] == '/' || length + 2 >= PATH_MAX || !getcwd(path, PATH_MAX - length - 1))
         return name;
     char *end = path + strlen(path);
@@ -45,11 +72,12 @@ static const char *absolute_path(const char *name, char path[PATH_MAX])
     return path;
 }
 
-static const char *executable_path(char path[PATH_MAX])
+/* If the loader was itself run as the command, it has no base, and is what /proc calls the executable. */
+static const char *executable_path(uintptr_t start, char path[PATH_MAX])
 {
-    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
-    path[length > 0 ? length : 0] = '\0';
-    return path;
+    if ((getauxval(AT_BASE) && read_link("/proc/self/exe", path)) || mapped_path(start, path))
+        return path;
+    return absolute_path((const char *)getauxval(AT_EXECFN), start, path);
 }
 
 /* The loader lists the executable first and itself among the libraries of start-up, which stay. */
@@ -64,8 +92,8 @@ static int add_permanent(struct dl_phdr_info *info, size_t size, void *unused)
         image.description.object.bytes = vdso;
         image.description.object.size = vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize;
     } else {
-        image.description.path =
-            *info->dlpi_name ? absolute_path(info->dlpi_name, path) : executable_path(path);
+        image.description.path = *info->dlpi_name ? absolute_path(info->dlpi_name, image.extent.low, path)
+                                                  : executable_path(image.extent.low, path);
     }
     lock_take(LOCK_CODE);
     code_add_image(&image);
@@ -104,7 +132,8 @@ code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
         system_image_fingerprint(address) != fingerprint)
         return NULL;
     const code_record image = {
-        .description = {.path = absolute_path(name, path), .bias = map.l_addr},
+        .description = {.path = absolute_path(name, (uintptr_t)found.dlfo_map_start, path),
+                        .bias = map.l_addr},
         .unwind_data = (uintptr_t)found.dlfo_eh_frame,
         .extent = {(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end},
         .fingerprint = fingerprint,

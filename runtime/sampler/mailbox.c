@@ -1,6 +1,7 @@
 #include "runtime/sampler/mailbox.h"
 #include "runtime/sampler/lock.h"
 #include "runtime/sampler/resolve.h"
+#include "runtime/sampler/store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,19 +100,11 @@ uint64_t mailbox_cost_ns(const mailbox *self)
     return self->duration_ns < most ? self->duration_ns : most;
 }
 
-static bool libraries_have_changed(const mailbox *self)
-{
-    for (int i = 0; i <= CODE_RECENT_LIBRARIES; i++)
-        if (system_image_fingerprint(self->witnesses[i].address) != self->witnesses[i].fingerprint)
-            return true;
-    return false;
-}
-
 static lapse_code witnessed_owner(const mailbox *self, uintptr_t address)
 {
     lapse_code owner = 0;
     lock_take(LOCK_CODE);
-    for (int i = 0; i <= CODE_RECENT_LIBRARIES; i++) {
+    for (int i = 0; i < WITNESS_COUNT; i++) {
         const code_record *image = code_find_image(self->witnesses[i].fingerprint);
         if (image && range_holds(image->extent, address, 1))
             owner = image->id;
@@ -125,15 +118,31 @@ static bool resolve_outside_libraries(uintptr_t address, unwind_rule *rule)
     return resolve_rule(address, rule) && rule->owner && !(rule->flags & RULE_UNLOADABLE);
 }
 
-/* If a library has been unloaded or replaced since the copy was made, the walk ends at the first one.
- * False if that happens during the walk, which may then have named the successor. */
+static bool names_a_newcomer(const mailbox *self)
+{
+    uintptr_t image = self->witnesses[WITNESS_NEWEST].address;
+    while ((image = system_next_image(image))) {
+        witness_newest_image(); /* in a sandbox, the handler cannot find it for itself */
+        const lapse_code newcomer = code_at(image);
+        for (size_t i = 0; newcomer && i < self->walk.length; i++)
+            if (entry_kind_has_code(self->walk.entries[i].kind) && self->walk.entries[i].owner == newcomer)
+                return true;
+    }
+    return false;
+}
+
+/* If a witness has been unloaded or replaced since the copy was made, the walk ends at the first library.
+ * False, and the walk is left empty, if it may have named the successor of one. */
 static bool take_up(mailbox *self)
 {
     stack_walk *walk = &self->walk;
-    walk->shuns_libraries = libraries_have_changed(self);
+    walk->shuns_libraries = witnesses_have_changed(self->witnesses);
     if (!rec_backtrace_ctx(walk, walk->shuns_libraries ? resolve_outside_libraries : resolve_rule))
         walk_cut(walk, witnessed_owner(self, walk_address(walk)));
-    return walk->shuns_libraries || !libraries_have_changed(self);
+    if (walk->shuns_libraries || !(witnesses_have_changed(self->witnesses) || names_a_newcomer(self)))
+        return true;
+    *walk = (stack_walk){.entries = walk->entries, .end = LAPSE_END_NO_RULE};
+    return false;
 }
 
 bool mailbox_take(mailbox *self)

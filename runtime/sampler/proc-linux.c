@@ -1,4 +1,5 @@
 #include "runtime/sampler/proc-linux.h"
+#include "runtime/sampler/blocked.h"
 #include "runtime/sampler/system.h"
 
 #include <fcntl.h>
@@ -105,5 +106,6 @@ bool proc_blocked_registers(pid_t thread, cpu_registers *registers)
     *registers = (cpu_registers){0};
     registers->value[CPU_SP] = strtoumax(sp, NULL, 16);
     registers->value[CPU_PC] = strtoumax(pc, NULL, 16);
+    blocked_find_frame_pointer(registers);
     return true;
 }

@@ -20,7 +20,7 @@ void rules_prepare(void);
 /* Reads the locations and the flags of a rule from the code's unwind data, with LOCK_CODE held.
  * One file for each format. False if there is no rule, or none that `unwind_rule` can express. */
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule);
-/* Where the function at an address starts and ends, with LOCK_CODE held. Only join.c needs it. */
+/* Where the function at an address starts and ends, with LOCK_CODE held. Only Linux has it. */
 bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent);
 
 #endif

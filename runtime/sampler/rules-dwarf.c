@@ -1,6 +1,7 @@
 /* Rules from .eh_frame. libunwind steps once through a made-up frame in which every register and every
  * word of the stack is a distinct tag, and the rule is read off the tags that come out. Its remote
  * interface is used because the local one takes the loader's lock and trusts what it reads. */
+#include "runtime/sampler/cfi.h"
 #include "runtime/sampler/resolve.h"
 
 #include <libunwind.h>
@@ -10,11 +11,16 @@
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                                        void *);
 
-enum { TAG_SHIFT = 48, FIRST_TAG = 0x100, LOAD_LIMIT = 64, BLOCK_SIZE = 512 };
+enum { TAG_SHIFT = 48, FIRST_TAG = 0x100, LOAD_LIMIT = 64, BLOCK_SIZE = 512, INSTRUCTION_LIMIT = 16384 };
 
 /* The encodings with which every linker writes .eh_frame_hdr: a 4-byte count, and pairs of 4-byte
  * offsets from the header. */
 enum { ENCODED_COUNT = 0x03, ENCODED_PAIRS = 0x3b };
+
+/* The start of libunwind's dwarf_cie_info, to which unw_proc_info_t.unwind_info points. */
+typedef struct {
+    address_range common, own;
+} instruction_ranges;
 
 typedef struct {
     const code_record *code;
@@ -27,7 +33,11 @@ typedef struct {
     } index;
     uintptr_t block_address;
     char block[BLOCK_SIZE];
+    address_range edited; /* the function's instructions, which libunwind reads from `instructions` */
 } probe;
+
+/* LOCK_CODE guards it. */
+static uint8_t instructions[INSTRUCTION_LIMIT];
 
 /* ---- Tags: addresses that no process can have, with room for an offset either way ---- */
 
@@ -85,7 +95,12 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
         memcpy(value, &self->index, sizeof *value);
         return 0;
     }
-    return read_data(self, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+    if (!read_data(self, address, value, sizeof *value))
+        return -UNW_EINVAL;
+    for (size_t i = 0; self->edited.high && i < sizeof *value; i++)
+        if (range_holds(self->edited, address + i, 1))
+            ((uint8_t *)value)[i] = instructions[address + i - self->edited.low];
+    return 0;
 }
 
 static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
@@ -98,6 +113,13 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     /* A register without a role gets a value that is no tag, so a rule that needs it is refused. */
     *value = role == CPU_PC ? ((probe *)data)->address : role < 0 ? 1 : tagged(role);
     return 0;
+}
+
+static void edit_instructions(probe *self, address_range own)
+{
+    size_t size = own.high - own.low < sizeof instructions ? own.high - own.low : sizeof instructions;
+    if (read_data(self, own.low, instructions, size) && cfi_drop_signing(instructions, size))
+        self->edited = (address_range){own.low, own.low + size};
 }
 
 static int search(unw_addr_space_t space, probe *self, uintptr_t base, uintptr_t rows, size_t row_count,
@@ -113,8 +135,11 @@ static int search(unw_addr_space_t space, probe *self, uintptr_t base, uintptr_t
     };
     /* Asked for the rules of an entry that turns out not to cover the address, libunwind leaks them. */
     int result = UNW_OBJ(dwarf_search_unwind_table)(space, self->address, &table, info, 0, self);
-    if (result == 0 && need_rules)
-        result = UNW_OBJ(dwarf_search_unwind_table)(space, self->address, &table, info, 1, self);
+    if (result != 0 || !need_rules)
+        return result;
+    result = UNW_OBJ(dwarf_search_unwind_table)(space, self->address, &table, info, 1, self);
+    if (result == 0 && info->unwind_info)
+        edit_instructions(self, ((const instruction_ranges *)info->unwind_info)->own);
     return result;
 }
 

@@ -145,7 +145,8 @@ static bool is_ours(const struct sigaction *action)
     return action->sa_flags & SA_SIGINFO && action->sa_sigaction == handler_on_signal;
 }
 
-/* Without SA_ONSTACK, since the host's alternate stack may be too small for the handler. */
+/* The host's alternate stack may be too small for the handler, so it is used only if the host's own action
+ * asks for it. Go's does, and cannot run anywhere else. */
 bool signals_enable(void)
 {
     struct sigaction action = {.sa_sigaction = handler_on_signal, .sa_flags = SA_SIGINFO | SA_RESTART},
@@ -155,6 +156,7 @@ bool signals_enable(void)
         return false;
     if (!is_ours(&current))
         handler_previous = current;
+    action.sa_flags |= handler_previous.sa_flags & SA_ONSTACK;
     return sigaction(HANDLER_SIGNAL, &action, NULL) == 0;
 }
 

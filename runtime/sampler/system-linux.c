@@ -2,7 +2,13 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* With no limit, glibc gives the first thread all the room down to the heap, which then grows into it. */
+#define LARGEST_STACK ((size_t)16 << 30)
 
 void *system_map(size_t size)
 {
@@ -15,18 +21,33 @@ void *system_map(size_t size)
     return memory;
 }
 
+static address_range stack_below(uintptr_t high, size_t size)
+{
+    return (address_range){high - (size < LARGEST_STACK ? size : LARGEST_STACK), high};
+}
+
+/* glibc finds this one in /proc. The kernel puts the random bytes above its first frame. */
+static bool first_stack_range(address_range *stack)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0)
+        return false;
+    *stack = stack_below(getauxval(AT_RANDOM), limit.rlim_cur);
+    return range_holds(*stack, (uintptr_t)__builtin_frame_address(0), 1);
+}
+
 bool system_stack_range(address_range *stack)
 {
     pthread_attr_t attributes;
     int error = pthread_getattr_np(pthread_self(), &attributes);
     if (error) {
         errno = error;
-        return false;
+        return gettid() == getpid() && first_stack_range(stack);
     }
     void *low;
     size_t size;
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
-    *stack = (address_range){(uintptr_t)low, (uintptr_t)low + size};
+    *stack = stack_below((uintptr_t)low + size, size);
     return true;
 }

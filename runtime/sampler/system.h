@@ -25,10 +25,16 @@ static inline bool range_holds(address_range range, uintptr_t address, size_t si
 
 uint64_t system_now_ns(void);
 uint64_t system_own_cpu_ns(void);
-/* Reads memory that may not be mapped, or may be unmapped meanwhile. It costs a system call. */
+/* Reads memory that may not be mapped, or may be unmapped meanwhile. It costs a system call. In a sandbox
+ * it may fail for the sampling handler alone. */
 bool system_read(uintptr_t address, void *into, size_t size);
-/* Tells apart the images that are loaded at an address at different times. Zero where there is none. */
+/* Tells apart the images that are loaded at an address at different times. Zero where there is none.
+ * The bits of SYSTEM_CONTENT_BITS are zero if the image could not be read. */
 uint64_t system_image_fingerprint(uintptr_t address);
+#define SYSTEM_CONTENT_BITS UINT64_C(0xffffffff)
+/* An address in the image that was loaded next after the one at an address, or zero after the last.
+ * From an address in no image it gives the first. Images that stay for good may be left out. */
+uintptr_t system_next_image(uintptr_t address);
 
 /* ---- Not for the sampling handler ---- */
 

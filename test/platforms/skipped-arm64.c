@@ -13,6 +13,7 @@ static const struct {
     {"one_foreign_call_shows_where_it_blocks_and_where_it_runs", "/proc gives the emulator's own registers"},
     {"hosted_code_between_short_foreign_calls_keeps_its_share", "it needs signals to land in microseconds"},
     {"a_child_starts_with_sampling_off", "qemu 7.2 aborts when the child of a fork starts a thread"},
+    {"stacks_pass_through_libraries_without_process_vm_readv", "qemu has no seccomp"},
 };
 
 void __wrap__tcase_add_test(TCase *test_case, const TTest *test, int signal, int status, int start, int end)

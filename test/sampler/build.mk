@@ -1,16 +1,17 @@
 .PHONY: stress-sampler sampler-suites
 
 SAMPLER_TEST := $(BUILD)/test/sampler
-SAMPLER_SUITES := $(addprefix $(SAMPLER_TEST)/,mechanisms store unwind truth harmless lifecycle)
-SAMPLER_PLUGINS := $(SAMPLER_TEST)/plugin-1.so $(SAMPLER_TEST)/plugin-2.so
+SAMPLER_SUITES := $(addprefix $(SAMPLER_TEST)/,mechanisms store unwind loader blocked truth harmless lifecycle)
+SAMPLER_PLUGINS := $(SAMPLER_TEST)/plugin-1.so $(SAMPLER_TEST)/plugin-2.so $(SAMPLER_TEST)/plugin-3.so
 SAMPLER_TEST_SUPPORT := $(call objects,test/support/check-main.c $(addprefix test/sampler/, \
 	profile.c workload.c machine-code.c machine-code-$(CPU).c odd-frames-$(CPU).S))
 C_TESTS += $(SAMPLER_SUITES)
 
+SAMPLER_PATH_USERS := $(addprefix test/sampler/,loader.c mechanisms.c workload.c)
 SAMPLER_TEST_PATHS := -DTEST_DIRECTORY='"$(abspath $(SAMPLER_TEST))"' \
 	-DHANDLER_OBJECTS='"$(abspath $(call objects,$(HANDLER_SOURCES)))"'
-$(call objects,test/sampler/workload.c test/sampler/mechanisms.c) lint/test/sampler/workload.c \
-	lint/test/sampler/mechanisms.c: ALL_CPPFLAGS += $(SAMPLER_TEST_PATHS)
+$(call objects,$(SAMPLER_PATH_USERS)) $(addprefix lint/,$(SAMPLER_PATH_USERS)): \
+	ALL_CPPFLAGS += $(SAMPLER_TEST_PATHS)
 lint/test/sampler/plugin.c: ALL_CPPFLAGS += -DVARIANT=1
 
 # The tests name frames with dladdr, which sees only exported functions.

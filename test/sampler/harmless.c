@@ -1,5 +1,5 @@
 /* A sampled program neither hangs, nor crashes, nor behaves differently. */
-#include "runtime/sampler/describe.h"
+#include "runtime/sampler/resolve.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
@@ -144,6 +144,20 @@ static void live_drowsily(worker *one)
     }
 }
 
+/* The kernel starts a thread in code that says it has no caller. */
+static void require_true_roots(const lapse_snapshot *profile)
+{
+    for (const lapse_stack *stack = profile->stacks; stack < profile->stacks + profile->stack_count;
+         stack++) {
+        if (stack->end != LAPSE_END_ROOT || !stack->length)
+            continue;
+        const lapse_entry *outermost = &stack->entries[stack->length - 1];
+        unwind_rule rule;
+        resolve_rule(outermost->value - (outermost->kind == LAPSE_ENTRY_RETURN), &rule);
+        require(rule.flags & RULE_ROOT);
+    }
+}
+
 /* The long forms walk ten million stacks. Two cores run only two threads at a tick, so it takes a crowd of
  * drowsy ones to get there in minutes. */
 START_TEST(nothing_hangs_or_crashes_and_every_sample_is_accounted_for)
@@ -161,7 +175,9 @@ START_TEST(nothing_hangs_or_crashes_and_every_sample_is_accounted_for)
     while (time_stats().stacks_walked <
            (_i == LAPSE_MODE_WALL ? short_or_long(20000, 9800000) : short_or_long(5000, 200000))) {
         wait_for(100 * MILLISECOND, LAPSE_STATE_SLEEP);
-        lapse_snapshot_free(take_profile());
+        lapse_snapshot *so_far = take_profile();
+        require_true_roots(so_far);
+        lapse_snapshot_free(so_far);
     }
     finished = true;
     uint64_t least = 0, most = 0;
@@ -222,10 +238,8 @@ END_TEST
 static _Thread_local lapse_frame *innermost;
 static uint32_t line_inside;
 
-/* The backtrace makes the library known. Until it is, a late sampler cannot tell it from its successor. */
 static void spin_on_line(void)
 {
-    lapse_backtrace(self, NULL, 0, NULL, 0, NULL);
     innermost->line = line_inside;
     spin(2 * MILLISECOND);
     innermost->line = 99;
@@ -385,6 +399,31 @@ START_TEST(the_host_gets_its_own_signals_and_no_others)
 }
 END_TEST
 
+static void count_signal_on_alternate_stack(int number)
+{
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK)
+        count_signal(number);
+}
+
+START_TEST(a_handler_of_the_hosts_keeps_its_alternate_stack)
+{
+    static char alternate[1 << 17];
+    require(sigaltstack(&(stack_t){.ss_sp = alternate, .ss_size = sizeof alternate}, NULL) == 0);
+    sigaction(SIGURG,
+              &(struct sigaction){.sa_handler = count_signal_on_alternate_stack, .sa_flags = SA_ONSTACK},
+              NULL);
+    start(LAPSE_MODE_CPU);
+    spin_longer();
+    kill(getpid(), SIGURG);
+    stop();
+    ck_assert_int_eq(host_signals, 1);
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_gt(WEIGHT(profile, .function = "spin", .rooted = true), 0);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 /* ---- Processes and descriptors ---- */
 
 FRAME static void in_child(void (*routine)(void))
@@ -490,6 +529,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(exact, no_system_call_is_interrupted, LAPSE_MODE_CPU, LAPSE_MODE_WALL + 1);
     tcase_add_test(exact, a_thread_that_masks_signals_goes_on_and_keeps_its_time);
     tcase_add_loop_test(exact, the_host_gets_its_own_signals_and_no_others, 0, 2);
+    tcase_add_test(exact, a_handler_of_the_hosts_keeps_its_alternate_stack);
     tcase_add_test(exact, a_child_starts_with_sampling_off);
     tcase_add_test(exact, descriptors_are_the_programs_own);
     return suite;

@@ -13,6 +13,9 @@ typedef void caller_of_action(action *callback);
 void call_without_unwind_data(action *callback, uintptr_t junk);
 void call_with_false_unwind_data(action *callback, uintptr_t junk);
 
+/* As -mbranch-protection compiles it. On x86-64 only the unwind data says that the return is signed. */
+void call_with_signed_return(action *callback);
+
 /* Between these, the thread gets SIGTRAP after each instruction. */
 void single_step_begin(void);
 void single_step_end(void);

@@ -264,7 +264,7 @@ START_TEST(a_function_keeps_its_id_and_its_text)
 }
 END_TEST
 
-/* None of these allocates or takes a lock. The one system call made through syscall reads memory. */
+/* None of these allocates or takes a lock. The one system call that it makes through syscall reads memory. */
 static bool is_allowed_in_handler(const char *symbol)
 {
     static const char *const patterns[] = {"_dl_find_object",  "clock_gettime",
@@ -273,7 +273,8 @@ static bool is_allowed_in_handler(const char *symbol)
                                            "memset",           "__errno_location",
                                            "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_",
                                            "code_pages",       "code_recent_libraries",
-                                           "timer_settime",    "__*san_*"};
+                                           "timer_settime",    "__*san_*",
+                                           "_r_debug"};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (fnmatch(patterns[i], symbol, 0) == 0)
             return true;

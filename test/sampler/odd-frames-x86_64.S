@@ -27,6 +27,20 @@
     call_with_junk_frame_pointer call_with_false_unwind_data
     .cfi_endproc
 
+    function call_with_signed_return
+    .cfi_startproc
+    .cfi_escape 0x2d
+    subq $360, %rsp
+    .cfi_escape 0x13, 0x52 /* the frame's 368 bytes */
+    .cfi_escape 0x83, 0x2d /* rbx, with an operand that looks like the note */
+    movq %rbx, 8(%rsp)
+    call *%rdi
+    addq $360, %rsp
+    .cfi_def_cfa_offset 8
+    ret
+    .cfi_endproc
+    .size call_with_signed_return, . - call_with_signed_return
+
     function single_step_begin
     .cfi_startproc
     pushfq

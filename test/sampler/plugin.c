@@ -1,4 +1,4 @@
-/* Built twice, into libraries that load at the same address and whose frames differ in size. */
+/* Built several times, into libraries that load at the same address and whose frames differ in size. */
 
 #define JOIN(prefix, variant) prefix##variant
 #define NAME(variant) JOIN(plugin_, variant)

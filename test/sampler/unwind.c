@@ -126,6 +126,14 @@ START_TEST(frames_that_cannot_be_trusted_cut_the_stack)
 }
 END_TEST
 
+START_TEST(a_signed_return_address_is_followed)
+{
+    call_with_signed_return(take_stack);
+    ck_assert_str_eq(spelled(2), "take_stack call_with_signed_return ");
+    ck_assert(taken.end == LAPSE_END_ROOT && stack_find(&taken, "srunner_run_tagged") > 0);
+}
+END_TEST
+
 static uintptr_t plausible_word(uint64_t *seed, address_range stack)
 {
     const uintptr_t near[] = {(uintptr_t)printf, (uintptr_t)qsort, (uintptr_t)longjmp, (uintptr_t)spelled};
@@ -399,6 +407,7 @@ Suite *test_suite(void)
     tcase_add_test(calls, a_thread_that_is_not_attached_can_be_walked);
     tcase_add_test(calls, a_stack_that_does_not_fit_keeps_both_ends);
     tcase_add_test(calls, frames_that_cannot_be_trusted_cut_the_stack);
+    tcase_add_test(calls, a_signed_return_address_is_followed);
     tcase_add_test(calls, any_registers_and_any_stack_are_survived);
     tcase_add_test(calls, a_walk_is_finished_from_a_copy_after_its_frames_are_gone);
     tcase_add_test(calls, a_reused_address_gets_the_rules_of_its_new_code);
