@@ -76,7 +76,8 @@ void repl_run(const Program *program)
     vm_catch_interrupts();
     if (repl.on_terminal) {
         editor_open();
-        puts("Lapse " LAPSE_VERSION ". Try: using Profile; @profile f(); Profile.print(). Ctrl-D leaves.\n");
+        puts("Lapse " LAPSE_VERSION ". Ctrl-D leaves. For a first profile, try:\n"
+             "using Profile; @profile sort(rand(10^6)); Profile.print(format = :summary)\n");
     }
     for (InputStatus status; (status = read_entry(&repl)) != INPUT_ENDED;)
         if (status == INPUT_READ)

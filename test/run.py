@@ -7,8 +7,9 @@ import tempfile
 import textwrap
 import time
 import unittest
+from collections import Counter
 from concurrent.futures import as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Callable
 
@@ -25,7 +26,7 @@ CHECK_TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
 class Result:
     passed: int = 0
     failed: int = 0
-    skipped: int = 0
+    skipped: list = field(default_factory=list)  # the reason for each
     detail: str = ""
 
 
@@ -61,7 +62,7 @@ def run_driver(test):
     faults = [f"{case}\n{trace}" for case, trace in result.failures + result.errors]
     if faults:
         return Result(failed=1, detail="\n".join(faults))
-    return Result(skipped=1) if result.skipped else Result(passed=1)
+    return Result(skipped=[reason for _, reason in result.skipped]) if result.skipped else Result(passed=1)
 
 
 def lapse_cases(every_mode):
@@ -144,8 +145,8 @@ def main():
     cases = chosen_cases(options)
     print(f"Running {len(cases)} suites, scripts and drivers, {options.jobs} at a time", flush=True)
     total = run_cases(cases, options)
-    if total.skipped:
-        print(f"{total.skipped} skipped, since this build lacks what they test")
+    for reason, count in Counter(total.skipped).items():
+        print(f"{count} skipped: {reason}")
     print(f"{total.passed} passed, {total.failed} failed")
     return 0 if total.passed and not total.failed else 1
 

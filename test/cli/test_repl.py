@@ -23,7 +23,7 @@ class OnATerminal(ScratchCase):
         self.terminal = Terminal(["env", "--default-signal", LAPSE, *options],
                                  {"HOME": str(self.scratch), "LAPSE_HISTORY": str(self.scratch / "history"), **environment})
         self.addCleanup(self.terminal.close)
-        self.terminal.read_until(PROMPT)
+        self.greeting = self.terminal.read_until(PROMPT)
         return self.terminal
 
     def enter(self, keys, entries=1):
@@ -33,6 +33,12 @@ class OnATerminal(ScratchCase):
     def assert_gives(self, keys, value, entries=1):
         shown = self.enter(keys, entries)
         self.assertTrue(shown.endswith(f"\n{value}\n\nlapse> "), shown)
+        self.assertNotIn("ERROR", shown)
+
+    def test_the_greeting_suggests_what_works(self):
+        self.open()
+        shown = self.enter(self.greeting.splitlines()[1] + "\r")
+        self.assertRegex(shown, r"takes .* of CPU time")
         self.assertNotIn("ERROR", shown)
 
     def test_values_are_shown_as_julia_shows_them(self):

@@ -4,7 +4,7 @@ import re
 import unittest
 
 from docs.reader import Reader
-from docs.shape import shape_fault
+from docs.shape import FIGURE, shape_fault
 from harness.case import ScratchCase
 from harness.native import unless_sanitized
 from harness.pages import FENCE, find_pages, read_blocks
@@ -44,6 +44,16 @@ class Links(unittest.TestCase):
     def test_the_readme_lists_every_page(self):
         listed = {ROOT / path for path, _ in LINK.findall((ROOT / "README.md").read_text())}
         self.assertEqual(set(ROOT.glob("docs/*.md")) - listed, set())
+
+
+class Figures(unittest.TestCase):
+    def test_those_in_the_readme_are_the_measured_ones(self):
+        table = (ROOT / "README.md").read_text().split("## Figures")[1].split("\n## ")[0]
+        cells = "|".join(re.findall(r"(?m)^\| [^|]+ \|(.*)", table))
+        quoted = {figure.rstrip(",") for figure in FIGURE.findall(cells)}
+        measured = {figure.rstrip(",") for figure in FIGURE.findall((ROOT / "docs" / "performance.md").read_text())}
+        self.assertTrue(quoted)
+        self.assertEqual(quoted - measured, set())
 
 
 class WrongPages(ScratchCase):
