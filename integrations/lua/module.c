@@ -1,10 +1,13 @@
-/* What `require "lapse"` and `lua -l lapse.auto` give. docs/lua.md describes both. */
+/* What `require "lapse"`, `lua -l lapse.auto` and `lua -l lapse.wall` give. docs/lua.md describes them. */
 #include "integrations/lua/coroutines.h"
-#include "integrations/lua/names.h"
+#include "integrations/lua/hooks.h"
+#include "integrations/lua/pcall.h"
 #include "integrations/lua/sampling.h"
+#include "integrations/lua/stock.h"
 #include "stdlib-profile/lapse_profile.h"
 
 #include <lauxlib.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,13 +17,29 @@
 
 LAPSE_API int luaopen_lapse(lua_State *state);
 LAPSE_API int luaopen_lapse_auto(lua_State *state);
+LAPSE_API int luaopen_lapse_wall(lua_State *state);
+
+enum { DEFAULT_INTERVAL_NS = 1000000 };
 
 /* The run that lapse.auto has started and not yet reported on. */
 static struct {
-    lua_profiler *profiler;
+    lua_profiler *_Atomic profiler;
     pid_t process;
     const char *output;
+    char *absolute_output; /* since the program may change its directory */
 } automatic;
+
+/* Whose sources the report that is being written quotes. */
+static _Thread_local source_cache *quoted;
+
+/* A finalizer may call the module after the profiler's own has run. */
+static lua_profiler *profiler_at(lua_State *state, int index)
+{
+    lua_profiler *profiler = *(lua_profiler **)lua_touserdata(state, index);
+    if (!profiler)
+        luaL_error(state, "the profiler has been closed with its state");
+    return profiler;
+}
 
 /* ---- Reports ---- */
 
@@ -28,7 +47,8 @@ static lapse_report_options default_options(FILE *stream)
 {
     lapse_report_options options = lapse_report_defaults();
     options.format = LAPSE_FORMAT_SUMMARY;
-    options.advice = (lapse_advice){"lapse.start()", "lapse record --wall", "lapse.start{delay = SECONDS}"};
+    options.advice =
+        (lapse_advice){"lapse.start()", "lapse.start{wall = true}", "lapse.start{delay = SECONDS}"};
     lapse_report_fit(&options, fileno(stream));
     return options;
 }
@@ -52,16 +72,22 @@ static lapse_report_options read_options(lua_State *state, int table)
     return options;
 }
 
-/* To the file at `path`, or if that is null to the stream. */
-static bool write_profile(const char *path, FILE *stream, const lapse_report_options *options,
-                          lapse_message *problem)
+static const char *find_source(const char *file, size_t *size)
 {
+    return sources_text(quoted, file, size);
+}
+
+/* To the file at `path`, or if that is null to the stream. */
+static bool write_profile(lua_profiler *profiler, const char *path, FILE *stream,
+                          const lapse_report_options *options, lapse_message *problem)
+{
+    quoted = &sampling_names(profiler)->sources;
     lapse_profile *profile = NULL;
     char *text = NULL;
     size_t size = 0;
     *problem = (lapse_message){"out of memory"};
     bool done = lapse_profile_take(LAPSE_STORE_TIME, options->C || path, &profile) == LAPSE_OK &&
-                lapse_profile_add_sources(profile, NULL) == LAPSE_OK &&
+                lapse_profile_add_sources(profile, find_source) == LAPSE_OK &&
                 (path ? lapse_profile_save(profile, path, options, problem)
                       : lapse_report(profile, options, &text, &size, problem)) == LAPSE_OK;
     if (text)
@@ -75,7 +101,9 @@ static int write_or_raise(lua_State *state, const char *path, int table)
 {
     const lapse_report_options options = read_options(state, table);
     lapse_message problem;
-    return write_profile(path, stdout, &options, &problem) ? 0 : luaL_error(state, "%s", problem.text);
+    lua_profiler *profiler = profiler_at(state, lua_upvalueindex(1));
+    return write_profile(profiler, path, stdout, &options, &problem) ? 0
+                                                                     : luaL_error(state, "%s", problem.text);
 }
 
 static int print(lua_State *state)
@@ -85,31 +113,41 @@ static int print(lua_State *state)
 
 static int save(lua_State *state)
 {
-    return write_or_raise(state, luaL_checkstring(state, 1), 2);
+    size_t length = 0;
+    const char *path = luaL_checklstring(state, 1, &length);
+    luaL_argcheck(state, strlen(path) == length, 1, "a path cannot hold a zero byte");
+    return write_or_raise(state, path, 2);
 }
 
 /* ---- Sampling ---- */
 
-static void set_sampling_options(lua_State *state, int table)
+typedef struct {
+    lapse_mode mode;
+    uint64_t interval_ns;
+} sampling_options;
+
+static void read_sampling_option(lua_State *state, int table, sampling_options *options)
 {
-    luaL_checktype(state, table, LUA_TTABLE);
-    for (lua_pushnil(state); lua_next(state, table); lua_pop(state, 1)) {
-        bool is_delay = lua_type(state, -2) == LUA_TSTRING && strcmp(lua_tostring(state, -2), "delay") == 0;
-        luaL_argcheck(state, is_delay, table, "the only option is delay");
-        const double nanoseconds = lua_tonumber(state, -1) * 1e9;
-        luaL_argcheck(state,
-                      nanoseconds >= LAPSE_SHORTEST_INTERVAL_NS && nanoseconds <= LAPSE_LONGEST_INTERVAL_NS,
-                      table, "delay must be a number of seconds, from a microsecond to a day");
-        lapse_settings settings;
-        lapse_settings_get(&settings);
-        settings.interval_ns = (uint64_t)nanoseconds;
-        lapse_settings_set(&settings);
+    const char *name = lua_type(state, -2) == LUA_TSTRING ? lua_tostring(state, -2) : "";
+    if (strcmp(name, "wall") == 0) {
+        luaL_argcheck(state, lua_isboolean(state, -1), table, "wall must be true or false");
+        options->mode = lua_toboolean(state, -1) ? LAPSE_MODE_WALL : LAPSE_MODE_CPU;
+        return;
     }
+    luaL_argcheck(state, strcmp(name, "delay") == 0, table, "the options are delay and wall");
+    const double nanoseconds = lua_tonumber(state, -1) * 1e9 + 0.5;
+    luaL_argcheck(state,
+                  nanoseconds >= LAPSE_SHORTEST_INTERVAL_NS && nanoseconds < LAPSE_LONGEST_INTERVAL_NS + 1,
+                  table, "delay must be a number of seconds, from a microsecond to a day");
+    options->interval_ns = (uint64_t)nanoseconds;
 }
 
-static void start_or_raise(lua_State *state, lua_profiler *profiler)
+static void start_or_raise(lua_State *state, lua_profiler *profiler, sampling_options options)
 {
-    lapse_status status = sampling_start(profiler);
+    if (!sampling_prepare(profiler, state))
+        luaL_error(state, "the profiler cannot start: %d other states have loaded it",
+                   COROUTINES_MOST_STATES);
+    lapse_status status = sampling_start(profiler, options.mode, options.interval_ns);
     if (status != LAPSE_OK)
         luaL_error(state, "the profiler cannot start: %s",
                    status == LAPSE_ERROR_STATE ? "it is already running" : lapse_status_text(status));
@@ -117,15 +155,19 @@ static void start_or_raise(lua_State *state, lua_profiler *profiler)
 
 static int start(lua_State *state)
 {
-    if (!lua_isnoneornil(state, 1))
-        set_sampling_options(state, 1);
-    start_or_raise(state, lua_touserdata(state, lua_upvalueindex(1)));
+    sampling_options options = {LAPSE_MODE_CPU, DEFAULT_INTERVAL_NS};
+    if (!lua_isnoneornil(state, 1)) {
+        luaL_checktype(state, 1, LUA_TTABLE);
+        for (lua_pushnil(state); lua_next(state, 1); lua_pop(state, 1))
+            read_sampling_option(state, 1, &options);
+    }
+    start_or_raise(state, profiler_at(state, lua_upvalueindex(1)), options);
     return 0;
 }
 
 static int stop(lua_State *state)
 {
-    bool stopped = sampling_stop(lua_touserdata(state, lua_upvalueindex(1))) == LAPSE_OK;
+    bool stopped = sampling_stop(profiler_at(state, lua_upvalueindex(1))) == LAPSE_OK;
     return stopped ? 0 : luaL_error(state, "the profiler is not running");
 }
 
@@ -141,15 +183,16 @@ static int clear(lua_State *state)
 /* When the state is closed, or at an os.exit that does not close it. */
 static void report_automatic_run(void)
 {
-    if (!automatic.profiler || automatic.process != getpid())
+    lua_profiler *profiler = atomic_exchange(&automatic.profiler, NULL);
+    if (!profiler || automatic.process != getpid())
         return;
-    sampling_stop(automatic.profiler);
-    automatic.profiler = NULL;
-    const lapse_report_options options = default_options(stderr);
+    sampling_stop(profiler);
+    lapse_report_options options = default_options(stderr);
+    options.advice.wall = "-l lapse.wall";
     lapse_message problem;
     fflush(stdout);
     fputc('\n', stderr);
-    if (!write_profile(automatic.output, stderr, &options, &problem))
+    if (!write_profile(profiler, automatic.absolute_output, stderr, &options, &problem))
         fprintf(stderr, "lapse: %s\n", problem.text);
     else if (automatic.output)
         fprintf(stderr, "Saved to %s.\n", automatic.output);
@@ -157,54 +200,85 @@ static void report_automatic_run(void)
 
 static int close_profiler(lua_State *state)
 {
-    lua_profiler *profiler = lua_touserdata(state, 1);
-    if (profiler == automatic.profiler)
+    lua_profiler **profiler = lua_touserdata(state, 1);
+    if (!*profiler)
+        return 0;
+    if (*profiler == automatic.profiler)
         report_automatic_run();
-    sampling_stop(profiler);
-    names_free(&profiler->names);
+    sampling_free(*profiler);
+    *profiler = NULL;
     return 0;
 }
 
 static lua_profiler *push_profiler(lua_State *state)
 {
+    luaL_checkversion(state);
     if (lua_getfield(state, LUA_REGISTRYINDEX, PROFILER_KEY) == LUA_TUSERDATA)
-        return lua_touserdata(state, -1);
+        return profiler_at(state, -1);
     lua_pop(state, 1);
-    lua_profiler *profiler = lua_newuserdatauv(state, sizeof *profiler, 0);
-    sampling_prepare(profiler, state);
+    lua_profiler **profiler = lua_newuserdatauv(state, sizeof(lua_profiler *), 0);
+    *profiler = NULL;
     lua_createtable(state, 0, 1);
     lua_pushcfunction(state, close_profiler);
     lua_setfield(state, -2, "__gc");
     lua_setmetatable(state, -2);
+    *profiler = stock_study() ? sampling_new(state) : NULL;
+    if (!*profiler)
+        luaL_error(state, "not enough memory");
+    pcall_replace(state);
+    hooks_replace_functions(state);
     lua_pushvalue(state, -1);
     lua_setfield(state, LUA_REGISTRYINDEX, PROFILER_KEY);
-    coroutines_follow(state, lua_gettop(state));
-    return profiler;
+    sampling_prepare(*profiler, state);
+    return *profiler;
 }
 
 int luaopen_lapse(lua_State *state)
 {
     static const luaL_Reg functions[] = {{"start", start}, {"stop", stop}, {"clear", clear},
                                          {"print", print}, {"save", save}, {NULL, NULL}};
-    luaL_checkversion(state);
     luaL_newlibtable(state, functions);
     push_profiler(state);
     luaL_setfuncs(state, functions, 1);
     return 1;
 }
 
-int luaopen_lapse_auto(lua_State *state)
+/* Returns false if memory ran out. */
+static bool set_automatic_output(const char *output)
 {
-    const char *output = getenv(OUTPUT_VARIABLE);
+    char *directory = output && *output != '/' ? get_current_dir_name() : NULL;
+    automatic.output = output;
+    free(automatic.absolute_output);
+    automatic.absolute_output = NULL;
+    if (output && asprintf(&automatic.absolute_output, "%s%s%s", directory ? directory : "",
+                           directory ? "/" : "", output) < 0)
+        automatic.absolute_output = NULL;
+    free(directory);
+    return !output || automatic.absolute_output;
+}
+
+/* The samples of all states are in one store, so the first state to come here reports for all. */
+static int run_automatically(lua_State *state, lapse_mode mode)
+{
+    const char *variable = getenv(OUTPUT_VARIABLE), *output = variable && *variable ? variable : NULL;
     lapse_message problem;
-    luaL_checkversion(state);
-    automatic.output = output && *output ? output : NULL;
-    if (automatic.output && lapse_save_check(output, &problem) != LAPSE_OK)
+    if (output && lapse_save_check(output, &problem) != LAPSE_OK)
         return luaL_error(state, OUTPUT_VARIABLE ": %s", problem.text);
-    lua_profiler *profiler = push_profiler(state);
-    start_or_raise(state, profiler);
-    automatic.profiler = profiler;
+    lua_profiler *profiler = push_profiler(state), *none = NULL;
+    start_or_raise(state, profiler, (sampling_options){mode, DEFAULT_INTERVAL_NS});
+    if (!atomic_compare_exchange_strong(&automatic.profiler, &none, profiler))
+        return 0;
     automatic.process = getpid();
     atexit(report_automatic_run);
-    return 0;
+    return set_automatic_output(output) ? 0 : luaL_error(state, "not enough memory");
+}
+
+int luaopen_lapse_auto(lua_State *state)
+{
+    return run_automatically(state, LAPSE_MODE_CPU);
+}
+
+int luaopen_lapse_wall(lua_State *state)
+{
+    return run_automatically(state, LAPSE_MODE_WALL);
 }

@@ -1,16 +1,18 @@
 #include "integrations/lua/names.h"
+#include "integrations/lua/definition.h"
 
-#include <ctype.h>
 #include <lauxlib.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { NAME_BYTES = 256, SEARCH_SLOTS = 8 };
+enum { NAME_BYTES = 256, LINE_BYTES = 1024, SEARCH_SLOTS = 8, HASHED_BYTES = 128 };
 
-static const char C_FILE[] = "[C]", KEYWORD[] = "function";
+static const char C_FILE[] = "[C]";
+
+/* The functions of the standard library, which do not change once they are learned. */
+static void *standard;
 
 typedef struct {
     uint64_t key;
@@ -23,7 +25,7 @@ static int by_key(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static const known_name *recall(void **known, uint64_t key)
+static const known_name *recall(void *const *known, uint64_t key)
 {
     known_name **found = tfind(&(known_name){.key = key}, known, by_key);
     return found ? *found : NULL;
@@ -42,10 +44,16 @@ static lapse_function remember(void **known, uint64_t key, const char *name, con
     return function;
 }
 
-void names_free(void **known)
+void names_prepare(name_cache *self)
 {
-    tdestroy(*known, free);
-    *known = NULL;
+    self->known = NULL;
+    sources_prepare(&self->sources);
+}
+
+void names_free(name_cache *self)
+{
+    tdestroy(self->known, free);
+    sources_free(&self->sources);
 }
 
 lapse_function names_of_gap(void)
@@ -55,120 +63,132 @@ lapse_function names_of_gap(void)
     return function;
 }
 
+static void name_from_caller(lua_State *state, lua_Debug *record, char name[NAME_BYTES])
+{
+    if (lua_getinfo(state, "n", record) && record->name && strcmp(record->name, "?") != 0)
+        snprintf(name, NAME_BYTES, "%s", record->name);
+}
+
 /* ---- Lua functions are named by the line that defines them ---- */
 
-static bool is_in_name(char character)
+static uint64_t mix(uint64_t key, uint64_t word)
 {
-    return isalnum((unsigned char)character) || (character && strchr("_.:", character));
+    key = (key ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return key ^ key >> 32;
 }
 
-static const char *find_keyword(const char *line)
+static uint64_t mix_text(uint64_t key, const char *text, size_t length)
 {
-    const char *found = strstr(line, KEYWORD);
-    while (found && ((found > line && is_in_name(found[-1])) || is_in_name(found[strlen(KEYWORD)])))
-        found = strstr(found + 1, KEYWORD);
-    return found;
-}
-
-static const char *back_over_blanks(const char *line, const char *end)
-{
-    while (end > line && isblank((unsigned char)end[-1]))
-        end--;
-    return end;
-}
-
-/* Knows `function NAME` and `NAME = function`, and otherwise leaves `name` alone. */
-static void read_definition(const char *line, char name[NAME_BYTES])
-{
-    const char *keyword = find_keyword(line);
-    if (!keyword)
-        return;
-    const char *start = keyword + strlen(KEYWORD) + strspn(keyword + strlen(KEYWORD), " \t"), *end = start;
-    while (is_in_name(*end))
-        end++;
-    const char *before = back_over_blanks(line, keyword);
-    if (start == end && before > line && before[-1] == '=')
-        for (start = end = back_over_blanks(line, before - 1); start > line && is_in_name(start[-1]);)
-            start--;
-    if (start < end)
-        snprintf(name, NAME_BYTES, "%.*s", (int)(end - start), start);
-}
-
-/* To read a pipe or a terminal would take the program's input. */
-static FILE *open_source(const lua_Debug *record)
-{
-    struct stat status;
-    if (record->source[0] != '@')
-        return record->source[0] == '=' ? NULL : fmemopen((void *)record->source, record->srclen, "r");
-    return stat(record->source + 1, &status) == 0 && S_ISREG(status.st_mode) ? fopen(record->source + 1, "re")
-                                                                             : NULL;
-}
-
-static void name_from_source(const lua_Debug *record, char name[NAME_BYTES])
-{
-    FILE *source = open_source(record);
-    if (!source)
-        return;
-    char *line = NULL;
-    size_t capacity = 0;
-    int number = 0;
-    while (number < record->linedefined && getline(&line, &capacity, source) >= 0)
-        number++;
-    if (line && number == record->linedefined)
-        read_definition(line, name);
-    free(line);
-    fclose(source);
-}
-
-/* The address of the source's text will not do, since the collector reuses it. */
-static uint64_t key_of(const lua_Debug *record, const char *file)
-{
-    const uint64_t prime = UINT64_C(0x100000001b3);
-    uint64_t key = ((uint64_t)record->linedefined << 32 | (uint32_t)record->srclen) * prime;
-    for (; *file; file++)
-        key = (key ^ (unsigned char)*file) * prime;
+    for (size_t i = 0; i < length; i += sizeof key) {
+        uint64_t word = 0;
+        memcpy(&word, text + i, length - i < sizeof word ? length - i : sizeof word);
+        key = mix(key, word);
+    }
     return key;
 }
 
-lapse_function names_of_lua_function(void **known, const lua_Debug *record)
+/* The address of the source will not do, since the collector reuses it. It may be a whole program. */
+static uint64_t key_of(const lua_Debug *record)
 {
-    const char *file = record->source[0] == '@' ? record->source + 1 : record->short_src;
-    const uint64_t key = key_of(record, file);
-    const known_name *found = recall(known, key);
+    const size_t head = record->srclen < HASHED_BYTES ? record->srclen : HASHED_BYTES;
+    const size_t tail = record->srclen - head < HASHED_BYTES ? record->srclen - head : HASHED_BYTES;
+    uint64_t key =
+        mix(mix(0, record->srclen), (uint64_t)record->linedefined << 32 | (uint32_t)record->lastlinedefined);
+    key = mix(key, 2U * record->nparams + (record->isvararg != 0));
+    return mix_text(mix_text(key, record->source, head), record->source + record->srclen - tail, tail);
+}
+
+lapse_function names_of_lua_function(name_cache *self, lua_State *state, lua_Debug *record)
+{
+    const uint64_t key = key_of(record);
+    const known_name *found = recall(&self->known, key);
     if (found)
         return found->function;
-    char name[NAME_BYTES] = "main chunk";
+    char name[NAME_BYTES] = "main chunk", line[LINE_BYTES];
     if (record->linedefined > 0) {
         snprintf(name, sizeof name, "function at line %d", record->linedefined);
-        name_from_source(record, name);
+        sources_line(&self->sources, record->source, record->srclen, record->linedefined, line, sizeof line);
+        if (*line)
+            definition_read(line, record, name, sizeof name);
+        else
+            name_from_caller(state, record, name);
     }
-    return remember(known, key, name, file);
+    const bool has_name = record->source[0] == '@' || record->source[0] == '=';
+    return remember(&self->known, key, name, has_name ? record->source + 1 : record->short_src);
 }
 
 /* ---- C functions are named by the module that holds them ---- */
 
-/* Looks through the table on top of the stack. */
-static void name_from_module(lua_State *state, const char *module, lua_CFunction function,
-                             char name[NAME_BYTES])
+typedef void field_visitor(void *data, lua_CFunction function, const char *module, const char *field);
+
+/* Goes through the table on top of the stack. */
+static void visit_module(lua_State *state, const char *module, field_visitor *visit, void *data)
 {
-    bool is_global = strcmp(module, LUA_GNAME) == 0;
     for (lua_pushnil(state); lua_next(state, -2); lua_pop(state, 1))
-        if (lua_tocfunction(state, -1) == function && lua_type(state, -2) == LUA_TSTRING &&
-            !(is_global && *name))
-            snprintf(name, NAME_BYTES, "%s%s%s", is_global ? "" : module, is_global ? "" : ".",
-                     lua_tostring(state, -2));
+        if (lua_iscfunction(state, -1) && lua_type(state, -2) == LUA_TSTRING)
+            visit(data, lua_tocfunction(state, -1), strcmp(module, LUA_GNAME) == 0 ? NULL : module,
+                  lua_tostring(state, -2));
 }
 
-static void name_from_modules(lua_State *state, lua_CFunction function, char name[NAME_BYTES])
+/* The module of a global function is null. */
+static void visit_c_functions(lua_State *state, int modules, field_visitor *visit, void *data)
 {
-    if (lua_getfield(state, LUA_REGISTRYINDEX, LUA_LOADED_TABLE) == LUA_TTABLE)
-        for (lua_pushnil(state); lua_next(state, -2); lua_pop(state, 1))
-            if (lua_istable(state, -1) && lua_type(state, -2) == LUA_TSTRING)
-                name_from_module(state, lua_tostring(state, -2), function, name);
+    for (lua_pushnil(state); lua_next(state, modules); lua_pop(state, 1))
+        if (lua_istable(state, -1) && lua_type(state, -2) == LUA_TSTRING)
+            visit_module(state, lua_tostring(state, -2), visit, data);
+}
+
+static void spell(char name[NAME_BYTES], const char *module, const char *field)
+{
+    snprintf(name, NAME_BYTES, "%s%s%s", module ? module : "", module ? "." : "", field);
+}
+
+static void learn_standard(void *unused, lua_CFunction function, const char *module, const char *field)
+{
+    (void)unused;
+    char name[NAME_BYTES];
+    spell(name, module, field);
+    remember(&standard, (uintptr_t)function, name, C_FILE);
+}
+
+void names_learn_standard(lua_State *state, lua_CFunction wrapped)
+{
+    learn_standard(NULL, wrapped, "coroutine", "wrap");
+    lua_getfield(state, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    visit_c_functions(state, lua_gettop(state), learn_standard, NULL);
     lua_pop(state, 1);
 }
 
-lapse_host_frame names_of_c_function(void **known, lua_State *state, lua_Debug *record)
+typedef struct {
+    lua_CFunction function;
+    size_t rank;
+    char name[NAME_BYTES];
+} name_search;
+
+/* Other modules export a function again, and tables have no order. The shortest module is likely its own. */
+static void consider(void *data, lua_CFunction function, const char *module, const char *field)
+{
+    name_search *search = data;
+    char name[NAME_BYTES];
+    if (function != search->function)
+        return;
+    const size_t rank = module ? strlen(module) : SIZE_MAX;
+    spell(name, module, field);
+    if (!*search->name || rank < search->rank || (rank == search->rank && strcmp(name, search->name) < 0)) {
+        search->rank = rank;
+        memcpy(search->name, name, sizeof name);
+    }
+}
+
+static void search_modules(lua_State *state, name_search *search)
+{
+    const int top = lua_gettop(state);
+    if (lua_getfield(state, LUA_REGISTRYINDEX, LUA_LOADED_TABLE) == LUA_TTABLE)
+        visit_c_functions(state, top + 1, consider, search);
+    lua_settop(state, top);
+}
+
+lapse_host_frame names_of_c_function(name_cache *self, lua_State *state, lua_Debug *record)
 {
     if (!lua_checkstack(state, SEARCH_SLOTS))
         return (lapse_host_frame){0};
@@ -176,17 +196,13 @@ lapse_host_frame names_of_c_function(void **known, lua_State *state, lua_Debug *
     const lua_CFunction function = lua_tocfunction(state, -1);
     const uintptr_t address = (uintptr_t)function;
     lua_pop(state, 1);
-    const known_name *found = recall(known, address);
+    const known_name *found = recall(&standard, address);
+    found = found ? found : recall(&self->known, address);
     if (found)
         return (lapse_host_frame){found->function, 0, address};
-    char name[NAME_BYTES] = "";
-    name_from_modules(state, function, name);
-    if (!*name && lua_getinfo(state, "n", record) && record->name)
-        snprintf(name, sizeof name, "%s", record->name);
-    return (lapse_host_frame){remember(known, address, name, C_FILE), 0, address};
-}
-
-void names_give(void **known, lua_CFunction function, const char *name)
-{
-    remember(known, (uintptr_t)function, name, C_FILE);
+    name_search search = {.function = function};
+    search_modules(state, &search);
+    if (!*search.name)
+        name_from_caller(state, record, search.name);
+    return (lapse_host_frame){remember(&self->known, address, search.name, C_FILE), 0, address};
 }

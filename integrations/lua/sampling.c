@@ -1,145 +1,254 @@
 #include "integrations/lua/sampling.h"
-#include "integrations/lua/names.h"
+#include "integrations/lua/census.h"
+#include "integrations/lua/coroutines.h"
+#include "integrations/lua/frames.h"
+#include "integrations/lua/hooks.h"
+#include "integrations/lua/lap.h"
+#include "integrations/lua/stock.h"
 
 #include <errno.h>
-#include <lauxlib.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-/* lua_getstack counts from the top for each level, so the cost of a walk grows with the square of this. */
-enum { DEEPEST_LEVEL = 200 };
-/* Lua allows 200 nested C calls, of a few native frames each. */
-enum { PROBE_ENTRIES = 4096 };
+/* A stack that is slow to read is read less often, so that this takes one part in so many of the time. */
+enum { READING_PARTS = 40, CHEAP_READING_NS = 10000 };
 
-typedef struct {
-    lapse_host_frame items[LAPSE_MOST_HOST_FRAMES];
-    size_t count;
-} frame_list;
+/* A request comes from a handler on the state's own thread, or from the sampler's thread. Whoever sets
+ * `is_held` may use the hooks and the fields below it. A request that finds it set only counts itself, and
+ * the holder arms the hooks for it. Since every hook waits for it, the frames that lua_sethook goes through
+ * on the sampler's thread cannot be left and freed meanwhile. */
+struct lua_profiler {
+    lua_State *main;
+    coroutine_set *coroutines;
+    name_cache names;
+    _Atomic pid_t sampling_process; /* zero while stopped */
+
+    atomic_uint unanswered;
+    atomic_bool was_passed_over, is_held;
+
+    lua_State *active[COROUTINES_MOST_NESTED];
+    size_t active_count;
+    uintptr_t pc;
+    frame_list frames;
+    lua_State *lapping; /* the coroutine whose lap the frames wait for, or null */
+    lap lap;
+    unsigned seed;
+};
 
 static _Thread_local lua_profiler *sampled;
 
-/* ---- Reading Lua's stacks ---- */
+/* ---- Requests ---- */
 
-/* Calls from Lua to Lua share one native frame, which is therefore given to the outermost of them. */
-static void add_frames(lua_profiler *self, frame_list *frames, lua_State *state, int level)
+static void arm(lua_profiler *self, const lapse_origin *origin)
 {
-    lapse_host_frame *lua_callee = NULL;
-    lua_Debug record;
-    for (; frames->count < LAPSE_MOST_HOST_FRAMES && lua_getstack(state, level, &record); level++) {
-        lapse_host_frame *frame = &frames->items[frames->count];
-        if (level == DEEPEST_LEVEL || frames->count == LAPSE_MOST_HOST_FRAMES - 1) {
-            *frame = (lapse_host_frame){.function = names_of_gap()};
-            frames->count++;
-            return;
-        }
-        lua_getinfo(state, "Sl", &record);
-        if (record.what[0] == 'C') {
-            *frame = names_of_c_function(&self->names, state, &record);
-            lua_callee = NULL;
-        } else {
-            *frame = (lapse_host_frame){names_of_lua_function(&self->names, &record),
-                                        record.currentline > 0 ? (uint32_t)record.currentline : 0,
-                                        self->interpreter};
-            if (lua_callee)
-                lua_callee->native = 0;
-            lua_callee = frame;
-        }
-        frames->count += frame->function != 0;
-    }
+    bool is_armed = true;
+    if (origin->is_waiting)
+        coroutines_lock(self->coroutines);
+    self->pc = origin->pc;
+    self->active_count = coroutines_list_active(self->coroutines, self->main, origin, self->active);
+    for (size_t i = self->active_count; is_armed && i-- > 0;)
+        is_armed = hooks_arm(self->active[i]);
+    if (origin->is_waiting)
+        coroutines_unlock(self->coroutines);
+    if (is_armed)
+        return;
+    self->unanswered = 0;
+    self->lapping = NULL;
+    if (!origin->is_waiting)
+        lapse_frames_supply(NULL, 0);
 }
 
-static void supply(lua_profiler *self, lua_State *state, int first_level, const activation *resumers)
-{
-    static _Thread_local frame_list frames;
-    int saved_errno = errno;
-    self->frames_are_due = false;
-    frames.count = 0;
-    add_frames(self, &frames, state, first_level);
-    for (; resumers; resumers = resumers->resumer)
-        if (resumers->state != state)
-            add_frames(self, &frames, resumers->state, 0);
-    lapse_frames_supply(frames.items, frames.count);
-    errno = saved_errno;
-}
-
-/* A function that is being called has not yet used any time, and one that is returning has. */
-static void on_safe_point(lua_State *state, lua_Debug *record)
-{
-    lua_sethook(state, NULL, 0, 0);
-    if (sampled && sampled->frames_are_due)
-        supply(sampled, state, record->event == LUA_HOOKCALL, sampled->running);
-}
-
-/* lua_sethook is the one function that Lua allows in a signal handler. A hook of the program's stays. */
 static void request_safe_point(void *profiler)
 {
     lua_profiler *self = profiler;
-    lua_State *state = self->running->state;
-    lua_Hook hook = lua_gethook(state);
-    if (hook && hook != on_safe_point) {
-        lapse_frames_supply(NULL, 0);
+    const lapse_origin origin = lapse_request_origin();
+    self->unanswered++;
+    if (atomic_exchange(&self->is_held, true)) {
+        self->was_passed_over = true;
         return;
     }
-    self->frames_are_due = true;
-    lua_sethook(state, on_safe_point, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
+    self->was_passed_over = false;
+    arm(self, &origin);
+    self->is_held = false;
 }
 
-void sampling_supply_for(lua_profiler *self, const activation *stopped)
+static void hold(lua_profiler *self)
 {
-    if (lua_gethook(stopped->state) == on_safe_point)
-        lua_sethook(stopped->state, NULL, 0, 0);
-    supply(self, stopped->state, 0, stopped->resumer);
+    while (atomic_exchange(&self->is_held, true))
+        sched_yield();
 }
 
-/* ---- Finding the interpreter, which has no symbol ---- */
-
-static int probe(lua_State *state)
+static void let_go(lua_profiler *self, lua_State *running)
 {
-    lapse_entry *entries = lua_newuserdatauv(state, PROBE_ENTRIES * sizeof *entries, 0);
-    size_t count = lapse_backtrace(NULL, NULL, LAPSE_BACKTRACE_NO_MARKERS, entries, PROBE_ENTRIES, NULL);
-    lua_pushinteger(state, (lua_Integer)count);
-    return 2;
-}
-
-/* A call and a tail call leave the interpreter from two places, above which the native stacks are the same.
- */
-static uintptr_t find_interpreter(lua_State *state)
-{
-    if (luaL_loadstring(state, "local probe = ... return probe()") != LUA_OK ||
-        luaL_loadstring(state, "local probe = ... local stack, size = probe() return stack, size") != LUA_OK)
-        lua_error(state);
-    const int chunks = lua_gettop(state) - 1;
-    /* The count is volatile so that both calls are made from one place. */
-    for (volatile int i = 0; i < 2; i++) {
-        lua_pushvalue(state, chunks + i);
-        lua_pushcfunction(state, probe);
-        lua_call(state, 1, 2);
+    self->is_held = false;
+    while (self->was_passed_over) {
+        hold(self);
+        self->was_passed_over = false;
+        hooks_arm(running);
+        self->is_held = false;
     }
-    const lapse_entry *first = lua_touserdata(state, -4), *second = lua_touserdata(state, -2);
-    lua_Integer i = lua_tointeger(state, -3) - 1, j = lua_tointeger(state, -1) - 1;
-    while (i >= 0 && j >= 0 && first[i].value == second[j].value)
-        i--, j--;
-    uintptr_t address = i >= 0 && j >= 0 ? first[i].value - 1 : 0;
-    lua_settop(state, chunks - 1);
-    return address;
 }
 
-void sampling_prepare(lua_profiler *self, lua_State *state)
+void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count)
 {
-    lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-    *self = (lua_profiler){.main.state = lua_tothread(state, -1), .running = &self->main};
-    lua_pop(state, 1);
-    self->interpreter = find_interpreter(state);
+    lua_profiler *self = sampled;
+    if (self)
+        hold(self);
+    lua_sethook(coroutine, hook, mask, count);
+    if (self) {
+        self->was_passed_over = self->unanswered != 0;
+        let_go(self, coroutine);
+    }
+}
+
+/* ---- Safe points ---- */
+
+/* A coroutine that yielded may have been collected since, and the hooked one may have been resumed since. */
+static void review_active(lua_profiler *self, lua_State *hooked)
+{
+    size_t count = 0;
+    self->active[count++] = self->main;
+    for (size_t i = 1; i < self->active_count; i++)
+        if (self->active[i] != hooked && coroutines_has(self->coroutines, self->active[i]))
+            self->active[count++] = self->active[i];
+    if (hooked != self->main && count < COROUTINES_MOST_NESTED)
+        self->active[count++] = hooked;
+    self->active_count = count;
+}
+
+static uint32_t line_at(lua_State *state, lua_Debug *record)
+{
+    lua_getinfo(state, "l", record);
+    return record->currentline > 0 ? (uint32_t)record->currentline : 0;
+}
+
+/* Each of these two returns whether the frames are ready. */
+static bool read_frames(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
+{
+    frames_read(&self->frames, &self->names, self->active, self->active_count, state, record->event);
+    if (record->event != LUA_HOOKCOUNT || samples > 1 || !hooks_is_armed(state) || !self->frames.count ||
+        self->active[self->active_count - 1] != state)
+        return true;
+    self->lapping = state;
+    self->lap.count = self->lap.first_end = self->lap.second_start = self->lap.second_end = 0;
+    return !lap_step(&self->lap, line_at(state, record));
+}
+
+/* A new sample ends the lap. It was taken in the latest instruction, which stands for both. */
+static bool follow_lap(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
+{
+    lap *so_far = &self->lap;
+    if (!samples && state == self->lapping && record->event == LUA_HOOKCOUNT &&
+        lap_step(so_far, line_at(state, record)))
+        return false;
+    const bool in_interpreter = so_far->second_end && stock_function_at(self->pc) == stock.interpreter;
+    self->frames.items[0].line = samples ? so_far->lines[so_far->count - 1]
+                                         : lap_line(so_far, in_interpreter, (uint32_t)rand_r(&self->seed));
+    return true;
+}
+
+static void supply(lua_profiler *self)
+{
+    self->lapping = NULL;
+    for (size_t i = 0; i < self->active_count; i++)
+        hooks_disarm(self->active[i]);
+    if (self->frames.cost_ns > CHEAP_READING_NS)
+        lapse_thread_rest(READING_PARTS * self->frames.cost_ns);
+    self->unanswered = 0;
+    self->was_passed_over = false;
+    lapse_frames_supply(self->frames.items, self->frames.count);
+}
+
+bool sampling_reach(lua_State *state, lua_Debug *record)
+{
+    lua_profiler *self = sampled;
+    if (!self || !(self->unanswered || self->lapping))
+        return false;
+    const int saved_errno = errno;
+    hold(self);
+    const unsigned samples = self->unanswered ? atomic_exchange(&self->unanswered, 0) : 0;
+    review_active(self, state);
+    if (self->lapping ? follow_lap(self, state, record, samples) : read_frames(self, state, record, samples))
+        supply(self);
+    let_go(self, state);
+    errno = saved_errno;
+    return true;
 }
 
 /* ---- Starting and stopping ---- */
 
-lapse_status sampling_start(lua_profiler *self)
+lua_profiler *sampling_new(lua_State *state)
 {
-    lapse_status status = lapse_thread_adopt(NULL, request_safe_point, self);
+    lua_profiler *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    self->main = lua_tothread(state, -1);
+    lua_pop(state, 1);
+    names_prepare(&self->names);
+    return self;
+}
+
+/* If another OS thread started it, that one's requests go on coming. They find it held for good. */
+void sampling_free(lua_profiler *self)
+{
+    sampling_stop(self);
+    hold(self);
+    self->unanswered = 0;
+    if (self->coroutines)
+        coroutines_unfollow(self->coroutines, self->main);
+    names_free(&self->names);
+    if (!self->sampling_process)
+        free(self);
+}
+
+bool sampling_prepare(lua_profiler *self, lua_State *state)
+{
+    if (self->coroutines)
+        return true;
+    census_push_coroutines(state);
+    self->coroutines = coroutines_follow(state);
+    for (lua_Integer i = 1; lua_rawgeti(state, -1, i) == LUA_TTHREAD; i++) {
+        if (self->coroutines && lua_tothread(state, -1) != self->main)
+            coroutines_add(self->coroutines, lua_tothread(state, -1));
+        hooks_take_over(state);
+        lua_pop(state, 1);
+    }
+    lua_pop(state, 2);
+    return self->coroutines;
+}
+
+name_cache *sampling_names(lua_profiler *self)
+{
+    return &self->names;
+}
+
+static lapse_status start_region(lapse_mode mode, uint64_t interval_ns)
+{
+    lapse_settings settings;
+    lapse_settings_get(&settings);
+    const bool is_changed = settings.interval_ns != interval_ns;
+    settings.interval_ns = interval_ns;
+    lapse_thread_request_in_waits();
+    const lapse_status status = is_changed ? lapse_settings_set(&settings) : LAPSE_OK;
+    return status == LAPSE_OK ? lapse_start(mode) : status;
+}
+
+lapse_status sampling_start(lua_profiler *self, lapse_mode mode, uint64_t interval_ns)
+{
+    if (sampled && sampled->sampling_process != getpid())
+        sampling_stop(sampled); /* a fork has ended its sampling */
+    lapse_status status =
+        self->sampling_process ? LAPSE_ERROR_STATE : lapse_thread_adopt(NULL, request_safe_point, self);
     if (status != LAPSE_OK)
         return status;
     sampled = self;
-    status = lapse_start(LAPSE_MODE_CPU);
-    if (status != LAPSE_OK) {
+    status = start_region(mode, interval_ns);
+    if (status == LAPSE_OK) {
+        self->sampling_process = getpid();
+    } else {
         lapse_thread_release();
         sampled = NULL;
     }
@@ -151,7 +260,10 @@ lapse_status sampling_stop(lua_profiler *self)
     if (sampled != self)
         return LAPSE_ERROR_STATE;
     lapse_thread_release();
-    self->frames_are_due = false;
+    self->unanswered = 0;
+    self->active_count = 0;
+    self->lapping = NULL;
+    self->sampling_process = 0;
     sampled = NULL;
     return lapse_stop();
 }

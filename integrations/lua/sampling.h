@@ -1,45 +1,30 @@
-/* Samples one Lua state. A sample's signal sets a hook on the running coroutine. The hook runs at the next
+/* Samples one Lua state. A sample's signal sets a hook on the active coroutines. The hook runs at the next
  * call, return or jump, removes itself, and gives the library Lua's frames. */
 #ifndef LAPSE_LUA_SAMPLING_H
 #define LAPSE_LUA_SAMPLING_H
 
-#include "runtime/sampler/lapse.h"
+#include "integrations/lua/names.h"
 
-#include <lua.h>
-#include <stdatomic.h>
+/* A state has one. */
+typedef struct lua_profiler lua_profiler;
 
-/* A coroutine that is running, or is waiting for one that it resumed. */
-typedef struct activation {
-    lua_State *state;
-    struct activation *resumer;
-} activation;
+/* Null if memory ran out. It is freed while its state is being closed. */
+lua_profiler *sampling_new(lua_State *state);
+void sampling_free(lua_profiler *self);
 
-/* A state has one, which lives as long as it does. */
-typedef struct {
-    activation main;
-    activation *volatile running;
-    volatile bool frames_are_due;
-    uintptr_t interpreter; /* an address in the native function that runs Lua's bytecode, or zero */
-    void *names;           /* for names.h */
-} lua_profiler;
-
-/* May raise an error. */
-void sampling_prepare(lua_profiler *self, lua_State *state);
+/* Begins to follow the state's coroutines, unless it already does. May raise a memory error.
+ * False if too many states are followed. */
+bool sampling_prepare(lua_profiler *self, lua_State *state);
 
 /* An OS thread samples one state at a time. */
-lapse_status sampling_start(lua_profiler *self);
+lapse_status sampling_start(lua_profiler *self, lapse_mode mode, uint64_t interval_ns);
 lapse_status sampling_stop(lua_profiler *self);
 
-/* Supplies the frames that are due from a coroutine that has just stopped running, whose hook would come
- * late. */
-void sampling_supply_for(lua_profiler *self, const activation *stopped);
+name_cache *sampling_names(lua_profiler *self);
 
-static inline void sampling_switch(lua_profiler *self, activation *next, const activation *stopped)
-{
-    atomic_signal_fence(memory_order_seq_cst);
-    self->running = next;
-    if (self->frames_are_due)
-        sampling_supply_for(self, stopped);
-}
+/* For any hook to call. Returns false, having done nothing, if no frames are due. */
+bool sampling_reach(lua_State *state, lua_Debug *record);
+/* lua_sethook, kept apart from the one that a sample makes. */
+void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count);
 
 #endif

@@ -17,10 +17,21 @@ MOST = 130  # of the 200 ms that each shape takes
 class Lua(ScratchCase):
     def lua(self, *arguments, launcher=(), directory=None, **environment):
         return run([*launcher, "lua5.4", *arguments], directory=directory or self.scratch,
-                   environment={"LUA_CPATH_5_4": f"{MODULES}/?.so", **environment})
+                   environment={"LUA_CPATH_5_4": f"{MODULES}/?.so;{BUILD}/test/lua/?.so", **environment})
 
     def script(self, text, *options, **keywords):
         return self.lua(*options, self.program(SPIN + text, "app.lua").name, **keywords)
+
+    def stacks(self, text, module="lapse.auto", **keywords):
+        """The script's first line is line 2."""
+        outcome = self.script(text, "-l", "host", "-l", module, LAPSE_OUTPUT="out.folded", **keywords)
+        self.assertEqual((outcome.status, outcome.output), (0, ""), outcome.errors)
+        return Stacks(self.scratch / "out.folded")
+
+    def assert_most(self, stacks, *paths):
+        """Each path of frames stands for 100 ms."""
+        for frames in paths:
+            self.assertGreater(stacks.through(*frames), 60, (frames, stacks.counts))
 
     def check_shapes(self, launcher):
         saved, folded = self.scratch / "out.pb.gz", self.scratch / "out.folded"
@@ -36,7 +47,7 @@ class Lua(ScratchCase):
                  "coroutine.resume", "lua_resume", "function at line 14", "spin"),
                 ("Shapes:callback (shapes.lua:24)", "string.gsub", "lua_callk", "replace (shapes.lua:21)", "spin"),
                 ("slow_c (shapes.lua:32)", "string.gsub"),
-                ("[frames left out]", *["recurse"] * 150, "spin")):
+                ("main chunk (shapes.lua:45)", "recurse", "[frames left out]", *["recurse"] * 150, "spin")):
             self.assertGreater(stacks.through(*frames), MOST, frames)
         self.assertLess(stacks.through("after") + stacks.through("slow_c (shapes.lua:33)"), 30)
 
@@ -46,8 +57,8 @@ class Lua(ScratchCase):
     def test_stacks_mix_lua_and_c_without_perf(self):
         self.check_shapes(WITHOUT_PERF)
 
-    def test_coroutines_behave_as_they_did(self):
-        script = ROOT / "test" / "lua" / "coroutines.lua"
+    def test_coroutines_pcall_and_hooks_behave_as_they_did(self):
+        script = ROOT / "test" / "lua" / "unchanged.lua"
         plain, profiled = self.lua(script), self.lua("-l", "lapse.auto", script)
         self.assertEqual((plain.status, profiled.status, profiled.output), (0, 0, plain.output))
 
@@ -81,9 +92,120 @@ class Lua(ScratchCase):
             spin(0.05)
             print(hooked < 100, debug.gethook() == count, calls > 0)"""), "true\ttrue\ttrue\n")
 
+    def test_a_c_function_that_fails_keeps_its_time(self):
+        stacks = self.stacks("""local stop = os.clock() + 0.1
+            local many = {} for i = 1, 100000 do many[i] = i end many[#many] = true
+            local function joining() table.concat(many) end
+            while os.clock() < stop do assert(not pcall(joining)) end
+            while os.clock() < stop + 0.1 do assert(not coroutine.resume(coroutine.create(joining))) end""")
+        self.assert_most(stacks, ("pcall", "joining", "table.concat"), ("coroutine.resume", "joining", "table.concat"))
+
+    def test_coroutines_are_followed_whoever_resumes_them(self):
+        stacks = self.stacks("""local resume = coroutine.resume
+            local function early() coroutine.yield() spin(0.1) end
+            local wrapped, hidden = coroutine.wrap(early), setmetatable({}, {{[coroutine.create(early)] = true}})
+            wrapped()
+            local lapse = require "lapse"
+            local function from_c() spin(0.1) end
+            local function aside() spin(0.1) end
+            local function nest(depth) if depth < 30 then coroutine.wrap(nest)(depth + 1) else spin(0.1) end end
+            local crowd = {}
+            lapse.start()
+            for i = 1, 20000 do crowd[i * 7919 % 1000] = coroutine.create(from_c) end
+            wrapped()
+            for _ = 1, 2 do resume((next(getmetatable(hidden)[1]))) end
+            host.schedule(0, {crowd[1]})
+            host.call_aside(aside)
+            nest(1)
+            lapse.save("out.folded")""", module="host")
+        self.assert_most(stacks, ("coroutine.wrap", "early", "spin"), ("coroutine.resume", "early", "spin"),
+                         ("host.schedule", "from_c", "spin"), ("host.call_aside", "aside", "spin"),
+                         ("main chunk", *["nest", "coroutine.wrap"] * 29, "nest", "spin"))
+
+    def test_waits_go_to_the_lines_that_wait(self):
+        for launcher in ((), WITHOUT_PERF):
+            stacks = self.stacks("""local function doze() host.sleep(0.1) end
+                local function brief() spin(0.003) end
+                doze()
+                coroutine.wrap(doze)()
+                host.schedule(0.05, {coroutine.create(brief), coroutine.create(brief)})
+                io.popen("sleep 0.1"):read("a")""", module="lapse.wall", launcher=launcher)
+            self.assert_most(stacks, ("main chunk (app.lua:4)", "doze", "host.sleep"), ("host.schedule",),
+                             ("coroutine.wrap", "doze", "host.sleep"), ("main chunk (app.lua:7)", "read"))
+            self.assertEqual(stacks.through("brief", "[foreign"), 0, stacks.counts)
+
+    def test_a_program_with_a_hook_has_lua_frames(self):
+        stacks = self.stacks("""local many = {} for i = 1, 100000 do many[i] = i end
+            local function lines() spin(0.1) end
+            local function counted() local stop = os.clock() + 0.1 while os.clock() < stop do table.concat(many) end end
+            local function from_c() spin(0.1) end
+            debug.sethook(function() end, "l") lines()
+            debug.sethook(function() end, "", 1 << 30) counted()
+            host.set_hook() from_c() assert(debug.gethook() == "external hook") debug.sethook() spin(0.01)""")
+        self.assert_most(stacks, ("lines", "spin"), ("counted", "table.concat"))
+        self.assertLess(stacks.through("main chunk (app.lua:8)"), 50)
+
+    def test_the_lines_of_a_loop_without_calls_share_its_time(self):
+        stacks = self.stacks("""local stop = os.clock() + 0.2
+            while os.clock() < stop do local x = 0 for i = 1, 20000 do
+              x = x + i
+              x = x + i + i + i + i + i + i + i + i + i + i + i + i + i + i + i + i
+            end end
+            while os.clock() < stop + 0.2 do local set = {} for i = 1, 500 do
+              local key = i + 0.5
+              set[key] = true
+              key = 0
+            end end""")
+        self.assert_most(stacks, ("main chunk (app.lua:5)",), ("main chunk (app.lua:9)",))
+        self.assertLess(stacks.through("main chunk (app.lua:4)") + stacks.through("main chunk (app.lua:10)"), 60)
+
+    def test_a_deep_stack_is_whole_or_keeps_both_ends(self):
+        stacks = self.stacks("""local function down(depth) if depth == 0 then spin(0.2) else down(depth - 1) end end
+            down(450)
+            down(20000)""")
+        self.assert_most(stacks, ("main chunk (app.lua:3)", *["down"] * 451, "spin"),
+                         ("main chunk (app.lua:4)", "down", "[frames left out]", "down", "spin"))
+
+    def test_names_come_from_any_source(self):
+        lines = ["local spin, t = ..., {}", *["-- function other()"] * 70, "function t.outer(f) f(function(a, b) spin(0.02) end) end",
+                 "t['key'] = function() spin(0.02) end -- function()", "t.outer(function(f) f() end) t.key()"]
+        files = {"lf.lua": "\n".join(lines), "crlf.lua": "\ufeff" + "\r\n".join(lines), "cr.lua": "\r".join(lines)}
+        for name, text in files.items():
+            self.program(text.encode(), name)
+        stacks = self.stacks("""local chunks, text = {}, "local spin = ... local function named() spin(0.02) end named()"
+            for i, name in ipairs{"lf.lua", "crlf.lua", "cr.lua"} do chunks[i] = loadfile(name) end
+            for _, name in ipairs{text, "=plain", "@absent", "=a\\n\\27[1m;b", "", "@"} do chunks[#chunks + 1] = load(text, name) end
+            chunks[#chunks + 1] = load(string.dump(chunks[1], true))
+            assert(host.chdir("/"))
+            for _, chunk in ipairs(chunks) do chunk(spin) end""")
+        for name in files:
+            self.assertTrue(stacks.through(f"t.outer ({name}:72)", f"function at line 72 ({name}:72)"), stacks.counts)
+            self.assertTrue(stacks.through(f"t['key'] ({name}:73)"), stacks.counts)
+        for file in ('[string "local spin', "plain:1", "absent:1"):
+            self.assertTrue(stacks.through(f"named ({file}"), stacks.counts)
+        self.assertNotIn("\x1b", (self.scratch / "out.folded").read_text())
+
+    def test_states_threads_and_children_keep_apart(self):
+        stacks = self.stacks(f"""local lapse = require "lapse"
+            local function code(name) return [[{SPIN}]] .. "local function " .. name .. [[() spin(0.2) end
+              local lapse = require "lapse"
+              late = setmetatable({{}}, {{__gc = function() pcall(lapse.start) end}})
+              lapse.start() coroutine.wrap(]] .. name .. ")()" end
+            for _ = 1, 300 do host.in_state("require 'lapse'") end
+            host.in_state(code("nested"))
+            host.in_threads(code("first"), code("second"))
+            lapse.start()
+            host.in_state("assert(select(2, pcall(require('lapse').start)):find('already running'))")
+            assert(host.in_child(function() lapse.clear() lapse.start() spin(0.1) lapse.save("child.folded") end) == 0)
+            lapse.save("out.folded")""", module="host")
+        self.assert_most(stacks, ("nested", "spin"))
+        self.assertTrue(stacks.through("first", "spin") and stacks.through("second", "spin"), stacks.counts)
+        self.assert_most(Stacks(self.scratch / "child.folded"), ("host.in_child", "spin"))
+
     def test_misuse_raises_a_named_error(self):
         for code, message in (("stop()", "not running"), ("start() lapse.start()", "already running"),
-                              ("start{delay = 0}", "delay must be"), ("start{rate = 1}", "only option is delay"),
+                              ("start{delay = 0}", "delay must be"), ("start{rate = 1}", "delay and wall"),
+                              ("start{wall = 1}", "true or false"), (r"save('a.folded\0')", "zero byte"),
                               ("print{format = 'pie'}", "summary"), ("save('out.txt')", ".folded")):
             self.assert_fails(self.lua("-l", "lapse", "-e", f"lapse.{code}"), message)
         outcome = self.script("print 'ran'", "-l", "lapse.auto", LAPSE_OUTPUT="absent/out.html")

@@ -1,0 +1,18 @@
+/* Reads Lua's stacks at a safe point. Nothing here raises an error or runs the collector. */
+#ifndef LAPSE_LUA_FRAMES_H
+#define LAPSE_LUA_FRAMES_H
+
+#include "integrations/lua/names.h"
+
+typedef struct {
+    lapse_host_frame items[LAPSE_MOST_HOST_FRAMES]; /* innermost first */
+    size_t count;
+    uint64_t cost_ns; /* an estimate of what reading them took */
+} frame_list;
+
+/* Reads the main coroutine, which comes first, and those that were active at a sample, which it reorders.
+ * `hooked` is at an event. If that is a call, the new function has not yet used any time. */
+void frames_read(frame_list *frames, name_cache *names, lua_State **coroutines, size_t count,
+                 lua_State *hooked, int event);
+
+#endif

@@ -1,0 +1,119 @@
+/* A module through which the tests' scripts do what only C modules and embedding programs can. */
+#include <lauxlib.h>
+#include <lualib.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 8 };
+
+__attribute__((visibility("default"))) int luaopen_host(lua_State *state);
+
+static int sleep_for(lua_State *state)
+{
+    const struct timespec span = {.tv_nsec = (long)(luaL_checknumber(state, 1) * 1e9)};
+    return nanosleep(&span, NULL) == 0 ? 0 : luaL_error(state, "the sleep was interrupted");
+}
+
+/* schedule(seconds, coroutines) sleeps before it resumes each, as an event loop would. */
+static int schedule(lua_State *state)
+{
+    for (int i = 1, results = 0; lua_rawgeti(state, 2, i) == LUA_TTHREAD; i++) {
+        sleep_for(state);
+        if (lua_resume(lua_tothread(state, -1), state, 0, &results) > LUA_YIELD)
+            return luaL_error(state, "a coroutine failed");
+        lua_pop(state, 1);
+    }
+    return 0;
+}
+
+static int call_aside(lua_State *state)
+{
+    lua_State *other = lua_newthread(state);
+    lua_pushvalue(state, 1);
+    lua_xmove(state, other, 1);
+    return lua_pcall(other, 0, 0, 0) == LUA_OK ? 0 : luaL_error(state, "the call failed");
+}
+
+static void *allocate(void *data, void *block, size_t old_size, size_t size)
+{
+    (void)data, (void)old_size;
+    if (size)
+        return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+static void *run_state(void *code)
+{
+    void *data = NULL;
+    lua_State *state = lua_newstate(allocate, code);
+    luaL_openlibs(state);
+    if (luaL_dostring(state, code) != LUA_OK)
+        puts(lua_tostring(state, -1));
+    lua_getallocf(state, &data);
+    if (data != code)
+        puts("the allocator has lost its data");
+    lua_close(state);
+    return NULL;
+}
+
+static int in_state(lua_State *state)
+{
+    run_state((void *)luaL_checkstring(state, 1));
+    return 0;
+}
+
+static int in_threads(lua_State *state)
+{
+    pthread_t threads[MOST_THREADS];
+    int count = 0;
+    while (count < MOST_THREADS && lua_isstring(state, count + 1) &&
+           pthread_create(&threads[count], NULL, run_state, (void *)lua_tostring(state, count + 1)) == 0)
+        count++;
+    while (count)
+        pthread_join(threads[--count], NULL);
+    return 0;
+}
+
+/* The child calls a function and exits. */
+static int in_child(lua_State *state)
+{
+    int status = 0;
+    fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0)
+        exit(lua_pcall(state, 0, 0, 0));
+    waitpid(child, &status, 0);
+    lua_pushinteger(state, status);
+    return 1;
+}
+
+static void ignore(lua_State *state, lua_Debug *record)
+{
+    (void)state, (void)record;
+}
+
+static int set_hook(lua_State *state)
+{
+    lua_sethook(state, ignore, LUA_MASKCOUNT, 1000);
+    return 0;
+}
+
+static int change_directory(lua_State *state)
+{
+    return luaL_fileresult(state, chdir(luaL_checkstring(state, 1)) == 0, NULL);
+}
+
+int luaopen_host(lua_State *state)
+{
+    static const luaL_Reg functions[] = {
+        {"sleep", sleep_for},   {"schedule", schedule},      {"call_aside", call_aside},
+        {"in_state", in_state}, {"in_threads", in_threads},  {"in_child", in_child},
+        {"set_hook", set_hook}, {"chdir", change_directory}, {NULL, NULL}};
+    luaL_newlib(state, functions);
+    return 1;
+}
