@@ -353,11 +353,8 @@ START_TEST(threads_without_a_cpu_are_told_from_those_with_one)
 {
     enum { BUSY = 3 };
     worker busy[BUSY];
-    cpu_set_t one_cpu;
-    CPU_ZERO(&one_cpu);
-    CPU_SET(sched_getcpu(), &one_cpu);
     start(LAPSE_MODE_WALL);
-    require(sched_setaffinity(0, sizeof one_cpu, &one_cpu) == 0);
+    keep_to_one_cpu();
     for (int i = 0; i < BUSY; i++) {
         busy[i] = (worker){spin_for_argument, .argument = run_length() / 6};
         worker_start(&busy[i]);

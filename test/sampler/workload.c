@@ -21,6 +21,14 @@ void attach_main(void)
     attach("main");
 }
 
+void keep_to_one_cpu(void)
+{
+    cpu_set_t one_cpu;
+    CPU_ZERO(&one_cpu);
+    CPU_SET(sched_getcpu(), &one_cpu);
+    require(sched_setaffinity(0, sizeof one_cpu, &one_cpu) == 0);
+}
+
 void set_interval(uint64_t interval_ns)
 {
     lapse_settings settings;

@@ -24,6 +24,8 @@ extern _Thread_local lapse_thread *self;
 
 void attach(const char *name);
 void attach_main(void);
+/* For the calling thread and those that it starts. */
+void keep_to_one_cpu(void);
 void set_interval(uint64_t interval_ns);
 void set_budget(size_t words);
 void start(lapse_mode mode);

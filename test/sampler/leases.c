@@ -1,0 +1,206 @@
+/* Threads that take their own stacks. On one CPU no core is spare, so each that stays in hosted code does. */
+#include "test/sampler/profile.h"
+#include "test/sampler/workload.h"
+#include "test/support/check-main.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static uint64_t run_length(void)
+{
+    return short_or_long(1000, 10000) * MILLISECOND;
+}
+
+static double margin_for(const lapse_snapshot *profile, double points)
+{
+    return percent_of(profile->stats.weight, points) + merged_noise(profile, 0.25);
+}
+
+static void attach_on_one_cpu(void)
+{
+    keep_to_one_cpu();
+    attach_main();
+}
+
+static void spin_until_leased(void)
+{
+    for (lapse_stats seen = {0}; seen.stacks_walked < seen.signals_sent + 20; seen = time_stats())
+        spin(10 * MILLISECOND);
+}
+
+START_TEST(a_thread_that_stays_in_hosted_code_needs_no_requests)
+{
+    start(LAPSE_MODE_CPU);
+    spin(run_length() / 2);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_lt(profile->stats.signals_sent, profile->stats.stacks_walked / 4);
+    require_near(WEIGHT(profile, .function = "spin", .rooted = true), run_length() / 2, run_length() / 2, 3);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* Line 3 blocks without saying so, and line 4 leaves hosted code, which ends the lease. */
+START_TEST(lines_keep_their_shares_as_leases_come_and_go)
+{
+    uint64_t seed = 3, truth[5] = {0};
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_CPU);
+    for (uint64_t last = cpu_ns(), end = last + run_length(); last < end;) {
+        uint32_t line = frame.line = 1 + (uint32_t)random_below(&seed, 4);
+        if (line == 4)
+            lapse_foreign_begin(self);
+        (line == 3 ? doze : spin)(random_below(&seed, (line <= 2 ? 8 : 3) * MILLISECOND));
+        if (line == 4)
+            lapse_foreign_end(self);
+        uint64_t spent = cpu_ns() - last;
+        truth[line] += spent;
+        last += spent;
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    for (uint32_t line = 1; line <= 4; line++)
+        require_within(WEIGHT(profile, .line = line), truth[line],
+                       margin_for(profile, (double)short_or_long(50, 15) / 10));
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(no_alarm_rings_in_a_foreign_call)
+{
+    uint64_t seed = 4;
+    set_interval(250 * MICROSECOND);
+    start(LAPSE_MODE_CPU);
+    spin_until_leased();
+    for (uint64_t end = wall_ns() + run_length(); wall_ns() < end;) {
+        spin(random_below(&seed, 3 * MILLISECOND));
+        lapse_foreign_begin(self);
+        int result = ppoll(NULL, 0, &(struct timespec){.tv_nsec = 600 * MICROSECOND}, NULL);
+        lapse_foreign_end(self);
+        require(result == 0);
+    }
+    stop();
+}
+END_TEST
+
+static atomic_bool finished;
+
+static void spin_until_finished(worker *one)
+{
+    (void)one;
+    while (!finished)
+        spin(MILLISECOND);
+}
+
+/* Each wait is long enough for the sampler thread to begin to doze. */
+START_TEST(a_thread_that_wakes_beside_a_lease_is_seen_at_once)
+{
+    worker leased = {.routine = spin_until_finished};
+    uint64_t truth[3] = {0};
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_CPU);
+    worker_start(&leased);
+    for (uint64_t round = 0; round < short_or_long(25, 250); round++) {
+        wait_for(50 * MILLISECOND, LAPSE_STATE_SLEEP);
+        for (uint32_t line = 1; line <= 2; line++) {
+            uint64_t before = cpu_ns();
+            frame.line = line;
+            spin(3 * MILLISECOND);
+            truth[line] += cpu_ns() - before;
+        }
+    }
+    finished = true;
+    worker_join(&leased);
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    for (uint32_t line = 1; line <= 2; line++)
+        require_within(WEIGHT(profile, .thread = 1, .line = line), truth[line],
+                       percent_of(truth[line], 40) + merged_noise(profile, 0.5));
+    require_between(WEIGHT(profile, .thread = leased.id), leased.cpu_used_ns, leased.cpu_at_most_ns,
+                    10 * MILLISECOND);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+static atomic_int strays;
+
+static void count_stray(int number)
+{
+    (void)number;
+    strays++;
+}
+
+START_TEST(no_alarm_outlasts_the_region_or_reaches_a_child)
+{
+    worker leased = {.routine = spin_until_finished};
+    signal(SIGURG, count_stray);
+    worker_start(&leased);
+    for (int round = 0; round < 5; round++) {
+        lapse_clear(LAPSE_STORE_TIME);
+        start(LAPSE_MODE_CPU);
+        spin_until_leased();
+        pid_t child = fork();
+        if (!child) {
+            wait_for(3 * MILLISECOND, LAPSE_STATE_SLEEP);
+            _exit(strays);
+        }
+        stop();
+        uint64_t weight = time_stats().weight;
+        spin(5 * MILLISECOND);
+        int status;
+        require(waitpid(child, &status, 0) == child && status == 0);
+        ck_assert_uint_eq(time_stats().weight, weight);
+    }
+    finished = true;
+    worker_join(&leased);
+    ck_assert_int_eq(strays, 0);
+}
+END_TEST
+
+/* The call takes about a fiftieth of the time. A signal from another core would give it a fifth. */
+START_TEST(short_system_calls_draw_no_samples)
+{
+    uint64_t begun = cpu_ns();
+    for (int i = 0; i < 1000; i++)
+        cpu_ns();
+    const uint64_t call_ns = (cpu_ns() - begun) / 1000;
+    uint64_t calls = 0;
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_CPU);
+    for (uint64_t end = cpu_ns() + run_length(); cpu_ns() < end; calls++) {
+        frame.line = 1;
+        for (uint64_t until = wall_ns() + 50 * call_ns; wall_ns() < until;)
+            continue;
+        frame.line = 2;
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    require_within(WEIGHT(profile, .line = 2), calls * call_ns, margin_for(profile, 8));
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("sampler leases");
+    TCase *crowded = test_case(suite, "on one CPU", "exact"),
+          *anywhere = test_case(suite, "anywhere", "exact");
+    tcase_add_checked_fixture(crowded, attach_on_one_cpu, NULL);
+    tcase_add_test(crowded, a_thread_that_stays_in_hosted_code_needs_no_requests);
+    tcase_add_test(crowded, lines_keep_their_shares_as_leases_come_and_go);
+    tcase_add_test(crowded, no_alarm_rings_in_a_foreign_call);
+    tcase_add_test(crowded, a_thread_that_wakes_beside_a_lease_is_seen_at_once);
+    tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
+    tcase_add_checked_fixture(anywhere, attach_main, NULL);
+    tcase_add_test(anywhere, short_system_calls_draw_no_samples);
+    return suite;
+}
