@@ -64,6 +64,10 @@ typedef struct sampled_thread {
     /* Set by the sampler from before it sets the flag until the signal is on its way. */
     atomic_bool sending;
 
+    /* The sampler reads what follows before each request, which must not stall the thread's next change of
+     * state. CPUs fetch cache lines in pairs. */
+    char apart[128];
+
     uint32_t position; /* in the sampler's list, under LOCK_SAMPLER */
 
     address_range stack; /* the one in use; the thread changes it only in hosted code */

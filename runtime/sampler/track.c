@@ -17,6 +17,7 @@ enum { GUESS_LIMIT_NS = 10000000 };
 enum { STEADY_VISITS = 2, SHORTEST_LEASED_INTERVAL_NS = 250000 };
 /* So many of 64 signals, landing after system calls, earn a thread leases for this long. */
 enum { MANY_LANDINGS = 3, CALLER_NS = 1000000000 };
+enum { RESTLESS_CHANGES = 8 };
 
 typedef enum { REQUEST_NONE, REQUEST_OPEN, REQUEST_ABANDONED } request_status;
 
@@ -36,6 +37,7 @@ typedef struct track {
 
     bool lent; /* a lease was offered, and its end has not been seen */
     unsigned steady_visits;
+    bool is_restless; /* at the last visit it was running, and had changed state many times */
     uint64_t calls_often_until_ns;
 
     throttle pauses;
@@ -337,26 +339,36 @@ static void follow_foreign_call(sampled_thread *thread, uint64_t word, const obs
         sites_read_blocked(&self->sites, thread, self->anchor, self->observer.meter.clock_ns);
 }
 
-void track_visit(sampled_thread *thread, const tick *now)
+static void offer_lease(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
-    track_collect(thread, now);
-    if (follow_lease(thread, now))
-        return;
-    uint64_t word = word_without_request(thread->word);
-    self->steady_visits = word_is_hosted(word) && word == self->observer.word ? self->steady_visits + 1 : 0;
-    if (word != self->held_word && now->now_ns < self->pauses.rest_until_ns)
-        return;
-    uint64_t ticks = take_ticks(self, now);
-    if (!ticks || !is_selected(thread, now))
-        return;
+    if (self->steady_visits >= STEADY_VISITS && !self->lent && wants_lease(thread, now))
+        self->lent = lease_offer(&thread->lease, thread->target, now->plan, now->origin_ns);
+}
+
+static observation observe_habits(sampled_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+{
+    track *self = thread->track;
+    uint64_t changes = word / WORD_CHANGE - self->observer.word / WORD_CHANGE;
     observation seen = observe(&self->observer, thread, word, ticks, now);
+    self->steady_visits = word_is_hosted(word) && !changes ? self->steady_visits + 1 : 0;
+    self->is_restless = seen.running && changes >= RESTLESS_CHANGES;
+    return seen;
+}
+
+/* A look at a thread's clock or state word takes cache lines from it, and so lengthens its next call. One
+ * that makes many is asked for its stack before that, on the chance that it is still running. */
+static void sample(sampled_thread *thread, uint64_t ticks, const tick *now)
+{
+    track *self = thread->track;
+    bool is_new = self->is_restless && self->request == REQUEST_NONE;
+    uint64_t word = is_new ? request_stack(thread, now) : word_without_request(thread->word);
+    observation seen = observe_habits(thread, word, ticks, now);
     if (!seen.running && !seen.other)
         return;
-    bool is_new = word != self->held_word && self->request == REQUEST_NONE;
-    if (is_new) {
-        if (self->steady_visits >= STEADY_VISITS && !self->lent && wants_lease(thread, now))
-            self->lent = lease_offer(&thread->lease, thread->target, now->plan, now->origin_ns);
+    if (!is_new && word != self->held_word && self->request == REQUEST_NONE) {
+        is_new = true;
+        offer_lease(thread, now);
         uint64_t expected = word;
         word = request_stack(thread, now);
         if (now->mode == LAPSE_MODE_WALL && word_state(word) != word_state(expected))
@@ -364,6 +376,17 @@ void track_visit(sampled_thread *thread, const tick *now)
     }
     follow_foreign_call(thread, word, &seen, is_new, now);
     owe(self, &seen, now);
+}
+
+void track_visit(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    track_collect(thread, now);
+    if (follow_lease(thread, now) || (!self->held_word && now->now_ns < self->pauses.rest_until_ns))
+        return;
+    uint64_t ticks = take_ticks(self, now);
+    if (ticks && is_selected(thread, now))
+        sample(thread, ticks, now);
 }
 
 /* ---- Beginning and ending ---- */

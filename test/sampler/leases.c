@@ -164,20 +164,31 @@ START_TEST(no_alarm_outlasts_the_region_or_reaches_a_child)
 }
 END_TEST
 
-/* The call takes about a fiftieth of the time. A signal from another core would give it a fifth. */
+static uint64_t cpu_ns_as_call(bool foreign)
+{
+    if (foreign)
+        lapse_foreign_begin(self);
+    uint64_t used = cpu_ns();
+    if (foreign)
+        lapse_foreign_end(self);
+    return used;
+}
+
+/* The call takes a twentieth of the time. In hosted code it would draw a signal from another core, and as a
+ * foreign call it would be slowed by a look at the thread's clock. */
 START_TEST(short_system_calls_draw_no_samples)
 {
     uint64_t begun = cpu_ns();
     for (int i = 0; i < 1000; i++)
-        cpu_ns();
+        cpu_ns_as_call(_i);
     const uint64_t call_ns = (cpu_ns() - begun) / 1000;
     uint64_t calls = 0;
     lapse_frame frame;
     enter(&frame, 1);
     start(LAPSE_MODE_CPU);
-    for (uint64_t end = cpu_ns() + run_length(); cpu_ns() < end; calls++) {
+    for (uint64_t end = cpu_ns() + run_length(); cpu_ns_as_call(_i) < end; calls++) {
         frame.line = 1;
-        for (uint64_t until = wall_ns() + 50 * call_ns; wall_ns() < until;)
+        for (uint64_t until = wall_ns() + 19 * call_ns; wall_ns() < until;)
             continue;
         frame.line = 2;
     }
@@ -201,6 +212,6 @@ Suite *test_suite(void)
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_lease_is_seen_at_once);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
     tcase_add_checked_fixture(anywhere, attach_main, NULL);
-    tcase_add_test(anywhere, short_system_calls_draw_no_samples);
+    tcase_add_loop_test(anywhere, short_system_calls_draw_no_samples, 0, 2);
     return suite;
 }

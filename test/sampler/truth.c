@@ -151,8 +151,7 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
-    /* At this scale the foreign part reads about 6 points high, which docs/sampler.md gives as a limit. */
-    const double ratio = foreign_part_ratio(), points = (double)short_or_long(15, 9);
+    const double ratio = foreign_part_ratio(), points = 2.5 * share_margin();
     for (uint32_t line = 1; line <= 4; line++) {
         uint64_t truth = (uint64_t)((double)run_length() * (line == 3 ? ratio : 1) / (3 + ratio));
         require_within(WEIGHT(profile, .line = line), truth, margin_for(profile, truth, points));
