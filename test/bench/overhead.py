@@ -9,9 +9,8 @@ from contextlib import ExitStack, contextmanager
 from bench.measure import JULIA, LAPSE, WORKLOADS, against_julia, at_most, figure, run, workload
 from harness import process
 
-# Sizes at which one run takes about 20 ms, so that runs with and without the profiler meet the same noise.
-PROGRAM_SIZES = {"clinic": 4000, "compress": 15_000, "containers": 20_000, "json": 150, "ledger": 1500,
-                 "nbody": 100_000, "numerics": 130, "wordcount": 500}
+PROGRAM_SIZES = {"clinic": 10_000, "compress": 30_000, "containers": 40_000, "json": 1500, "ledger": 10_000,
+                 "nbody": 200_000, "numerics": 150, "wordcount": 4000}
 # A median's standard error, as a multiple of a mean's.
 MEDIAN_ERROR = 1.25
 

@@ -5,21 +5,30 @@ const PROGRAM = popfirst!(ARGS)
 const SIZE = parse(Int, ARGS[1])
 include(PROGRAM)
 
-plain()::Float64 = @elapsed main(SIZE)
+function plain(runs::Int)::Float64
+    return @elapsed for _ in 1:runs
+        main(SIZE)
+    end
+end
 
-function profiled()::Float64
+function profiled(runs::Int)::Float64
     Profile.clear()
-    return @profile plain()
+    return @profile plain(runs)
 end
 
 "The runs are in mirrored order, so that a drift in the machine's speed cancels."
-function slowdown()::Float64
-    first, second, third, fourth = plain(), profiled(), profiled(), plain()
+function slowdown(runs::Int)::Float64
+    first, second, third, fourth = plain(runs), profiled(runs), profiled(runs), plain(runs)
     return 100 * ((second + third) / (first + fourth) - 1)
 end
 
-slowdown()
-stop = time() + 4
+warm = time() + 1
+while time() < warm
+    slowdown(1)
+end
+# Rounds are short, so that runs with and without the profiler meet the same noise.
+const RUNS = ceil(Int, 0.04 / plain(1))
+stop = time() + 6
 while time() < stop
-    println("slowdown ", slowdown())
+    println("slowdown ", slowdown(RUNS))
 end
