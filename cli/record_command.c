@@ -2,10 +2,10 @@
 
 #include "cli/record_program.h"
 #include "cli/record_session.h"
+#include "cli/record_signals.h"
 #include "cli/report_options.h"
 #include "stdlib-profile/module/binding.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -92,7 +92,6 @@ static bool report(const Recording *recording)
 {
     lapse_profile *profile = NULL;
     lapse_message problem = {"out of memory"};
-    lapse_settings_set(&recording->sampling);
     bool done = lapse_profile_take(LAPSE_STORE_TIME, true, &profile) == LAPSE_OK &&
                 lapse_profile_add_sources(profile, NULL) == LAPSE_OK &&
                 write_report(profile, recording, &problem) == LAPSE_OK;
@@ -105,13 +104,8 @@ static bool report(const Recording *recording)
 /* A core file of this process would replace the program's. */
 static void die_of(int number)
 {
-    sigset_t fatal;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    signal(number, SIG_DFL);
-    sigemptyset(&fatal);
-    sigaddset(&fatal, number);
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-    raise(number);
+    record_suffer(number);
 }
 
 int record_command(int argc, char **argv)
@@ -129,7 +123,8 @@ int record_command(int argc, char **argv)
     check(&recording);
 
     char *path = record_program_find(argv[next]);
-    RecordedRun run = record_session(path, argv + next, recording.mode, recording.sampling.interval_ns);
+    lapse_settings_set(&recording.sampling);
+    RecordedRun run = record_session(path, argv + next, recording.mode);
     free(path);
     bool reported = run.was_reached && report(&recording);
     if (WIFSIGNALED(run.status))

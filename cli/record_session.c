@@ -1,28 +1,24 @@
 #include "cli/record_session.h"
 
 #include "cli/paths.h"
-#include "cli/record_inbox.h"
 #include "cli/record_program.h"
+#include "cli/record_signals.h"
 #include "integrations/preload/channel.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <libgen.h>
-#include <signal.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What the recorder changes for itself, and the program must have as it was. */
-typedef struct {
-    sigset_t mask;
-    struct sigaction on_child;
-} Inheritance;
+enum { NS_PER_SECOND = 1000000000, NS_PER_MICROSECOND = 1000 };
 
 static void require(bool succeeded, const char *what)
 {
@@ -48,86 +44,84 @@ static char *find_preload(void)
     return path;
 }
 
-static void set_environment(const char *channel_name, lapse_mode mode, uint64_t interval_ns)
+static void set_environment(const char *address)
 {
     const char *others = getenv("LD_PRELOAD");
-    char *preload = find_preload(), *preloads = NULL, *channel = NULL;
+    char *preload = find_preload(), *preloads = NULL;
     require(asprintf(&preloads, "%s%s%s", others ? others : "", others ? ":" : "", preload) >= 0 &&
-                asprintf(&channel, "%d:%" PRIu64 ":%s", mode, interval_ns, channel_name) >= 0 &&
-                setenv("LD_PRELOAD", preloads, true) == 0 && setenv(CHANNEL_VARIABLE, channel, true) == 0,
+                setenv("LD_PRELOAD", preloads, true) == 0 && setenv(CHANNEL_VARIABLE, address, true) == 0,
             "the environment");
     free(preload);
     free(preloads);
-    free(channel);
 }
 
-/* The signals of job control are left to stop and continue the recorder with the program. */
-static int catch_signals(Inheritance *inheritance)
+/* SIGKILL is the one signal that the recorder cannot pass on by itself. */
+static _Noreturn void become_program(const char *path, char **arguments, const StandIn *signals)
 {
-    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    sigset_t caught;
-    sigfillset(&caught);
-    for (size_t i = 0; i < sizeof left_alone / sizeof *left_alone; i++)
-        sigdelset(&caught, left_alone[i]);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance->on_child);
-    sigprocmask(SIG_BLOCK, &caught, &inheritance->mask);
-    int signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
-    require(signals >= 0, "signalfd");
-    return signals;
-}
-
-static _Noreturn void become_program(const char *path, char **arguments, const Inheritance *inheritance)
-{
-    sigaction(SIGCHLD, &inheritance->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+    stand_in_give_back(signals);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     execvp(path, arguments);
     record_give_up(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", path, strerror(errno));
 }
 
-/* The other end of a pipe must see it close when the program closes it. Each recorded process takes one
- * descriptor. */
+/* The other end of a pipe must see it close when the program closes it. The recorder's own descriptors are
+ * those that close on exec, and it takes more for each recorded file and thread. */
 static void step_aside(void)
 {
-    for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) == 0) /* not one of the recorder's own, in place of a closed stream */
-            close(stream);
+    DIR *list = opendir("/proc/self/fd");
+    for (const struct dirent *entry; list && (entry = readdir(list));) {
+        const int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor != STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0)
+            close(descriptor);
+    }
+    if (list)
+        closedir(list);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-/* The terminal's signals reach the program by themselves, and so do those that it sends to its own group. */
-static void forward_signals(int signals, pid_t program)
+static uint64_t nanoseconds_of(struct timeval time)
 {
-    struct signalfd_siginfo info;
-    while (read(signals, &info, sizeof info) == sizeof info)
-        if (info.ssi_code <= SI_USER && info.ssi_pid != (uint32_t)program &&
-            info.ssi_pid != (uint32_t)getpid())
-            kill(program, (int)info.ssi_signo);
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_MICROSECOND;
 }
 
-RecordedRun record_session(const char *path, char **arguments, lapse_mode mode, uint64_t interval_ns)
+/* Returns the CPU time that the program used, with the children that it waited for. */
+static uint64_t await_end(lapse_recorder *recorder, StandIn *signals, int *status)
 {
-    Inheritance inheritance;
-    Inbox inbox;
-    int signals = catch_signals(&inheritance), status = 0;
-    require(inbox_open(&inbox, signals), "a socket for the samples");
-    set_environment(inbox.name, mode, interval_ns);
-    pid_t program = fork();
-    require(program >= 0, "fork");
-    if (program == 0)
-        become_program(path, arguments, &inheritance);
-    step_aside();
-    while (waitpid(program, &status, WNOHANG) == 0) {
-        inbox_receive(&inbox);
-        forward_signals(signals, program);
+    struct rusage used = {0};
+    for (;;) {
+        const uint64_t rest_ns = lapse_recorder_collect(recorder);
+        const struct timespec rest = {(time_t)(rest_ns / NS_PER_SECOND), (long)(rest_ns % NS_PER_SECOND)};
+        if (ppoll(&(struct pollfd){signals->descriptor, POLLIN, 0}, 1, &rest, NULL) <= 0)
+            continue;
+        stand_in_pass_on(signals);
+        if (wait4(signals->program, status, WNOHANG | WUNTRACED, &used) == 0)
+            continue;
+        if (!WIFSTOPPED(*status))
+            return nanoseconds_of(used.ru_utime) + nanoseconds_of(used.ru_stime);
+        stand_in_stop(signals, WSTOPSIG(*status));
     }
-    inbox_close(&inbox);
-    if (inbox.problem != LAPSE_OK)
-        fprintf(stderr, "lapse record: some samples could not be read: %s\n",
-                lapse_status_text(inbox.problem));
-    if (!inbox.senders && !(WIFEXITED(status) && WEXITSTATUS(status) >= EXIT_CANNOT_RUN))
+}
+
+RecordedRun record_session(const char *path, char **arguments, lapse_mode mode)
+{
+    StandIn signals;
+    lapse_recorder *recorder = NULL;
+    int status = 0;
+    require(lapse_recorder_open(mode, &recorder) == LAPSE_OK, "shared memory for the samples");
+    set_environment(lapse_recorder_address(recorder));
+    require(stand_in_open(&signals, arguments), "catching signals");
+    signals.program = fork();
+    require(signals.program >= 0, "fork");
+    if (signals.program == 0)
+        become_program(path, arguments, &signals);
+    step_aside();
+    const uint64_t cpu_ns = await_end(recorder, &signals, &status);
+    stand_in_close(&signals);
+    const bool was_reached = lapse_recorder_close(recorder, cpu_ns) == LAPSE_OK;
+    if (!was_reached && !(WIFEXITED(status) && WEXITSTATUS(status) >= EXIT_CANNOT_RUN))
         fprintf(stderr, "lapse record: the profiler did not start inside %s, so there is no profile.\n",
                 path);
-    return (RecordedRun){status, inbox.senders > 0};
+    return (RecordedRun){status, was_reached};
 }

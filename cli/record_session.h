@@ -9,8 +9,8 @@ typedef struct {
     bool was_reached; /* by the profiler; if not, that has been said */
 } RecordedRun;
 
-/* Returns when the program has ended. This process is left with most signals blocked, and without its
- * standard input and output. */
-RecordedRun record_session(const char *path, char **arguments, lapse_mode mode, uint64_t interval_ns);
+/* Returns when the program has ended. This process is left with most signals blocked, and with none
+ * of the descriptors that it inherited but standard error. */
+RecordedRun record_session(const char *path, char **arguments, lapse_mode mode);
 
 #endif

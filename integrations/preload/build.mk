@@ -7,9 +7,9 @@ PRODUCTS += $(PRELOAD)
 $(CLI_OBJECTS) $(addprefix lint/,$(wildcard cli/*.c)): ALL_CPPFLAGS += -DLAPSE_PRELOAD_NAME='"$(notdir $(PRELOAD))"'
 $(PRELOAD_OBJECTS): ALL_CFLAGS += -fPIC -fvisibility=hidden
 
-# The library comes first so that its constructors run first, and is hidden from a program that has its own.
-$(PRELOAD): $(BUILD)/lib/liblapse.a $(PRELOAD_OBJECTS)
+# Only the library's side for recorded processes is linked, since every one of them must load it.
+$(PRELOAD): $(call objects,$(RECORDED_SOURCES)) $(PRELOAD_OBJECTS) integrations/preload/exports.map
 	$(call step,LINK,$@)
-	$(CC) -shared $(ALL_LDFLAGS) -Wl,-z,now,-z,defs,--exclude-libs,ALL -Wl,--whole-archive $< \
-	    -Wl,--no-whole-archive $(PRELOAD_OBJECTS) $(LIBRARY_LIBS) -o $@
+	$(CC) -shared $(ALL_LDFLAGS) -Wl,-z,now,-z,defs,-Bsymbolic-functions \
+	    -Wl,--version-script=$(filter %.map,$^) $(filter %.o,$^) -o $@
 endif

@@ -1,6 +1,6 @@
 #include "integrations/preload/original.h"
 
-#include <dlfcn.h>
+#include <stdbool.h>
 
 static original_functions functions;
 
@@ -11,10 +11,14 @@ static void find_functions(void)
 #undef FIND
 }
 
-/* Another library's constructor may come before this one's. */
+/* A sanitizer calls in as it starts, when its pthread_once does not work yet. But the first call comes before
+ * there is a second thread. */
 const original_functions *original(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_functions);
+    static bool are_found;
+    if (!are_found) {
+        find_functions();
+        are_found = true;
+    }
     return &functions;
 }

@@ -2,8 +2,8 @@
 #ifndef LAPSE_PRELOAD_ORIGINAL_H
 #define LAPSE_PRELOAD_ORIGINAL_H
 
+#include <dlfcn.h>
 #include <pthread.h>
-#include <pty.h>
 #include <signal.h>
 #include <threads.h>
 #include <unistd.h>
@@ -11,18 +11,15 @@
 #define ORIGINAL_FUNCTIONS(X)                                                                                \
     X(pthread_create);                                                                                       \
     X(thrd_create);                                                                                          \
-    X(fork);                                                                                                 \
-    X(forkpty);                                                                                              \
-    X(daemon);                                                                                               \
+    X(pthread_cancel);                                                                                       \
     X(_exit);                                                                                                \
     X(execve);                                                                                               \
     X(execvpe);                                                                                              \
     X(fexecve);                                                                                              \
     X(execveat);                                                                                             \
-    X(sigaction);                                                                                            \
-    X(signal);                                                                                               \
-    X(__sysv_signal);                                                                                        \
-    X(pthread_sigmask)
+    X(dlclose);                                                                                              \
+    X(sigaltstack);                                                                                          \
+    X(syscall)
 
 typedef struct {
 #define DECLARE(name) __typeof__ (&(name))(name)
@@ -33,9 +30,10 @@ typedef struct {
 /* Safe in a signal handler once it has been called outside one. */
 const original_functions *original(void);
 
+#define EXPORT __attribute__((visibility("default")))
+
 /* A function under a name of its own, and the C library's name for it. */
-#define REPLACE(name)                                                                                        \
-    extern __typeof__(name)(name) __attribute__((alias("replace_" #name), visibility("default")))
+#define REPLACE(name) EXPORT extern __typeof__(name)(name) __attribute__((alias("replace_" #name)))
 
 /* The other models may allocate at a thread's first use, which may be in a signal handler. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))

@@ -1,69 +1,64 @@
-/* Starts the recording with each process, and sends the last samples before the process or its image goes. */
+/* Starts the recording with each program, and tells the recorder what becomes of the process. */
 #include "integrations/preload/channel.h"
-#include "integrations/preload/courier.h"
 #include "integrations/preload/original.h"
-#include "integrations/preload/signals.h"
 #include "integrations/preload/threads.h"
+#include "runtime/sampler/lapse.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
+static bool has_started;
+
 __attribute__((constructor)) static void start_recording(void)
 {
+    if (has_started)
+        return;
     int saved_errno = errno;
+    has_started = true;
     original();
-    if (getenv(CHANNEL_VARIABLE)) {
-        signals_take_over();
-        courier_start();
-        threads_adopt_first();
-    }
+    if (lapse_recorded_join(getenv(CHANNEL_VARIABLE)) == LAPSE_OK)
+        threads_follow();
     errno = saved_errno;
 }
 
-/* ---- Forks. A handler for pthread_atfork could come before the one that mends the program's malloc. ---- */
-
-static int restart_if_child(int result)
+/* AddressSanitizer would refuse to run behind another library. */
+EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
 {
-    int saved_errno = errno;
-    if (result == 0) {
-        threads_forget_others();
-        if (courier_start())
-            threads_adopt_first();
-    }
-    errno = saved_errno;
+    return "verify_asan_link_order=0";
+}
+
+/* ---- Libraries ---- */
+
+/* Each library calls this for gprof, before its constructors, which are thus sampled too. Replacing dlopen
+ * would change where that searches, which depends on its caller. */
+EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+    start_recording();
+    lapse_recorded_note(LAPSE_RECORDED_LOADED);
+}
+
+static int replace_dlclose(void *library)
+{
+    lapse_recorded_note(LAPSE_RECORDED_UNLOADING);
+    int result = original()->dlclose(library);
+    lapse_recorded_note(LAPSE_RECORDED_UNLOADED);
     return result;
 }
-
-static pid_t replace_fork(void)
-{
-    return restart_if_child(original()->fork());
-}
-REPLACE(fork);
-
-static int replace_forkpty(int *terminal, char *name, const struct termios *modes, const struct winsize *size)
-{
-    return restart_if_child(original()->forkpty(terminal, name, modes, size));
-}
-REPLACE(forkpty);
-
-static int replace_daemon(int keeps_directory, int keeps_streams)
-{
-    courier_flush();
-    return restart_if_child(original()->daemon(keeps_directory, keeps_streams));
-}
-REPLACE(daemon);
+REPLACE(dlclose);
 
 /* ---- Ends ---- */
 
 __attribute__((destructor)) static void finish_recording(void)
 {
-    courier_finish();
+    lapse_recorded_note(LAPSE_RECORDED_EXITING);
 }
 
 static _Noreturn void replace__exit(int status)
 {
-    courier_finish();
+    finish_recording();
     original()->_exit(status);
     __builtin_unreachable();
 }
@@ -77,32 +72,38 @@ REPLACE(_Exit);
 
 /* ---- New images. Inside the C library these call one another directly, so each is replaced. ---- */
 
+static int go_on(int result)
+{
+    lapse_recorded_note(LAPSE_RECORDED_NOT_EXECUTED);
+    return result;
+}
+
 static int replace_execve(const char *path, char *const arguments[], char *const environment[])
 {
-    courier_flush();
-    return original()->execve(path, arguments, environment);
+    lapse_recorded_note(LAPSE_RECORDED_EXECUTING);
+    return go_on(original()->execve(path, arguments, environment));
 }
 REPLACE(execve);
 
 static int replace_execvpe(const char *file, char *const arguments[], char *const environment[])
 {
-    courier_flush();
-    return original()->execvpe(file, arguments, environment);
+    lapse_recorded_note(LAPSE_RECORDED_EXECUTING);
+    return go_on(original()->execvpe(file, arguments, environment));
 }
 REPLACE(execvpe);
 
 static int replace_fexecve(int file, char *const arguments[], char *const environment[])
 {
-    courier_flush();
-    return original()->fexecve(file, arguments, environment);
+    lapse_recorded_note(LAPSE_RECORDED_EXECUTING);
+    return go_on(original()->fexecve(file, arguments, environment));
 }
 REPLACE(fexecve);
 
 static int replace_execveat(int directory, const char *path, char *const arguments[],
                             char *const environment[], int flags)
 {
-    courier_flush();
-    return original()->execveat(directory, path, arguments, environment, flags);
+    lapse_recorded_note(LAPSE_RECORDED_EXECUTING);
+    return go_on(original()->execveat(directory, path, arguments, environment, flags));
 }
 REPLACE(execveat);
 

@@ -1,11 +1,9 @@
 #include "integrations/preload/threads.h"
-#include "integrations/preload/channel.h"
-#include "integrations/preload/courier.h"
 #include "integrations/preload/original.h"
-#include "integrations/preload/signals.h"
+#include "integrations/preload/signal_stack.h"
+#include "runtime/sampler/lapse.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -13,84 +11,60 @@ typedef struct {
     void *(*posix_routine)(void *);
     thrd_start_t c11_routine;
     void *argument;
-    bool seems_blocked;
 } thread_start;
 
-static atomic_uint living = 1;
 static pthread_key_t end_key;
+static bool is_following;
 
-/* A process ends with its last thread, and the profiler's own must not keep it alive. The key is set again
- * for as long as it may be, so that the program's own destructors come first. */
-static void count_end(void *rounds)
+/* The key is set again for as long as it may be, so that the program's own destructors come first. */
+static void end_thread(void *rounds)
 {
-    if ((uintptr_t)rounds < TSS_DTOR_ITERATIONS)
+    if ((uintptr_t)rounds < TSS_DTOR_ITERATIONS - 1) {
         pthread_setspecific(end_key, (void *)((uintptr_t)rounds + 1));
-    else if (--living == 0)
-        exit(EXIT_SUCCESS);
+    } else {
+        lapse_recorded_note(LAPSE_RECORDED_THREAD_ENDING);
+        signal_stack_close();
+    }
 }
 
-static bool is_wanted;
-
-static void prepare(void)
+static void prepare_thread(void)
 {
-    is_wanted = getenv(CHANNEL_VARIABLE) && pthread_key_create(&end_key, count_end) == 0;
-}
-
-/* Other libraries' constructors may start threads before the recording starts. */
-static bool adopts_threads(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
-    return is_wanted && !courier_is_calling();
-}
-
-static void adopt(bool seems_blocked)
-{
-    int saved_errno = errno;
     pthread_setspecific(end_key, (void *)1);
-    signals_adopt_thread(seems_blocked);
-    errno = saved_errno;
+    signal_stack_open();
 }
 
-void threads_adopt_first(void)
+void threads_follow(void)
 {
-    if (adopts_threads())
-        adopt(signals_seem_blocked());
-}
-
-void threads_forget_others(void)
-{
-    living = 1;
+    is_following = pthread_key_create(&end_key, end_thread) == 0;
+    if (is_following)
+        prepare_thread();
 }
 
 /* Null leaves the thread to be started as it was asked for. */
 static thread_start *announce(thread_start start)
 {
-    thread_start *copy = adopts_threads() ? malloc(sizeof *copy) : NULL;
-    if (copy) {
+    thread_start *copy = is_following ? malloc(sizeof *copy) : NULL;
+    if (copy)
         *copy = start;
-        copy->seems_blocked = signals_seem_blocked();
-        living++;
-    }
     return copy;
 }
 
 static int withdraw_if_failed(thread_start *start, int error)
 {
-    if (error) {
-        living--;
+    if (error)
         free(start);
-    }
     return error;
 }
 
 /* Not inlined, so that its callers end in a jump and are not part of every stack. */
 __attribute__((noinline)) static void *arrive(thread_start *start)
 {
+    int saved_errno = errno;
     void *argument = start->argument;
-    bool seems_blocked = start->seems_blocked;
     free(start);
-    adopt(seems_blocked);
+    prepare_thread();
+    lapse_recorded_add_thread(__builtin_frame_address(0));
+    errno = saved_errno;
     return argument;
 }
 
@@ -123,3 +97,12 @@ static int replace_thrd_create(thrd_t *thread, thrd_start_t routine, void *argum
                  : original()->thrd_create(thread, routine, argument);
 }
 REPLACE(thrd_create);
+
+/* The first call gives the signal to the C library's handler. */
+static int replace_pthread_cancel(pthread_t thread)
+{
+    int error = original()->pthread_cancel(thread);
+    lapse_recorded_note(LAPSE_RECORDED_CANCELLED);
+    return error;
+}
+REPLACE(pthread_cancel);

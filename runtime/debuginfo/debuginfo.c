@@ -119,11 +119,27 @@ static size_t read_dwarf(code_file *file, uint64_t address, const dwarf_frame **
     return file->reader ? shim->frames(file->reader, address, frames) : 0;
 }
 
-/* Drops what compilers and linkers add to a name: `.cold`, `.isra.0`, `@@GLIBC_2.17`. */
+/* Without what compilers and linkers add: `.cold`, `.isra.0`, `@@GLIBC_2.17`. Go and Rust have other dots. */
+static size_t plain_length(const char *symbol)
+{
+    static const char *const words[] = {"cold",       "isra", "part",   "constprop",  "lto_priv",
+                                        "localalias", "llvm", "__uniq", "specialized"};
+    const size_t length = strcspn(symbol, "@");
+    for (const char *dot = symbol; (dot = memchr(dot, '.', length - (size_t)(dot - symbol))); dot++) {
+        const size_t size = strcspn(dot + 1, ".@");
+        bool is_added = size && strspn(dot + 1, "0123456789") == size;
+        for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+            is_added |= size == strlen(words[i]) && starts_with(dot + 1, words[i]);
+        if (is_added)
+            return (size_t)(dot - symbol);
+    }
+    return length;
+}
+
 static const char *native_name(debuginfo *info, const char *symbol)
 {
     size_t length =
-        starts_with(symbol, LAPSE_ADAPTER_PREFIX) ? strlen(LAPSE_ADAPTER_PREFIX) : strcspn(symbol, ".@");
+        starts_with(symbol, LAPSE_ADAPTER_PREFIX) ? strlen(LAPSE_ADAPTER_PREFIX) : plain_length(symbol);
     uint32_t index = interner_add(&info->memory, &info->strings, symbol, length ? length : strlen(symbol));
     const char *name = interner_at(&info->strings, index);
     const dwarf_shim *shim = starts_with(name, "_Z") ? shim_load() : NULL;

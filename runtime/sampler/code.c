@@ -106,13 +106,6 @@ static code_record *image_at(uintptr_t address)
 
 /* ---- Generated code ---- */
 
-/* Spans that overlap are equal. */
-static int compare_spans(const void *left, const void *right)
-{
-    const executable_span *a = left, *b = right;
-    return (a->range.low >= b->range.high) - (b->range.low >= a->range.high);
-}
-
 static bool is_valid(const lapse_object *object)
 {
     if (!object || (object->size && !object->bytes) || (object->section_count && !object->sections))
@@ -163,7 +156,7 @@ static generated_code *copy_object(const lapse_object *object)
 static void remove_spans(generated_code *code, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        tdelete(&code->spans[i], &span_tree, compare_spans);
+        tdelete(&code->spans[i], &span_tree, range_compare);
         if (code->record.has_cached_rules)
             rule_cache_forget(code->spans[i].range.low, code->spans[i].range.high);
     }
@@ -172,7 +165,7 @@ static void remove_spans(generated_code *code, size_t count)
 static lapse_status enter(generated_code *code)
 {
     for (size_t i = 0; i < code->span_count; i++) {
-        executable_span **found = tsearch(&code->spans[i], &span_tree, compare_spans);
+        executable_span **found = tsearch(&code->spans[i], &span_tree, range_compare);
         if (!found || *found != &code->spans[i]) {
             remove_spans(code, i);
             return found ? LAPSE_ERROR_STATE : LAPSE_ERROR_MEMORY;
@@ -240,7 +233,7 @@ void code_withdraw(lapse_code code)
 code_record *code_find(uintptr_t address)
 {
     const executable_span key = {{address, address + 1}, NULL};
-    executable_span **found = address < UINTPTR_MAX ? tfind(&key, &span_tree, compare_spans) : NULL;
+    executable_span **found = address < UINTPTR_MAX ? tfind(&key, &span_tree, range_compare) : NULL;
     return found ? (*found)->record : image_at(address);
 }
 

@@ -93,10 +93,9 @@ target_status proc_observe(pid_t thread, uint64_t woke_ns)
 }
 
 /* The file says "running", or ends with the stack pointer and the pc. */
-bool proc_blocked_registers(pid_t thread, cpu_registers *registers)
+bool proc_parse_registers(char *text, cpu_registers *registers)
 {
-    char text[PROC_TEXT_SIZE];
-    char *pc = read_proc(thread, "syscall", text) ? strrchr(text, ' ') : NULL;
+    char *pc = strrchr(text, ' ');
     if (!pc)
         return false;
     *pc++ = '\0';
@@ -108,4 +107,10 @@ bool proc_blocked_registers(pid_t thread, cpu_registers *registers)
     registers->value[CPU_PC] = strtoumax(pc, NULL, 16);
     blocked_find_frame_pointer(registers);
     return true;
+}
+
+bool proc_blocked_registers(pid_t thread, cpu_registers *registers)
+{
+    char text[PROC_TEXT_SIZE];
+    return read_proc(thread, "syscall", text) && proc_parse_registers(text, registers);
 }

@@ -19,4 +19,7 @@ long proc_runnable_threads(void);
 target_status proc_observe(pid_t thread, uint64_t woke_ns);
 bool proc_blocked_registers(pid_t thread, cpu_registers *registers);
 
+/* Any thread may call this, with what a `syscall` file said. It changes the text. */
+bool proc_parse_registers(char *text, cpu_registers *registers);
+
 #endif

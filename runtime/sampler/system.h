@@ -21,6 +21,24 @@ static inline bool range_holds(address_range range, uintptr_t address, size_t si
     return address >= range.low && address < range.high && size <= range.high - address;
 }
 
+/* For the searches of the C library, given items that start with a range. Those that overlap are equal. */
+static inline int range_compare(const void *left, const void *right)
+{
+    const address_range *a = left, *b = right;
+    return (a->low >= b->high) - (b->low >= a->high);
+}
+
+/* Not memcpy, which sanitizers check however its caller was compiled. */
+SYSTEM_READS_FRAMES static inline void system_copy_frames(void *copy, uintptr_t from, size_t size)
+{
+    typedef char __attribute__((vector_size(16), may_alias, aligned(1))) block;
+    size_t done = 0;
+    for (; size - done >= sizeof(block); done += sizeof(block))
+        *(block *)((char *)copy + done) = *(const volatile block *)(from + done);
+    for (; done < size; done++)
+        ((char *)copy)[done] = *(const volatile char *)(from + done);
+}
+
 /* ---- May be called from a signal handler; errno may change ---- */
 
 uint64_t system_now_ns(void);

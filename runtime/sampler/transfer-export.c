@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 static void put_text(FILE *out, const char *text)
 {
@@ -26,7 +27,8 @@ static void put_owner(FILE *out, uint64_t key)
     } else if (code_acquire(id, &code)) {
         if (!code.generated) {
             function.file = code.path;
-            owner = (transfer_owner){key, code.object.bytes ? OWNER_SYSTEM_IMAGE : OWNER_FILE, code.bias};
+            const bool is_system = code.object.bytes == (const void *)getauxval(AT_SYSINFO_EHDR);
+            owner = (transfer_owner){key, is_system ? OWNER_SYSTEM_IMAGE : OWNER_FILE, code.bias};
         }
         code_release(id);
     }

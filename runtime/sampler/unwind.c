@@ -69,18 +69,12 @@ size_t walk_remaining_bytes(const stack_walk *walk)
     return rest.high - rest.low;
 }
 
-/* Not memcpy, which sanitizers check however its caller was compiled. */
-SYSTEM_READS_FRAMES void walk_detach(stack_walk *walk, void *copy)
+void walk_detach(stack_walk *walk, void *copy)
 {
-    typedef char __attribute__((vector_size(16), may_alias, aligned(1))) block;
     walk->readable = remaining(walk);
     walk->shift = (uintptr_t)copy - walk->readable.low;
     walk->detached = true;
-    uintptr_t at = walk->readable.low, high = walk->readable.high, shift = walk->shift;
-    for (; high - at >= sizeof(block); at += sizeof(block))
-        *(block *)(at + shift) = *(const volatile block *)at;
-    for (; at < high; at++)
-        *(char *)(at + shift) = *(const volatile char *)at;
+    system_copy_frames(copy, walk->readable.low, walk->readable.high - walk->readable.low);
 }
 
 /* ---- Recording ---- */
@@ -239,15 +233,16 @@ static bool ends_chain(const stack_walk *walk, const unwind_rule *rule, uintptr_
 }
 
 /* Where the direct call before a return address went, or zero. */
-static uintptr_t called_from(uintptr_t address)
+static uintptr_t called_from(const stack_walk *walk, uintptr_t address)
 {
     uint8_t call[CPU_CALL_BYTES];
-    return system_read(address - sizeof call, call, sizeof call) ? cpu_call_target(call, address) : 0;
+    bool (*read)(uintptr_t, void *, size_t) = walk->read_foreign_code ? walk->read_foreign_code : system_read;
+    return read(address - sizeof call, call, sizeof call) ? cpu_call_target(call, address) : 0;
 }
 
-static bool returns_from(uintptr_t address, uintptr_t callee_pc)
+static bool returns_from(const stack_walk *walk, uintptr_t address, uintptr_t callee_pc)
 {
-    return callee_pc - called_from(address) < ROUTINE_BYTES;
+    return callee_pc - called_from(walk, address) < ROUTINE_BYTES;
 }
 
 /* A saved frame pointer is known by the return address next to where it points. */
@@ -255,7 +250,7 @@ static void find_saved_frame_pointer(stack_walk *walk, uintptr_t first, uintptr_
 {
     uintptr_t saved, beside;
     for (uintptr_t at = first; at < end && read_word(walk, at, &saved); at += sizeof saved)
-        if (saved > end && read_word(walk, saved + sizeof saved, &beside) && called_from(beside))
+        if (saved > end && read_word(walk, saved + sizeof saved, &beside) && called_from(walk, beside))
             walk->registers.value[CPU_FP] = saved;
 }
 
@@ -266,10 +261,10 @@ static bool find_true_return(stack_walk *walk)
 {
     uintptr_t *value = walk->registers.value, callee_pc = walk->interrupted_callee, word;
     walk->interrupted_callee = 0;
-    if (!callee_pc || returns_from(value[CPU_PC], callee_pc))
+    if (!callee_pc || returns_from(walk, value[CPU_PC], callee_pc))
         return false;
     for (size_t i = 0; i < UNDECLARED_WORDS && read_word(walk, value[CPU_SP] + i * sizeof word, &word); i++) {
-        if (returns_from(word, callee_pc)) {
+        if (returns_from(walk, word, callee_pc)) {
             find_saved_frame_pointer(walk, value[CPU_SP] - sizeof word, value[CPU_SP] + i * sizeof word);
             value[CPU_PC] = word;
             value[CPU_SP] += (i + 1) * sizeof word;
@@ -294,7 +289,9 @@ bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
     unwind_rule rule = {0};
     for (uintptr_t known = ~walk_address(walk); value[CPU_SP] < stop_at;) {
         uintptr_t address = walk_address(walk);
-        if (address != known && !(rule_cache_find(address, &rule) && is_current(walk, address, &rule)) &&
+        if (address != known &&
+            !(!walk->read_foreign_code && rule_cache_find(address, &rule) &&
+              is_current(walk, address, &rule)) &&
             !(source && source(address, &rule)))
             return false;
         known = address;

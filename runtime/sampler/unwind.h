@@ -26,6 +26,8 @@ typedef struct {
     uintptr_t stop_at;    /* if not zero, the walk ends short of the frame that holds this address */
     lapse_entry *entries; /* past `capacity`, both ends are kept around a gap */
     size_t capacity;
+    /* For another process's stack, in place of system_read. The cache of rules is then passed over. */
+    bool (*read_foreign_code)(uintptr_t address, void *into, size_t size);
 
     /* The results, once the walk has ended. */
     size_t length;

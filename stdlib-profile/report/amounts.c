@@ -107,11 +107,29 @@ static double observations(const report *self)
     return fmin(ticks, self->has_wall ? (double)profile->stats.ticks : walked);
 }
 
+/* Beside perf's clock, a stack from a tick in the kernel stands for several intervals. Which rows hold those
+ * is not kept, so each is taken to hold all that it could. */
+static double observations_of_row(const report *self, double share)
+{
+    const double usual_tick_ns = 4e6;
+    const lapse_stats *stats = &self->profile->stats;
+    const double seen = observations(self), unit = (double)self->unit, stacks = (double)stats->stacks_walked;
+    const double running = (double)(self->has_wall ? stats->hosted_ns : self->whole_weight) / unit;
+    if (!stats->clocks || !stacks || running <= stacks || share <= 0 || share >= 1)
+        return seen;
+    const double extra = fmax(usual_tick_ns / unit, running / stacks) - 1, all = (double)self->weight / unit;
+    const double coarse = fmin((running - stacks) * (extra + 1) / extra / all, 1);
+    const double inside = share < 0.5 ? fmin(share, coarse) : coarse - fmin(1 - share, coarse);
+    const double inflation =
+        1 + extra * (inside * (1 - share) / share + (coarse - inside) * share / (1 - share));
+    return fmin(seen, all / inflation);
+}
+
 /* The Agresti-Coull interval, which does not shrink to nothing at 0% and 100%. */
 const char *amounts_margin(report *self, uint64_t weight)
 {
     const double z = 1.96;
-    double seen = observations(self), padded = seen + z * z;
+    double seen = observations_of_row(self, share_of(self, weight)), padded = seen + z * z;
     double share = (share_of(self, weight) * seen + z * z / 2) / padded;
     return page_format(&self->out, "±%.1f", 100 * z * sqrt(share * (1 - share) / padded));
 }

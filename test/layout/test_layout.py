@@ -11,6 +11,7 @@ RECORDING_HEADER = PUBLIC_HEADERS[0]
 LIBRARY = {
     "runtime/sampler/": (),
     "runtime/debuginfo/": ("runtime/sampler/",),
+    "runtime/recorder/": ("runtime/sampler/",),
     "stdlib-profile/": ("runtime/debuginfo/", "runtime/sampler/"),
 }
 HOSTS = {

@@ -32,6 +32,16 @@ START_TEST(library_time_is_charged_to_the_users_line)
     assert_has(report_with("format=summary C=true"), "memmove (string.c:1) takes 50.0%");
 }
 
+/* A tenth of the time came from 25 ticks in the kernel, of 4 ms each. */
+START_TEST(a_margin_allows_for_stacks_that_came_at_the_kernels_tick)
+{
+    add_needless_copy();
+    made_up->stats.stacks_walked = 925;
+    assert_has(report_with("format=summary"), "takes 90.0% ±1.9 ");
+    made_up->stats.clocks = LAPSE_CLOCK_PERF;
+    assert_has(report_with("format=summary"), "takes 90.0% ±3.6 ");
+}
+
 START_TEST(a_foreign_call_is_named_past_the_runtime)
 {
     add_ticks("f@a.jl:1 foreign_call@libvm.c:1 deflate@zlib.c:1 longest_match@zlib.c:2", 60);
@@ -188,6 +198,7 @@ void add_summary_tests(Suite *suite)
 {
     TCase *tests = made_up_case(suite, "summary");
     tcase_add_test(tests, library_time_is_charged_to_the_users_line);
+    tcase_add_test(tests, a_margin_allows_for_stacks_that_came_at_the_kernels_tick);
     tcase_add_test(tests, a_foreign_call_is_named_past_the_runtime);
     tcase_add_test(tests, activities_suggest_their_usual_fault);
     tcase_add_test(tests, samples_without_a_stack_are_not_ranked);

@@ -1,13 +1,18 @@
 /* A program for `lapse record`, which does what each of its arguments names. Work is measured on the CPU
  * clock. */
+#include "test/record/subject.h"
+
+#include <alloca.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdint.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -15,9 +20,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define OWN_FRAME __attribute__((noinline)) static
-
-enum { WORK_MS = 200, DEPTH = 3000, WAITS = 1000, LAST_DESCRIPTOR = 64 };
+enum { DEPTH = 3000, LARGE_FRAME = 2 << 20, EXECS = 200, BRIEF_THREADS = 400 };
 
 static char *program;
 
@@ -28,14 +31,14 @@ static uint64_t used_us(void)
     return (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000;
 }
 
-OWN_FRAME void spin_us(uint64_t microseconds)
+__attribute__((noinline)) void spin_us(uint64_t microseconds)
 {
     for (uint64_t end = used_us() + microseconds; used_us() < end;)
         for (volatile int i = 0; i < 50000; i++)
             continue;
 }
 
-OWN_FRAME void light(void)
+__attribute__((noinline)) void light(void)
 {
     spin_us(WORK_MS * 1000UL);
 }
@@ -82,9 +85,60 @@ static void coroutine(void)
     swapcontext(&caller, &callee);
 }
 
+OWN_FRAME void large_frame(void)
+{
+    volatile char *room = alloca(LARGE_FRAME);
+    room[0] = 0;
+    light();
+}
+
+/* Its frame is found through the frame pointer, which /proc does not give for a blocked thread. */
+OWN_FRAME void nap_in_sized_frame(void)
+{
+    volatile char *room = alloca(strlen(program));
+    room[0] = (char)poll(NULL, 0, WORK_MS);
+}
+
+/* ---- Code that comes and goes ---- */
+
+/* Counts its argument down, inside a frame record. */
+#ifdef __x86_64__
+static const uint8_t countdown[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x75, 0xfb, 0x5d, 0xc3};
+#else
+static const uint32_t countdown[] = {0xa9bf7bfd, 0x910003fd, 0xf1000400, 0x54ffffe1, 0xa8c17bfd, 0xd65f03c0};
+#endif
+
+OWN_FRAME void generated(void)
+{
+    char path[64], *code = mmap(NULL, sizeof countdown, PROT_READ | PROT_WRITE | PROT_EXEC,
+                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(code, countdown, sizeof countdown);
+    __builtin___clear_cache(code, code + sizeof countdown);
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    fprintf(map, "%p 100 earlier\r\nnonsense\n%p %zx count down", (void *)code, (void *)code,
+            sizeof countdown);
+    fclose(map);
+    for (uint64_t end = used_us() + WORK_MS * 1000UL; used_us() < end;)
+        ((void (*)(long))code)(1000000);
+    unlink(path);
+}
+
+/* The second is loaded where the first was, and both by relative names. */
+static void libraries(void)
+{
+    for (char name[] = "./1.so"; name[2] <= '2'; name[2]++) {
+        void *library = dlopen(name, RTLD_NOW);
+        void (*call)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(library, "call");
+        call(nap);
+        call(light);
+        dlclose(library);
+    }
+}
+
 /* ---- Threads ---- */
 
-static void block_all(void)
+void block_all(void)
 {
     sigset_t all;
     sigfillset(&all);
@@ -115,51 +169,18 @@ static void threads(void)
     pthread_exit(NULL);
 }
 
-/* ---- What the program can notice ---- */
-
-static volatile sig_atomic_t urgent_signals;
-
-static void count_urgent(int number)
+static void *brief_worker(void *unused)
 {
-    urgent_signals += number == SIGURG;
+    spin_us(WORK_MS * 1000UL / BRIEF_THREADS);
+    return unused;
 }
 
-static void own_signal(void)
+static void brief_threads(void)
 {
-    sigset_t mask;
-    printf("default %d\n", signal(SIGURG, count_urgent) == SIG_DFL);
-    light();
-    printf("unasked %d\n", urgent_signals);
-    /* Signals of one number merge, so one that meets a sample's is sent again. */
-    while (!urgent_signals)
-        raise(SIGURG);
-    printf("raised %d\n", urgent_signals);
-    block_all();
-    sigprocmask(SIG_BLOCK, NULL, &mask);
-    printf("blocked %d\n", sigismember(&mask, SIGURG));
-}
-
-static void waits(void)
-{
-    const struct timespec moment = {.tv_nsec = 20000};
-    sigset_t none;
-    int interrupted = 0;
-    sigemptyset(&none);
-    for (int i = 0; i < WAITS; i++) {
-        if (i == WAITS / 2)
-            block_all();
-        spin_us(200);
-        interrupted += (i % 2 ? nanosleep(&moment, NULL) : ppoll(NULL, 0, &moment, &none)) != 0;
-    }
-    printf("interrupted %d\n", interrupted);
-}
-
-static void descriptors(void)
-{
-    for (int file = 0; file < LAST_DESCRIPTOR; file++)
-        if (fcntl(file, F_GETFD) >= 0)
-            printf("open %d\n", file);
-    closefrom(STDERR_FILENO + 1);
+    pthread_t thread;
+    for (int i = 0; i < BRIEF_THREADS; i++)
+        if (pthread_create(&thread, NULL, brief_worker, NULL) != 0 || pthread_join(thread, NULL) != 0)
+            abort();
 }
 
 /* ---- Children and ends ---- */
@@ -176,6 +197,52 @@ OWN_FRAME void forked(void)
 static void execute(void)
 {
     execle(program, program, "in_kernel", (char *)NULL, environ);
+}
+
+OWN_FRAME void spawned(void)
+{
+    pid_t child;
+    posix_spawn(&child, program, NULL, NULL, (char *[]){program, "in_kernel", NULL}, environ);
+    wait(NULL);
+    execl("/", "/", (char *)NULL);
+    light();
+}
+
+/* The last of them has no handler for the sampler's signal. */
+static void execute_bare(void)
+{
+    for (int i = 0, status = 0; i < EXECS; i++) {
+        if (fork() == 0) {
+            spin_us((uint64_t)i * 5);
+            execle("/bin/true", "true", (char *)NULL, (char *[]){NULL});
+        }
+        if (wait(&status) < 0 || status)
+            abort();
+    }
+}
+
+static void background(void)
+{
+    if (daemon(true, true) != 0)
+        abort();
+}
+
+static void die(void)
+{
+    raise(SIGKILL);
+}
+
+static void print_used(void)
+{
+    struct rusage own, children;
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    const struct timeval all[] = {own.ru_utime, own.ru_stime, children.ru_utime, children.ru_stime};
+    long microseconds = 0;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        microseconds += all[i].tv_sec * 1000000 + all[i].tv_usec;
+    printf("%ld\n", microseconds / 1000);
+    fflush(stdout);
 }
 
 static void quit(void)
@@ -196,22 +263,42 @@ static void await_signal(void)
     pause();
 }
 
+static const step *step_named(const step *steps, const char *name)
+{
+    while (steps->name && strcmp(steps->name, name) != 0)
+        steps++;
+    return steps->name ? steps : NULL;
+}
+
 int main(int argc, char **argv)
 {
-#define STEP(name)                                                                                           \
-    {                                                                                                        \
-#name, name                                                                                          \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } steps[] = {STEP(light),     STEP(heavy),   STEP(in_kernel),  STEP(nap),   STEP(deep),
-                 STEP(coroutine), STEP(threads), STEP(own_signal), STEP(waits), STEP(descriptors),
-                 STEP(forked),    STEP(execute), STEP(quit),       STEP(crash), STEP(await_signal)};
+    static const step steps[] = {STEP(light),
+                                 STEP(heavy),
+                                 STEP(in_kernel),
+                                 STEP(nap),
+                                 STEP(deep),
+                                 STEP(coroutine),
+                                 STEP(large_frame),
+                                 STEP(nap_in_sized_frame),
+                                 STEP(generated),
+                                 STEP(libraries),
+                                 STEP(threads),
+                                 STEP(brief_threads),
+                                 STEP(forked),
+                                 STEP(execute),
+                                 STEP(spawned),
+                                 STEP(execute_bare),
+                                 STEP(background),
+                                 STEP(die),
+                                 STEP(print_used),
+                                 STEP(quit),
+                                 STEP(crash),
+                                 STEP(await_signal),
+                                 {0}};
     program = argv[0];
-    for (int i = 1; i < argc; i++)
-        for (size_t j = 0; j < sizeof steps / sizeof *steps; j++)
-            if (strcmp(argv[i], steps[j].name) == 0)
-                steps[j].run();
+    for (int i = 1; i < argc; i++) {
+        const step *found = step_named(steps, argv[i]);
+        (found ? found : step_named(noticing_steps, argv[i]))->run();
+    }
     return 0;
 }

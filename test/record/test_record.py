@@ -3,16 +3,21 @@
 import os
 import shutil
 import signal
+import time
 import unittest
+from pathlib import Path
 
 from harness.case import ScratchCase
 from harness.native import WITHOUT_PERF, Stacks, unless_sanitized
 from harness.process import BUILD, LAPSE, finish, run, start_piped
+from harness.terminal import Terminal
 
 SUBJECT = BUILD / "test" / "record" / "subject"
 STEP = 200
 # A busy machine changes no CPU time, but moves a few ticks from one step to the next.
 SLACK = 60
+# Two ticks of the slowest kernel.
+LAST_TICKS = 20
 
 
 class Recording(ScratchCase):
@@ -25,9 +30,15 @@ class Recording(ScratchCase):
         return Stacks(self.scratch / "out.folded")
 
     def record(self, *steps, options=(), status=0):
-        self.outcome = run(self.command(SUBJECT, *steps, options=options))
+        self.outcome = run(self.command(SUBJECT, *steps, options=options), directory=SUBJECT.parent)
         self.assertEqual(self.outcome.status, status, self.outcome.errors)
         return self.stacks()
+
+    def assert_unnoticed(self, *steps):
+        """The steps print what they do without the profiler, and the `light` among them is sampled."""
+        self.assert_step(self.record(*steps).through("light"))
+        self.assertEqual(self.outcome.output, run([SUBJECT, *steps]).output)
+        self.assertTrue(self.outcome.output)
 
     def assert_step(self, count, steps=1):
         self.assertAlmostEqual(count, steps * STEP, delta=SLACK)
@@ -57,9 +68,16 @@ class BestClock(Recording):
             self.assertGreater(self.record("waits", options=options).through("waits"), STEP - SLACK)
             self.assertEqual(self.outcome.output, "interrupted 0\n")
 
-    def test_the_programs_own_use_of_the_signal_goes_on(self):
-        self.assert_step(self.record("own_signal").through("own_signal", "light"))
-        self.assertEqual(self.outcome.output, "default 1\nunasked 0\nraised 1\nblocked 1\n")
+    def test_every_signal_stays_the_programs_own(self):
+        self.assert_unnoticed("own_signals")
+
+    def test_a_killed_program_loses_no_sample(self):
+        stacks = self.record("light", "die", status=-signal.SIGKILL)
+        self.assertAlmostEqual(stacks.through("light"), STEP, delta=LAST_TICKS)
+
+    def test_brief_threads_and_unrecorded_children_add_up_to_the_time_used(self):
+        stacks = self.record("brief_threads", "execute_bare", "print_used")
+        self.assertAlmostEqual(stacks.through(), int(self.outcome.output), delta=SLACK)
 
     def test_forks_and_execs_are_followed(self):
         stacks = self.record("heavy", "forked", "execute")
@@ -83,6 +101,52 @@ class Transparency(Recording):
         stacks = self.record("deep")
         self.assertGreater(stacks.through("_start", "deep", *["descend"] * 3000, "light"), STEP - SLACK)
         self.assert_step(self.record("coroutine").through("light", "spin_us"))
+        self.assert_step(self.record("large_frame").through("_start", "large_frame", "light"))
+
+    def test_a_wait_is_walked_without_its_frame_pointer(self):
+        stacks = self.record("nap_in_sized_frame", options=["--wall"])
+        self.assertGreater(stacks.through("_start", "main", "nap_in_sized_frame"), STEP - SLACK)
+
+    def test_generated_code_is_named_from_its_map_and_walked(self):
+        self.assert_step(self.record("generated").through("_start", "main", "generated", "count down"))
+
+    def test_each_library_has_its_own_names_and_is_known_before_any_sample(self):
+        stacks = self.record("libraries", options=["--wall"])
+        for name in ("inner1", "inner2"):
+            for step in ("nap", "light"):
+                self.assertGreater(stacks.through("_start", "libraries", name, step), STEP - SLACK)
+
+    def test_a_file_that_is_replaced_lends_no_names(self):
+        first, second, program = (self.scratch / name for name in ("first", "second", "program"))
+        run(["objcopy", "--redefine-sym=light=early", SUBJECT, first])
+        run(["objcopy", "--redefine-sym=light=later.go.part.0", SUBJECT, second])
+        for size, replace, kept in (("+0", "cp", 1), ("2M", "cp --remove-destination", 1), ("2M", "cp", 0)):
+            run(["truncate", "--size", size, first, second])
+            script = f'cp "$1" "$3"; "$3" light; {replace} "$2" "$3"; "$3" light; rm "$3"'
+            self.assertEqual(run(self.command("sh", "-c", script, "-", first, second, program)).status, 0)
+            self.assert_step(self.stacks().through("early"), kept)
+            self.assert_step(self.stacks().through("later.go ("))
+
+    def test_a_spawned_child_is_followed_and_a_failed_exec_changes_nothing(self):
+        stacks = self.record("spawned")
+        self.assert_step(stacks.through("_start", "main", "in_kernel"))
+        self.assert_step(stacks.through("spawned", "light"))
+
+    def test_a_daemon_outlives_the_recording(self):
+        self.assertLess(self.record("background", "light", "print_used").through("light"), STEP)
+        self.assertGreaterEqual(int(self.outcome.output), STEP)
+
+    def test_the_program_has_one_thread(self):
+        self.assert_unnoticed("count_threads", "light")
+
+    def test_raw_calls_that_reset_and_block_every_signal_do_no_harm(self):
+        self.assert_unnoticed("reset_signals", "light")
+
+    def test_threads_can_be_cancelled(self):
+        self.assert_unnoticed("cancel_threads", "light")
+
+    def test_no_stack_of_the_programs_needs_room_for_a_signal(self):
+        self.assert_unnoticed("tiny_stacks")
 
     def test_the_summary_and_a_saved_file_name_the_clock_and_the_threads(self):
         saved = self.scratch / "out.pb.gz"
@@ -103,8 +167,7 @@ class Transparency(Recording):
         self.assertTrue(outcome.errors.startswith("--wall a b\n"), outcome.errors)
 
     def test_the_program_has_no_descriptor_of_the_profilers(self):
-        self.assert_step(self.record("descriptors", "light").through("light"))
-        self.assertEqual(self.outcome.output, run([SUBJECT, "descriptors"]).output)
+        self.assert_unnoticed("descriptors", "light")
 
     def test_ignored_signals_stay_ignored(self):
         ignoring = ["env", "--ignore-signal=CHLD,HUP"]
@@ -122,6 +185,64 @@ class Transparency(Recording):
             os.kill(process.pid if to_recorder else subject, number)
             self.assertEqual(finish(process).status, -number)
             self.assertGreater(self.stacks().through("heavy"), STEP)
+
+
+def await_state(process, letters):
+    """Of those that ps shows. A process that has gone counts as a zombie."""
+    def state():
+        try:
+            return Path(f"/proc/{process}/stat").read_text().rsplit(") ", 1)[1][0]
+        except (FileNotFoundError, ProcessLookupError):
+            return "Z"
+    deadline = time.monotonic() + 60
+    while state() not in letters:
+        assert time.monotonic() < deadline, f"process {process} stayed in state {state()}"
+        time.sleep(0.01)
+
+
+@unless_sanitized
+class Signals(Recording):
+    def start(self, *steps):
+        process = start_piped(self.command(SUBJECT, *steps))
+        return process, int(process.stdout.readline())
+
+    def test_each_signal_arrives_once_however_it_was_sent(self):
+        for steps in (["count_signals"], ["own_group", "count_signals"]):
+            process, subject = self.start(*steps)
+            for _ in range(10):
+                os.killpg(process.pid, signal.SIGRTMIN)
+                os.kill(process.pid, signal.SIGRTMIN)
+                os.kill(subject, signal.SIGRTMIN)
+            os.kill(process.pid, signal.SIGRTMIN + 1)
+            self.assertEqual(finish(process).output, "30\n")
+
+    def test_the_recorder_stops_and_goes_on_with_the_program(self):
+        process, subject = self.start("await_signal")
+        for continued in (subject, process.pid):
+            os.kill(subject, signal.SIGSTOP)
+            await_state(process.pid, "T")
+            os.kill(continued, signal.SIGCONT)
+            await_state(process.pid, "S")
+            await_state(subject, "S")
+        process.kill()
+        await_state(subject, "Z")
+        finish(process)
+
+    def test_job_control_and_interrupts_work_on_a_terminal(self):
+        terminal = Terminal(["sh", "-i"], environment={"PS1": "ready> ", "ENV": ""})
+        self.addCleanup(terminal.close)
+        terminal.read_until("ready> ")
+        terminal.type(f"'{LAPSE}' record sh -c '\"$0\" light; echo $((6 * 7)); exec cat' '{SUBJECT}'\n")
+        terminal.read_until("42\r\n")
+        terminal.type("\x1a")
+        terminal.read_until("ready> ")
+        terminal.type("fg\nagain\n")
+        terminal.read_until("again\r\n")
+        terminal.read_until("again\r\n")
+        terminal.type("\x03")
+        self.assertIn("spin_us", terminal.read_until("ready> "))
+        terminal.type("echo status $?\n")
+        terminal.read_until("status 130")
 
 
 class Refusals(Recording):

@@ -1,0 +1,158 @@
+#include "cli/record_signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WATCH_MS = 50, STATUS_BYTES = 64 };
+
+/* The witness answers whether it has had a signal. Given a program, it watches that until the next question.
+ */
+typedef struct {
+    int signal;
+    pid_t stopped_program;
+} Question;
+
+static sigset_t only(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
+/* ---- The witness ---- */
+
+static bool is_stopped(pid_t process)
+{
+    char text[STATUS_BYTES] = "";
+    snprintf(text, sizeof text, "/proc/%d/stat", process);
+    int file = open(text, O_RDONLY);
+    const char *name_end = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(file);
+    return name_end && (name_end[2] == 'T' || name_end[2] == 't');
+}
+
+/* A signal that is sent by name must not find the witness too. */
+static void drop_name(char **arguments)
+{
+    while (arguments[1])
+        arguments++;
+    memset(program_invocation_name, 0, (size_t)(strchr(*arguments, '\0') - program_invocation_name));
+    prctl(PR_SET_NAME, "witness");
+}
+
+/* The kernel signals a group's youngest members first, so the witness has had it before the recorder asks. */
+static _Noreturn void bear_witness(int channel)
+{
+    const pid_t recorder = getppid();
+    Question question = {0};
+    dup2(channel, STDIN_FILENO);
+    closefrom(STDIN_FILENO + 1);
+    for (;;) {
+        while (question.stopped_program && poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, WATCH_MS) == 0)
+            if (!is_stopped(question.stopped_program))
+                kill(recorder, SIGCONT);
+        if (read(STDIN_FILENO, &question, sizeof question) != sizeof question)
+            _exit(0);
+        const sigset_t asked = only(question.signal);
+        const bool has_had_it = sigtimedwait(&asked, NULL, &(struct timespec){0}) > 0;
+        send(STDIN_FILENO, &has_had_it, sizeof has_had_it, MSG_NOSIGNAL);
+    }
+}
+
+static bool ask(const StandIn *self, Question question)
+{
+    bool answer = false;
+    return send(self->to_witness, &question, sizeof question, MSG_NOSIGNAL) == sizeof question &&
+           read(self->to_witness, &answer, sizeof answer) == sizeof answer && answer;
+}
+
+/* ---- The recorder ---- */
+
+/* A fault of the recorder's own still ends it, since the kernel unblocks the signal for that. */
+bool stand_in_open(StandIn *self, char **arguments)
+{
+    sigset_t all;
+    int ends[2];
+    sigfillset(&all);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &self->inherited_on_child);
+    sigprocmask(SIG_BLOCK, &all, &self->inherited_mask);
+    self->descriptor = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (self->descriptor < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    self->to_witness = ends[0];
+    self->witness = fork();
+    if (self->witness == 0) {
+        drop_name(arguments);
+        bear_witness(ends[1]);
+    }
+    close(ends[1]);
+    return self->witness > 0;
+}
+
+void stand_in_give_back(const StandIn *self)
+{
+    sigaction(SIGCHLD, &self->inherited_on_child, NULL);
+    sigprocmask(SIG_SETMASK, &self->inherited_mask, NULL);
+}
+
+/* A program that starts a group of its own would have stayed in one that it already led. */
+static bool has_missed_group_signal(const StandIn *self)
+{
+    return getpgrp() == getpid() && getpgid(self->program) != getpid();
+}
+
+static void send_on(pid_t to, const struct signalfd_siginfo *info)
+{
+    if (info->ssi_code == SI_QUEUE)
+        sigqueue(to, (int)info->ssi_signo, (union sigval){.sival_ptr = (void *)info->ssi_ptr});
+    else
+        kill(to, (int)info->ssi_signo);
+}
+
+void stand_in_pass_on(const StandIn *self)
+{
+    struct signalfd_siginfo info;
+    while (read(self->descriptor, &info, sizeof info) == sizeof info) {
+        const pid_t sender = (pid_t)info.ssi_pid;
+        if ((info.ssi_signo == SIGCHLD && info.ssi_code > SI_USER) || sender == getpid() ||
+            sender == self->witness)
+            continue;
+        if (!ask(self, (Question){.signal = (int)info.ssi_signo}))
+            send_on(sender == self->program ? getppid() : self->program, &info);
+        else if (has_missed_group_signal(self))
+            kill(-getpgid(self->program), (int)info.ssi_signo);
+    }
+}
+
+void record_suffer(int number)
+{
+    const sigset_t set = only(number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+void stand_in_stop(const StandIn *self, int number)
+{
+    ask(self, (Question){.stopped_program = self->program});
+    record_suffer(number);
+    ask(self, (Question){0});
+}
+
+void stand_in_close(const StandIn *self)
+{
+    kill(self->witness, SIGKILL);
+    waitpid(self->witness, NULL, 0);
+    close(self->to_witness);
+    close(self->descriptor);
+}

@@ -1,0 +1,115 @@
+/* Follows the loader's list of images without its lock, which a handler cannot take. An entry is trusted
+ * only while _dl_find_object knows it, and no thread reads the list while another is in dlclose. */
+#include "runtime/recorder/recorded.h"
+#include "runtime/sampler/pulse-clocks.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <sched.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static atomic_bool is_listing, may_have_lost_one;
+static atomic_int freezes;
+
+/* The last entry that was sent, and an address in its image. They belong to whoever set `is_listing`. */
+static const struct link_map *last;
+static void *inside_last;
+static uint64_t listing;
+
+static bool is_loaded(const struct link_map *entry, void *inside, struct dl_find_object *found)
+{
+    return _dl_find_object(inside, found) == 0 && found->dlfo_link_map == entry;
+}
+
+/* The loader describes an image that has holes one segment at a time. */
+static uintptr_t first_address(const struct link_map *entry, const struct dl_find_object *found)
+{
+    struct dl_find_object at_bias;
+    if (entry->l_prev)
+        return is_loaded(entry, (void *)entry->l_addr, &at_bias) ? entry->l_addr
+                                                                 : (uintptr_t)found->dlfo_map_start;
+    const ElfW(Phdr) *segment = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    while (segment->p_type != PT_LOAD)
+        segment++;
+    return entry->l_addr + segment->p_vaddr;
+}
+
+/* Returns the size, with the zero. The loader keeps a relative name as it was given. */
+static size_t write_path(const struct link_map *entry, char path[PATH_MAX])
+{
+    const char *name = entry->l_name;
+    long length = 0;
+    if (!*name)
+        length = syscall(SYS_readlinkat, -1, "/proc/self/exe", path, PATH_MAX - 1);
+    else if (*name != '/' && (length = syscall(SYS_getcwd, path, PATH_MAX - 1)) > 0)
+        path[length - 1] = '/';
+    for (length = length > 0 ? length : 0; *name && length < PATH_MAX - 1; name++)
+        path[length++] = *name;
+    path[length] = '\0';
+    return (size_t)length + 1;
+}
+
+static bool send_image(const struct link_map *entry, const struct dl_find_object *found, uint64_t cpu_ns)
+{
+    draft news;
+    relay_image *image = draft_begin(&news, RELAY_IMAGE, cpu_ns, sizeof *image + PATH_MAX);
+    if (!image)
+        return false;
+    const uintptr_t low = first_address(entry, found);
+    *image = (relay_image){.extent = {low, (uintptr_t)found->dlfo_map_end},
+                           .bias = entry->l_addr,
+                           .header_hash = relay_hash_header((const uint64_t *)low),
+                           .listing = listing,
+                           .is_last = !entry->l_next};
+    draft_send(&news, sizeof *image + write_path(entry, image->path));
+    return true;
+}
+
+static void send_new_images(void)
+{
+    struct dl_find_object found;
+    if (atomic_exchange(&may_have_lost_one, false) || (last && !is_loaded(last, inside_last, &found)))
+        last = NULL;
+    listing += !last;
+    const struct link_map *entry = last ? last->l_next : _r_debug.r_map;
+    const uint64_t cpu_ns = entry ? pulse_own_cpu_ns() : 0;
+    for (; entry && is_loaded(entry, entry->l_ld, &found) && send_image(entry, &found, cpu_ns);
+         entry = entry->l_next) {
+        last = entry;
+        inside_last = entry->l_ld;
+    }
+}
+
+void recorded_list_images(bool holds_loader_lock)
+{
+    if (atomic_exchange(&is_listing, true))
+        return;
+    if (freezes > 0)
+        may_have_lost_one = true;
+    if (holds_loader_lock || freezes <= 0)
+        send_new_images();
+    is_listing = false;
+}
+
+void recorded_images_freeze(void)
+{
+    freezes++;
+    while (is_listing)
+        sched_yield();
+}
+
+void recorded_images_thaw(void)
+{
+    may_have_lost_one = true;
+    freezes--;
+}
+
+void recorded_images_reset_in_child(void)
+{
+    is_listing = false;
+    freezes = 0;
+    may_have_lost_one = true;
+}

@@ -1,0 +1,270 @@
+/* A recorder, and its list of the processes and threads that it has heard from. */
+#include "runtime/recorder/account.h"
+#include "runtime/recorder/files.h"
+#include "runtime/recorder/inbox.h"
+#include "runtime/sampler/pulse-clocks.h"
+
+#include <errno.h>
+#include <search.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+/* The lanes hold several times what a busy CPU sends in this time. */
+enum { ROUND_NS = 10000000 };
+/* Looking for waits takes at most one part in this many of a core. */
+enum { WORK_PARTS = 4 };
+enum { CENSUS_NS = 200000000 };
+
+/* Both start with the key of their tree. */
+typedef struct known_thread {
+    uint64_t id;
+    LIST_ENTRY(known_thread) link;
+    account account;
+} known_thread;
+
+typedef struct known_process {
+    uint64_t key, number;
+    LIST_ENTRY(known_process) link;
+    LIST_HEAD(, known_thread) threads;
+    void *thread_tree;
+    space space;
+    uint64_t heard_ns;
+    uint64_t heir_cpu_ns; /* of the thread that goes on after an exec */
+    bool has_ended;
+} known_process;
+
+struct lapse_recorder {
+    inbox inbox;
+    books books;
+    LIST_HEAD(, known_process) processes;
+    void *process_tree, *perf_page;
+    time_t since;
+    uint64_t counted_until_ns, census_ns;
+    bool was_joined;
+};
+
+static atomic_bool is_open;
+
+static int compare_keys(const void *left, const void *right)
+{
+    const uint64_t *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+static void *find(void *const *tree, uint64_t key)
+{
+    void **found = tfind(&key, tree, compare_keys);
+    return found ? *found : NULL;
+}
+
+/* A zeroed item with this key, or null. */
+static void *add(void **tree, uint64_t key, size_t size)
+{
+    uint64_t *item = calloc(1, size);
+    if (item)
+        *item = key;
+    if (item && tsearch(item, tree, compare_keys))
+        return item;
+    free(item);
+    return NULL;
+}
+
+/* ---- Threads and processes ---- */
+
+static void end_thread(known_process *process, known_thread *thread, uint64_t end_ns)
+{
+    account_close(&thread->account, end_ns);
+    LIST_REMOVE(thread, link);
+    tdelete(thread, &process->thread_tree, compare_keys);
+    free(thread);
+}
+
+static void end_process(lapse_recorder *self, known_process *process)
+{
+    for (known_thread *thread = LIST_FIRST(&process->threads), *next; thread; thread = next) {
+        next = LIST_NEXT(thread, link);
+        end_thread(process, thread, process->heard_ns);
+    }
+    space_free(&process->space);
+    LIST_REMOVE(process, link);
+    tdelete(process, &self->process_tree, compare_keys);
+    free(process);
+}
+
+/* A new program takes the place of the one that had its id. Ids in other namespaces may be shared. */
+static known_process *process_of(lapse_recorder *self, const relay_thread *sender)
+{
+    const uint64_t key = sender->is_near ? (uint32_t)sender->process : ~sender->process_number;
+    known_process *process = find(&self->process_tree, key);
+    if (process && process->number == sender->process_number)
+        return process;
+    const uint64_t heir_cpu_ns = process && sender->ran_loader ? process->heir_cpu_ns : 0;
+    if (process)
+        end_process(self, process);
+    process = add(&self->process_tree, key, sizeof *process);
+    if (!process)
+        return NULL;
+    process->number = sender->process_number;
+    process->space = space_new(sender->is_near ? sender->process : 0, self->since);
+    process->heir_cpu_ns = heir_cpu_ns <= sender->began_cpu_ns ? heir_cpu_ns : 0;
+    LIST_INSERT_HEAD(&self->processes, process, link);
+    return process;
+}
+
+static known_thread *thread_of(lapse_recorder *self, known_process *process, const relay_record *record)
+{
+    const relay_thread *sender = &record->thread;
+    known_thread *thread = find(&process->thread_tree, (uint32_t)sender->thread);
+    if (thread && thread->account.facts.began_ns == sender->began_ns)
+        return thread;
+    if (thread)
+        end_thread(process, thread, 0);
+    thread = add(&process->thread_tree, (uint32_t)sender->thread, sizeof *thread);
+    if (!thread)
+        return NULL;
+    uint64_t counted_cpu_ns = 0;
+    if (sender->ran_loader)
+        counted_cpu_ns = sender->is_near ? process->heir_cpu_ns : sender->began_cpu_ns;
+    account_open(&thread->account, &self->books, &process->space, record, counted_cpu_ns);
+    LIST_INSERT_HEAD(&process->threads, thread, link);
+    return thread;
+}
+
+static void take_record(void *recorder, const relay_record *record)
+{
+    lapse_recorder *self = recorder;
+    known_process *process = process_of(self, &record->thread);
+    known_thread *thread = process ? thread_of(self, process, record) : NULL;
+    if (!thread)
+        return;
+    self->was_joined = true;
+    process->heard_ns = record->time_ns;
+    account_take(&thread->account, record);
+    if (record->kind == RELAY_EXEC || record->thread.thread == record->thread.process)
+        process->heir_cpu_ns = record->cpu_ns;
+    const relay_image *image = (const relay_image *)(record + 1);
+    const size_t size = record->size - sizeof *record;
+    if (record->kind == RELAY_IMAGE && size > sizeof *image &&
+        memchr(image->path, '\0', size - sizeof *image))
+        space_add_image(&process->space, image);
+    if (record->kind == RELAY_END)
+        end_thread(process, thread, 0);
+}
+
+/* ---- Rounds ---- */
+
+/* Before the records are read, so that those of a process that has ended are all there. */
+static void take_census(lapse_recorder *self, uint64_t now_ns)
+{
+    known_process *process;
+    if (now_ns - self->census_ns < CENSUS_NS)
+        return;
+    self->census_ns = now_ns;
+    LIST_FOREACH(process, &self->processes, link)
+    process->has_ended = process->space.process > 0 && kill(process->space.process, 0) != 0 && errno == ESRCH;
+}
+
+static void look_at_threads(lapse_recorder *self)
+{
+    for (known_process *process = LIST_FIRST(&self->processes), *next; process; process = next) {
+        known_thread *thread;
+        next = LIST_NEXT(process, link);
+        if (process->has_ended)
+            end_process(self, process);
+        else
+            LIST_FOREACH(thread, &process->threads, link)
+        account_look(&thread->account);
+    }
+}
+
+uint64_t lapse_recorder_collect(lapse_recorder *self)
+{
+    if (!self)
+        return 0;
+    books *shared = &self->books;
+    const uint64_t now_ns = system_now_ns(), start_cpu_ns = system_own_cpu_ns();
+    shared->round++;
+    take_census(self, now_ns);
+    inbox_deliver(&self->inbox, take_record, self);
+    const uint64_t looking_cpu_ns = system_own_cpu_ns();
+    look_at_threads(self);
+    const uint64_t end_cpu_ns = system_own_cpu_ns(),
+                   rest_ns = (WORK_PARTS - 1) * (end_cpu_ns - looking_cpu_ns);
+    shared->stats.ticks++;
+    shared->stats.elapsed_ns += now_ns - self->counted_until_ns;
+    shared->stats.sampler_cpu_ns += end_cpu_ns - start_cpu_ns;
+    self->counted_until_ns = now_ns;
+    books_post(shared);
+
+    /* Rounds at random times do not fall in step with periodic waits. */
+    const bool is_hurried = shared->mode == LAPSE_MODE_WALL && shared->interval_ns < ROUND_NS;
+    const uint64_t period_ns = is_hurried ? shared->interval_ns : ROUND_NS;
+    const uint64_t due_ns = period_ns / 2 + hash_add(shared->round, now_ns) % period_ns;
+    const uint64_t spent_ns = system_now_ns() - now_ns;
+    return due_ns > spent_ns + rest_ns ? due_ns - spent_ns : rest_ns;
+}
+
+/* ---- Opening and closing ---- */
+
+/* The system's first perf event takes milliseconds to open. With this one, which never fires, no recorded
+ * process pays for that. */
+static void *hold_perf_open(void)
+{
+    return pulse_perf_start(gettid(), SIGURG, LAPSE_LONGEST_INTERVAL_NS);
+}
+
+lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder)
+{
+    lapse_settings settings;
+    if (!recorder || (mode != LAPSE_MODE_CPU && mode != LAPSE_MODE_WALL))
+        return LAPSE_ERROR_ARGUMENT;
+    if (atomic_exchange(&is_open, true))
+        return LAPSE_ERROR_STATE;
+    lapse_recorder *self = calloc(1, sizeof *self);
+    if (!self || !inbox_open(&self->inbox)) {
+        const lapse_status status = self ? LAPSE_ERROR_SYSTEM : LAPSE_ERROR_MEMORY;
+        free(self);
+        is_open = false;
+        return status;
+    }
+    code_prepare();
+    lapse_settings_get(&settings);
+    self->books = (books){.mode = mode, .interval_ns = settings.interval_ns};
+    self->perf_page = hold_perf_open();
+    self->since = time(NULL);
+    self->counted_until_ns = self->census_ns = system_now_ns();
+    self->inbox.shared->mode = mode;
+    self->inbox.shared->interval_ns = settings.interval_ns;
+    self->inbox.shared->uses_perf = self->perf_page;
+    *recorder = self;
+    return LAPSE_OK;
+}
+
+const char *lapse_recorder_address(const lapse_recorder *self)
+{
+    return self ? self->inbox.address : NULL;
+}
+
+lapse_status lapse_recorder_close(lapse_recorder *self, uint64_t cpu_ns)
+{
+    if (!self)
+        return LAPSE_ERROR_ARGUMENT;
+    lapse_recorder_collect(self);
+    inbox_close(&self->inbox);
+    for (known_process *process = LIST_FIRST(&self->processes), *next; process; process = next) {
+        next = LIST_NEXT(process, link);
+        end_process(self, process);
+    }
+    const bool was_joined = self->was_joined;
+    if (was_joined && (int64_t)cpu_ns > (int64_t)self->books.cpu_ns)
+        books_add_unrecorded(&self->books, cpu_ns - self->books.cpu_ns);
+    books_post(&self->books);
+    files_close();
+    system_unmap(self->perf_page, (size_t)getpagesize());
+    free(self);
+    is_open = false;
+    return was_joined ? LAPSE_OK : LAPSE_ERROR_STATE;
+}

@@ -1,0 +1,95 @@
+/* The memory in which recorded processes leave records for their recorder. It is a System V segment, which
+ * takes no descriptor and no file, and which a forked child keeps whatever it gives up.
+ *
+ * The header is followed by lanes, a few more than there are CPUs. A writer takes any lane that is free, by
+ * putting its thread id in the lane's state. It appends one record, and publishes it by storing the new end
+ * without the id. The recorder copies what is published and swaps the state back to zero, so that the same
+ * few pages serve again and again. Records are numbered, which puts those of different lanes in order. */
+#ifndef LAPSE_RECORDER_RELAY_H
+#define LAPSE_RECORDER_RELAY_H
+
+#include "runtime/sampler/cpu.h"
+#include "runtime/sampler/hash.h"
+#include "runtime/sampler/system.h"
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+enum {
+    RELAY_MOST_LANES = 64,
+    RELAY_LANE_BYTES = (8 << 20) + 4096, /* holds all of a stack of the usual limit */
+    RELAY_WRITER_SHIFT = 32,
+    RELAY_NAME_BYTES = 16,
+    RELAY_HEADER_WORDS = 192, /* of an image: enough for its program headers and its build id */
+};
+
+/* In place of the id of a thread in a namespace that the recorder does not share. */
+#define RELAY_FAR_WRITER UINT32_MAX
+
+typedef struct {
+    uint64_t key; /* the second half of the address, which tells the segment from another with its id */
+    uint64_t interval_ns;
+    uint32_t mode, lane_count;
+    bool uses_perf;
+    atomic_bool is_closed;
+    _Alignas(64) _Atomic uint64_t next_number;
+    struct {
+        _Alignas(64) _Atomic uint64_t state;
+    } lanes[RELAY_MOST_LANES];
+} relay;
+
+static inline char *relay_lane(relay *self, size_t lane)
+{
+    return (char *)(self + 1) + lane * RELAY_LANE_BYTES;
+}
+
+/* Every record says all that is known of its thread, so none depends on one that found no room. */
+typedef struct {
+    uint64_t process_number; /* new at each fork and exec */
+    pid_t process, thread;
+    uint64_t began_ns, began_cpu_ns;
+    address_range stack;
+    char name[RELAY_NAME_BYTES];
+    uint32_t clock;     /* a lapse_clock, or zero */
+    uint8_t is_near;    /* the ids mean the same to the recorder */
+    uint8_t ran_loader; /* it is the first thread of a program */
+} relay_thread;
+
+typedef enum {
+    RELAY_CLOCKS, /* only brings the thread's clocks up to date */
+    RELAY_EXEC,   /* the same, and the thread may go on as another program */
+    RELAY_END,    /* the same, for the last time */
+    RELAY_STACK,  /* followed by a relay_stack */
+    RELAY_IMAGE,  /* followed by a relay_image */
+} relay_kind;
+
+typedef struct {
+    uint32_t size, kind; /* the size is of the whole record, in whole words */
+    uint64_t number, time_ns, cpu_ns;
+    relay_thread thread;
+} relay_record;
+
+typedef struct {
+    uint64_t pulses; /* of perf's clock, or zero for a stack from the timer */
+    cpu_registers registers;
+    address_range copied;
+    char bytes[];
+} relay_stack;
+
+/* A process lists its images from the first whenever one may have gone, and otherwise only adds to them. */
+typedef struct {
+    address_range extent;
+    uint64_t bias, header_hash, listing;
+    uint64_t is_last;
+    char path[];
+} relay_image;
+
+SYSTEM_READS_FRAMES static inline uint64_t relay_hash_header(const uint64_t header[RELAY_HEADER_WORDS])
+{
+    uint64_t hash = 0;
+    for (int i = 0; i < RELAY_HEADER_WORDS; i++)
+        hash = hash_add(hash, header[i]);
+    return hash;
+}
+
+#endif

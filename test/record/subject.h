@@ -1,0 +1,29 @@
+/* What the two halves of the subject share. */
+#ifndef LAPSE_TEST_RECORD_SUBJECT_H
+#define LAPSE_TEST_RECORD_SUBJECT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define OWN_FRAME __attribute__((noinline)) static
+
+enum { WORK_MS = 200 };
+
+typedef struct {
+    const char *name;
+    void (*run)(void);
+} step;
+
+#define STEP(function)                                                                                       \
+    {                                                                                                        \
+        .name = #function, .run = (function)                                                                 \
+    }
+
+/* The last has no name. */
+extern const step noticing_steps[];
+
+void spin_us(uint64_t microseconds);
+void light(void);
+void block_all(void);
+
+#endif
