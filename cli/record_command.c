@@ -110,11 +110,9 @@ static void die_of(int number)
 
 int record_command(int argc, char **argv)
 {
-    Recording recording = {.mode = LAPSE_MODE_CPU, .report = lapse_report_defaults()};
-    recording.report.format = LAPSE_FORMAT_SUMMARY;
+    Recording recording = {.mode = LAPSE_MODE_CPU, .report = report_options_for(STDERR_FILENO)};
     recording.report.C = true;
     recording.report.advice = (lapse_advice){command.name, "--wall", "--delay"};
-    lapse_report_fit(&recording.report, STDERR_FILENO);
     lapse_settings_get(&recording.sampling);
     report_options_add(options, NULL);
     int next = options_parse(&command, argc, argv, &recording);

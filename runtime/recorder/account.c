@@ -88,7 +88,7 @@ static void take_stack(account *self, const relay_record *record)
         return;
     const bool is_beside_perf = !body->pulses && record->thread.clock == LAPSE_CLOCK_PERF;
     kept_stack *kept = is_beside_perf ? &self->latest_in_kernel : &self->latest;
-    const copied_stack copy = {body->registers, false, self->facts.stack, body->copied, body->bytes};
+    const copied_stack copy = {body->registers, self->facts.stack, body->copied, body->bytes};
     space_walk(self->space, &copy, shared->round, kept);
     int64_t units = dues_weigh(&self->dues, record->cpu_ns,
                                body->pulses * pulse_perf_period_ns(shared->interval_ns), shared->interval_ns);
@@ -150,11 +150,12 @@ static void pay_ready_time(account *self)
 /* The stack counts only if the thread has not run since `times` was read. */
 static void look_for_wait(account *self)
 {
-    copied_stack copy = {.lacks_frame_pointer = true, .stack = self->facts.stack};
+    copied_stack copy = {.stack = self->facts.stack};
     char name[RELAY_NAME_BYTES] = "";
     watch_times after;
     if (!watch_copy_stack(&self->watch, &copy))
         return;
+    space_find_frame_pointer(self->space, self->watch.files[WATCH_MEMORY], &copy.registers);
     const bool is_in_disk_wait = watch_read_state(&self->watch, name) == 'D';
     if (!watch_read_times(&self->watch, &after) || memcmp(&after, &self->times, sizeof after) != 0)
         return;

@@ -1,14 +1,11 @@
 #include "runtime/recorder/space.h"
 #include "runtime/recorder/files.h"
-#include "runtime/sampler/lock.h"
-#include "runtime/sampler/resolve.h"
-#include "runtime/sampler/rule-cache.h"
+#include "runtime/sampler/blocked.h"
+#include "runtime/sampler/proc-linux.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* How far above its stack pointer a frame's record is looked for. */
-enum { LARGEST_SEARCHED_FRAME = 256 * 1024 };
+#include <unistd.h>
 
 typedef struct {
     address_range extent;
@@ -20,7 +17,7 @@ typedef struct {
 /* The walker's callbacks have no argument for these. */
 static space *walked_space;
 static stack_walk walk;
-static bool lacks_frame_pointer;
+static int walked_memory;
 
 space space_new(pid_t process, time_t since)
 {
@@ -77,70 +74,43 @@ static bool read_stack(uintptr_t address, uintptr_t *word)
     return true;
 }
 
-/* ---- A thread that is seen from outside, without its frame pointer ---- */
-
-/* Zero if it is not known. */
-static uintptr_t function_start(uintptr_t address)
+static bool find_rule(uintptr_t address, unwind_rule *rule)
 {
-    address_range extent = {0};
+    const code_record *code = bring_home(&address);
+    *rule = (unwind_rule){.flags = RULE_MISSING};
+    return !code || !range_holds(code->extent, address, 1) || proc_own_view.rule_at(address, rule);
+}
+
+/* ---- A blocked thread's frame pointer ---- */
+
+static bool read_memory(uintptr_t address, void *into, size_t size)
+{
+    return pread(walked_memory, into, size, (off_t)address) == (ssize_t)size;
+}
+
+static lapse_code find_code(uintptr_t address)
+{
+    const code_record *code = bring_home(&address);
+    return code ? code->id : 0;
+}
+
+static bool find_function(uintptr_t address, address_range *extent)
+{
     uintptr_t home = address;
-    const code_record *code = bring_home(&home);
-    lock_take(LOCK_CODE);
-    bool is_known = code && rules_function_extent(code, home, &extent);
-    lock_drop(LOCK_CODE);
-    return is_known ? address - (home - extent.low) : 0;
-}
-
-/* Whether the call before a return address can have led to the function that starts at `callee`. */
-static bool may_return_from(uintptr_t address, uintptr_t callee)
-{
-    uint8_t call[CPU_CALL_BYTES], stub[CPU_STUB_BYTES];
-    const uintptr_t caller = function_start(address - 1);
-    if (!caller || !read_code(address - sizeof call, call, sizeof call))
+    if (!bring_home(&home) || !proc_own_view.function_at(home, extent))
         return false;
-    const uintptr_t target = cpu_call_target(call, address);
-    const bool is_indirect = !target || !read_code(target, stub, sizeof stub) || cpu_is_stub(stub);
-    return is_indirect ? caller != callee : target == callee;
+    *extent = (address_range){extent->low + address - home, extent->high + address - home};
+    return true;
 }
 
-static bool find_rule(uintptr_t address, unwind_rule *rule);
-
-static bool leads_to_root(uintptr_t frame_pointer)
+void space_find_frame_pointer(space *self, int memory, cpu_registers *registers)
 {
-    stack_walk trial = walk;
-    trial.capacity = 0;
-    trial.registers.value[CPU_FP] = frame_pointer;
-    return rec_backtrace_ctx(&trial, find_rule) && trial.end == LAPSE_END_ROOT;
-}
-
-/* A frame's record ends in its return address, but earlier calls may have left others below it. */
-static uintptr_t search_for_frame_pointer(uintptr_t pc)
-{
-    const uintptr_t sp = walk.registers.value[CPU_SP], callee = function_start(pc);
-    uintptr_t address;
-    for (uintptr_t at = sp; at - sp < LARGEST_SEARCHED_FRAME && read_stack(at + sizeof at, &address);
-         at += 2 * sizeof at)
-        if (may_return_from(address & cpu_address_mask, callee) && leads_to_root(at))
-            return at;
-    return 0;
+    walked_space = self;
+    walked_memory = memory;
+    blocked_find_frame_pointer(registers, &(process_view){read_memory, find_code, find_rule, find_function});
 }
 
 /* ---- Walking ---- */
-
-static bool find_rule(uintptr_t address, unwind_rule *rule)
-{
-    uintptr_t home = address, *frame_pointer = &walk.registers.value[CPU_FP];
-    const code_record *code = bring_home(&home);
-    if (!code || !range_holds(code->extent, home, 1))
-        *rule = (unwind_rule){.flags = RULE_MISSING};
-    else if (!rule_cache_find(home, rule))
-        resolve_rule(home, rule);
-    if (lacks_frame_pointer && !*frame_pointer && (rule->where[CPU_SP] & LOCATION_BASE) == CPU_FP) {
-        lacks_frame_pointer = false;
-        *frame_pointer = search_for_frame_pointer(address);
-    }
-    return true;
-}
 
 /* JITs and Go write no unwind data, but most keep a chain of frame records. One that has been followed may
  * end in a zero. */
@@ -178,7 +148,6 @@ void space_walk(space *self, const copied_stack *copy, uint64_t round, kept_stac
 {
     static lapse_entry entries[STACK_ENTRY_LIMIT];
     walked_space = self;
-    lacks_frame_pointer = copy->lacks_frame_pointer;
     walk = (stack_walk){.registers = copy->registers,
                         .interrupted = true,
                         .stack = copy->stack,

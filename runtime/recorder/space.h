@@ -17,7 +17,6 @@ typedef struct {
 
 typedef struct {
     cpu_registers registers;
-    bool lacks_frame_pointer; /* only the pc and the stack pointer are known */
     address_range stack, copied;
     const char *bytes;
 } copied_stack;
@@ -25,6 +24,8 @@ typedef struct {
 space space_new(pid_t process, time_t since);
 void space_free(space *self);
 void space_add_image(space *self, const relay_image *image);
+/* As blocked_find_frame_pointer. `memory` is the process's `mem` file. */
+void space_find_frame_pointer(space *self, int memory, cpu_registers *registers);
 /* The entries refer to the recorder's own images of the files. `round` is as for perf_map_entry. */
 void space_walk(space *self, const copied_stack *copy, uint64_t round, kept_stack *into);
 

@@ -2,9 +2,6 @@
  * rbp and the return address. The frame's variables may hold stale records of earlier calls, so the search
  * starts above them, as the prologue says, and a record must follow a call that can have led here. */
 #include "runtime/sampler/blocked.h"
-#include "runtime/sampler/lock.h"
-#include "runtime/sampler/resolve.h"
-#include "runtime/sampler/rule-cache.h"
 
 #include <string.h>
 
@@ -30,10 +27,12 @@ typedef struct {
 /* Neither is an address of code. */
 enum { NO_CALL, UNKNOWN_CALLEE };
 
+static const process_view *view;
+
 static uintptr_t word_at(uintptr_t address)
 {
     uintptr_t word;
-    return system_read(address, &word, sizeof word) ? word : 0;
+    return view->read(address, &word, sizeof word) ? word : 0;
 }
 
 static uintptr_t displaced(uintptr_t end, const uint8_t *distance_bytes)
@@ -50,8 +49,7 @@ static bool reach_frame(uintptr_t *address, uintptr_t *sp)
 {
     for (int depth = 0; depth < FRAME_LIMIT; depth++) {
         unwind_rule rule;
-        if (!rule_cache_find(*address, &rule))
-            resolve_rule(*address, &rule);
+        view->rule_at(*address, &rule);
         if (rule.flags & ~RULE_UNLOADABLE)
             return false;
         int base = rule.where[CPU_SP] & LOCATION_BASE;
@@ -63,15 +61,6 @@ static bool reach_frame(uintptr_t *address, uintptr_t *sp)
         *address = word_at(*sp - WORD_BYTES) - 1;
     }
     return false;
-}
-
-static bool function_at(uintptr_t address, address_range *extent)
-{
-    lock_take(LOCK_CODE);
-    const code_record *code = code_find(address);
-    bool found = code && rules_function_extent(code, address, extent);
-    lock_drop(LOCK_CODE);
-    return found;
 }
 
 /* ---- Its size. Bytes are matched without decoding, so a false match may make a fixed size seem to vary ----
@@ -104,7 +93,7 @@ static bool has_fixed_size(address_range function, prologue *found)
     static const uint8_t link[] = {0x48, 0x89, 0xe5}; /* mov rbp, rsp */
     static uint8_t bytes[FUNCTION_LIMIT + WORD_BYTES];
     const size_t size = function.high - function.low;
-    if (size > FUNCTION_LIMIT || !system_read(function.low, bytes, size))
+    if (size > FUNCTION_LIMIT || !view->read(function.low, bytes, size))
         return false;
     memset(bytes + size, 0, WORD_BYTES);
     const uint8_t *linked = memmem(bytes, size, link, sizeof link);
@@ -138,10 +127,10 @@ static size_t indirect_call_length(const uint8_t *bytes)
 static uintptr_t callee_before(uintptr_t address)
 {
     uint8_t bytes[LONGEST_CALL + 1], *end = bytes + LONGEST_CALL;
-    if (!code_at(address) || !system_read(address - LONGEST_CALL, bytes, sizeof bytes))
+    if (!view->code_at(address) || !view->read(address - LONGEST_CALL, bytes, sizeof bytes))
         return NO_CALL;
     uintptr_t callee = cpu_call_target(end - CPU_CALL_BYTES, address);
-    if (callee && code_at(callee))
+    if (callee && view->code_at(callee))
         return callee;
     if (end[-6] == 0xff && end[-5] == 0x15) /* call *offset(%rip) */
         return word_at(displaced(address, end - 4));
@@ -154,7 +143,7 @@ static uintptr_t callee_before(uintptr_t address)
 static uintptr_t past_stub(uintptr_t callee)
 {
     uint8_t bytes[CPU_STUB_BYTES + sizeof(int32_t)];
-    if (!system_read(callee, bytes, sizeof bytes) || !cpu_is_stub(bytes))
+    if (!view->read(callee, bytes, sizeof bytes) || !cpu_is_stub(bytes))
         return callee;
     const uint8_t *jump = memchr(bytes, 0xff, CPU_STUB_BYTES);
     return word_at(displaced(callee + (uintptr_t)(jump - bytes) + 6, jump + 2));
@@ -167,7 +156,7 @@ static bool leads_to(uintptr_t callee, uintptr_t function)
     if (callee <= UNKNOWN_CALLEE)
         return false;
     callee = past_stub(callee);
-    if (callee == function || !system_read(callee, bytes, sizeof bytes))
+    if (callee == function || !view->read(callee, bytes, sizeof bytes))
         return callee == function;
     for (size_t at = 0; at + 5 <= sizeof bytes; at++)
         if ((bytes[at] == 0xe9 && displaced(callee + at + 5, bytes + at + 1) == function) ||
@@ -183,7 +172,7 @@ static bool may_push_arguments(uintptr_t call, uintptr_t body)
 {
     uint8_t bytes[ARGUMENT_CODE_BYTES + 1];
     const size_t size = call - body < ARGUMENT_CODE_BYTES ? call - body : ARGUMENT_CODE_BYTES;
-    if (!system_read(call - size, bytes, size + 1))
+    if (!view->read(call - size, bytes, size + 1))
         return true;
     for (const uint8_t *at = bytes; at < bytes + size; at++)
         if ((*at & 0xf8) == 0x50 || (*at & 0xfd) == 0x68 || (*at == 0xff && (at[1] & 0x38) == 0x30))
@@ -213,7 +202,7 @@ static uintptr_t only_record(uintptr_t low, uintptr_t function)
 {
     uintptr_t found = 0, words[PAGE_BYTES / WORD_BYTES];
     for (uintptr_t page = low & -(uintptr_t)PAGE_BYTES;
-         page < low + VARYING_FRAME_LIMIT && system_read(page, words, sizeof words); page += PAGE_BYTES) {
+         page < low + VARYING_FRAME_LIMIT && view->read(page, words, sizeof words); page += PAGE_BYTES) {
         for (uintptr_t record = page; record < page + PAGE_BYTES; record += RECORD_BYTES) {
             if (record < low || !leads_to(callee_before(words[(record - page) / WORD_BYTES + 1]), function))
                 continue;
@@ -225,12 +214,13 @@ static uintptr_t only_record(uintptr_t low, uintptr_t function)
     return found;
 }
 
-void blocked_find_frame_pointer(cpu_registers *registers)
+void blocked_find_frame_pointer(cpu_registers *registers, const process_view *process)
 {
+    view = process;
     uintptr_t address = registers->value[CPU_PC], sp = registers->value[CPU_SP];
     address_range function;
     prologue made;
-    if (!reach_frame(&address, &sp) || !function_at(address, &function))
+    if (!reach_frame(&address, &sp) || !view->function_at(address, &function))
         return;
     registers->value[CPU_FP] =
         has_fixed_size(function, &made)

@@ -2,10 +2,10 @@
 #ifndef LAPSE_SAMPLER_BLOCKED_H
 #define LAPSE_SAMPLER_BLOCKED_H
 
-#include "runtime/sampler/cpu.h"
+#include "runtime/sampler/resolve.h"
 
 /* Works out the frame pointer from the code and the stack, if a walk will need it. It stays zero where it
  * is in doubt. This takes LOCK_CODE, and only one thread at a time may call it. */
-void blocked_find_frame_pointer(cpu_registers *registers);
+void blocked_find_frame_pointer(cpu_registers *registers, const process_view *process);
 
 #endif

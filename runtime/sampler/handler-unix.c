@@ -7,7 +7,6 @@
 
 struct sigaction handler_previous;
 _Atomic int handler_last_cpu = -1;
-SYSTEM_THREAD_LOCAL bool handler_is_running;
 SYSTEM_THREAD_LOCAL sampled_thread *thread_self;
 
 static void pass_on(int number, siginfo_t *info, void *context)

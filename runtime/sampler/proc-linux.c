@@ -1,5 +1,7 @@
 #include "runtime/sampler/proc-linux.h"
 #include "runtime/sampler/blocked.h"
+#include "runtime/sampler/lock.h"
+#include "runtime/sampler/rule-cache.h"
 #include "runtime/sampler/system.h"
 
 #include <fcntl.h>
@@ -105,12 +107,30 @@ bool proc_parse_registers(char *text, cpu_registers *registers)
     *registers = (cpu_registers){0};
     registers->value[CPU_SP] = strtoumax(sp, NULL, 16);
     registers->value[CPU_PC] = strtoumax(pc, NULL, 16);
-    blocked_find_frame_pointer(registers);
     return true;
 }
+
+static bool rule_at(uintptr_t address, unwind_rule *rule)
+{
+    return rule_cache_find(address, rule) || resolve_rule(address, rule);
+}
+
+static bool function_at(uintptr_t address, address_range *extent)
+{
+    lock_take(LOCK_CODE);
+    const code_record *code = code_find(address);
+    bool found = code && rules_function_extent(code, address, extent);
+    lock_drop(LOCK_CODE);
+    return found;
+}
+
+const process_view proc_own_view = {system_read, code_at, rule_at, function_at};
 
 bool proc_blocked_registers(pid_t thread, cpu_registers *registers)
 {
     char text[PROC_TEXT_SIZE];
-    return read_proc(thread, "syscall", text) && proc_parse_registers(text, registers);
+    if (!read_proc(thread, "syscall", text) || !proc_parse_registers(text, registers))
+        return false;
+    blocked_find_frame_pointer(registers, &proc_own_view);
+    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef LAPSE_SAMPLER_PROC_LINUX_H
 #define LAPSE_SAMPLER_PROC_LINUX_H
 
+#include "runtime/sampler/resolve.h"
 #include "runtime/sampler/signals.h"
 
 #include <stdbool.h>
@@ -19,7 +20,10 @@ long proc_runnable_threads(void);
 target_status proc_observe(pid_t thread, uint64_t woke_ns);
 bool proc_blocked_registers(pid_t thread, cpu_registers *registers);
 
-/* Any thread may call this, with what a `syscall` file said. It changes the text. */
+/* ---- For any thread ---- */
+
+extern const process_view proc_own_view;
+/* From what a `syscall` file said. It changes the text. */
 bool proc_parse_registers(char *text, cpu_registers *registers);
 
 #endif

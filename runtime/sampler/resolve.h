@@ -13,6 +13,14 @@ bool resolve_rule(uintptr_t address, unwind_rule *rule);
 /* The same for the handler of a fatal signal. It fails rather than wait long for the lock. */
 bool resolve_rule_or_give_up(uintptr_t address, unwind_rule *rule);
 
+/* The memory and the code of a process, which need not be this one. These may take LOCK_CODE. */
+typedef struct {
+    bool (*read)(uintptr_t address, void *into, size_t size);
+    lapse_code (*code_at)(uintptr_t address);
+    bool (*rule_at)(uintptr_t address, unwind_rule *rule);
+    bool (*function_at)(uintptr_t address, address_range *extent);
+} process_view;
+
 void code_row_rule(const lapse_code_row *row, unwind_rule *rule);
 
 /* Called once, before rules_read. */

@@ -15,6 +15,8 @@
 /* Enough for the ELF header, the program headers and the build id, which linkers put first. */
 enum { FINGERPRINT_WORDS = 128 };
 
+SYSTEM_THREAD_LOCAL bool handler_is_running;
+
 uint64_t system_now_ns(void)
 {
     struct timespec now;

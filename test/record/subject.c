@@ -93,10 +93,15 @@ OWN_FRAME void large_frame(void)
 }
 
 /* Its frame is found through the frame pointer, which /proc does not give for a blocked thread. */
-OWN_FRAME void nap_in_sized_frame(void)
+OWN_FRAME void sized_frame(void)
 {
     volatile char *room = alloca(strlen(program));
     room[0] = (char)poll(NULL, 0, WORK_MS);
+}
+
+OWN_FRAME void nap_in_sized_frame(void)
+{
+    sized_frame();
 }
 
 /* ---- Code that comes and goes ---- */

@@ -105,7 +105,7 @@ class Transparency(Recording):
 
     def test_a_wait_is_walked_without_its_frame_pointer(self):
         stacks = self.record("nap_in_sized_frame", options=["--wall"])
-        self.assertGreater(stacks.through("_start", "main", "nap_in_sized_frame"), STEP - SLACK)
+        self.assertGreater(stacks.through("_start", "main", "nap_in_sized_frame", "sized_frame"), STEP - SLACK)
 
     def test_generated_code_is_named_from_its_map_and_walked(self):
         self.assert_step(self.record("generated").through("_start", "main", "generated", "count down"))
