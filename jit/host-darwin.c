@@ -2,18 +2,27 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-void *host_map_code(size_t size)
+size_t host_page_size(void)
+{
+    return (size_t)getpagesize();
+}
+
+void *host_reserve_code(size_t size)
 {
     void *range =
         mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANON | MAP_JIT, -1, 0);
     return range == MAP_FAILED ? NULL : range;
 }
 
-/* On Apple's own CPUs each thread either writes such memory or runs it. Elsewhere this does nothing. */
-void host_set_code_writable(bool writable)
+/* On Apple's own CPUs each thread either writes such memory or runs it, whatever its protection says. */
+bool host_protect_code(void *memory, size_t size, CodeAccess access)
 {
-    pthread_jit_write_protect_np(!writable);
+    if (!pthread_jit_write_protect_supported_np())
+        return mprotect(memory, size, PROT_READ | (access == CODE_WRITABLE ? PROT_WRITE : PROT_EXEC)) == 0;
+    pthread_jit_write_protect_np(access == CODE_EXECUTABLE);
+    return true;
 }
 
 bool host_stack_limit_distance(uintptr_t *distance)

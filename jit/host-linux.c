@@ -2,17 +2,22 @@
 #include "runtime/vm/thread.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
-void *host_map_code(size_t size)
+size_t host_page_size(void)
 {
-    void *range = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *host_reserve_code(size_t size)
+{
+    void *range = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return range == MAP_FAILED ? NULL : range;
 }
 
-void host_set_code_writable(bool writable)
+bool host_protect_code(void *memory, size_t size, CodeAccess access)
 {
-    (void)writable;
+    return mprotect(memory, size, PROT_READ | (access == CODE_WRITABLE ? PROT_WRITE : PROT_EXEC)) == 0;
 }
 
 bool host_stack_limit_distance(uintptr_t *distance)

@@ -2,14 +2,23 @@
 
 #include <windows.h>
 
-void *host_map_code(size_t size)
+size_t host_page_size(void)
 {
-    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_EXECUTE_READWRITE);
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwPageSize;
 }
 
-void host_set_code_writable(bool writable)
+void *host_reserve_code(size_t size)
 {
-    (void)writable;
+    return VirtualAlloc(NULL, size, MEM_RESERVE, PAGE_NOACCESS);
+}
+
+bool host_protect_code(void *memory, size_t size, CodeAccess access)
+{
+    DWORD wanted = access == CODE_WRITABLE ? PAGE_READWRITE : PAGE_EXECUTE_READ, previous;
+    return VirtualAlloc(memory, size, MEM_COMMIT, PAGE_READWRITE) &&
+           VirtualProtect(memory, size, wanted, &previous);
 }
 
 bool host_stack_limit_distance(uintptr_t *distance)

@@ -6,10 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Memory that code can be written to and run from, or null. It lasts as long as the process. */
-void *host_map_code(size_t size);
-/* The calling thread writes to that memory only while it is writable, and meanwhile runs nothing in it. */
-void host_set_code_writable(bool writable);
+typedef enum { CODE_WRITABLE, CODE_EXECUTABLE } CodeAccess;
+
+size_t host_page_size(void);
+/* Addresses for code, or null. They last as long as the process. */
+void *host_reserve_code(size_t size);
+/* For whole pages of those. A thread runs no compiled code while it has any pages writable. */
+bool host_protect_code(void *memory, size_t size, CodeAccess access);
 
 /* Gives the distance of thread_stack_limit from the thread pointer, if that is the same on every thread. */
 bool host_stack_limit_distance(uintptr_t *distance);

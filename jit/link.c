@@ -1,7 +1,6 @@
 #include "jit/link.h"
 
 #include "jit/arena.h"
-#include "jit/host.h"
 #include "jit/tools.h"
 #include "runtime/vm/error.h"
 
@@ -14,16 +13,13 @@ struct Linked {
     LLVMOrcResourceTrackerRef tracker;
     lapse_code code;
     Announcement *announcement;
-    size_t section_count;
-    struct {
-        void *memory;
-        size_t size;
-    } sections[SECTION_LIMIT];
+    Pages *pages;
 };
 
 /* ORC links on the calling thread, when a name is first looked up. */
 static struct {
     Linked *linked;
+    size_t section_count;
     lapse_section sections[SECTION_LIMIT];
     char names[SECTION_LIMIT][SECTION_NAME_BYTES];
 } loading;
@@ -33,13 +29,10 @@ static LLVMOrcLLJITRef orc;
 static uint8_t *allocate_section(Linked *linked, uintptr_t size, unsigned alignment, const char *name,
                                  bool executable)
 {
-    size_t index = linked->section_count;
-    void *memory = alignment <= ARENA_ALIGNMENT && index < SECTION_LIMIT ? arena_allocate(size) : NULL;
+    size_t index = loading.section_count++;
+    void *memory = index < SECTION_LIMIT ? arena_allocate(&linked->pages, size, alignment) : NULL;
     if (!memory)
         error_fatal("no room for the section %s of compiled code", name);
-    linked->sections[index].memory = memory;
-    linked->sections[index].size = size;
-    linked->section_count++;
     *loading.names[index] = '\0';
     strncat(loading.names[index], name, SECTION_NAME_BYTES - 1);
     loading.sections[index] = (lapse_section){loading.names[index], 0, (uintptr_t)memory, size, executable};
@@ -56,25 +49,22 @@ static uint8_t *allocate_data(void *linked, uintptr_t size, unsigned alignment, 
                               LLVMBool read_only)
 {
     (void)id;
-    (void)read_only;
+    (void)read_only; /* only the linker writes to any: the emitter makes no variables */
     return allocate_section(linked, size, alignment, name, false);
 }
 
-static LLVMBool finalize_memory(void *data, char **message)
+/* The linker calls this once it has applied every relocation. */
+static LLVMBool finalize_memory(void *linked, char **message)
 {
     (void)message;
-    const Linked *linked = data;
-    for (size_t i = 0; i < linked->section_count; i++)
-        __builtin___clear_cache(linked->sections[i].memory,
-                                (char *)linked->sections[i].memory + linked->sections[i].size);
+    if (!arena_seal(((Linked *)linked)->pages))
+        error_fatal("the system does not let compiled code run (--compile=no does without it)");
     return false;
 }
 
-static void free_memory(void *data)
+static void free_memory(void *linked)
 {
-    const Linked *linked = data;
-    for (size_t i = 0; i < linked->section_count; i++)
-        arena_free(linked->sections[i].memory, linked->sections[i].size);
+    arena_free(((Linked *)linked)->pages);
 }
 
 static void *current_object(void *unused)
@@ -136,10 +126,10 @@ Linked *link_object(LLVMMemoryBufferRef object, const char *const *names, void *
     Linked *linked = loading.linked = calloc(1, sizeof *linked);
     if (!linked)
         error_fatal("out of memory for compiled code");
+    loading.section_count = 0;
     const char *bytes = llvm.GetBufferStart(object);
     size_t size = llvm.GetBufferSize(object);
     linked->tracker = llvm.OrcJITDylibCreateResourceTracker(llvm.OrcLLJITGetMainJITDylib(orc));
-    host_set_code_writable(true);
     llvm_check(llvm.OrcLLJITAddObjectFileWithRT(orc, linked->tracker,
                                                 llvm.CreateMemoryBufferWithMemoryRangeCopy(bytes, size, "")));
     for (size_t i = 0; i < count; i++) {
@@ -147,9 +137,8 @@ Linked *link_object(LLVMMemoryBufferRef object, const char *const *names, void *
         llvm_check(llvm.OrcLLJITLookup(orc, &address, names[i]));
         addresses[i] = (void *)(uintptr_t)address;
     }
-    host_set_code_writable(false);
-    number_sections(object, linked->section_count);
-    const lapse_object loaded = {bytes, size, loading.sections, linked->section_count};
+    number_sections(object, loading.section_count);
+    const lapse_object loaded = {bytes, size, loading.sections, loading.section_count};
     lapse_status status = lapse_code_register(&loaded, &linked->code);
     if (status)
         error_fatal("the sampler does not take compiled code: %s", lapse_status_text(status));
@@ -163,9 +152,7 @@ void link_remove(Linked *linked)
     static unsigned removals;
     tools_withdraw(linked->announcement);
     lapse_code_unregister(linked->code);
-    host_set_code_writable(true);
     llvm_check(llvm.OrcResourceTrackerRemove(linked->tracker));
-    host_set_code_writable(false);
     llvm.OrcReleaseResourceTracker(linked->tracker);
     free(linked);
     if (++removals % REMOVALS_BETWEEN_SWEEPS == 0)
