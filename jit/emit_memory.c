@@ -2,6 +2,7 @@
 #include "jit/emit.h"
 
 #include "runtime/vm/layout.h"
+#include "runtime/vm/os/os.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -139,25 +140,32 @@ Held emit_load_cell(Emitter *emitter, Type *type, LLVMValueRef address, LLVMMeta
     return held_leaves(type, leaves);
 }
 
+/* A thread that finds a reference, even in a race, must find the object whole. Ordered stores hinder the
+ * optimiser, so they are only for a CPU that needs them. */
+static void store_leaf(Emitter *emitter, const Leaf *leaf, LLVMValueRef value, LLVMValueRef cell,
+                       LLVMMetadataRef region)
+{
+    LLVMValueRef bits =
+        leaf->kind == LEAF_BOOL ? llvm.BuildZExt(emitter->builder, value, emitter->byte, "") : value;
+    LLVMValueRef store = emit_store(emitter, bits, emit_offset(emitter, cell, leaf->offset),
+                                    region_of_leaf(emitter, region, leaf->kind));
+    if (leaf->kind != LEAF_REFERENCE && !region)
+        llvm.SetAlignment(store, 1);
+    if (leaf->kind == LEAF_REFERENCE && !cpu_orders_stores &&
+        region != emit_region(emitter, REGION_IMMUTABLE))
+        llvm.SetOrdering(store, LLVMAtomicOrderingRelease);
+}
+
 void emit_store_cell(Emitter *emitter, Type *type, LLVMValueRef address, LLVMMetadataRef region, Held value)
 {
     if (!cell_layout(type)->in_place) {
-        emit_store(emitter, emit_box(emitter, value), address,
-                   region_of_leaf(emitter, region, LEAF_REFERENCE));
+        store_leaf(emitter, &(Leaf){LEAF_REFERENCE, 0, type}, emit_box(emitter, value), address, region);
         return;
     }
     const Shape *shape = shape_of(type);
     const LLVMValueRef *leaves = emit_leaves(emitter, value, type);
-    for (uint32_t i = 0; i < shape->leaf_count; i++) {
-        const Leaf *leaf = &shape->leaves[i];
-        LLVMValueRef bits = leaf->kind == LEAF_BOOL
-                                ? llvm.BuildZExt(emitter->builder, leaves[i], emitter->byte, "")
-                                : leaves[i];
-        LLVMValueRef store = emit_store(emitter, bits, emit_offset(emitter, address, leaf->offset),
-                                        region_of_leaf(emitter, region, leaf->kind));
-        if (!region && leaf->kind != LEAF_REFERENCE)
-            llvm.SetAlignment(store, 1);
-    }
+    for (uint32_t i = 0; i < shape->leaf_count; i++)
+        store_leaf(emitter, &shape->leaves[i], leaves[i], address, region);
 }
 
 LLVMValueRef emit_field_address(Emitter *emitter, LLVMValueRef box, Type *type, uint32_t index)

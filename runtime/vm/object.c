@@ -37,10 +37,14 @@ Value cell_load(Type *type, const void *cell)
 void cell_store(Type *type, void *cell, Value value)
 {
     const Layout *layout = cell_layout(type);
-    if (layout->in_place)
-        memcpy(cell, payload_of(value), layout->size);
-    else
+    /* A thread that finds a reference here must find the object whole. */
+    if (!layout->in_place) {
         __atomic_store_n((Value *)cell, value, __ATOMIC_RELEASE);
+        return;
+    }
+    if (layout->first_reference >= 0)
+        __atomic_thread_fence(__ATOMIC_RELEASE);
+    memcpy(cell, payload_of(value), layout->size);
 }
 
 size_t field_count(Value value)

@@ -20,6 +20,8 @@ bool os_sleep_until(const struct timespec *until);
 
 /* The CPUs that the process may use. */
 int os_cpu_count(void);
+/* Whether other CPUs see a thread's stores in the order in which it made them. */
+extern const bool cpu_orders_stores;
 /* Whether LLVM prefers vectors of 512 bits on this processor. */
 bool prefers_wide_vectors(void);
 /* A hint. Huge pages save most of the faults on fresh memory, and the misses in the TLB after that. */
