@@ -5,32 +5,41 @@
 
 typedef struct {
     bool more, less;
+    bool unordered; /* in some place the types differ, and neither is the narrower */
 } Order;
 
 static void compare(Type *a, Type *b, Order *order);
 
+/* Where both take any number of values, but after different numbers of others, the last place only breaks
+ * a tie. */
 static void compare_tuples(Type *a, Type *b, Order *order)
 {
     const Type *left = type_unwrap(a), *right = type_unwrap(b);
-    for (size_t i = 0; i < left->count || i < right->count; i++) {
+    size_t count = left->count > right->count ? left->count : right->count;
+    bool last_breaks_tie =
+        left->count != right->count && !type_is_fixed_tuple(left) && !type_is_fixed_tuple(right);
+    for (size_t i = 0; i < count; i++) {
         Type *x = type_tuple_element(left, i), *y = type_tuple_element(right, i);
-        if (x && y)
+        if (x && y && !(i + 1 == count && last_breaks_tie && order->more != order->less))
             compare(type_rewrap(x, a), type_rewrap(y, b), order);
     }
 }
 
+/* A fixed number, such as the 1 of a vector, counts for more than any type beside it. */
 static void compare_parameters(Type *a, Type *b, Order *order)
 {
     const Type *left = type_unwrap(a), *right = type_unwrap(b);
+    Order types = {0}, values = {0};
     for (uint32_t i = 0; i < left->count; i++) {
         Value x = left->parameters[i], y = right->parameters[i];
         if (is_type_object(x) && is_type_object(y)) {
-            compare(type_rewrap(x, a), type_rewrap(y, b), order);
+            compare(type_rewrap(x, a), type_rewrap(y, b), &types);
         } else {
-            order->more |= is_type_object(y);
-            order->less |= is_type_object(x);
+            values.more |= is_type_object(y);
+            values.less |= is_type_object(x);
         }
     }
+    *order = values.more != values.less ? values : types;
 }
 
 /* A union is the more specific if one of its members is. */
@@ -69,10 +78,14 @@ static void compare_unrelated(Type *a, Type *b, Order *order)
 static void compare(Type *a, Type *b, Order *order)
 {
     bool narrower = subtype(a, b), wider = subtype(b, a);
-    order->more |= narrower && !wider;
-    order->less |= wider && !narrower;
-    if (!narrower && !wider)
-        compare_unrelated(a, b, order);
+    Order own = {.more = narrower && !wider, .less = wider && !narrower};
+    if (!narrower && !wider) {
+        compare_unrelated(a, b, &own);
+        own.unordered |= own.more == own.less;
+    }
+    order->more |= own.more;
+    order->less |= own.less;
+    order->unordered |= own.unordered;
 }
 
 bool method_more_specific(const Method *a, const Method *b)
@@ -83,6 +96,10 @@ bool method_more_specific(const Method *a, const Method *b)
         return true;
     Order order = {0};
     compare_tuples(a->signature, b->signature, &order);
+    /* The library's signatures are not Julia's, so a conflict with one does not show that Julia has any. */
+    bool is_strict = !a->definition->source->library && !b->definition->source->library;
+    if (is_strict && (order.unordered || (order.more && order.less)))
+        return false;
     if (order.more != order.less)
         return order.more;
     if (a->variadic != b->variadic)
