@@ -1,5 +1,6 @@
 #include "runtime/vm/heap.h"
 
+#include "runtime/vm/clock.h"
 #include "runtime/vm/os/os.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/type.h"
@@ -11,7 +12,6 @@
 #include <gc/gc_mark.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 enum { FIRST_HEAP_BYTES = 32 << 20 };
 /* The bytes allocated between collections. With a large heap the collector's own rule allows more. */
@@ -197,13 +197,6 @@ void heap_run_finalizers(void)
     GC_invoke_finalizers();
 }
 
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* Trades memory for time while collecting takes over a sixth of it, and back again below a twentieth. */
 static void adapt_interval(uint64_t running_ns, uint64_t collection_ns, size_t allocated)
 {
@@ -226,7 +219,7 @@ static void on_collection_event(GC_EventType event)
         return;
     if (event == GC_EVENT_START) {
         activity = thread_set_activity(thread, LAPSE_ACTIVITY_COLLECTING);
-        started_ns = now_ns();
+        started_ns = clock_nanoseconds();
         allocated = GC_get_bytes_since_gc();
     } else if (event == GC_EVENT_PRE_STOP_WORLD) {
         lapse_world_stop(thread->sampled);
@@ -234,7 +227,7 @@ static void on_collection_event(GC_EventType event)
         lapse_world_resume(thread->sampled);
     } else if (event == GC_EVENT_END) {
         uint64_t running_ns = started_ns - ended_ns;
-        ended_ns = now_ns();
+        ended_ns = clock_nanoseconds();
         collecting_ns += ended_ns - started_ns;
         adapt_interval(running_ns, ended_ns - started_ns, allocated);
         thread_set_activity(thread, activity);
@@ -248,6 +241,7 @@ void heap_start(void)
     /* The work of helper threads would be in no profile. */
     GC_set_markers_count(1);
     GC_set_all_interior_pointers(1);
+    GC_set_pages_executable(0);
     GC_set_handle_fork(os_has_fork);
     GC_set_finalize_on_demand(1);
     GC_set_dont_precollect(1);

@@ -106,8 +106,8 @@ static void run_attached(const Launch *launch)
 static void *run_thread(void *data)
 {
     struct GC_stack_base base;
-    GC_get_stack_base(&base);
-    GC_register_my_thread(&base);
+    if (GC_get_stack_base(&base) != GC_SUCCESS || GC_register_my_thread(&base) != GC_SUCCESS)
+        error_fatal("the collector does not take a new thread");
     const Launch launch = *(Launch *)data;
     GC_free(data);
     if (launch.signal_mask)

@@ -6,7 +6,7 @@ const RTLD_LOCAL = 0x00000001
 const RTLD_GLOBAL = 0x00000002
 const RTLD_LAZY = 0x00000004
 const RTLD_NOW = 0x00000008
-const dlext = "so"
+const dlext = ccall(:library_ending, String, ())[2:end]
 
 loader_message() = (text = ccall(:dlerror, Cstring, ()); text == C_NULL ? "" : unsafe_string(text))
 

@@ -7,6 +7,7 @@ mutable struct Channel{T} <: AbstractChannel{T}
     items::Vector{T}
     capacity::Int
     takers::Int  # tasks in `take!`. With no capacity, an item may be put in for each.
+    putters::Int # tasks in `put!`
     closed::Union{Nothing,Exception}
     guard::ReentrantLock
     has_item::Signal
@@ -14,7 +15,7 @@ mutable struct Channel{T} <: AbstractChannel{T}
 
     function Channel{T}(capacity::Real = 0) where {T}
         capacity < 0 && throw_argument("Channel size must be either 0, a positive integer or Inf")
-        return new{T}(T[], capacity == Inf ? typemax(Int) : Int(capacity), 0, nothing, ReentrantLock(),
+        return new{T}(T[], capacity == Inf ? typemax(Int) : Int(capacity), 0, 0, nothing, ReentrantLock(),
                       Signal(), Signal())
     end
 end
@@ -37,8 +38,7 @@ lock(channel::Channel) = acquire(channel.guard, WAIT_CHANNEL)
 unlock(channel::Channel) = unlock(channel.guard)
 isopen(channel::Channel) = lock(() -> channel.closed === nothing, channel)
 isready(channel::Channel) =
-    lock(() -> !isempty(channel.items) || channel.has_room.sleepers > 0 && channel.closed === nothing,
-         channel)
+    lock(() -> !isempty(channel.items) || channel.putters > 0 && channel.closed === nothing, channel)
 isempty(channel::Channel) = !isready(channel)
 
 function close(channel::Channel, reason::Exception = InvalidStateException("Channel is closed.", :closed))
@@ -59,6 +59,7 @@ room_of(channel::Channel) = channel.capacity == 0 ? channel.takers : channel.cap
 function put!(channel::Channel{T}, value) where {T}
     item = convert(T, value)::T
     lock(channel)
+    channel.putters += 1
     try
         while channel.closed === nothing && length(channel.items) >= room_of(channel)
             await(channel.has_room, channel.guard, WAIT_CHANNEL, 0)
@@ -67,6 +68,7 @@ function put!(channel::Channel{T}, value) where {T}
         push!(channel.items, item)
         wake_one(channel.has_item)
     finally
+        channel.putters -= 1
         unlock(channel)
     end
     return item

@@ -12,9 +12,10 @@ abstract type AbstractLock end
 mutable struct ReentrantLock <: AbstractLock
     owner::Int
     depth::Int
+    slow_waits::Int
     wakeups::UInt32
     sleepers::UInt32
-    ReentrantLock() = new(0, 0, 0, 0)
+    ReentrantLock() = new(0, 0, 0, 0, 0)
 end
 
 acquire(guard::ReentrantLock, cause::Int) =

@@ -1,5 +1,6 @@
 #include "runtime/vm/services/lock.h"
 
+#include "runtime/vm/clock.h"
 #include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
@@ -12,6 +13,11 @@
 /* Each release wakes the sleepers so that they can name the new holder. The limit keeps a long queue
  * from taking quadratic time. The spin is about as long as a sleep and a wake would take. */
 enum { WOKEN_BY_RELEASE = 32, SPINS = 2000 };
+
+/* Waking a sleeper on another CPU takes tens of microseconds, so a wait first watches for that long. Once
+ * PATIENCE waits in a row were not quick, as many as RESPITE go straight to sleep: a task that is really
+ * idle then uses next to no CPU. */
+enum { WATCH_NS = 50000, QUICK_NS = 3000, PATIENCE = 4, RESPITE = 256 };
 
 typedef struct {
     Signal *signal;
@@ -93,27 +99,40 @@ static bool lock_is_held(const Lock *lock)
     return lock->owner != 0;
 }
 
+/* How long it took for a wake to come, or WATCH_NS if none did. */
+static uint64_t watch(const Signal *signal, uint32_t seen)
+{
+    uint64_t start = clock_nanoseconds(), waited = 0;
+    while (signal->wakeups == seen && waited < WATCH_NS)
+        waited = clock_nanoseconds() - start;
+    return waited;
+}
+
 /* The caller holds the lock again afterwards, even if this raises. */
 static void signal_wait(Signal *signal, Lock *lock, lapse_state cause, uint64_t holder)
 {
     thread_check_interrupt();
     uint32_t seen = signal->wakeups;
-    signal->sleepers++;
     int64_t depth = lock->depth;
+    bool watches = lock->slow_waits < PATIENCE;
     lock->depth = 1;
     lock_release(lock);
-    sleep_on(signal, seen, cause, holder);
+    bool was_quick = watches && watch(signal, seen) < QUICK_NS;
+    if (signal->wakeups == seen) {
+        signal->sleepers++;
+        sleep_on(signal, seen, cause, holder);
+    }
     while (!lock_try(lock))
         wait_for_release(lock, cause);
     lock->depth = depth;
+    lock->slow_waits = was_quick ? 0 : (lock->slow_waits + 1) % (PATIENCE + RESPITE);
 }
 
 static void signal_wake(Signal *signal, bool all)
 {
-    if (signal->sleepers) {
-        signal->wakeups++;
+    signal->wakeups++;
+    if (signal->sleepers)
         wake_sleepers(signal, all ? INT_MAX : 1);
-    }
 }
 
 typedef struct {

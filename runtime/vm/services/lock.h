@@ -6,9 +6,9 @@
 #include "runtime/sampler/lapse.h"
 
 /* Something to sleep on. A sleeper reads `wakeups`, counts itself in, tests its condition, and sleeps
- * only while `wakeups` is unchanged. A waker changes the condition first, and does no more unless it
- * then sees a sleeper. It counts out those that it wakes, so that they cost no more system calls while they
- * wait for a CPU; any other sleeper counts itself out. */
+ * only while `wakeups` is unchanged. A waker changes the condition first, and makes a system call only if
+ * it then sees a sleeper. It counts out those that it wakes, so that they cost no more system calls while
+ * they wait for a CPU; any other sleeper counts itself out. */
 typedef struct {
     _Atomic uint32_t wakeups, sleepers;
 } Signal;
@@ -16,7 +16,8 @@ typedef struct {
 /* Its holder may take it again. All zeros is a free lock. */
 typedef struct {
     _Atomic uint64_t owner; /* a task id, or zero */
-    int64_t depth;          /* only the owner touches it */
+    int64_t depth;          /* only the owner touches these two */
+    int64_t slow_waits;     /* in a row, for any signal that the lock guards */
     Signal released;
 } Lock;
 

@@ -1,4 +1,5 @@
 /* The process: its arguments, environment, clocks, heap and libraries. */
+#include "runtime/vm/clock.h"
 #include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
@@ -6,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 static int64_t process_argument_count(void)
@@ -64,21 +64,9 @@ static int64_t parallel_width(void)
     return known;
 }
 
-static uint64_t nanoseconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static double clock_seconds(void)
 {
-    return (double)nanoseconds_on(CLOCK_REALTIME) / 1e9;
-}
-
-static uint64_t clock_nanoseconds(void)
-{
-    return nanoseconds_on(CLOCK_MONOTONIC);
+    return (double)clock_read(CLOCK_REALTIME) / 1e9;
 }
 
 static uint64_t allocated_bytes(void)
@@ -106,6 +94,11 @@ static void *library_open(const char *name, bool now, bool global)
                : dlopen(string_format("%s" LIBRARY_ENDING, name)->bytes, flags);
 }
 
+static String *library_ending(void)
+{
+    return string_from(LIBRARY_ENDING);
+}
+
 const Service process_services[] = {
     SERVICE(process_argument_count),
     SERVICE(process_argument),
@@ -121,6 +114,7 @@ const Service process_services[] = {
     SERVICE(collecting_nanoseconds),
     SERVICE(heap_collect),
     SERVICE(library_open),
+    SERVICE(library_ending),
     SERVICE(dlsym),
     SERVICE(dlclose),
     SERVICE(dlerror),
