@@ -23,7 +23,7 @@ Source *source_new(const char *name, const char *text, size_t length)
     clean[kept] = '\0';
 
     Source *source = HEAP_NEW(Source);
-    *source = (Source){symbol_from(name), clean, kept, false};
+    *source = (Source){symbol_from(name), clean, kept, false, 0};
     runtime_lock();
     const Source *earlier = source_find(name, false);
     if (earlier)
@@ -38,7 +38,7 @@ Source *source_of_library(const char *name)
     for (const EmbeddedFile *file = embedded_files; file->name; file++) {
         if (!strcmp(file->name, name)) {
             Source *source = HEAP_NEW(Source);
-            *source = (Source){symbol_from(name), file->text, file->length, true};
+            *source = (Source){symbol_from(name), file->text, file->length, true, 0};
             return source;
         }
     }

@@ -9,6 +9,7 @@ typedef struct {
     const char *text; /* ends in a NUL; has no BOM, and LF for each CRLF */
     size_t length;
     bool library;
+    _Atomic uint32_t anonymous_count; /* of the functions outside any that has a name */
 } Source;
 
 /* Copies the text. It replaces any earlier source of that name for source_find. */

@@ -20,7 +20,6 @@ typedef struct {
 
 Value vm_run_source(Module *module, Source *source, bool interactive)
 {
-    world_enter_latest();
     Value result = lower_and_run(module, source, interactive);
     world_enter_latest();
     return result;

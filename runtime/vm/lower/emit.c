@@ -83,7 +83,11 @@ static void emit_operation(Emitter *emitter, const Node *node, Opcode opcode, De
 {
     uint32_t mark = emitter->pending.count, last = last_assignment(node);
     for (uint32_t i = 0; i < node->count; i++) {
-        Operand operand = emit_stable_operand(emitter, node->children[i], i < last);
+        /* A `where` variable never changes, and the instruction itself raises if it has no value. */
+        const Node *child = node->children[i];
+        Operand operand = is_plain_variable(child) && child->variable->kind == VARIABLE_STATIC
+                              ? child->variable->slot
+                              : emit_stable_operand(emitter, child, i < last);
         LIST_PUSH(&emitter->pending, operand);
     }
     const Operand *operands = node->count ? emitter->pending.items + mark : NULL;

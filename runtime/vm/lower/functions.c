@@ -291,12 +291,12 @@ Node *rewrite_function(Context *context, const Node *node)
 /* As Julia names them: `#outer##0` in a function, and `#1` outside any. */
 static Symbol *anonymous_name(const Context *context)
 {
-    static _Atomic uint32_t count;
     Routine *outermost = context->routine;
-    if (!outermost)
-        return build_hidden_name(atomic_fetch_add(&count, 1) + 1)->name;
-    while (outermost->context.routine)
+    while (outermost && outermost->context.routine)
         outermost = outermost->context.routine;
+    /* Names last for ever, so each source counts from 1 and running more of them adds none. */
+    if (!outermost || outermost->name->name[0] == '#')
+        return build_hidden_name(++context->source->anonymous_count)->name;
     return symbol_from(string_format("#%s##%u", outermost->name->name, outermost->anonymous_count++)->bytes);
 }
 

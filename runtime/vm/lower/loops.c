@@ -48,10 +48,12 @@ static Node *build_loop(const Node *range, Node *body, unsigned flags)
     Node *collection = block_hold(&block, range->children[1]);
     Node *next = block_hold_mutable(&block, CALL_BASE("iterate", collection));
     Node *element = build_field(next, box_int(1));
-    if (range->flags & NODE_OUTER)
+    if (range->flags & NODE_OUTER) {
+        nodes_push(&block, node_flagged(node_copy(range->children[0]), NODE_OUTER));
         nodes_push(&pass, NODE(NODE_ASSIGN, range->children[0], element));
-    else
+    } else {
         block_bind(&pass, range->children[0], element);
+    }
     nodes_push(&pass, body);
     Node *more = NODE(NODE_NOT, CORE(identical, next, build_nothing()));
     Node *step = build_replacement(next, CALL_BASE("iterate", collection, build_field(next, box_int(2))));

@@ -10,6 +10,7 @@
 #include "runtime/vm/syntax/syntax.h"
 #include "runtime/vm/value.h"
 #include "runtime/vm/vm.h"
+#include "runtime/vm/world.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -60,6 +61,7 @@ static Value run_block(const Context *context, const Node *block)
     Value last = value_nothing;
     for (uint32_t i = 0; i < block->count; i++) {
         Node *statement = block->children[i];
+        world_enter_latest();
         last = can_split(statement) ? run_block(context, statement)
                                     : vm_run_code(lower_statement(context, statement));
     }

@@ -61,7 +61,14 @@ static Node *refer_to(const Walk *walk, Node *name, Variable *variable)
 static Node *resolve_name(Walk *walk, Node *name)
 {
     Variable *variable = variable_find(walk, name->name);
-    if (variable && variable_note_read(walk, variable, name))
+    if (name->flags & NODE_OUTER) {
+        if (!variable)
+            context_fail(&walk->context, name, "`for outer` needs a local variable `%s` around the loop",
+                         name->name->name);
+        return build_nothing();
+    }
+    /* A call may leave a variable of a `where` clause without a value. */
+    if (variable && variable_note_read(walk, variable, name) && variable->kind != VARIABLE_STATIC)
         name->flags |= NODE_ALWAYS_DEFINED;
     return refer_to(walk, name, variable);
 }

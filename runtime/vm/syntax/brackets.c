@@ -26,6 +26,8 @@ static void push_ranges(Parser *parser, bool in_loop)
         parser_skip_newlines(parser);
         Node *variable = parse_operation(parser, PRECEDENCE_PIPE);
         bool outer = in_loop && !sees_membership(parser) && node_is_name(variable, "outer");
+        if (outer && parser_peek(parser)->kind != TOKEN_NAME)
+            parser_expected(parser, "a name after `outer`");
         if (outer)
             variable = parse_operation(parser, PRECEDENCE_PIPE);
         if (!sees_membership(parser))

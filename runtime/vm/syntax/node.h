@@ -99,7 +99,7 @@ typedef enum {
     NODE_ASSIGNS = 1 << 10,        /* it may assign to a local variable */
     NODE_ALWAYS_DEFINED = 1 << 11, /* a read of a variable that is assigned on every path to it */
     NODE_JOINS = 1 << 12,          /* a `+` or `*` after the same: Julia makes one call of them */
-    NODE_OUTER = 1 << 13,          /* a range whose variable is that of the scope around the loop */
+    NODE_OUTER = 1 << 13,          /* a range, or its name, whose variable is a local around the loop */
 } NodeFlag;
 
 typedef struct Node {

@@ -65,3 +65,7 @@ task = Threads.@spawn (take!(go); outer())
 rate() = 7
 put!(go, 1)
 println(fetch(task), " ", outer()) # expect: 300000 700000
+
+define() = include_string(Main, "successor(x::Int) = x + 1")
+defined = define()
+println(defined(1)) # expect: 2
