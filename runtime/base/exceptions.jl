@@ -95,12 +95,12 @@ struct SystemError <: Exception
 end
 
 struct TypeError <: Exception
+    func::Symbol
     context::Union{AbstractString,Symbol}
     expected::Any
     got::Any
 end
-TypeError(func::Symbol, context, expected, got) =
-    TypeError(context == "" ? string(func) : string(func, ", in ", context), expected, got)
+TypeError(place::Union{AbstractString,Symbol}, expected, got) = TypeError(Symbol(place), "", expected, got)
 
 struct UndefKeywordError <: Exception
     var::Symbol

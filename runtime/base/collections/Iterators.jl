@@ -1,6 +1,6 @@
 # The lazy iterators that a program names as `Iterators.name`.
 import Base: iterate, length, eltype, IteratorSize
-using Base: Adapter, Generator, IsInfinite
+using Base: Adapter, Generator, IsInfinite, SizeUnknown
 
 const product = Base.product
 const enumerate = Base.enumerate
@@ -91,6 +91,7 @@ struct Partition{I}
     count::Int
 end
 
+IteratorSize(::Type{<:Partition}) = SizeUnknown()
 eltype(::Type{Partition{I}}) where {I} = Vector{eltype(I)}
 length(parts::Partition) = cld(length(parts.source), parts.count)
 

@@ -14,7 +14,7 @@ eltype(A::Type{<:AbstractArray{T}}) where {T} = A isa DataType ? T : partial_elt
 # For a type such as Vector or Array{Int}, whose T may be left open.
 function partial_eltype(::Type{<:Union{AbstractArray{T},AbstractSet{T}}}) where {T}
     try
-        return T::Type
+        return T
     catch
         return Any
     end
@@ -127,13 +127,7 @@ function reverse(a::AbstractArray; dims = :)
 end
 
 # An array like `a` of the given size, whose element at each position is a[source(position)...].
-function gather(source, a::AbstractArray, dims::Tuple)
-    result = similar(a, dims)
-    for i in 1:length(result)
-        result[i] = a[source(subscripts(dims, i))...]
-    end
-    return result
-end
+gather(source, a::AbstractArray, dims::Tuple) = tabulate(at -> a[source(at)...], a, dims, map(as_axis, dims))
 
 permutedims(a::AbstractVector) = reshape(a, 1, length(a))
 permutedims(a::AbstractMatrix) = gather(reverse, a, reverse(size(a)))
@@ -151,14 +145,16 @@ end
 padded(values, count::Val, filler::Int) = ntuple(d -> d <= length(values) ? Int(values[d]) : filler, count)
 
 function circshift(a::AbstractArray{T,N}, shifts) where {T,N}
-    offsets = padded(shifts, Val(N), 0)
-    return gather(at -> map(mod1, map(-, at, offsets), size(a)), a, size(a))
+    offsets = map((shift, count) -> mod(shift, max(count, 1)), padded(shifts, Val(N), 0), size(a))
+    wrapped(i::Int, count::Int) = i < 1 ? i + count : i
+    return gather(at -> map(wrapped, map(-, at, offsets), size(a)), a, size(a))
 end
 
 circshift!(a::AbstractVector, shift::Integer) = copyto!(a, circshift(a, shift))
 
 repeat(a::AbstractArray, count::Integer, counts::Integer...) = repeat(a; outer = (count, counts...))
-repeat(a::AbstractVector, count::Integer) = gather(at -> mod1(at[1], length(a)), a, (length(a) * count,))
+repeat(a::AbstractVector, count::Integer) =
+    tabulate(at -> a[at[1]], a, (length(a) * count,), (1:length(a), 1:count))
 
 function repeat(a::AbstractArray; inner = (), outer = ())
     rank = Val(max(ndims(a), length(inner), length(outer)))

@@ -66,7 +66,6 @@ end
 keys(d::AbstractDict{K}) where {K} = KeySet{K,typeof(d)}(d)
 values(d::AbstractDict) = ValueIterator(d)
 length(part::Union{KeySet,ValueIterator}) = length(part.dict)
-shape(part::ValueIterator) = (length(part),)
 eltype(::Type{ValueIterator{D}}) where {D} = valtype(D)
 (in)(key, keys::KeySet) = haskey(keys.dict, key)
 sort(part::Union{KeySet,ValueIterator}; options...) = sort!(collect(part); options...)

@@ -14,13 +14,26 @@ vcat(blocks...) = like_blocks(typed_vcat(joined_type(blocks), blocks...), blocks
 hcat(blocks...) = like_blocks(typed_hcat(joined_type(blocks), blocks...), blocks)
 hvcat(rows::Tuple, blocks...) = typed_hvcat(joined_type(blocks), rows, blocks...)
 typed_hcat(::Type{T}, blocks...) where {T} = join_blocks(T, (length(blocks),), blocks)
-typed_hvcat(::Type{T}, rows::Tuple, blocks...) where {T} = join_blocks(T, rows, blocks)
+
+function typed_hvcat(::Type{T}, rows::Tuple, blocks...) where {T}
+    if blocks isa Tuple{Vararg{Number}} && !allequal(rows)
+        throw_argument("the rows of the matrix differ in length")
+    end
+    return join_blocks(T, rows, blocks)
+end
 
 function typed_vcat(::Type{T}, blocks...) where {T}
     all_columns = fold_tuple((all, block) -> all & is_column(block), true, blocks)
-    all_columns || return join_blocks(T, map(_ -> 1, blocks), blocks)
+    all_columns || return join_blocks(T, map(_ -> 1, blocks), stretched(blocks))
     count = fold_tuple((total, block) -> total + block_size(block, 1), 0, blocks)
     return fold_tuple(append_block!, sizehint!(T[], count), blocks)
+end
+
+# Single values above the first array each fill a row.
+function stretched(blocks::Tuple)
+    blocks[1] isa AbstractArray && return blocks
+    rest = stretched(tail(blocks))
+    return (fill(blocks[1], 1, size(rest[1], 2)), rest...)
 end
 
 append_block!(a::Vector, block) = block isa AbstractArray ? append!(a, block) : push!(a, block)

@@ -9,14 +9,19 @@ struct StepRangeLen{T,R,S,L} <: AbstractRange{T}
     scale::T
     stop::T
     len::L
+    is_simple::Bool # single floats are enough to find each element
 end
 
 const FloatRange = StepRangeLen{Float64,Twice,Twice,Int}
 
 @inline position_of(origin::Twice, stride::Twice, i::Int) = plus(origin, times(stride, Float64(i - 1)))
 
-float_range(origin::Twice, stride::Twice, scale::Float64, count::Int) =
-    FloatRange(origin, stride, scale, scaled_down(position_of(origin, stride, count), scale), count)
+function float_range(origin::Twice, stride::Twice, scale::Float64, count::Int,
+                     stop::Float64 = scaled_down(position_of(origin, stride, count), scale))
+    is_exact = isinteger(origin.hi) && isinteger(stride.hi) &&
+        abs(origin.hi) + count * abs(stride.hi) <= maxintfloat()
+    return FloatRange(origin, stride, scale, stop, count, origin.lo == stride.lo == 0.0 && is_exact)
+end
 
 # The denominator of a small fraction that rounds to x, by continued fractions; zero if there is none.
 function small_denominator(x::Float64)
@@ -63,12 +68,12 @@ end
 function range_between(start::Float64, stop::Float64, count::Int)
     count == 1 && start != stop && throw_argument("range($start, stop=$stop, length=1): endpoints differ")
     isfinite(start) && isfinite(stop) || throw_argument("start and stop must be finite, got $start and $stop")
-    count < 2 && return FloatRange(twice(start), twice(start - stop), 1.0, stop, count)
+    count < 2 && return float_range(twice(start), twice(start - stop), 1.0, count, stop)
     gaps = Float64(count - 1)
     scale = common_scale(start, stop)
     from, to = scale == 0.0 ? (start, stop) : (round(start * scale), round(stop * scale))
-    return FloatRange(times(twice(from), gaps), plus(twice(to), twice(-from)), max(scale, 1.0) * gaps, stop,
-                      count)
+    return float_range(times(twice(from), gaps), plus(twice(to), twice(-from)), max(scale, 1.0) * gaps, count,
+                       stop)
 end
 
 range(; start = nothing, stop = nothing, length = nothing, step = nothing) =
@@ -96,6 +101,10 @@ function range_from(start, step, stop, count)
     return step === nothing ? (start:start+(count-1)) : (start:step:start+(count-1)*step)
 end
 
+convert(::Type{FloatRange}, r::OrdinalRange{<:Integer}) =
+    range_of_length(Float64(first(r)), Float64(step(r)), length(r))
+promote_rule(::Type{FloatRange}, ::Type{<:OrdinalRange{<:Integer}}) = FloatRange
+
 length(r::StepRangeLen) = r.len
 first(r::StepRangeLen) = scaled_down(r.origin, r.scale)
 last(r::StepRangeLen) = r.stop
@@ -104,7 +113,9 @@ reverse(r::StepRangeLen) = r[r.len:-1:1]
 
 @inline function getindex(r::StepRangeLen, i::Int)
     Core.checks_bounds() && !(1 <= i <= r.len) && throw_bounds(r, i)
-    return i == r.len ? r.stop : scaled_down(position_of(r.origin, r.stride, i), r.scale)
+    i == r.len && return r.stop
+    r.is_simple && return (r.origin.hi + r.stride.hi * Float64(i - 1)) / r.scale
+    return scaled_down(position_of(r.origin, r.stride, i), r.scale)
 end
 
 function getindex(r::StepRangeLen, indices::OrdinalRange{Int})
@@ -113,7 +124,7 @@ function getindex(r::StepRangeLen, indices::OrdinalRange{Int})
     return float_range(origin, times(r.stride, Float64(step(indices))), r.scale, length(indices))
 end
 
--(r::StepRangeLen) = FloatRange(negated(r.origin), negated(r.stride), r.scale, -r.stop, r.len)
+-(r::StepRangeLen) = float_range(negated(r.origin), negated(r.stride), r.scale, r.len, -r.stop)
 *(r::AbstractRange{<:Real}, x::Real) = x * r
 
 function *(x::Real, r::AbstractRange{<:Real})

@@ -100,14 +100,37 @@ end
     return v
 end
 
-function copy(v::SubArray)
-    source, indices = v.parent, v.indices
-    source isa DenseArray && !are_within(source, indices) && throw_bounds(source, indices)
-    result = similar(v)
-    for i in 1:length(v)
-        @inbounds result[i] = source[parent_indices(indices, i)...]
+const Block = SubArray{T,2,P,<:Tuple{AbstractVector,AbstractVector}} where {T,P}
+@inline getindex(v::Block, i::Int, j::Int) = v.parent[v.indices[1][i], v.indices[2][j]]
+@inline setindex!(v::Block, value, i::Int, j::Int) = (v.parent[v.indices[1][i], v.indices[2][j]] = value; v)
+
+# Folds `step(state, position)` over each combination of the indices, the first of which moves fastest.
+@inline fold_positions(step, state, ::Tuple{}, chosen::Tuple) = step(state, chosen)
+
+@inline function fold_positions(step, state, indices::Tuple, chosen::Tuple)
+    for i in last(indices)
+        state = fold_positions(step, state, front(indices), (i, chosen...))
     end
+    return state
+end
+
+# The parent may have shrunk since the view was made.
+@inline function checked_parent(v::SubArray)
+    source = v.parent
+    source isa DenseArray && !are_within(source, v.indices) && throw_bounds(source, v.indices)
+    return source
+end
+
+# An array like `a` of the given size, with `element(position)` for each combination of the indices.
+@inline function tabulate(element, a::AbstractArray, dims::Tuple, indices::Tuple)
+    result = similar(a, dims)
+    fold_positions((n, at) -> (@inbounds result[n] = element(at); n + 1), 1, indices, ())
     return result
+end
+
+function copy(v::SubArray)
+    source = checked_parent(v)
+    return tabulate(at -> @inbounds(source[at...]), v, size(v), v.indices)
 end
 
 storage(a::AbstractArray) = a isa SubArray ? storage(a.parent) : a
@@ -144,7 +167,9 @@ function assign_each!(v::SubArray, values::AbstractArray)
        (ndims(v) > 1 && ndims(values) > 1 && filter(!isone, size(v)) != filter(!isone, size(values)))
         throw(DimensionMismatch("tried to assign $(length(values)) elements to $(length(v)) destinations"))
     end
-    return copyto!(v, values)
+    target, elements = v.parent, unaliased(v, values)
+    fold_positions((n, at) -> (target[at...] = @inbounds elements[n]; n + 1), 1, v.indices, ())
+    return v
 end
 
 function getindex(a::DenseArray, range::UnitRange{Int})

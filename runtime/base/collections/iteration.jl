@@ -7,24 +7,29 @@ struct HasLength <: IteratorSize end
 struct HasShape{N} <: IteratorSize end
 struct IsInfinite <: IteratorSize end
 IteratorSize(::Type) = HasLength()
+IteratorSize(iterable) = IteratorSize(typeof(iterable))
 
 abstract type IteratorEltype end
 struct HasEltype <: IteratorEltype end
 struct EltypeUnknown <: IteratorEltype end
 IteratorEltype(::Type) = HasEltype()
+IteratorEltype(iterable) = IteratorEltype(typeof(iterable))
 
 eltype(::Type) = Any
 eltype(x) = eltype(typeof(x))
-knows_eltype(iterable) = IteratorEltype(typeof(iterable)) isa HasEltype
+knows_eltype(iterable) = IteratorEltype(iterable) isa HasEltype
 
 # The type of the elements, as far as it can be told without iterating.
 inferred_eltype(iterable) = eltype(iterable)
 
 # The size of the array that holds the elements, or `nothing` if only iterating can tell.
-shape(iterable) = IteratorSize(typeof(iterable)) isa HasShape ? size(iterable) : nothing
+function shape(iterable)
+    kind = IteratorSize(iterable)
+    return kind isa HasShape ? size(iterable) : kind isa HasLength ? (length(iterable),) : nothing
+end
+
 shape(a::AbstractArray) = size(a)
 shape(::Union{Number,Char}) = ()
-shape(collection::Union{Tuple,AbstractDict,AbstractSet}) = (length(collection),)
 
 isempty(iterable) = iterate(iterable) === nothing
 values(iterable) = iterable
@@ -63,6 +68,7 @@ foreach(f, a, b, rest...) = foreach(splat(f), zip(a, b, rest...))
 abstract type Adapter{I} end
 IteratorEltype(::Type{<:Adapter{I}}) where {I} = IteratorEltype(I)
 eltype(::Type{<:Adapter{I}}) where {I} = eltype(I)
+IteratorSize(::Type{<:Adapter}) = SizeUnknown()
 inferred_eltype(adapter::Adapter) = inferred_eltype(adapter.source)
 
 struct Generator{I,F}
@@ -112,6 +118,7 @@ end
 
 IteratorEltype(::Type{Flatten{I}}) where {I} =
     IteratorEltype(I) isa HasEltype && isconcretetype(eltype(I)) ? IteratorEltype(eltype(I)) : EltypeUnknown()
+IteratorSize(::Type{<:Flatten}) = SizeUnknown()
 eltype(::Type{Flatten{I}}) where {I} = eltype(eltype(I))
 inferred_eltype(flat::Flatten) = Core.return_type(typeof(first), inferred_eltype(flat.source))
 
@@ -220,6 +227,7 @@ struct Take{I} <: Adapter{I}
     count::Int
 end
 
+shape(t::Take) = (dims = shape(t.source); dims === nothing ? nothing : (min(t.count, prod(dims)),))
 length(t::Take) = IteratorSize(typeof(t.source)) isa IsInfinite ? t.count : min(t.count, length(t.source))
 @inline counted_down(left::Int, next) = next === nothing ? nothing : (next[1], (left - 1, next[2]))
 iterate(t::Take) = t.count <= 0 ? nothing : counted_down(t.count, iterate(t.source))

@@ -103,7 +103,16 @@ reverse(r::OrdinalRange) = last(r):-Int(step(r)):first(r)
 intersect(a::AbstractUnitRange, b::AbstractUnitRange) = max(first(a), first(b)):min(last(a), last(b))
 mod(i::Integer, r::AbstractUnitRange) = mod(i - first(r), length(r)) + first(r)
 clamp(x::Integer, r::AbstractUnitRange) = clamp(x, first(r), last(r))
+UnitRange(r::AbstractUnitRange) = first(r):last(r)
 convert(::Type{UnitRange{T}}, r::AbstractUnitRange) where {T} = UnitRange{T}(first(r), last(r))
+convert(::Type{StepRange{T,S}}, r::OrdinalRange) where {T,S} =
+    StepRange{T,S}(convert(T, first(r)), convert(S, step(r)), convert(T, last(r)))
+
+function promote_rule(A::Type{<:OrdinalRange{T,S}},
+                      B::Type{<:OrdinalRange{U,R}}) where {T<:Integer,S,U<:Integer,R}
+    A <: AbstractUnitRange && B <: AbstractUnitRange && return UnitRange{promote_type(T, U)}
+    return StepRange{promote_type(T, U),promote_type(S, R)}
+end
 
 function sum(r::OrdinalRange{<:Union{BitSigned,UInt8,UInt16,UInt32}})
     n = length(r)

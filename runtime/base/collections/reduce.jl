@@ -67,7 +67,25 @@ end
 function fold_array(f, operator, a::AbstractArray)
     count = length(a)
     count == 0 && return reduce_empty(f, operator, a)
-    return count == 1 ? reduce_first(operator, f(a[1])) : fold_pairwise(f, operator, a, 1, count)
+    return count == 1 ? reduce_first(operator, f(a[1])) : fold_several(f, operator, a)
+end
+
+# As in Julia, an array with no quick linear index is taken in order.
+fold_several(f, operator, a::AbstractArray) =
+    IndexStyle(typeof(a)) isa IndexLinear ? fold_pairwise(f, operator, a, 1, length(a)) :
+        fold_in_order(f, operator, a, 1, length(a))
+
+function fold_several(f, operator, v::SubArray{T,N,P,I,is_even}) where {T,N,P,I,is_even}
+    source = checked_parent(v)
+    if is_even && source isa DenseArray && v.indices[1] isa AbstractUnitRange
+        start = linear_index(size(source), map(first, v.indices))
+        return fold_pairwise(f, operator, source, start, start + length(v) - 1)
+    end
+    is_even && return fold_pairwise(f, operator, v, 1, length(v))
+    return fold_positions(absent, v.indices, ()) do total, at
+        element = f(@inbounds source[at...])
+        total isa Absent ? element : operator(total, element)
+    end
 end
 
 @inline function fold(f, operator, iterable, init, dims::Colon)
@@ -82,8 +100,23 @@ fold_short(operator, init, t::Tuple) =
     init isa Absent ? fold_tuple(operator, reduce_first(operator, t[1]), tail(t)) :
         fold_tuple(operator, init, t)
 
-function fold(f, operator, a::AbstractArray{T,N}, init, dims::Union{Integer,Tuple}) where {T,N}
+check_dimensions(dims::Union{Integer,Tuple}) =
     all(>=(1), dims) || throw_argument("region dimension(s) must be ≥ 1, got $dims")
+
+function fold(f, operator, a::AbstractArray{T,N}, init, along::Integer) where {T,N}
+    check_dimensions(along)
+    count, gap = size(a, along), prod(ntuple(d -> d < along ? size(a, d) : 1, Val(N)))
+    kept = ntuple(d -> d == along ? 1 : size(a, d), Val(N))
+    results = map(0:prod(kept)-1) do number
+        start = rem(number, gap) + div(number, gap) * gap * count + 1
+        gap == 1 && return fold(f, operator, view(a, start:start+count-1), init, :)
+        fold_iterator(f, operator, init, view(a, start:gap:start+(count-1)*gap))
+    end
+    return reshape(results, kept)
+end
+
+function fold(f, operator, a::AbstractArray{T,N}, init, dims::Tuple) where {T,N}
+    check_dimensions(dims)
     slice(at) = view(a, ntuple(d -> d in dims ? (1:size(a, d)) : (at[d]:at[d]), Val(N))...)
     kept = CartesianIndices(ntuple(d -> d in dims ? 1 : size(a, d), Val(N)))
     return [fold_iterator(f, operator, init, slice(at)) for at in kept]

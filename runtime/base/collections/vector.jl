@@ -14,11 +14,12 @@ end
 # Small vectors grow fourfold, since their cost is in the number of allocations.
 grown(count::Int) = count < 8 ? 8 : count < 512 ? 4 * count : 2 * count
 
-# A queue slides back into the room that it has left behind, once that is twice its size.
+# A queue slides back into the room that it has left behind, once that is twice its size and worth a call.
 @noinline function make_room!(a::DenseVector, needed::Int)
     if a.front < max(2 * a.length, needed - a.capacity)
         return reallocate!(a, min(a.front, a.length >> 1), max(needed, grown(a.length)))
     end
+    a.front < 32 && return reallocate!(a, 0, max(needed, grown(a.front + a.capacity)))
     count, freed = a.length, a.front
     move_front!(a, -freed)
     move_cells(a.data, cell(a.data, freed + 1), count)

@@ -102,7 +102,11 @@ end
 
 bare(io::IO) = io isa IOContext ? io.io : io
 properties_of(io::IO) = io isa IOContext ? io.properties : nothing
-with_property(properties, entry::Pair) = Property(entry.first, entry.second, properties)
+without_property(::Nothing, key::Symbol) = nothing
+without_property(first::Property, key::Symbol) =
+    first.key === key ? first.next : Property(first.key, first.value, without_property(first.next, key))
+with_property(properties::Union{Nothing,Property}, entry::Pair) =
+    Property(entry.first, entry.second, without_property(properties, entry.first))
 IOContext(io::IO, entries::Pair...) =
     IOContext{typeof(bare(io))}(bare(io), fold_tuple(with_property, properties_of(io), entries))
 IOContext(io::IO, context::IO) = IOContext{typeof(bare(io))}(bare(io), properties_of(context))
@@ -213,6 +217,7 @@ struct EachLine{I}
 end
 
 eachline(io::IO = stdin; keep::Bool = false) = EachLine(io, keep, false)
+IteratorSize(::Type{<:EachLine}) = SizeUnknown()
 eltype(::Type{<:EachLine}) = String
 isempty(lines::EachLine) = eof(lines.stream)
 

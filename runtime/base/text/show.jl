@@ -65,6 +65,9 @@ struct Enclosing
     outer::Union{Nothing,Enclosing}
 end
 
+# Each container is compared with all that are around it. Julia's stack overflows at about this depth.
+const DEEPEST_SHOWN = 12_000
+
 # Calls `show_inside(io)` with the type that the elements are known to have, unless the container is inside
 # itself.
 function show_once(show_inside, io::IO, container, typeinfo)
@@ -74,6 +77,7 @@ function show_once(show_inside, io::IO, container, typeinfo)
         link.container === container && return print(io, "#= circular reference @-", depth, " =#")
         link, depth = link.outer, depth + 1
     end
+    depth > DEEPEST_SHOWN && throw(StackOverflowError())
     show_inside(IOContext(io, :enclosing => Enclosing(container, enclosing), :typeinfo => typeinfo))
     return nothing
 end

@@ -59,11 +59,11 @@ function showerror(io::IO, e::FieldError)
 end
 
 function showerror(io::IO, e::TypeError)
-    if e.expected === Bool && !startswith(string(e.context), "keyword")
+    if e.expected === Bool && !startswith(String(e.func), "keyword")
         return print(io, "TypeError: non-boolean (", typeof(e.got), ") used in boolean context")
     end
     got = e.got isa Type ? dispatch_type(e.got) : "a value of type $(typeof(e.got))"
-    print(io, "TypeError: in ", e.context, ", expected ", e.expected, ", got ", got)
+    print(io, "TypeError: in ", e.func, e.context == "" ? "" : ", in ", e.context, ", expected ", e.expected, ", got ", got)
 end
 
 function call_text(f, arguments::Tuple, keywords)

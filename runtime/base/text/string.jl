@@ -16,7 +16,6 @@ ncodeunits(s::SubString) = Core.getfield(s, :ncodeunits)
 sizeof(s::AbstractString) = ncodeunits(s)
 isempty(s::AbstractString) = ncodeunits(s) == 0
 eltype(::Type{<:AbstractString}) = Char
-shape(s::AbstractString) = (length(s),)
 one(::Union{AbstractString,Type{<:AbstractString}}) = ""
 
 string_of(bytes::Bytes, count::Int) = ccall(:string_new, String, (Bytes, Int), bytes, count)
@@ -163,13 +162,16 @@ compare_bytes(a::Bytes, b::Bytes, count::Int) = ccall(:memcmp, Int32, (Bytes, By
 @inline ==(a::AbstractString, b::AbstractString) =
     ncodeunits(a) == ncodeunits(b) && compare_bytes(pointer(a), pointer(b), ncodeunits(a)) == Int32(0)
 
-function cmp(a::AbstractString, b::AbstractString)
-    order = compare_bytes(pointer(a), pointer(b), min(ncodeunits(a), ncodeunits(b)))
-    return order == 0 ? cmp(ncodeunits(a), ncodeunits(b)) : order < 0 ? -1 : 1
+function cmp_bytes(a::Bytes, a_count::Int, b::Bytes, b_count::Int)
+    order = compare_bytes(a, b, min(a_count, b_count))
+    return order == 0 ? cmp(a_count, b_count) : order < 0 ? -1 : 1
 end
 
+cmp(a::AbstractString, b::AbstractString) = cmp_bytes(pointer(a), ncodeunits(a), pointer(b), ncodeunits(b))
 isless(a::AbstractString, b::AbstractString) = cmp(a, b) < 0
-isless(a::Symbol, b::Symbol) = isless(String(a), String(b))
+isless(a::Symbol, b::Symbol) =
+    a !== b &&
+    cmp_bytes(Core.string_bytes(a), Core.string_length(a), Core.string_bytes(b), Core.string_length(b)) < 0
 
 const Text = Union{AbstractString,Char}
 

@@ -103,3 +103,4 @@ forever(n) = forever(n + 1) + 1
 println(try forever(0) catch e typeof(e) end) # expect: StackOverflowError
 depth(n) = n == 0 ? 0 : 1 + depth(n - 1)
 println(depth(5000)) # expect: 5000
+println(try 1::String catch e; (e, e.func) end) # expect: (TypeError(:typeassert, "", String, 1), :typeassert)
