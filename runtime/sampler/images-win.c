@@ -21,10 +21,11 @@ typedef NTSTATUS NTAPI register_listener(ULONG flags, listener *callback, void *
 
 enum { PATH_UNITS = 1024, MODULE_LIMIT = 4096 };
 
+/* The path is to be opened by the C library, which takes the process's own code page. */
 static void announce(const void *base, const wchar_t *wide_path, int length, bool permanent)
 {
     char path[3 * PATH_UNITS + 1] = "";
-    WideCharToMultiByte(CP_UTF8, 0, wide_path, length, path, sizeof path - 1, NULL, NULL);
+    WideCharToMultiByte(CP_ACP, 0, wide_path, length, path, sizeof path - 1, NULL, NULL);
     for (char *letter = path; *letter; letter++)
         *letter = *letter == '\\' ? '/' : *letter;
     uintptr_t start = (uintptr_t)base;

@@ -15,6 +15,7 @@ static const struct {
     {0xfe407fff, 0xa8007bfd, RECORD_ABSENT}, /* stp x29, x30, [sp, ...] */
     {0xfffff000, 0xd65f0000, RECORD_ABSENT}, /* ret, retaa, retab */
     {0xfefff3c0, 0xd61f0200, RECORD_ABSENT}, /* br or braa to x16 or x17, in a stub */
+    {0xffffffff, 0x8b100230, RECORD_LINKED}, /* add x16, x17, x16, before a hardened switch's br x16 */
     {0xfe407fff, 0xa8407bfd, RECORD_LINKED}, /* ldp x29, x30, [sp, ...] */
     {0xfc000000, 0x94000000, RECORD_LINKED}, /* bl */
     {0xfeff0000, 0xd63f0000, RECORD_LINKED}, /* blr, blraa */

@@ -96,6 +96,15 @@ static const RUNTIME_FUNCTION *function_at(const function_table *table, uintptr_
     return NULL;
 }
 
+/* A part that was split off its function may name the function's row in place of unwind codes. */
+static bool follow_row(const function_table *table, RUNTIME_FUNCTION *row)
+{
+    for (int link = 0; link < CHAIN_LIMIT && row->UnwindData & RUNTIME_FUNCTION_INDIRECT; link++)
+        if (!read_bytes(table, table->base + row->UnwindData - RUNTIME_FUNCTION_INDIRECT, row, sizeof *row))
+            return false;
+    return !(row->UnwindData & RUNTIME_FUNCTION_INDIRECT);
+}
+
 /* ---- Building a rule ---- */
 
 static int role_of(unsigned number)
@@ -132,6 +141,7 @@ static bool is_tail_call(const function_table *table, uintptr_t destination)
     const RUNTIME_FUNCTION *callee = function_at(table, destination);
     unwind_header header;
     return !callee || (destination == table->base + callee->BeginAddress &&
+                       !(callee->UnwindData & RUNTIME_FUNCTION_INDIRECT) &&
                        read_bytes(table, table->base + callee->UnwindData, &header, sizeof header) &&
                        !(header.flags & UNW_FLAG_CHAININFO) && (header.prologue_bytes || !header.code_count));
 }
@@ -145,7 +155,8 @@ static bool leaves_function(const function_table *table, const uint8_t *bytes, u
     if (bytes[0] == 0xeb)
         return is_tail_call(table, address + 2 + (uintptr_t)(intptr_t)(int8_t)bytes[1]);
     bool is_marked_jump = (bytes[0] & 0xf8) == 0x48 && bytes[1] == 0xff && (bytes[2] & 0x38) == 0x20;
-    return bytes[0] == 0xc3 || (bytes[0] == 0xf3 && bytes[1] == 0xc3) || is_marked_jump;
+    const uint8_t opcode = bytes[bytes[0] == 0xf2 || bytes[0] == 0xf3]; /* after bnd or rep */
+    return opcode == 0xc3 || opcode == 0xc2 || is_marked_jump;
 }
 
 /* The address may be the last byte of a call. That is never one of these, but for 0x58 (pop rax). */
@@ -269,6 +280,8 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
         rule->flags = RULE_ROOT;
         return true;
     }
-    return read_epilogue(&table, address, table.base + function->EndAddress, rule) ||
-           read_codes(&table, *function, address - table.base - function->BeginAddress, rule);
+    RUNTIME_FUNCTION row = *function;
+    return read_epilogue(&table, address, table.base + row.EndAddress, rule) ||
+           (follow_row(&table, &row) &&
+            read_codes(&table, row, address - table.base - row.BeginAddress, rule));
 }

@@ -20,13 +20,27 @@ static HANDLE timer;
 
 /* ---- The alarm ---- */
 
-/* Wine rounds each wait up to a whole millisecond, and its server takes some more. */
-const uint64_t timer_coarseness_ns = 1500000;
+/* Windows' clock interrupts come no closer than this. */
+const uint64_t timer_coarseness_ns = 500000;
+
+/* Wine's server rounds a timer's wait up to a whole millisecond, and takes some more. Its NtDelayExecution
+ * is exact, so there that waits for the last part. On Windows it would wait for a tick of 15.6 ms. */
+enum { WINE_TIMER_LAG_NS = 1500000 };
+typedef LONG NTAPI delay_call(BOOLEAN alertable, const LARGE_INTEGER *distance);
+static delay_call *exact_delay;
+
+static void prepare_alarm(void)
+{
+    HMODULE system = GetModuleHandleW(L"ntdll.dll");
+    timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    if (GetProcAddress(system, "wine_get_version"))
+        exact_delay = (delay_call *)(void *)GetProcAddress(system, "NtDelayExecution");
+}
 
 bool alarm_thread_start(void *(*run)(void *unused))
 {
     if (!timer)
-        timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+        prepare_alarm();
     pthread_t thread;
     errno = timer ? pthread_create(&thread, NULL, run, NULL) : ENOSYS;
     if (errno)
@@ -38,9 +52,13 @@ bool alarm_thread_start(void *(*run)(void *unused))
 /* An absolute due time would follow the time of day, so the deadline is given as a distance. */
 void alarm_wait_until(uint64_t deadline_ns)
 {
-    const LARGE_INTEGER due = {.QuadPart = (int64_t)(system_now_ns() - deadline_ns) / NS_PER_UNIT - 1};
-    if (due.QuadPart < 0 && SetWaitableTimer(timer, &due, 0, NULL, NULL, FALSE))
+    const int64_t left_ns = (int64_t)(deadline_ns - system_now_ns());
+    const int64_t on_timer_ns = left_ns - (exact_delay ? WINE_TIMER_LAG_NS : 0);
+    const LARGE_INTEGER distance = {.QuadPart = -(on_timer_ns > 0 ? on_timer_ns : left_ns) / NS_PER_UNIT - 1};
+    if (on_timer_ns > 0 && SetWaitableTimer(timer, &distance, 0, NULL, NULL, FALSE))
         WaitForSingleObject(timer, INFINITE);
+    else if (exact_delay && left_ns > 0)
+        exact_delay(FALSE, &distance);
 }
 
 /* ---- Threads ---- */

@@ -109,10 +109,26 @@ static void stop_suspending(void)
         lock_drop(LOCK_SAMPLER);
 }
 
+/* The threads that waited on these are gone. */
+static void enter_child(void)
+{
+    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    woken = errand_changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    has_deputy = false;
+    watched = NULL;
+}
+
+static void watch_process(void)
+{
+    atexit(stop_suspending);
+    pthread_atfork(NULL, NULL, enter_child);
+}
+
 bool timer_thread_start(void (*run)(void))
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_process);
     timer_routine = run;
-    atexit(stop_suspending);
     has_deputy = has_deputy || alarm_thread_start(run_errands);
     return has_deputy && alarm_thread_start(timer_main);
 }
@@ -195,21 +211,22 @@ void target_close(target *self)
     free(self);
 }
 
-/* The threads that waited on these are gone. */
 void target_reset_in_child(target *self)
 {
-    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    woken = errand_changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    has_deputy = false;
-    watched = NULL;
     *self = (target){.owner = self->owner, .thread = self->owner == thread_self ? victim_open() : 0};
 }
 
-/* Hosted code seldom blocks. A foreign call is taken to run for as long as its clock keeps moving. */
+/* Where the system does not say: hosted code seldom blocks, and a foreign call is taken to run for as long
+ * as its clock keeps moving. */
 static bool may_be_running(const target *self, uint64_t now_ns)
 {
     uint64_t word = self->owner->word;
-    return word_is_hosted(word) || (!word_is_wait(word) && now_ns - self->moved_ns < COARSE_CLOCK_LAG_NS);
+    if (word_is_wait(word))
+        return false;
+    const target_status status = victim_status(self->thread);
+    if (status != TARGET_UNKNOWN)
+        return status == TARGET_READY;
+    return word_is_hosted(word) || now_ns - self->moved_ns < COARSE_CLOCK_LAG_NS;
 }
 
 uint64_t target_cpu_ns(target *self)

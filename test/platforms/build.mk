@@ -3,12 +3,15 @@
 
 PLATFORMS := test/platforms
 
-# The arm64 walk by frame records, on whichever CPU runs the tests.
-RECORDS_TEST := $(BUILD)/test/records
-C_TESTS += $(RECORDS_TEST)
+# macOS's walk by frame records, on whichever CPU runs the tests.
+RECORDS_TESTS := $(BUILD)/test/records $(BUILD)/test/records-intel
+C_TESTS += $(RECORDS_TESTS)
 
-$(RECORDS_TEST): $(PLATFORMS)/records.c test/support/check-main.c $(addprefix $(SAMPLER)/,coarse-clock.c \
-    cpu-arm64.c records-arm64.c rule-cache.c rules-records.c unwind.c) $(wildcard $(SAMPLER)/*.h) $(BUILD)/settings
+$(BUILD)/test/records: $(addprefix $(SAMPLER)/,coarse-clock.c cpu-arm64.c records-arm64.c rule-cache.c \
+    rules-records.c unwind.c)
+$(BUILD)/test/records-intel: $(SAMPLER)/records-x86_64.c
+$(RECORDS_TESTS): $(BUILD)/test/%: $(PLATFORMS)/%.c test/support/check-main.c $(wildcard $(SAMPLER)/*.h) \
+    $(BUILD)/settings
 	$(call step,CC,$@)
 	$(CC) $(ALL_CPPFLAGS) -DCPU_ADDRESS_BITS=47 $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.c,$^) \
 	    $(shell pkg-config --libs check) -o $@

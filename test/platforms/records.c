@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { LEAF = 0, FRAMED = 4, WRAPPED = 14, STUB = 23, CALLER = 26, ROOT = 29, CODE_WORDS = 32 };
+enum { LEAF = 0, FRAMED = 4, WRAPPED = 14, STUB = 23, SWITCH = 26, CALLER = 30, ROOT = 33, CODE_WORDS = 36 };
 
 /* Each instruction, and whether the function's record is linked before it runs. */
 static const struct {
@@ -45,6 +45,12 @@ static const struct {
     [STUB] = {0x90000010, false}, /* adrp x16, 0 */
     {0xf9400210, false},          /* ldr x16, [x16] */
     {0xd61f0200, false},          /* br x16 */
+
+    /* As in the system's libraries. At the jump itself nothing tells it from a stub, so that is left out. */
+    [SWITCH] = {0xb8b07a30, true}, /* ldrsw x16, [x17, x16, lsl 2] */
+    {0x10000011, true},            /* adr x17, 0 */
+    {0x8b100230, true},            /* add x16, x17, x16 */
+    {0xd61f0200, true},            /* br x16 */
 
     [CALLER] = {0xd503201f, true}, /* nop */
     {0xd63f0020, true},            /* blr x1 */
@@ -192,7 +198,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("other platforms' logic");
     TCase *all = test_case(suite, "all", NULL);
-    tcase_add_loop_test(all, every_instruction_gives_its_callers, 0, CALLER);
+    tcase_add_loop_test(all, every_instruction_gives_its_callers, 0, CALLER - 1);
     tcase_add_test(all, a_record_of_zeros_is_also_the_root);
     tcase_add_test(all, a_marker_stands_inside_the_frame_that_holds_it);
     tcase_add_test(all, a_broken_chain_cuts_the_stack);
