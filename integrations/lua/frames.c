@@ -2,6 +2,8 @@
 #include "integrations/lua/coroutines.h"
 #include "integrations/lua/stock.h"
 
+#include <string.h>
+
 /* lua_getstack takes a step for each level above the one that it finds. So a deep stack keeps its two ends,
  * and the deeper it is, the less of its outer end. */
 enum { INNER_LEVELS = 200, MOST_OUTER_LEVELS = 300, FEWEST_OUTER_LEVELS = 16, OUTER_STEPS = 200000 };
@@ -11,7 +13,9 @@ typedef struct {
     frame_list *frames;
     name_cache *names;
     lua_State *state;
+    /* The frame before this one, if it was of a Lua function. */
     lapse_host_frame *lua_callee;
+    lua_Debug callee_record;
 } reader;
 
 static int smaller(int a, int b)
@@ -39,11 +43,28 @@ static int find_depth(const reader *self, int known)
     return beyond;
 }
 
+/* Lua starts its interpreter anew for these. It reads all the caller's code to tell, so answers are kept. */
+static bool is_called_from_c(reader *self, const lapse_host_frame *caller)
+{
+    static const char *const kinds[] = {"metamethod", "for iterator", "hook"};
+    const lapse_function callee = self->lua_callee->function;
+    call_site *site = &self->frames->sites[(caller->function * 31 + caller->line * 7 + callee) % CALL_SITES];
+    if (self->callee_record.istailcall)
+        return false;
+    if (site->caller == caller->function && site->line == caller->line && site->callee == callee)
+        return site->is_from_c;
+    *site = (call_site){caller->function, callee, caller->line, false};
+    lua_getinfo(self->state, "n", &self->callee_record);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        site->is_from_c |= strcmp(self->callee_record.namewhat, kinds[i]) == 0;
+    return site->is_from_c;
+}
+
 /* Calls from Lua to Lua share one native frame, which is therefore given to the outermost of them. */
 static void add_frame(reader *self, lua_Debug *record)
 {
     lapse_host_frame *frame = &self->frames->items[self->frames->count];
-    lua_getinfo(self->state, "Slu", record);
+    lua_getinfo(self->state, "Slut", record);
     if (record->what[0] == 'C') {
         *frame = names_of_c_function(self->names, self->state, record);
         self->lua_callee = NULL;
@@ -51,9 +72,10 @@ static void add_frame(reader *self, lua_Debug *record)
         *frame = (lapse_host_frame){names_of_lua_function(self->names, self->state, record),
                                     record->currentline > 0 ? (uint32_t)record->currentline : 0,
                                     stock.interpreter};
-        if (self->lua_callee)
+        if (self->lua_callee && !is_called_from_c(self, frame))
             self->lua_callee->native = 0;
         self->lua_callee = frame;
+        self->callee_record = *record;
     }
     self->frames->count += frame->function != 0;
     self->frames->cost_ns += FRAME_NS;
@@ -137,7 +159,7 @@ void frames_read(frame_list *frames, name_cache *names, lua_State **coroutines, 
     sort_from_outermost(coroutines, count, hooked);
     for (size_t i = count; i-- > 0;) {
         const size_t fair_share = (LAPSE_MOST_HOST_FRAMES - frames->count) / (i + 1);
-        add_stack(&(reader){frames, names, coroutines[i], NULL},
+        add_stack(&(reader){.frames = frames, .names = names, .state = coroutines[i]},
                   coroutines[i] == hooked && event == LUA_HOOKCALL, (int)fair_share - 1);
         if (lua_isyieldable(coroutines[i]))
             frames->items[frames->count++] = (lapse_host_frame){.native = stock.resume};

@@ -4,10 +4,20 @@
 
 #include "integrations/lua/names.h"
 
+enum { CALL_SITES = 1024 };
+
+typedef struct {
+    lapse_function caller, callee;
+    uint32_t line;
+    bool is_from_c;
+} call_site;
+
+/* Starts zeroed. */
 typedef struct {
     lapse_host_frame items[LAPSE_MOST_HOST_FRAMES]; /* innermost first */
     size_t count;
     uint64_t cost_ns; /* an estimate of what reading them took */
+    call_site sites[CALL_SITES];
 } frame_list;
 
 /* Reads the main coroutine, which comes first, and those that were active at a sample, which it reorders.

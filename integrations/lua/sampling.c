@@ -154,11 +154,11 @@ static void supply(lua_profiler *self)
     self->lapping = NULL;
     for (size_t i = 0; i < self->active_count; i++)
         hooks_disarm(self->active[i]);
-    if (self->frames.cost_ns > CHEAP_READING_NS)
-        lapse_thread_rest(READING_PARTS * self->frames.cost_ns);
     self->unanswered = 0;
     self->was_passed_over = false;
     lapse_frames_supply(self->frames.items, self->frames.count);
+    if (self->frames.cost_ns > CHEAP_READING_NS)
+        lapse_thread_rest(READING_PARTS * self->frames.cost_ns);
 }
 
 bool sampling_reach(lua_State *state, lua_Debug *record)

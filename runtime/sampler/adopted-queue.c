@@ -10,6 +10,11 @@ enum {
     UNKNOWN_STACK_COPY = 64 * 1024,
     PAGE_PART = 4096, /* divides any page size */
     PAUSE_PARTS = 8,  /* a thread spends at most one part in this many on being sampled */
+    /* Stacks are taken ever more rarely while nobody reads, so that the room that is left would last this
+     * many times as long as the rest has. */
+    LASTING_TIMES = 4,
+    THINNING_NS = 100000,
+    READING_BYTES = 32 * 1024, /* enough to pay for a reading's cache misses */
 };
 
 SYSTEM_THREAD_LOCAL adopted_thread *adopted_self;
@@ -93,6 +98,16 @@ void adopted_request(adopted_thread *thread, const cpu_registers *registers, boo
     thread->request(thread->request_data);
 }
 
+static uint64_t rest_for_room(adopted_thread *thread, const queued_record *record)
+{
+    const size_t start = (size_t)((const char *)record - thread->queue);
+    if (start <= thread->latest_start || !thread->filling_since_cpu_ns)
+        thread->filling_since_cpu_ns = record->cpu_ns;
+    thread->latest_start = start;
+    const size_t more_like_it = (QUEUE_BYTES - STACK_ROOM - start) / record->size + 1;
+    return LASTING_TIMES * (record->cpu_ns - thread->filling_since_cpu_ns) / more_like_it;
+}
+
 void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *signal_context)
 {
     const lapse_clock clock = thread->clock;
@@ -108,12 +123,17 @@ void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *sig
     record->cpu_ns = cpu_ns;
     thread->missed_pulses = 0;
     publish(thread, record, take_stack(thread, record, signal_context));
+    const uint64_t thinning_ns = rest_for_room(thread, record);
+    thread->is_thinning = thinning_ns > THINNING_NS;
+    thread->needs_reading |= !record->box.finished || thread->latest_start > READING_BYTES;
     if (thread->request) {
         cpu_registers registers;
         cpu_registers_from_signal(&registers, signal_context);
+        thread->is_in_handler = true;
         adopted_request(thread, &registers, false);
+        thread->is_in_handler = false;
     }
-    thread->rest_until_cpu_ns = cpu_ns + PAUSE_PARTS * (pulse_own_cpu_ns() - cpu_ns);
+    thread->rest_until_cpu_ns = cpu_ns + thinning_ns + PAUSE_PARTS * (pulse_own_cpu_ns() - cpu_ns);
 }
 
 void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count)
@@ -124,6 +144,11 @@ void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames
     thread->awaits_frames = false;
     record->kind = QUEUED_HOST_FRAMES;
     record->count = count;
+    record->cpu_ns = thread->is_thinning && !thread->is_in_handler ? pulse_own_cpu_ns() : 0;
+    if (record->cpu_ns) {
+        thread->is_thinning = false;
+        thread->missed_pulses = thread->rest_until_cpu_ns = 0;
+    }
     for (size_t i = 0; i < count; i++)
         ((lapse_host_frame *)(record + 1))[i] = frames[i];
     publish(thread, record, count * sizeof *frames);

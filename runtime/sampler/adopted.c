@@ -48,7 +48,7 @@ static void reset_in_child(adopted_thread *thread)
 {
     pulse_reset_in_child(&thread->pulse);
     thread->clock = 0;
-    thread->rest_until_cpu_ns = thread->kernel_ns = 0;
+    thread->rest_until_cpu_ns = thread->filling_since_cpu_ns = thread->kernel_ns = 0;
     if (thread != adopted_self) {
         unlist(thread);
         free_thread(thread);
@@ -117,10 +117,20 @@ static lapse_status prepare(adopted_thread *thread, const char *name)
     return name ? names_set(NAMES_OF_THREADS, thread->id, name) : LAPSE_OK;
 }
 
+static bool ask_for_visits(void)
+{
+    lock_take(LOCK_SAMPLER);
+    const bool will_come = sampler_ask_for_visits();
+    lock_drop(LOCK_SAMPLER);
+    return will_come;
+}
+
 lapse_status lapse_thread_adopt(const char *name, lapse_safe_point_request *request, void *data)
 {
     if (thread_is_adopted || thread_self)
         return LAPSE_ERROR_STATE;
+    if (!request && !ask_for_visits())
+        return LAPSE_ERROR_SYSTEM;
     code_prepare();
     adopted_thread *thread = calloc(1, sizeof *thread);
     if (!thread)
@@ -181,6 +191,18 @@ lapse_status lapse_thread_rest(uint64_t nanoseconds)
     return LAPSE_OK;
 }
 
+static void read_own_queue(adopted_thread *thread)
+{
+    tick now;
+    const int saved_errno = errno;
+    thread->needs_reading = false;
+    lock_take(LOCK_SAMPLER);
+    if (sampler_tick(&now) && thread->clock)
+        ledger_read(thread, &now);
+    lock_drop(LOCK_SAMPLER);
+    errno = saved_errno;
+}
+
 lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_t count)
 {
     if ((count && !frames) || count > LAPSE_MOST_HOST_FRAMES)
@@ -188,5 +210,7 @@ lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_t count)
     if (!adopted_self || !adopted_self->request)
         return LAPSE_ERROR_STATE;
     adopted_queue_frames(adopted_self, frames, count);
+    if (adopted_self->needs_reading && !adopted_self->is_in_handler)
+        read_own_queue(adopted_self);
     return LAPSE_OK;
 }

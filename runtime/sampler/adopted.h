@@ -1,5 +1,6 @@
 /* The record of an adopted thread: one whose host promises nothing, so that the sampler never signals it.
- * Its own clocks do (pulse.h), and the handler queues stacks for whoever next holds LOCK_SAMPLER. */
+ * Its own clocks do (pulse.h), and the handler queues stacks for whoever next holds LOCK_SAMPLER.
+ * A thread that has safe points reads its own queue there, and so needs no sampler thread in CPU mode. */
 #ifndef LAPSE_SAMPLER_ADOPTED_H
 #define LAPSE_SAMPLER_ADOPTED_H
 
@@ -15,14 +16,14 @@ typedef enum {
 } queued_kind;
 
 /* A stack's record is followed by its entries and perhaps a copy of the rest; the other kind by its frames.
- */
+ * That kind has a `cpu_ns` only if the latest stack must stand for the time up to then. */
 typedef struct {
     uint32_t size, kind;
     uint64_t count, cpu_ns;
     mailbox box;
 } queued_record;
 
-enum { QUEUE_BYTES = 2 << 20, QUEUE_BUSY = 1 };
+enum { QUEUE_BYTES = 16 << 20, QUEUE_BUSY = 1 };
 
 /* `queue_end` is where the next record goes. The thread sets QUEUE_BUSY in it while it writes, which also
  * keeps its own handler out, and publishes a record by storing the new end. The reader, having read all,
@@ -40,6 +41,10 @@ typedef struct adopted_thread {
     atomic_bool requests_in_waits, awaits_frames;
 
     /* The thread's own. */
+    /* When the queue was last found emptied, and where the latest stack went. */
+    uint64_t filling_since_cpu_ns;
+    size_t latest_start;
+    volatile bool is_in_handler, is_thinning, needs_reading;
     uint64_t missed_pulses, rest_until_cpu_ns, kernel_ns;
 
     /* Under LOCK_SAMPLER. */

@@ -8,19 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A thread that is off the CPU for less than this part of the time is not asked why. */
-enum { HELD_BACK_PART = 8 };
 enum { SYSTEM_NAME_BYTES = 16 };
 
 typedef struct ledger {
     size_t read_until;
-    uint64_t stacks, stacks_at_visit;
+    uint64_t stacks;
     bool follows_name;
 
     /* On a CPU. */
     dues dues;
     kept_stack latest, latest_in_kernel;
-    store unjoined; /* the samples that await the host's frames */
+    /* The samples that await the host's frames. That of `latest` is nearly always the only one. */
+    int64_t latest_units;
+    uint64_t latest_ns;
+    store unjoined;
+    bool has_unjoined;
     bool latest_is_unjoined, blocked_is_unjoined;
 
     /* Off it, in wall-clock mode. `away_state` is LAPSE_STATE_RUNNING unless the thread was last seen off. */
@@ -29,8 +31,7 @@ typedef struct ledger {
     lapse_state away_state;
     kept_stack blocked;
 
-    uint64_t visited_ns;
-    bool is_held_back;
+    uint64_t held_back_ns; /* in CPU mode, as far as it has been counted */
 } ledger;
 
 ledger *ledger_new(bool follows_name)
@@ -63,6 +64,7 @@ static void charge(const adopted_thread *thread, store *into, const lapse_stack 
     if (units <= 0)
         return;
     store_add(into, &sample, time_ns, NULL, stack);
+    thread->ledger->has_unjoined |= into != now->store;
     if (state == LAPSE_STATE_RUNNING)
         into->stats.hosted_ns += sample.weight;
 }
@@ -76,6 +78,14 @@ void ledger_follow_name(const adopted_thread *thread)
 
 /* ---- Time on a CPU ---- */
 
+static void charge_latest(const adopted_thread *thread, const tick *now)
+{
+    ledger *self = thread->ledger;
+    charge(thread, self->latest_is_unjoined ? &self->unjoined : now->store, &self->latest.stack,
+           LAPSE_STATE_RUNNING, self->latest_units, self->latest_ns, now);
+    self->latest_units = 0;
+}
+
 static void read_stack(const adopted_thread *thread, queued_record *record, const tick *now)
 {
     static lapse_entry entries[STACK_ENTRY_LIMIT];
@@ -86,6 +96,7 @@ static void read_stack(const adopted_thread *thread, queued_record *record, cons
         walk->entries = memcpy(entries, walk->entries, count * sizeof *entries);
     }
     mailbox_take(&record->box);
+    charge_latest(thread, now);
     kept_stack_set(&self->latest, walk, false);
     self->latest_is_unjoined = thread->request;
     if (record->kind == QUEUED_TICK_STACK && thread->clock == LAPSE_CLOCK_PERF && !thread->request)
@@ -96,30 +107,51 @@ static void read_stack(const adopted_thread *thread, queued_record *record, cons
     self->stacks++;
     now->store->stats.stacks_walked += units > 0;
     now->store->stats.clocks |= thread->clock;
-    charge(thread, thread->request ? &self->unjoined : now->store, &self->latest.stack, LAPSE_STATE_RUNNING,
-           units, record->box.filled_ns, now);
+    self->latest_units = units;
+    self->latest_ns = record->box.filled_ns;
+    if (!thread->request)
+        charge_latest(thread, now);
 }
 
-static void join_frames(const adopted_thread *thread, const lapse_host_frame *frames, size_t count,
-                        const tick *now)
+static void join_earlier_samples(const adopted_thread *thread, const lapse_host_frame *frames, size_t count,
+                                 const tick *now)
 {
     static kept_stack joined;
     ledger *self = thread->ledger;
-    if (self->latest_is_unjoined)
-        join_stacks(&self->latest, &self->latest.stack, frames, count);
-    if (self->blocked_is_unjoined)
-        join_stacks(&self->blocked, &self->blocked.stack, frames, count);
-    self->latest_is_unjoined = self->blocked_is_unjoined = false;
     lapse_snapshot *waiting = snapshot_of(&self->unjoined, now->interval_ns);
-    for (size_t i = 0; waiting && i < waiting->sample_count; i++) {
+    if (!waiting)
+        return;
+    for (size_t i = 0; i < waiting->sample_count; i++) {
         const lapse_sample *sample = &waiting->samples[i];
         join_stacks(&joined, &waiting->stacks[sample->stack], frames, count);
         charge(thread, now->store, &joined.stack, sample->state, (int64_t)(sample->weight / now->interval_ns),
                sample->time_ns, now);
     }
-    if (waiting)
-        store_clear(&self->unjoined);
+    store_clear(&self->unjoined);
+    self->has_unjoined = false;
     lapse_snapshot_free(waiting);
+}
+
+static void join_frames(const adopted_thread *thread, const lapse_host_frame *frames, size_t count,
+                        const tick *now)
+{
+    ledger *self = thread->ledger;
+    if (self->has_unjoined)
+        join_earlier_samples(thread, frames, count, now);
+    if (self->latest_is_unjoined)
+        join_stacks(&self->latest, &self->latest.stack, frames, count);
+    if (self->blocked_is_unjoined)
+        join_stacks(&self->blocked, &self->blocked.stack, frames, count);
+    self->latest_is_unjoined = self->blocked_is_unjoined = false;
+    charge_latest(thread, now);
+}
+
+static void read_frames(const adopted_thread *thread, const queued_record *record, const tick *now)
+{
+    ledger *self = thread->ledger;
+    if (record->cpu_ns)
+        self->latest_units += dues_weigh(&self->dues, record->cpu_ns, 0, now->interval_ns);
+    join_frames(thread, (const lapse_host_frame *)(record + 1), record->count, now);
 }
 
 /* Passes over the records if `now` is null. */
@@ -130,7 +162,7 @@ static void read_queue(adopted_thread *thread, const tick *now)
     while (now && self->read_until < end) {
         queued_record *record = (queued_record *)(thread->queue + self->read_until);
         if (record->kind == QUEUED_HOST_FRAMES)
-            join_frames(thread, (const lapse_host_frame *)(record + 1), record->count, now);
+            read_frames(thread, record, now);
         else
             read_stack(thread, record, now);
         self->read_until += record->size;
@@ -211,20 +243,15 @@ static void follow_waits(adopted_thread *thread, const tick *now)
     self->away_state = look_at(thread, now);
 }
 
-/* Tells a thread that a busy machine holds back from one that waits. An idle one is left alone. */
-static void follow_contention(const adopted_thread *thread, bool has_run, const tick *now)
+/* Tells a thread that a busy machine holds back from one that waits. */
+static void count_time_held_back(const adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
-    if (!has_run && !self->is_held_back)
-        return;
-    const uint64_t since_ns = self->looked_ns;
-    self->away_ns = 0;
-    count_time_away(thread, now);
-    bool was_long_away = self->away_ns > (int64_t)(now->now_ns - since_ns) / HELD_BACK_PART;
-    target_status status = was_long_away ? target_observe(thread->pulse.target) : TARGET_UNKNOWN;
-    self->is_held_back = status == TARGET_READY || status == TARGET_DISPLACED;
-    if (self->is_held_back && since_ns >= self->visited_ns)
-        now->store->stats.hosted_ns += (uint64_t)self->away_ns;
+    const uint64_t total_ns = now->mode == LAPSE_MODE_CPU ? pulse_held_back_ns(&thread->pulse) : 0;
+    if (total_ns > self->held_back_ns) {
+        now->store->stats.hosted_ns += total_ns - self->held_back_ns;
+        self->held_back_ns = total_ns;
+    }
 }
 
 /* ---- Events ---- */
@@ -236,7 +263,9 @@ void ledger_begin(adopted_thread *thread, const tick *now)
     read_queue(thread, NULL);
     store_clear(&self->unjoined);
     self->latest.stack = self->latest_in_kernel.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
-    self->latest_is_unjoined = self->blocked_is_unjoined = false;
+    self->has_unjoined = self->latest_is_unjoined = self->blocked_is_unjoined = false;
+    self->latest_units = 0;
+    self->held_back_ns = pulse_held_back_ns(&thread->pulse);
     self->looked_ns = now->now_ns;
     self->looked_cpu_ns = target_cpu_ns(thread->pulse.target);
     self->away_ns = (int64_t)(hash_add(thread->id, now->now_ns) % now->interval_ns);
@@ -244,24 +273,26 @@ void ledger_begin(adopted_thread *thread, const tick *now)
     self->away_state = LAPSE_STATE_RUNNING;
 }
 
-void ledger_visit(adopted_thread *thread, const tick *now)
+void ledger_read(adopted_thread *thread, const tick *now)
 {
-    const uint64_t before = thread->ledger->stacks_at_visit;
+    const uint64_t before = thread->ledger->stacks;
     read_queue(thread, now);
-    thread->ledger->stacks_at_visit = thread->ledger->stacks;
     /* Threads name themselves early, so the name is read again only when the samples have doubled. */
     if ((before ^ thread->ledger->stacks) > before)
         ledger_follow_name(thread);
+}
+
+void ledger_visit(adopted_thread *thread, const tick *now)
+{
+    ledger_read(thread, now);
     if (now->mode == LAPSE_MODE_WALL)
         follow_waits(thread, now);
-    else
-        follow_contention(thread, thread->ledger->stacks != before, now);
-    thread->ledger->visited_ns = now->now_ns;
 }
 
 void ledger_flush(adopted_thread *thread, const tick *now)
 {
     read_queue(thread, now);
+    count_time_held_back(thread, now);
     if (thread->ledger->away_state != LAPSE_STATE_RUNNING)
         pay_time_away(thread, now);
 }
@@ -273,6 +304,7 @@ void ledger_end(adopted_thread *thread, const tick *now)
     join_frames(thread, NULL, 0, now);
     if (thread == adopted_self)
         ledger_follow_name(thread);
+    count_time_held_back(thread, now);
     count_time_away(thread, now);
     if (now->mode == LAPSE_MODE_WALL)
         pay_time_away(thread, now);

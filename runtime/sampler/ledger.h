@@ -14,6 +14,8 @@ void ledger_follow_name(const adopted_thread *thread);
 
 /* Forgets what was not stored yet, and counts time from here. */
 void ledger_begin(adopted_thread *thread, const tick *now);
+/* Stores what is queued. */
+void ledger_read(adopted_thread *thread, const tick *now);
 /* Stores what is queued. In wall-clock mode it also looks for a wait. Only the sampler thread calls it. */
 void ledger_visit(adopted_thread *thread, const tick *now);
 /* Stores what is queued, and the time so far in a wait. */

@@ -2,6 +2,9 @@
 #include "runtime/sampler/pulse.h"
 #include "runtime/sampler/system.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 bool pulse_open(pulse *self)
@@ -36,4 +39,17 @@ void pulse_stop(pulse *self)
     system_unmap(self->perf_page, (size_t)getpagesize());
     self->perf_page = NULL;
     target_watch(self->target, 0);
+}
+
+/* The file has the time on a CPU, the time waiting for one, and a count. */
+uint64_t pulse_held_back_ns(const pulse *self)
+{
+    char text[96];
+    snprintf(text, sizeof text, "/proc/self/task/%d/schedstat", self->system_id);
+    FILE *file = fopen(text, "rce");
+    if (!file)
+        return 0;
+    const char *second = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    fclose(file);
+    return second ? strtoull(second, NULL, 10) : 0;
 }

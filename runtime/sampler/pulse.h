@@ -26,4 +26,7 @@ void pulse_reset_in_child(pulse *self);
 lapse_clock pulse_start(pulse *self, uint64_t interval_ns);
 void pulse_stop(pulse *self);
 
+/* How long the thread has waited for a CPU in all, or zero if the system does not say. */
+uint64_t pulse_held_back_ns(const pulse *self);
+
 #endif

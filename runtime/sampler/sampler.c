@@ -31,7 +31,7 @@ static uint64_t ticks_served, last_cost_ns;
 static uint64_t dozes_until; /* the ticks before this one need no visit */
 static bool is_crowded;
 static meter_pool ended_threads;
-static bool has_sampler_thread;
+static bool has_sampler_thread, wants_visits;
 static void (*listener)(sampler_event, const tick *);
 
 store *sampler_store(lapse_store which)
@@ -245,10 +245,23 @@ static void suspend(void)
     for_each_thread(track_end, &now);
 }
 
-bool sampler_start(lapse_mode new_mode)
+/* It starts only when it has work, since a second thread makes malloc and stdio take their locks for good. */
+static bool have_sampler_thread(void)
 {
     has_sampler_thread = has_sampler_thread || timer_thread_start(run_sampler_thread);
-    if (!has_sampler_thread || !signals_enable())
+    return has_sampler_thread;
+}
+
+bool sampler_ask_for_visits(void)
+{
+    wants_visits = true;
+    return !sampling || have_sampler_thread();
+}
+
+bool sampler_start(lapse_mode new_mode)
+{
+    const bool needs_thread = threads.count || wants_visits || new_mode == LAPSE_MODE_WALL;
+    if ((needs_thread && !have_sampler_thread()) || !signals_enable())
         return false;
     mode = new_mode;
     resume();
@@ -328,7 +341,8 @@ void sampler_forget(void)
 lapse_status sampler_add_thread(sampled_thread *thread)
 {
     lock_take(LOCK_SAMPLER);
-    thread->position = table_append(&threads, &thread);
+    const bool can_be_visited = !sampling || have_sampler_thread();
+    thread->position = can_be_visited ? table_append(&threads, &thread) : TABLE_NONE;
     bool added = thread->position != TABLE_NONE;
     if (added && sampling) {
         const tick now = tick_now();
@@ -337,7 +351,7 @@ lapse_status sampler_add_thread(sampled_thread *thread)
             timer_wake();
     }
     lock_drop(LOCK_SAMPLER);
-    return added ? LAPSE_OK : LAPSE_ERROR_MEMORY;
+    return added ? LAPSE_OK : can_be_visited ? LAPSE_ERROR_MEMORY : LAPSE_ERROR_SYSTEM;
 }
 
 void sampler_remove_thread(sampled_thread *thread)

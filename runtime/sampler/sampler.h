@@ -43,5 +43,7 @@ typedef enum {
 
 /* Whoever keeps threads that are not on the sampler's list hears of all that is done to those that are. */
 void sampler_listen(void (*on_event)(sampler_event event, const tick *now));
+/* Without this call SAMPLER_VISIT may never come in CPU mode. False, with errno, if it cannot. */
+bool sampler_ask_for_visits(void);
 
 #endif

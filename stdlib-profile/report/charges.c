@@ -51,6 +51,16 @@ static bool is_arithmetic(const report *self, index_span frames, size_t position
     return is_operator;
 }
 
+/* An interpreter that the library was not linked into is known by the frame that holds an interpreted one. */
+static const char *interpreter_file(const report *self, index_span frames, size_t position)
+{
+    const lapse_source_frame *all = self->profile->frames.items;
+    size_t holder = position;
+    while (holder < frames.count && all[frames.items[holder]].interpreted)
+        holder++;
+    return holder > position && holder < frames.count ? all[frames.items[holder]].file : "";
+}
+
 static uint32_t callee_of(const report *self, index_span frames, size_t position)
 {
     const lapse_source_frame *all = self->profile->frames.items;
@@ -58,8 +68,10 @@ static uint32_t callee_of(const report *self, index_span frames, size_t position
         if (is_hosted_library(&all[frames.items[i]]))
             return is_arithmetic(self, frames, i) ? NO_INDEX : self->function_labels[frames.items[i]];
     /* The runtime's own C functions are only the way there. */
+    const char *interpreter = interpreter_file(self, frames, position);
     for (size_t i = position; i-- > 0;)
-        if (!all[frames.items[i]].library && all[frames.items[i]].file[0])
+        if (!all[frames.items[i]].library && all[frames.items[i]].file[0] &&
+            strcmp(all[frames.items[i]].file, interpreter) != 0)
             return self->function_labels[frames.items[i]];
     return NO_INDEX;
 }

@@ -93,9 +93,32 @@ START_TEST(a_rest_takes_no_stack_and_loses_no_time)
 }
 END_TEST
 
+OWN_FRAME void work_under_a_large_frame(void)
+{
+    volatile char bytes[400 * 1024];
+    bytes[0] = 0;
+    for (int i = 0; i < 4; i++)
+        work();
+    bytes[1] = bytes[0];
+}
+
+/* No rule is known yet, so each sample copies the frame, and forty of them would fill the queue. */
+START_TEST(a_long_call_keeps_its_time_though_nobody_reads_the_queue)
+{
+    start(LAPSE_MODE_CPU, NULL);
+    work_under_a_large_frame();
+    expect(LAPSE_OK, lapse_frames_supply(&(lapse_host_frame){function_named("caller"), 1, 0}, 1));
+    work();
+    expect(LAPSE_OK, lapse_stop());
+    ck_assert_double_eq_tol(milliseconds_in(" caller:1 * work_under_a_large_frame work *"), 4 * WORK_MS,
+                            CLOCK_SLACK_MS);
+}
+END_TEST
+
 void add_supply_tests(TCase *tests)
 {
     tcase_add_test(tests, a_boundary_keeps_frames_on_their_side_and_drops_those_that_were_not_running);
     tcase_add_test(tests, a_wait_gets_the_frames_that_follow_it);
+    tcase_add_test(tests, a_long_call_keeps_its_time_though_nobody_reads_the_queue);
     tcase_add_test(tests, a_rest_takes_no_stack_and_loses_no_time);
 }

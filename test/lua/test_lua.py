@@ -134,6 +134,23 @@ class Lua(ScratchCase):
                              ("coroutine.wrap", "doze", "host.sleep"), ("main chunk (app.lua:7)", "read"))
             self.assertEqual(stacks.through("brief", "[foreign"), 0, stacks.counts)
 
+    def test_a_metamethod_is_inside_the_native_call_that_runs_it(self):
+        self.script("""local t = setmetatable({}, {__index = function() spin(0.1) end})
+            local function user() return t.absent + 1 end
+            pcall(user)""", "-l", "lapse.auto", LAPSE_OUTPUT="out.pb.gz")
+        run([LAPSE, "report", "--C", "-o", self.scratch / "out.folded", self.scratch / "out.pb.gz"])
+        self.assert_most(Stacks(self.scratch / "out.folded"), ("user", "(function at", "__index", "spin"))
+
+    def test_the_summary_does_not_take_the_interpreter_for_a_callee(self):
+        outcome = self.script("""local t, stop = {}, os.clock() + 0.1
+            while os.clock() < stop do for i = 1, 100000 do t[0.5] = t[1.5] or i end end""", "-l", "lapse.auto")
+        self.assertRegex(outcome.errors, r"main chunk +app.lua +interpreted code")
+
+    def test_cpu_time_is_sampled_without_a_second_thread(self):
+        outcome = self.script("spin(0.05) print(io.open('/proc/self/status'):read('a'):match('Threads:%s*(%d+)'))",
+                              "-l", "lapse.auto")
+        self.assertEqual(outcome.output, "1\n")
+
     def test_a_program_with_a_hook_has_lua_frames(self):
         stacks = self.stacks("""local many = {} for i = 1, 100000 do many[i] = i end
             local function lines() spin(0.1) end
