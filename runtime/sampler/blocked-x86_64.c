@@ -180,19 +180,26 @@ static bool may_push_arguments(uintptr_t call, uintptr_t body)
     return false;
 }
 
-/* The first record above the room is the frame's own, unless a stale one may come before it. */
+/* The first record above the room is the frame's own, even if its call went to a function that jumped here.
+ * Where stale ones may come first, only one record must be able to lead here, and it must be known to if it
+ * is not the first. */
 static uintptr_t record_above(uintptr_t low, uintptr_t function, bool may_be_stale)
 {
     uintptr_t found = 0;
+    bool is_first = true;
     low = (low + RECORD_BYTES - 1) & -(uintptr_t)RECORD_BYTES;
-    for (uintptr_t record = low; record < low + PUSHED_BYTES && (may_be_stale || !found);
-         record += RECORD_BYTES) {
-        uintptr_t callee = callee_before(word_at(record + WORD_BYTES));
-        if (callee != UNKNOWN_CALLEE && !leads_to(callee, function))
+    for (uintptr_t record = low; record < low + PUSHED_BYTES; record += RECORD_BYTES) {
+        const uintptr_t callee = callee_before(word_at(record + WORD_BYTES));
+        if (callee == NO_CALL)
             continue;
-        if (found)
-            return 0;
-        found = record;
+        if (!may_be_stale)
+            return record;
+        if (callee == UNKNOWN_CALLEE || leads_to(callee, function)) {
+            if (found || (callee == UNKNOWN_CALLEE && !is_first))
+                return 0;
+            found = record;
+        }
+        is_first = false;
     }
     return found;
 }

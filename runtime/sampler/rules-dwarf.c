@@ -254,6 +254,18 @@ static bool read_step(const probe *self, unw_cursor_t *cursor, unwind_rule *rule
     return true;
 }
 
+/* makecontext plants the start of a function as the return address of a coroutine's first frame. What comes
+ * before that is padding, where a true return address would follow a call. */
+static bool precedes_planted_return(probe *self)
+{
+    const uintptr_t next = self->address + 1;
+    address_range function;
+    uint8_t call[CPU_CALL_BYTES];
+    return rules_function_extent(self->code, next, &function) && function.low == next &&
+           !rules_function_extent(self->code, self->address, &function) &&
+           read_data(self, next - sizeof call, call, sizeof call) && !cpu_call_target(call, next);
+}
+
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
     /* LOCK_CODE guards these, which a crash handler's small stack might not hold. */
@@ -263,9 +275,10 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
     if (!address_space || !code->unwind_data || unw_init_remote(&cursor, address_space, &self) != 0)
         return false;
     int stepped = unw_step(&cursor);
-    if (stepped == 0)
+    const bool is_root = stepped == 0 || (stepped < 0 && precedes_planted_return(&self));
+    if (is_root)
         rule->flags = RULE_ROOT;
-    return stepped == 0 || (stepped > 0 && read_step(&self, &cursor, rule));
+    return is_root || (stepped > 0 && read_step(&self, &cursor, rule));
 }
 
 bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent)

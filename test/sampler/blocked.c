@@ -73,8 +73,8 @@ FRAME void with_pushed_arguments(void)
     KEEP_FRAME_POINTER();
 }
 
-/* From PUSHING on, a stale record may leave the caller in doubt. From VARYING on, only a direct call shows.
- */
+/* From PUSHING on, a stale record or an indirect call may leave the caller in doubt. From VARYING on, a stale
+ * record would be taken for that of an indirect call, so the two are not tried together. */
 enum { PUSHING = 2, VARYING, SHAPES = 5 };
 
 static action *volatile const shapes[SHAPES] = {with_fixed_frame, with_large_frame, with_pushed_arguments,
@@ -165,7 +165,7 @@ START_TEST(a_frame_that_needs_the_frame_pointer_leads_to_its_true_caller_or_to_n
         const lapse_stack stack = stack_of_blocked(indirectly, stale_depths[i]);
         ck_assert_int_eq(stack_find(&stack, names[shape]), 1);
         ck_assert_int_eq(stack_find(&stack, "descend"), -1);
-        if (stack.length > 2 || shape < PUSHING || !(is_hidden || stale_depths[i])) {
+        if (stack.length > 2 || shape < PUSHING || !(indirectly || stale_depths[i])) {
             ck_assert_int_eq(stack_find(&stack, indirectly ? "call_indirectly" : "call_directly"), 2);
             ck_assert_int_eq(stack.end, LAPSE_END_ROOT);
         }

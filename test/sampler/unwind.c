@@ -16,6 +16,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <ucontext.h>
 
 enum { ROOM = 512 };
 
@@ -131,6 +132,20 @@ START_TEST(a_signed_return_address_is_followed)
     call_with_signed_return(take_stack);
     ck_assert_str_eq(spelled(2), "take_stack call_with_signed_return ");
     ck_assert(taken.end == LAPSE_END_ROOT && stack_find(&taken, "srunner_run_tagged") > 0);
+}
+END_TEST
+
+START_TEST(a_coroutine_that_was_not_declared_reaches_its_root)
+{
+    static char stack[1 << 17];
+    static ucontext_t caller, coroutine;
+    require(getcontext(&coroutine) == 0);
+    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, take_stack, 0);
+    require(swapcontext(&caller, &coroutine) == 0);
+    ck_assert_str_eq(spelled(1), "take_stack ");
+    ck_assert(taken.length == 2 && taken.end == LAPSE_END_ROOT);
 }
 END_TEST
 
@@ -415,6 +430,7 @@ Suite *test_suite(void)
     tcase_add_test(calls, a_library_that_replaces_another_gets_its_own_rules_and_name);
     tcase_add_test(calls, a_library_that_is_loaded_again_elsewhere_is_other_code);
     tcase_add_checked_fixture(signals, attach_main, NULL);
+    tcase_add_test(signals, a_coroutine_that_was_not_declared_reaches_its_root);
     tcase_add_test(signals, a_walk_crosses_from_an_alternate_stack);
     tcase_add_test(signals, a_call_to_a_wild_address_shows_its_caller);
     tcase_add_test(signals, every_instruction_reaches_the_root);
