@@ -98,9 +98,10 @@ bool lease_serve(sampled_thread *thread, const cpu_registers *registers, cpu_lan
     }
     uint64_t clock_ns = system_own_cpu_ns(), ticks = ticks_run(self, now_ns, clock_ns);
     set_alarms(self, now_ns, clock_ns);
-    if (ticks) {
+    if (ticks || self->mode == LAPSE_MODE_WALL) {
         note_landing(self, landing);
-        slot->ticks = ticks;
+        slot->count = self->next_tick;
+        slot->ticks_run = ticks;
         slot->clock_ns = clock_ns;
         self->filled++;
         capture_into(&slot->box, thread, registers);

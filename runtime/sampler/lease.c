@@ -14,7 +14,7 @@ static bool open_slots(lease *self)
     return true;
 }
 
-bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns)
+bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns, lapse_mode mode)
 {
     if (self->armed)
         return false;
@@ -23,7 +23,7 @@ bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64
         return false;
     self->plan = *plan;
     self->origin_ns = origin_ns;
-    self->next_tick = 0;
+    self->mode = mode;
     self->status = LEASE_OFFERED;
     return true;
 }

@@ -11,6 +11,7 @@
 #define LAPSE_SAMPLER_LEASE_H
 
 #include "runtime/sampler/capture.h"
+#include "runtime/sampler/lapse.h"
 #include "runtime/sampler/schedule.h"
 #include "runtime/sampler/signals.h"
 
@@ -24,8 +25,10 @@ enum { LEASE_ALARMS = 2, LEASE_SLOTS = 16 };
 typedef enum { LEASE_NONE, LEASE_OFFERED, LEASE_HELD } lease_status;
 
 typedef struct {
-    mailbox box;
-    uint64_t ticks, clock_ns; /* that the thread ran for, and its CPU clock; published with the box */
+    mailbox box;        /* publishes the rest */
+    uint64_t count;     /* the schedule's ticks so far */
+    uint64_t ticks_run; /* of those since the last slot, the ones at which the thread had a CPU */
+    uint64_t clock_ns;  /* its CPU clock */
 } lease_slot;
 
 /* The sampler offers, and the handler of its next request accepts. Either side may end the lease by storing
@@ -39,13 +42,13 @@ typedef struct {
 
     schedule plan;
     uint64_t origin_ns; /* when the schedule's time was zero */
+    lapse_mode mode;
     atomic_bool has_alarms;
     alarm_id alarms[LEASE_ALARMS];
     lease_slot *slots;
     unsigned filled, taken;
 
-    _Atomic uint64_t next_tick;
-    uint64_t first_unset_tick;
+    uint64_t next_tick, first_unset_tick;
     uint64_t seen_ns, seen_clock_ns; /* when the handler last ran */
 } lease;
 
@@ -56,7 +59,8 @@ extern atomic_bool lease_sampler_dozes;
 /* ---- The sampler's half ---- */
 
 /* False if the system has no alarms, memory is short, or the thread has not given up an earlier lease. */
-bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns);
+bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns,
+                 lapse_mode mode);
 /* The oldest full slot, or null. The caller empties it and then gives it back. */
 lease_slot *lease_full_slot(lease *self);
 void lease_return_slot(lease *self);

@@ -91,10 +91,15 @@ static observation observe_cpu(observer *self, const sampled_thread *thread, uin
     return seen;
 }
 
+static bool is_stopped(const sampled_thread *thread, const tick *now)
+{
+    return now->collector && now->collector != thread;
+}
+
 static observation observe_wall(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,
                                 const tick *now)
 {
-    bool stopped = now->collector && now->collector != thread;
+    bool stopped = is_stopped(thread, now);
     if (word_is_wait(word) || (stopped && word_is_hosted(word)))
         return (observation){.other = ticks,
                              .other_state = stopped ? LAPSE_STATE_COLLECTOR : word_state(word)};
@@ -116,11 +121,22 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
     return (now->mode == LAPSE_MODE_WALL ? observe_wall : observe_cpu)(self, thread, word, ticks, now);
 }
 
-observation observe_leased(observer *self, uint64_t ticks, uint64_t clock_ns, const tick *then)
+observation observe_leased(observer *self, const lease_slot *slot, uint64_t ticks, const tick *then)
 {
-    meter_read(&self->meter, clock_ns);
+    bool wall = then->mode == LAPSE_MODE_WALL;
+    meter_read(&self->meter, slot->clock_ns);
     self->looked_ns = then->now_ns;
-    return (observation){.running = meter_charge_running(&self->meter, ticks, UINT64_MAX, then->interval_ns)};
+    self->status = TARGET_UNKNOWN;
+    uint64_t limit = wall ? ticks : UINT64_MAX;
+    uint64_t running =
+        slot->ticks_run ? meter_charge_running(&self->meter, slot->ticks_run, limit, then->interval_ns) : 0;
+    return (observation){
+        .running = running, .other = wall ? ticks - running : 0, .other_state = LAPSE_STATE_RUNNABLE};
+}
+
+bool observe_is_runnable(observer *self, const sampled_thread *thread, const tick *now)
+{
+    return !is_stopped(thread, now) && state_off_cpu(self, thread, self->word) == LAPSE_STATE_RUNNABLE;
 }
 
 observation observe_at_end(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,

@@ -31,8 +31,10 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
 /* For ticks that were due when sampling of the thread ends. */
 observation observe_at_end(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,
                            const tick *now);
-/* For ticks that a thread with a lease ran for, up to a time at which its CPU clock showed `clock_ns`. */
-observation observe_leased(observer *self, uint64_t ticks, uint64_t clock_ns, const tick *then);
+/* For the ticks up to a stack that a thread with a lease took. */
+observation observe_leased(observer *self, const lease_slot *slot, uint64_t ticks, const tick *then);
+/* Whether such a thread lacks nothing but a CPU. Only the sampler thread calls it. */
+bool observe_is_runnable(observer *self, const sampled_thread *thread, const tick *now);
 /* Wall-clock ticks judged by the state word alone. */
 observation observation_of_word(uint64_t word, uint64_t ticks);
 

@@ -156,7 +156,7 @@ static uint64_t visit(const tick *now, throttle *work, uint64_t *cpu_ns)
     announce(SAMPLER_VISIT, now);
     count_ticks(now);
     now->store->stats.ticks++;
-    is_crowded = mode == LAPSE_MODE_CPU && threads.count && timer_is_crowded();
+    is_crowded = threads.count && timer_is_crowded();
     uint64_t cost = system_own_cpu_ns() - *cpu_ns;
     *cpu_ns += cost;
     now->store->stats.sampler_cpu_ns += cost;
@@ -180,11 +180,12 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
 
 static void sleep_until_fair_moment(uint64_t wake_ns)
 {
-    timer_sleep_until(wake_ns);
-    uint64_t now_ns = system_now_ns();
-    uint64_t detour = schedule_detour_ns(&plan, later(wake_ns, resumed_ns) + timer_coarseness_ns, now_ns);
-    if (detour && sampling)
-        timer_sleep_until(now_ns + detour);
+    for (int detours = 0; wake_ns; detours++) {
+        timer_sleep_until(wake_ns);
+        uint64_t now_ns = system_now_ns(), expected_ns = later(wake_ns, resumed_ns) + timer_coarseness_ns;
+        uint64_t detour = schedule_detour_ns(&plan, expected_ns, now_ns, is_crowded, detours);
+        wake_ns = detour && sampling && !lease_sampler_dozes ? now_ns + detour : 0;
+    }
 }
 
 static void run_sampler_thread(void)

@@ -18,10 +18,11 @@ uint64_t schedule_time_of(const schedule *self, uint64_t tick);
 /* The number of ticks up to and including a time. */
 uint64_t schedule_ticks_until(const schedule *self, uint64_t time_ns);
 
-/* How much longer to sleep, after waking at `now_ns` for a tick that was due at `due_ns`. A sampler that had
- * to wait for a CPU gets one at the kernel's tick or when another thread blocks, which is no random moment
- * of the program's. */
-uint64_t schedule_detour_ns(const schedule *self, uint64_t due_ns, uint64_t now_ns);
+/* How much longer to sleep, after waking at `now_ns` in place of `due_ns`, with `detours` taken for this tick
+ * already. A sampler that had to wait for a CPU gets one at the kernel's tick or when another thread enters
+ * the scheduler, which is no random moment of the program's. */
+uint64_t schedule_detour_ns(const schedule *self, uint64_t due_ns, uint64_t now_ns, bool is_crowded,
+                            int detours);
 
 /* Keeps some work to one part in `parts` of the time, after a burst of up to `credit_ns` / `parts`. */
 typedef struct {

@@ -173,20 +173,26 @@ static void take_answer(sampled_thread *thread, const tick *now)
         sites_watch(&self->sites, thread, true, now);
 }
 
+/* A thread with a lease may have served a tick that the sampler has yet to reach. */
+static uint64_t take_ticks(track *self, const tick *now)
+{
+    uint64_t first = self->ticks > now->dozed ? self->ticks : now->dozed;
+    self->ticks = first > now->count ? first : now->count;
+    return self->ticks - first;
+}
+
 static void take_leased(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
-    lease *lent = &thread->lease;
-    self->lent = lent->status != LEASE_NONE;
-    for (lease_slot *slot; (slot = lease_full_slot(lent)); lease_return_slot(lent)) {
+    self->lent = thread->lease.status != LEASE_NONE;
+    for (lease_slot *slot; (slot = lease_full_slot(&thread->lease)); lease_return_slot(&thread->lease)) {
         tick then = *now;
+        then.count = slot->count;
         then.now_ns = slot->box.filled_ns;
-        const observation seen = observe_leased(&self->observer, slot->ticks, slot->clock_ns, &then);
+        const observation seen = observe_leased(&self->observer, slot, take_ticks(self, &then), &then);
         owe(self, &seen, &then);
         take_stack(thread, &slot->box, &then);
     }
-    if (self->ticks < lent->next_tick)
-        self->ticks = lent->next_tick;
 }
 
 /* If the thread leaves meanwhile, the walk is worthless and the thread answers for itself. */
@@ -292,35 +298,31 @@ bool track_is_idle(const sampled_thread *thread, uint64_t until_ns)
     return !word_is_hosted(seen->word) && seen->word == thread->word && seen->next_look_ns >= until_ns;
 }
 
-/* A thread with a lease may have served a tick that the sampler has yet to reach. */
-static uint64_t take_ticks(track *self, const tick *now)
-{
-    uint64_t first = self->ticks > now->dozed ? self->ticks : now->dozed;
-    self->ticks = first > now->count ? first : now->count;
-    return self->ticks - first;
-}
-
 static bool wants_lease(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     if (__builtin_popcountll(thread->lease.landings) >= MANY_LANDINGS)
         self->calls_often_until_ns = now->now_ns + CALLER_NS;
-    return (now->is_crowded || now->now_ns < self->calls_often_until_ns) && now->mode == LAPSE_MODE_CPU &&
-           !now->selection && now->interval_ns >= SHORTEST_LEASED_INTERVAL_NS &&
-           now->now_ns >= self->pauses.rest_until_ns;
+    return (now->is_crowded || now->now_ns < self->calls_often_until_ns) && !now->selection &&
+           now->interval_ns >= SHORTEST_LEASED_INTERVAL_NS && now->now_ns >= self->pauses.rest_until_ns;
 }
 
-/* Returns whether the thread takes its own stack for this tick. */
+/* Returns whether the thread goes on taking its own stacks. In wall mode it counts the ticks that it misses
+ * as spent waiting for a CPU, so any other cause ends the lease. */
 static bool follow_lease(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     if (thread->lease.status != LEASE_HELD)
         return false;
-    take_ticks(self, now);
     sites_watch(&self->sites, thread, false, now);
-    if (!wants_lease(thread, now))
-        thread->lease.status = LEASE_NONE;
-    return true;
+    if (now->mode == LAPSE_MODE_CPU)
+        take_ticks(self, now);
+    bool is_held_up = now->count > self->ticks + 1 && !observe_is_runnable(&self->observer, thread, now);
+    if (wants_lease(thread, now) && !is_held_up)
+        return true;
+    thread->lease.status = LEASE_NONE;
+    take_leased(thread, now);
+    return false;
 }
 
 static void follow_foreign_call(sampled_thread *thread, uint64_t word, const observation *seen, bool is_new,
@@ -343,7 +345,7 @@ static void offer_lease(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     if (self->steady_visits >= STEADY_VISITS && !self->lent && wants_lease(thread, now))
-        self->lent = lease_offer(&thread->lease, thread->target, now->plan, now->origin_ns);
+        self->lent = lease_offer(&thread->lease, thread->target, now->plan, now->origin_ns, now->mode);
 }
 
 static observation observe_habits(sampled_thread *thread, uint64_t word, uint64_t ticks, const tick *now)

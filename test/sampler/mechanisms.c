@@ -49,9 +49,11 @@ START_TEST(a_late_sampler_leaves_the_phase_of_the_kernels_tick)
     const uint64_t period = MILLISECOND / 2 << _i;
     int in_first_tenth = 0;
     for (uint64_t now = SECOND; now < 41 * SECOND; now += 4 * MILLISECOND) {
-        require(schedule_detour_ns(&plan, now - 200 * MICROSECOND, now) == 0);
+        require(schedule_detour_ns(&plan, now - 200 * MICROSECOND, now, false, 0) == 0);
+        require(schedule_detour_ns(&plan, now - 200 * MICROSECOND, now, true, 1) > 0);
+        require(schedule_detour_ns(&plan, now - 3 * MILLISECOND, now, true, 10) == 0);
         in_first_tenth +=
-            (now + schedule_detour_ns(&plan, now - 3 * MILLISECOND, now)) % period < period / 10;
+            (now + schedule_detour_ns(&plan, now - 3 * MILLISECOND, now, false, 0)) % period < period / 10;
     }
     ck_assert_int_lt(abs(in_first_tenth - 1000), 120);
 }
