@@ -1,7 +1,22 @@
 #include "runtime/sampler/lease.h"
 #include "runtime/sampler/mailbox.h"
+#include "runtime/sampler/tick.h"
 
 #include <stdlib.h>
+
+/* A holder cannot rest until the sampler ends its lease, which rules out high rates. */
+enum { SHORTEST_INTERVAL_NS = 250000 };
+/* So many of 64 signals, landing after system calls, earn a thread leases for this long. */
+enum { MANY_LANDINGS = 3, CALLS_OFTEN_NS = 1000000000 };
+
+/* A holder would not notice that its name or task had left a selection. */
+bool lease_is_worthwhile(lease *self, const tick *now)
+{
+    if (__builtin_popcountll(self->landings) >= MANY_LANDINGS)
+        self->calls_often_until_ns = now->now_ns + CALLS_OFTEN_NS;
+    return (now->is_crowded || now->now_ns < self->calls_often_until_ns) && !now->selection &&
+           now->interval_ns >= SHORTEST_INTERVAL_NS;
+}
 
 static bool open_slots(lease *self)
 {
@@ -14,16 +29,16 @@ static bool open_slots(lease *self)
     return true;
 }
 
-bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns, lapse_mode mode)
+bool lease_offer(lease *self, const target *holder, const tick *now)
 {
     if (self->armed)
         return false;
     self->has_alarms = self->has_alarms || alarms_open(holder, self->alarms, LEASE_ALARMS);
     if (!self->has_alarms || !open_slots(self))
         return false;
-    self->plan = *plan;
-    self->origin_ns = origin_ns;
-    self->mode = mode;
+    self->plan = *now->plan;
+    self->origin_ns = now->origin_ns;
+    self->mode = now->mode;
     self->status = LEASE_OFFERED;
     return true;
 }

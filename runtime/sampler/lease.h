@@ -39,6 +39,7 @@ typedef struct {
     atomic_bool armed;
     /* One bit for each of the thread's latest signals: whether it landed at the end of a system call. */
     _Atomic uint64_t landings;
+    uint64_t calls_often_until_ns; /* always the sampler's */
 
     schedule plan;
     uint64_t origin_ns; /* when the schedule's time was zero */
@@ -58,9 +59,11 @@ extern atomic_bool lease_sampler_dozes;
 
 /* ---- The sampler's half ---- */
 
+struct tick;
+
+bool lease_is_worthwhile(lease *self, const struct tick *now);
 /* False if the system has no alarms, memory is short, or the thread has not given up an earlier lease. */
-bool lease_offer(lease *self, const target *holder, const schedule *plan, uint64_t origin_ns,
-                 lapse_mode mode);
+bool lease_offer(lease *self, const target *holder, const struct tick *now);
 /* The oldest full slot, or null. The caller empties it and then gives it back. */
 lease_slot *lease_full_slot(lease *self);
 void lease_return_slot(lease *self);

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-typedef struct {
+typedef struct tick {
     uint64_t count; /* the ticks so far, including any that the sampler slept through */
     uint64_t dozed; /* those before this one passed while each thread was idle or held a lease */
     uint64_t now_ns, interval_ns;

@@ -12,11 +12,9 @@ enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 5000000, DELIVERY_NS = 12000 };
 /* Time whose stack never came is charged to the latest one, up to this much. More than that has no stack. */
 enum { GUESS_LIMIT_NS = 10000000 };
 
-/* A lease is for a thread that has stayed in hosted code for a few visits, since ending one costs as much as
- * it saves in that time. Its handler cannot rest, so it is not for a high rate. */
-enum { STEADY_VISITS = 2, SHORTEST_LEASED_INTERVAL_NS = 250000 };
-/* So many of 64 signals, landing after system calls, earn a thread leases for this long. */
-enum { MANY_LANDINGS = 3, CALLER_NS = 1000000000 };
+/* Ending a lease costs as much as it saves in a few ticks, so it is for a thread that stays in hosted code.
+ */
+enum { STEADY_VISITS = 2 };
 enum { RESTLESS_CHANGES = 8 };
 
 typedef enum { REQUEST_NONE, REQUEST_OPEN, REQUEST_ABANDONED } request_status;
@@ -38,7 +36,6 @@ typedef struct track {
     bool lent; /* a lease was offered, and its end has not been seen */
     unsigned steady_visits;
     bool is_restless; /* at the last visit it was running, and had changed state many times */
-    uint64_t calls_often_until_ns;
 
     throttle pauses;
     observer observer;
@@ -300,11 +297,7 @@ bool track_is_idle(const sampled_thread *thread, uint64_t until_ns)
 
 static bool wants_lease(sampled_thread *thread, const tick *now)
 {
-    track *self = thread->track;
-    if (__builtin_popcountll(thread->lease.landings) >= MANY_LANDINGS)
-        self->calls_often_until_ns = now->now_ns + CALLER_NS;
-    return (now->is_crowded || now->now_ns < self->calls_often_until_ns) && !now->selection &&
-           now->interval_ns >= SHORTEST_LEASED_INTERVAL_NS && now->now_ns >= self->pauses.rest_until_ns;
+    return lease_is_worthwhile(&thread->lease, now) && now->now_ns >= thread->track->pauses.rest_until_ns;
 }
 
 /* Returns whether the thread goes on taking its own stacks. In wall mode it counts the ticks that it misses
@@ -345,7 +338,7 @@ static void offer_lease(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     if (self->steady_visits >= STEADY_VISITS && !self->lent && wants_lease(thread, now))
-        self->lent = lease_offer(&thread->lease, thread->target, now->plan, now->origin_ns, now->mode);
+        self->lent = lease_offer(&thread->lease, thread->target, now);
 }
 
 static observation observe_habits(sampled_thread *thread, uint64_t word, uint64_t ticks, const tick *now)

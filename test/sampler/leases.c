@@ -33,12 +33,13 @@ static void spin_until_leased(void)
 
 START_TEST(a_thread_that_stays_in_hosted_code_needs_no_requests)
 {
-    start(LAPSE_MODE_CPU);
+    start(_i);
     spin(run_length() / 2);
     stop();
     lapse_snapshot *profile = take_profile();
     ck_assert_uint_lt(profile->stats.signals_sent, profile->stats.stacks_walked / 4);
-    require_near(WEIGHT(profile, .function = "spin", .rooted = true), run_length() / 2, run_length() / 2, 3);
+    require_near(WEIGHT(profile, .function = "spin", .states = IN_STATE(RUNNING), .rooted = true),
+                 run_length() / 2, run_length() / 2, 3);
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -47,17 +48,18 @@ END_TEST
 START_TEST(lines_keep_their_shares_as_leases_come_and_go)
 {
     uint64_t seed = 3, truth[5] = {0};
+    uint64_t (*clock)(void) = _i == LAPSE_MODE_CPU ? cpu_ns : wall_ns;
     lapse_frame frame;
     enter(&frame, 1);
-    start(LAPSE_MODE_CPU);
-    for (uint64_t last = cpu_ns(), end = last + run_length(); last < end;) {
+    start(_i);
+    for (uint64_t last = clock(), end = cpu_ns() + run_length(); cpu_ns() < end;) {
         uint32_t line = frame.line = 1 + (uint32_t)random_below(&seed, 4);
         if (line == 4)
             lapse_foreign_begin(self);
         (line == 3 ? doze : spin)(random_below(&seed, (line <= 2 ? 8 : 3) * MILLISECOND));
         if (line == 4)
             lapse_foreign_end(self);
-        uint64_t spent = cpu_ns() - last;
+        uint64_t spent = clock() - last;
         truth[line] += spent;
         last += spent;
     }
@@ -206,8 +208,10 @@ Suite *test_suite(void)
     TCase *crowded = test_case(suite, "on one CPU", "exact"),
           *anywhere = test_case(suite, "anywhere", "exact");
     tcase_add_checked_fixture(crowded, attach_on_one_cpu, NULL);
-    tcase_add_test(crowded, a_thread_that_stays_in_hosted_code_needs_no_requests);
-    tcase_add_test(crowded, lines_keep_their_shares_as_leases_come_and_go);
+    tcase_add_loop_test(crowded, a_thread_that_stays_in_hosted_code_needs_no_requests, LAPSE_MODE_CPU,
+                        LAPSE_MODE_WALL + 1);
+    tcase_add_loop_test(crowded, lines_keep_their_shares_as_leases_come_and_go, LAPSE_MODE_CPU,
+                        LAPSE_MODE_WALL + 1);
     tcase_add_test(crowded, no_alarm_rings_in_a_foreign_call);
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_lease_is_seen_at_once);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
