@@ -34,12 +34,13 @@ static void spin_until_leased(void)
 START_TEST(a_thread_that_stays_in_hosted_code_needs_no_requests)
 {
     start(_i);
-    spin(run_length() / 2);
+    const uint64_t length = run_length() / 2;
+    spin(length);
     stop();
     lapse_snapshot *profile = take_profile();
     ck_assert_uint_lt(profile->stats.signals_sent, profile->stats.stacks_walked / 4);
-    require_near(WEIGHT(profile, .function = "spin", .states = IN_STATE(RUNNING), .rooted = true),
-                 run_length() / 2, run_length() / 2, 3);
+    require_near(WEIGHT(profile, .function = "spin", .states = IN_STATE(RUNNING), .rooted = true), length,
+                 length, 3);
     lapse_snapshot_free(profile);
 }
 END_TEST
