@@ -5,7 +5,7 @@ import sys
 import textwrap
 import time
 
-from bench import hosts, language, lua, overhead, reporting, sampling, saving
+from bench import growth, hosts, language, lua, overhead, reporting, sampling, saving
 from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
@@ -14,6 +14,7 @@ SECTIONS = {section.__name__: section for section in (
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
     lua.lua, lua.lua_growth, hosts.record,
+    growth.library, growth.command, growth.module,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
 # These take minutes, and run only when they are named.
 LONG_SECTIONS = ("hour",)

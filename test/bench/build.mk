@@ -1,9 +1,11 @@
 .PHONY: bench bench-peers
 
-BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour
+BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour $(BUILD)/bench/features
 
 $(BUILD)/bench/floor: $(call objects,test/bench/yardstick/floor.c)
 $(BUILD)/bench/hour: $(call objects,test/bench/hour.c) $(LIBRARY_OBJECTS)
+$(BUILD)/bench/features: $(call objects,test/bench/features.c) $(LIBRARY_OBJECTS) \
+    | $(BUILD)/test/debuginfo/generated.o
 $(BUILD)/bench/samples: $(call objects,test/bench/samples.c) $(BUILD)/lib/liblapse.a
 $(BENCH_PROGRAMS):
 	$(call step,LINK,$@)

@@ -1,29 +1,9 @@
 /* Usage: samples COUNT FILE
  * Saves made-up samples with time stamps, on eight threads, and prints how long saving and loading took.
  * The stacks are ragged and 16 to 31 frames deep, and one in four or so is distinct. */
-#include "stdlib-profile/lapse_profile.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include "test/bench/support.h"
 
 enum { DEEPEST = 32, CHOICES = 8, THREADS = 8, INTERVAL_NS = 1000000 };
-
-static lapse_message problem = {"the profile could not be built"};
-
-static void check(lapse_status status)
-{
-    if (status == LAPSE_OK)
-        return;
-    fprintf(stderr, "samples: %s\n", problem.text);
-    exit(EXIT_FAILURE);
-}
-
-static uint64_t draw(uint64_t *state)
-{
-    *state = *state * UINT64_C(6364136223846793005) + 1;
-    return *state >> 33;
-}
 
 static void define_frames(lapse_profile *profile)
 {
@@ -46,13 +26,6 @@ static void add_samples(lapse_profile *profile, uint64_t count)
         sample.time_ns = (2 + i / THREADS) * INTERVAL_NS + draw(&state) % INTERVAL_NS;
         check(lapse_profile_add_sample(profile, &sample, words, depth));
     }
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 int main(int argc, char **argv)
