@@ -4,50 +4,45 @@
 
 #include <string.h>
 
-/* Each of these gives, for every index in `from`, the index in `into`. The caller releases the result. */
+/* Frames, locations and stacks are each made of the one before. `parts` has, for the index of each part in
+ * `from`, its index in `into`. */
+typedef uint32_t item_merger(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts);
 
-static uint32_t *merge_frames(lapse_profile *into, const lapse_profile *from)
-{
-    uint32_t *indexes = region_resize(&into->memory, NULL, from->frames.count, sizeof *indexes);
-    for (size_t i = 0; i < from->frames.count; i++) {
-        lapse_source_frame frame = from->frames.items[i];
-        frame.function = profile_string(into, frame.function);
-        frame.file = profile_string(into, frame.file);
-        indexes[i] = profile_frame_for(into, frame);
-    }
-    return indexes;
-}
-
-static void translate(lapse_profile *into, const uint32_t *items, size_t count, const uint32_t *indexes)
+static void translate(lapse_profile *into, const uint32_t *items, size_t count, const uint32_t *parts)
 {
     ARRAY_RESERVE(&into->memory, into->scratch, count);
     for (into->scratch.count = 0; into->scratch.count < count; into->scratch.count++)
-        into->scratch.items[into->scratch.count] = indexes[items[into->scratch.count]];
+        into->scratch.items[into->scratch.count] = parts[items[into->scratch.count]];
 }
 
-static uint32_t *merge_locations(lapse_profile *into, const lapse_profile *from)
+static uint32_t merge_frame(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts)
 {
-    uint32_t *frames = merge_frames(into, from);
-    uint32_t *indexes = region_resize(&into->memory, NULL, from->locations.count, sizeof *indexes);
-    for (size_t i = 0; i < from->locations.count; i++) {
-        const profile_location *location = &from->locations.items[i];
-        translate(into, location->frames, location->frame_count, frames);
-        indexes[i] = profile_location_of_scratch(into, location->address);
-    }
-    region_release(frames);
-    return indexes;
+    (void)parts;
+    return profile_frame_like(into, from->frames.items[item]);
 }
 
-static uint32_t *merge_stacks(lapse_profile *into, const lapse_profile *from)
+static uint32_t merge_location(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts)
 {
-    uint32_t *locations = merge_locations(into, from);
-    uint32_t *indexes = region_resize(&into->memory, NULL, from->stacks.count, sizeof *indexes);
-    for (size_t i = 0; i < from->stacks.count; i++) {
-        const profile_stack *stack = &from->stacks.items[i];
-        translate(into, stack->locations, stack->length, locations);
-        indexes[i] = profile_stack_of_scratch(into, stack->cut);
-    }
-    region_release(locations);
+    const profile_location *location = &from->locations.items[item];
+    translate(into, location->frames, location->frame_count, parts);
+    return profile_location_of_scratch(into, location->address);
+}
+
+static uint32_t merge_stack(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts)
+{
+    const profile_stack *stack = &from->stacks.items[item];
+    translate(into, stack->locations, stack->length, parts);
+    return profile_stack_of_scratch(into, stack->cut);
+}
+
+/* Releases `parts`, and gives the same for the items. */
+static uint32_t *merge_each(lapse_profile *into, const lapse_profile *from, item_merger *merge_item, size_t count,
+                            uint32_t *parts)
+{
+    uint32_t *indexes = region_resize(&into->memory, NULL, count, sizeof *indexes);
+    for (size_t i = 0; i < count; i++)
+        indexes[i] = merge_item(into, from, i, parts);
+    region_release(parts);
     return indexes;
 }
 
@@ -76,7 +71,9 @@ static extent extent_of(const lapse_profile *profile)
  * holder of a lock in the other. */
 static void merge_samples(lapse_profile *into, const lapse_profile *from, extent added)
 {
-    uint32_t *stacks = merge_stacks(into, from);
+    uint32_t *frames = merge_each(into, from, merge_frame, from->frames.count, NULL);
+    uint32_t *locations = merge_each(into, from, merge_location, from->locations.count, frames);
+    uint32_t *stacks = merge_each(into, from, merge_stack, from->stacks.count, locations);
     uint64_t shift =
         into->merged_until_ns && added.start <= added.end ? into->merged_until_ns - added.start : 0;
     ARRAY_RESERVE(&into->memory, into->samples, from->samples.count);

@@ -40,6 +40,13 @@ uint32_t profile_frame_for(lapse_profile *profile, lapse_source_frame frame)
     return index;
 }
 
+uint32_t profile_frame_like(lapse_profile *profile, lapse_source_frame frame)
+{
+    frame.function = profile_string(profile, frame.function);
+    frame.file = profile_string(profile, frame.file);
+    return profile_frame_for(profile, frame);
+}
+
 uint32_t profile_location_for(lapse_profile *profile, uint64_t word)
 {
     uint32_t index = word_index_find(&profile->locations_by_word, word);
@@ -56,12 +63,8 @@ void profile_set_frames(lapse_profile *profile, uint32_t location, const lapse_s
     static const lapse_source_frame UNKNOWN = {.function = "[unknown stackframe]", .file = ""};
     size_t length = count ? count : 1;
     uint32_t *indexes = region_allocate(&profile->memory, length, sizeof *indexes);
-    for (size_t i = 0; i < length; i++) {
-        lapse_source_frame frame = count ? frames[i] : UNKNOWN;
-        frame.function = profile_string(profile, frame.function);
-        frame.file = profile_string(profile, frame.file);
-        indexes[i] = profile_frame_for(profile, frame);
-    }
+    for (size_t i = 0; i < length; i++)
+        indexes[i] = profile_frame_like(profile, count ? frames[i] : UNKNOWN);
     profile->locations.items[location].frames = indexes;
     profile->locations.items[location].frame_count = (uint32_t)length;
 }

@@ -62,6 +62,8 @@ struct lapse_profile {
 const char *profile_string(lapse_profile *profile, const char *string);
 /* The index of a frame whose strings are the profile's own. */
 uint32_t profile_frame_for(lapse_profile *profile, lapse_source_frame frame);
+/* The same for a frame with any strings. */
+uint32_t profile_frame_like(lapse_profile *profile, lapse_source_frame frame);
 /* The index of the location with this address and the frames in `scratch`. */
 uint32_t profile_location_of_scratch(lapse_profile *profile, uint64_t address);
 /* The index of the stack with the locations in `scratch`. */

@@ -1,4 +1,5 @@
 /* From the sampler's snapshot to a profile. */
+#include "runtime/sampler/system.h"
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 
@@ -40,14 +41,22 @@ static void copy_stack(lapse_profile *profile, recent_entry *recent, const lapse
                  (profile_stack){locations, length, stack->end != LAPSE_END_ROOT});
 }
 
+/* The regions may have gaps between them, and may have ended long ago. */
+static uint64_t start_of(const lapse_profile *profile)
+{
+    uint64_t age = profile->stats.elapsed_ns, now_ns = system_now_ns(), start = 0;
+    if (profile->samples.count && profile_sample_start(profile, profile->samples.items, &start) &&
+        start < now_ns && now_ns - start > age)
+        age = now_ns - start;
+    struct timespec date;
+    timespec_get(&date, TIME_UTC);
+    return (uint64_t)date.tv_sec * 1000000000 + (uint64_t)date.tv_nsec - age;
+}
+
 static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot)
 {
     profile->stats = snapshot->stats;
     profile->recorded = true;
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    profile->start_unix_ns =
-        (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec - snapshot->stats.elapsed_ns;
     recent_entry *recent = region_resize(&profile->memory, NULL, 1 << RECENT_BITS, sizeof *recent);
     memset(recent, 0xff, sizeof *recent << RECENT_BITS);
     ARRAY_RESERVE(&profile->memory, profile->stacks, snapshot->stack_count);
@@ -57,6 +66,7 @@ static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot
     ARRAY_RESERVE(&profile->memory, profile->samples, snapshot->sample_count);
     for (size_t i = 0; i < snapshot->sample_count; i++)
         profile_append_sample(profile, snapshot->samples[i]);
+    profile->start_unix_ns = start_of(profile);
     profile_set_names(profile, &profile->threads, snapshot->threads, snapshot->thread_count);
     profile_set_names(profile, &profile->tasks, snapshot->tasks, snapshot->task_count);
 }

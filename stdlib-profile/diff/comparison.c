@@ -106,13 +106,10 @@ static void add_up(comparison *self, report *owner)
 {
     const lapse_profile *profile = owner->profile;
     const double looks[SIDES] = {weight_of_a_look(self->sides[BEFORE]), weight_of_a_look(self->sides[AFTER])};
-    uint32_t *charged = region_allocate(&owner->memory, profile->stacks.count, sizeof *charged);
     for (size_t i = 0; i < self->chosen.count; i++) {
         const lapse_sample *sample = &profile->samples.items[self->chosen.items[i]];
         int side = comparison_side_of(self, self->chosen.items[i]);
-        if (!charged[sample->stack])
-            charged[sample->stack] = charges_for_stack(owner, sample->stack).function;
-        change *rows[] = {&self->total, &self->functions[charged[sample->stack]],
+        change *rows[] = {&self->total, &self->functions[charges_for_stack(owner, sample->stack)->function],
                           &self->causes[labels_cause_of(owner, sample)]};
         /* Looks are taken to arrive as a Poisson process, which is more erratic than any real schedule. */
         double weight = (double)sample->weight;

@@ -85,7 +85,7 @@ static void add_row(grid *table, report *owner, const change *row, uint32_t inde
     grid_add(table, noise_of(owner, row), INK_FAINT);
     grid_add(table, word_for(owner, row->verdict), ink_of(row));
     grid_add(table, label->function, row->verdict ? INK_STRONG : INK_PLAIN);
-    grid_add_link(table, charges_place(owner, index), INK_FAINT, label->link);
+    grid_add_link(table, places_short(owner, index), INK_FAINT, label->link);
 }
 
 /* Returns the number of rows that it left out. */

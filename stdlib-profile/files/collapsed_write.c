@@ -1,21 +1,33 @@
 /* Collapsed stacks, for flamegraph.pl and its kin. */
 #include "stdlib-profile/files/writing.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-/* The format has no escape for its separator, so that is spelt as reports spell control characters. */
-static const char *as_frame(report *self, const char *text)
+/* The space before a number that ends a text, or null. */
+static const char *space_before_number(const char *text)
 {
-    text = writing_printable(self, text);
+    const char *space = strrchr(text, ' ');
+    return space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")] ? space : NULL;
+}
+
+/* The format has no escapes, so `;` and the byte at `also` are spelt as reports spell control characters. */
+static const char *escaped(report *self, const char *text, const char *also)
+{
     char *frame = region_allocate(&self->memory, strlen(text) + 1, sizeof "\\x3b"), *end = frame;
     for (; *text; text++) {
-        if (*text == ';')
-            end += snprintf(end, sizeof "\\x3b", "\\x%x", ';');
+        if (*text == ';' || text == also)
+            end += snprintf(end, sizeof "\\x3b", "\\x%x", *text & 0x7f);
         else
             *end++ = *text;
     }
     return frame;
+}
+
+static const char *as_root(report *self, const char *text)
+{
+    return escaped(self, writing_printable(self, text), NULL);
 }
 
 static const char *frame_of(report *self, const row_label *label)
@@ -25,14 +37,16 @@ static const char *frame_of(report *self, const row_label *label)
         name = page_format(&self->out, "0x%016" PRIx64 " %s", label->address, name);
     if (label->line)
         name = page_format(&self->out, "%s (%s:%" PRIu32 ")", name, label->shown_file, label->line);
-    return as_frame(self, name);
+    name = writing_printable(self, name);
+    /* flamegraph.pl takes a line that ends in two numbers for a comparison of two counts. */
+    return escaped(self, name, space_before_number(name));
 }
 
 static const char *roots_of(report *self, sample_group group)
 {
     const char *thread =
-        as_frame(self, writing_owner_name(self, "Thread", &self->profile->threads, group.thread));
-    const char *task = as_frame(self, writing_owner_name(self, "Task", &self->profile->tasks, group.task));
+        as_root(self, writing_owner_name(self, "Thread", &self->profile->threads, group.thread));
+    const char *task = as_root(self, writing_owner_name(self, "Task", &self->profile->tasks, group.task));
     switch (self->options->groupby) {
     case LAPSE_GROUP_THREAD:
         return page_format(&self->out, "%s;", thread);
@@ -47,45 +61,73 @@ static const char *roots_of(report *self, sample_group group)
     }
 }
 
+/* Each is a frame with the separator before it. */
 typedef struct {
-    sample_group group;
-    uint64_t path;
-} line_key;
+    const char *bytes;
+    size_t size;
+} frame_text;
 
-static void write_path(report *self, index_span path, const char **frames)
+typedef struct {
+    report *owner;
+    frame_text *frames; /* for each label, once it is needed */
+    interner paths;
+    ARRAY_OF(uint64_t) weights; /* for each path, in the current group */
+    ARRAY_OF(uint32_t) lines;   /* the paths that have one */
+    uint64_t written;           /* the weight of the lines so far */
+} collapsed;
+
+static void write_path(collapsed *self, index_span path)
 {
+    report *owner = self->owner;
     for (size_t i = 0; i < path.count; i++) {
-        uint32_t label = path.items[i];
-        if (!frames[label])
-            frames[label] = frame_of(self, &self->labels.items[label]);
-        writing_raw(self, i ? ";" : "");
-        writing_raw(self, frames[label]);
+        frame_text *frame = &self->frames[path.items[i]];
+        if (!frame->bytes) {
+            frame->bytes = page_format(&owner->out, ";%s", frame_of(owner, &owner->labels.items[path.items[i]]));
+            frame->size = strlen(frame->bytes);
+        }
+        page_run(&owner->out, frame->bytes + !i, frame->size - !i, 0);
     }
 }
 
-void collapsed_write(report *self, void *title)
+static void weigh_paths(collapsed *self)
+{
+    report *owner = self->owner;
+    self->lines.count = 0;
+    for (size_t i = 0; i < owner->traces.count; i++) {
+        uint32_t path = writing_path_for(owner, &self->paths, &owner->traces.items[i]);
+        if (path == self->weights.count)
+            ARRAY_APPEND(&owner->memory, self->weights, 0);
+        if (self->weights.items[path] == 0)
+            ARRAY_APPEND(&owner->memory, self->lines, path);
+        self->weights.items[path] += owner->traces.items[i].weight;
+    }
+}
+
+static void write_group(collapsed *self)
+{
+    report *owner = self->owner;
+    const char *roots = roots_of(owner, choose_group(owner, owner->samples.items[0]));
+    weigh_paths(self);
+    for (size_t i = 0; i < self->lines.count; i++) {
+        uint32_t path = self->lines.items[i];
+        writing_raw(owner, roots);
+        write_path(self, writing_path_at(&self->paths, path));
+        writing_number(owner, " ", writing_count(owner, &self->written, self->weights.items[path]));
+        writing_raw(owner, "\n");
+        writing_spill(owner);
+        self->weights.items[path] = 0;
+    }
+}
+
+void collapsed_write(report *owner, void *title)
 {
     (void)title;
-    index_span chosen = choose_samples(self);
-    labels_prepare(self);
-    label_paths paths = {0};
-    interner lines = {0};
-    uint64_t *weights = region_allocate(&self->memory, chosen.count, sizeof *weights);
-    for (size_t i = 0; i < chosen.count; i++) {
-        const lapse_sample *sample = &self->profile->samples.items[chosen.items[i]];
-        line_key key = {choose_group(self, chosen.items[i]), writing_path_for(self, &paths, sample)};
-        weights[interner_add(&self->memory, &lines, &key, sizeof key)] += sample->weight;
-    }
-    const char **frames = region_allocate(&self->memory, self->labels.count, sizeof *frames), *roots = "";
-    /* Each line's rounding is carried into the next, so that the counts add up to the total. */
-    uint64_t weight = 0;
-    for (uint32_t i = 0; i < lines.all.count; weight += weights[i++]) {
-        const line_key *key = interner_at(&lines, i);
-        if (i == 0 || memcmp(&key->group, interner_at(&lines, i - 1), sizeof key->group) != 0)
-            roots = roots_of(self, key->group);
-        writing_raw(self, roots);
-        write_path(self, writing_path_at(&paths, (uint32_t)key->path), frames);
-        writing_number(self, " ", amounts_count(self, weight + weights[i]) - amounts_count(self, weight));
-        writing_raw(self, "\n");
+    index_span chosen = choose_samples(owner);
+    labels_prepare(owner);
+    collapsed self = {.owner = owner,
+                      .frames = region_allocate(&owner->memory, owner->labels.count, sizeof(frame_text))};
+    while (chosen.count > 0) {
+        report_gather(owner, choose_next_group(owner, &chosen));
+        write_group(&self);
     }
 }

@@ -2,31 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A new file beside its target, which takes the target's name once it is whole. */
-typedef struct {
-    char target[PATH_MAX], name[PATH_MAX + 64];
-    int descriptor;
-} draft;
-
-static bool write_all(int descriptor, const char *bytes, size_t size)
-{
-    while (size > 0) {
-        ssize_t written = write(descriptor, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        bytes += written > 0 ? written : 0;
-        size -= written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
 
 static int directory_length(const char *path)
 {
@@ -34,7 +14,7 @@ static int directory_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-static void create_beside_target(draft *self)
+static void create_beside_target(disk_draft *self)
 {
     static atomic_uint serial;
     do {
@@ -45,7 +25,7 @@ static void create_beside_target(draft *self)
 }
 
 /* realpath would fail for a link whose file is yet to be made. The caller has ruled out a loop. */
-static bool follow_links(draft *self, const char *path)
+static bool follow_links(disk_draft *self, const char *path)
 {
     char link[PATH_MAX];
     size_t size = (size_t)snprintf(self->target, sizeof self->target, "%s", path);
@@ -60,7 +40,7 @@ static bool follow_links(draft *self, const char *path)
 }
 
 /* A symbolic link keeps pointing at its file, and that file keeps its permissions. */
-static bool begin(draft *self, const char *path)
+bool disk_begin(disk_draft *self, const char *path)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -71,33 +51,38 @@ static bool begin(draft *self, const char *path)
     if (!follow_links(self, path))
         return false;
     create_beside_target(self);
+    self->error = 0;
     if (self->descriptor >= 0 && exists)
         fchmod(self->descriptor, old.st_mode & 0777);
     return self->descriptor >= 0;
 }
 
-bool disk_replace(const char *path, const void *bytes, size_t size)
+void disk_append(disk_draft *self, const char *bytes, size_t size)
 {
-    draft self;
-    if (!begin(&self, path))
-        return false;
-    int error = write_all(self.descriptor, bytes, size) && fsync(self.descriptor) == 0 ? 0 : errno;
-    if (close(self.descriptor) != 0 && !error)
+    for (size_t done = 0; done < size && !self->error;) {
+        ssize_t written = write(self->descriptor, bytes + done, size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            self->error = errno;
+    }
+}
+
+bool disk_finish(disk_draft *self)
+{
+    int error = self->error || fsync(self->descriptor) == 0 ? self->error : errno;
+    if (close(self->descriptor) != 0 && !error)
         error = errno;
-    if (!error && rename(self.name, self.target) != 0)
+    if (!error && rename(self->name, self->target) != 0)
         error = errno;
     if (error)
-        unlink(self.name);
+        unlink(self->name);
     errno = error;
     return !error;
 }
 
-bool disk_can_replace(const char *path)
+void disk_abandon(disk_draft *self)
 {
-    draft self;
-    if (!begin(&self, path))
-        return false;
-    close(self.descriptor);
-    unlink(self.name);
-    return true;
+    close(self->descriptor);
+    unlink(self->name);
 }

@@ -99,11 +99,17 @@ static uint64_t nanoseconds_in(const char *unit)
     return 0;
 }
 
-/* Writers put a column of counts just before the column that it counts. */
+static bool is_count(const pprof_heading *self, size_t column)
+{
+    return strcmp(self->types.items[column].unit, "count") == 0;
+}
+
+/* The format puts the count of events first. A heap profile has one just before each column of bytes. */
 static size_t counts_for(const pprof_heading *self, size_t column)
 {
-    bool counted = column > 0 && strcmp(self->types.items[column - 1].unit, "count") == 0;
-    return counted ? column - 1 : self->types.count;
+    if (column > 0 && is_count(self, column - 1))
+        return column - 1;
+    return column > 0 && is_count(self, 0) ? 0 : self->types.count;
 }
 
 static pprof_columns interpret(const pprof_heading *self, size_t column)

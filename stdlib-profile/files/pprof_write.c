@@ -12,6 +12,7 @@ typedef struct {
     word_index strings_by_address, files_used;
     uint32_t *location_ids; /* for each location of the profile; zero until a sample uses it */
     ARRAY_OF(uint32_t) locations;
+    uint64_t written; /* the weight of the samples so far */
 } pprof;
 
 /* The text must last as long as the report. Strict readers want UTF-8, and pprof prints names as they are. */
@@ -127,28 +128,12 @@ static void put_sample(pprof *self, uint32_t first, const uint32_t *next)
     put_labels(self, sample);
     lapse_sample sum = put_stamps(self, first, next);
     size_t values = wire_open(&self->out, SAMPLE_VALUE);
-    wire_put_varint(&self->out, profile->store == LAPSE_STORE_TIME ? amounts_count(self->owner, sum.weight)
+    wire_put_varint(&self->out, profile->store == LAPSE_STORE_TIME ? writing_count(self->owner, &self->written, sum.weight)
                                                                    : (uint64_t)fmin(sum.count + 0.5, 0x1p62));
     if (!profile->counts_only)
         wire_put_varint(&self->out, sum.weight);
     wire_close(&self->out, values);
     wire_close(&self->out, opened);
-}
-
-/* Records with one stack compress far better side by side, and are read faster. */
-static index_span by_stack(pprof *self, index_span chosen)
-{
-    const lapse_sample *samples = self->profile->samples.items;
-    const size_t stacks = self->profile->stacks.count;
-    uint32_t *starts = region_allocate(self->out.memory, stacks + 1, sizeof *starts);
-    uint32_t *order = region_resize(self->out.memory, NULL, chosen.count, sizeof *order);
-    for (size_t i = 0; i < chosen.count; i++)
-        starts[samples[chosen.items[i]].stack + 1]++;
-    for (size_t stack = 0; stack < stacks; stack++)
-        starts[stack + 1] += starts[stack];
-    for (size_t i = 0; i < chosen.count; i++)
-        order[starts[samples[chosen.items[i]].stack]++] = chosen.items[i];
-    return (index_span){order, chosen.count};
 }
 
 typedef struct {
@@ -163,7 +148,7 @@ static void put_samples(pprof *self, index_span chosen)
     uint32_t *next = region_resize(memory, NULL, self->profile->samples.count, sizeof *next);
     for (size_t i = 0; i < chosen.count; i++) {
         uint32_t index = chosen.items[i];
-        const lapse_sample *sample = writing_sample_at(self->owner, chosen, i);
+        const lapse_sample *sample = order_sample_at(self->owner, chosen, i);
         uint64_t identity[] = {(uint64_t)sample->thread << 32 | sample->stack, sample->task, sample->holder,
                                (uintptr_t)sample->type,
                                (uint64_t)(sample->mode << 16 | sample->state << 8 | sample->activity)};
@@ -194,11 +179,12 @@ static void put_line(pprof *self, const lapse_source_frame *frame)
     wire_close(&self->out, opened);
 }
 
-/* One mapping for everything, which tells readers that there is nothing left to look up. */
+/* One mapping for every address, which tells readers that there is nothing left to look up. */
 static void put_locations(pprof *self)
 {
     size_t opened = wire_open(&self->out, PROFILE_MAPPING);
     wire_put_number(&self->out, MAPPING_ID, 1);
+    wire_put_number(&self->out, MAPPING_LIMIT, UINT64_MAX);
     for (uint32_t field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINED; field++)
         wire_put_number(&self->out, field, true);
     wire_close(&self->out, opened);
@@ -270,7 +256,8 @@ void pprof_write(report *owner, void *title)
     index_span chosen = choose_samples(owner);
     string_for(&self, "");
     put_types(&self);
-    put_samples(&self, by_stack(&self, chosen));
+    /* Records with one stack compress far better side by side, and are read faster. */
+    put_samples(&self, order_by(owner, chosen, order_stack));
     put_locations(&self);
     put_functions(&self);
     put_sources(&self);

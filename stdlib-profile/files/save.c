@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+/* Small enough to stay in the caches. */
+enum { SPILL_SIZE = 256 << 10 };
+
 typedef struct {
     const char *ending;
     void (*write)(report *self, void *title);
@@ -50,7 +53,32 @@ lapse_status lapse_save_check(const char *path, lapse_message *problem)
         return message_refuse_null(problem);
     if (!format_of(path, problem))
         return LAPSE_ERROR_ARGUMENT;
-    return disk_can_replace(path) ? LAPSE_OK : explain_errno(path, problem);
+    disk_draft draft;
+    if (!disk_begin(&draft, path))
+        return explain_errno(path, problem);
+    disk_abandon(&draft);
+    return LAPSE_OK;
+}
+
+typedef struct {
+    disk_draft draft;
+    void (*write)(report *self, void *data);
+    void *data;
+} saving;
+
+static void write_draft(report *self, void *data)
+{
+    saving *job = data;
+    self->draft = &job->draft;
+    job->write(self, job->data);
+}
+
+void writing_spill(report *self)
+{
+    if (self->out.size < SPILL_SIZE)
+        return;
+    disk_append(self->draft, self->out.bytes, self->out.size);
+    self->out.size = 0;
 }
 
 lapse_status writing_save(const lapse_profile *profile, const char *path, const lapse_report_options *options,
@@ -60,14 +88,19 @@ lapse_status writing_save(const lapse_profile *profile, const char *path, const 
     plain.width = 0;
     plain.color = false;
     plain.units = LAPSE_UNITS_AUTO;
-    char *bytes = NULL;
+    saving job = {.write = write, .data = data};
+    if (!disk_begin(&job.draft, path))
+        return explain_errno(path, problem);
+    char *rest = NULL;
     size_t size = 0;
-    lapse_status status = report_run(profile, &plain, write, data, &bytes, &size, problem);
-    if (status != LAPSE_OK)
+    lapse_status status = report_run(profile, &plain, write_draft, &job, &rest, &size, problem);
+    if (status != LAPSE_OK) {
+        disk_abandon(&job.draft);
         return message_fail(problem, status, "%.250s was not written: %s", path, problem->text);
-    status = disk_replace(path, bytes, size) ? LAPSE_OK : explain_errno(path, problem);
-    free(bytes);
-    return status;
+    }
+    disk_append(&job.draft, rest, size);
+    free(rest);
+    return disk_finish(&job.draft) ? LAPSE_OK : explain_errno(path, problem);
 }
 
 lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,

@@ -6,16 +6,16 @@ typedef struct {
     uint64_t weight;
 } weighed_path;
 
-/* Where a path was first written in the output. Its size is zero until then. */
 typedef struct {
-    size_t start, size;
-} written_path;
+    const char *bytes;
+    size_t size;
+} path_text;
 
 typedef struct {
     report *owner;
-    label_paths paths;
-    uint32_t *sample_paths; /* for each chosen sample, at its index in the profile */
-    written_path *written;  /* for each path */
+    interner paths;
+    uint32_t *trace_paths;
+    path_text *texts; /* for each path, once it has been written */
     ARRAY_OF(weighed_path) runs;
     uint32_t *frame_numbers; /* for each label, one more than its place in `frames` */
     ARRAY_OF(uint32_t) frames;
@@ -37,14 +37,15 @@ static void write_stack(speedscope *self, index_span path)
 static void write_or_repeat_stack(speedscope *self, uint32_t path)
 {
     page *out = &self->owner->out;
-    written_path *written = &self->written[path];
-    if (written->size) {
-        page_repeat(out, written->start, written->size);
-        return;
+    path_text *text = &self->texts[path];
+    if (text->bytes) {
+        page_run(out, text->bytes, text->size, 0);
+    } else {
+        size_t start = out->size;
+        write_stack(self, writing_path_at(&self->paths, path));
+        *text = (path_text){region_copy(out->memory, out->bytes + start, out->size - start), out->size - start};
     }
-    written->start = out->size;
-    write_stack(self, writing_path_at(&self->paths, path));
-    written->size = out->size - written->start;
+    writing_spill(self->owner);
 }
 
 static void write_runs(speedscope *self, const char *name)
@@ -63,10 +64,11 @@ static void write_runs(speedscope *self, const char *name)
         write_or_repeat_stack(self, self->runs.items[i].path);
     }
     writing_raw(out, "],\"weights\":[");
-    for (size_t i = 0; i < self->runs.count; i++) {
-        uint64_t weight =
-            counts ? amounts_count(out, self->runs.items[i].weight) : self->runs.items[i].weight;
+    for (uint64_t i = 0, so_far = 0; i < self->runs.count; i++) {
+        uint64_t weight = self->runs.items[i].weight;
+        weight = counts ? writing_count(out, &so_far, weight) : weight;
         writing_number(out, i ? "," : "", weight);
+        writing_spill(out);
         total += weight;
     }
     writing_number(out, "],\"startValue\":0,\"endValue\":", total);
@@ -75,18 +77,17 @@ static void write_runs(speedscope *self, const char *name)
 }
 
 /* Leaves one run for each path, with its weight on all threads. */
-static void find_paths(speedscope *self, index_span samples)
+static void find_paths(speedscope *self)
 {
     report *out = self->owner;
-    self->sample_paths = region_resize(&out->memory, NULL, out->profile->samples.count, sizeof(uint32_t));
-    for (size_t i = 0; i < samples.count; i++) {
-        const lapse_sample *sample = writing_sample_at(out, samples, i);
-        uint32_t path = self->sample_paths[samples.items[i]] = writing_path_for(out, &self->paths, sample);
+    self->trace_paths = region_resize(&out->memory, NULL, out->traces.count, sizeof(uint32_t));
+    for (size_t i = 0; i < out->traces.count; i++) {
+        uint32_t path = self->trace_paths[i] = writing_path_for(out, &self->paths, &out->traces.items[i]);
         if (path == self->runs.count)
             ARRAY_APPEND(&out->memory, self->runs, (weighed_path){path, 0});
-        self->runs.items[path].weight += sample->weight;
+        self->runs.items[path].weight += out->traces.items[i].weight;
     }
-    self->written = region_allocate(&out->memory, self->runs.count, sizeof *self->written);
+    self->texts = region_allocate(&out->memory, self->runs.count, sizeof *self->texts);
 }
 
 static void write_each_thread(speedscope *self, index_span samples)
@@ -94,12 +95,12 @@ static void write_each_thread(speedscope *self, index_span samples)
     report *out = self->owner;
     self->runs.count = 0;
     for (size_t i = 0; i < samples.count; i++) {
-        const lapse_sample *sample = writing_sample_at(out, samples, i);
-        uint32_t path = self->sample_paths[samples.items[i]];
+        const lapse_sample *sample = order_sample_at(out, samples, i);
+        uint32_t path = self->trace_paths[report_trace_of(out, sample)];
         if (self->runs.count == 0 || self->runs.items[self->runs.count - 1].path != path)
             ARRAY_APPEND(&out->memory, self->runs, (weighed_path){path, 0});
         self->runs.items[self->runs.count - 1].weight += sample->weight;
-        if (i + 1 == samples.count || writing_sample_at(out, samples, i + 1)->thread != sample->thread)
+        if (i + 1 == samples.count || order_sample_at(out, samples, i + 1)->thread != sample->thread)
             write_runs(self, writing_owner_name(out, "Thread", &out->profile->threads, sample->thread));
     }
 }
@@ -127,9 +128,10 @@ void speedscope_write(report *out, void *title)
     writing_raw(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\"");
     writing_string(out, ",\"exporter\":\"lapse\",\"activeProfileIndex\":0,\"name\":", title);
     writing_raw(out, ",\"profiles\":[\n");
-    find_paths(&self, chosen);
-    if (samples.count == 0 || writing_sample_at(out, samples, 0)->thread !=
-                                  writing_sample_at(out, samples, samples.count - 1)->thread)
+    report_gather(out, chosen);
+    find_paths(&self);
+    if (samples.count == 0 || order_sample_at(out, samples, 0)->thread !=
+                                  order_sample_at(out, samples, samples.count - 1)->thread)
         write_runs(&self, "All threads");
     write_each_thread(&self, samples);
     writing_raw(out, "],\n\"shared\":{\"frames\":[\n");

@@ -8,7 +8,7 @@
 
 /* `title` is the file's name without its directory and its ending. */
 void pprof_write(report *owner, void *title);
-void collapsed_write(report *self, void *title);
+void collapsed_write(report *owner, void *title);
 void speedscope_write(report *out, void *title);
 
 void gzip_write(page *out, const unsigned char *bytes, size_t size);
@@ -16,6 +16,8 @@ void gzip_write(page *out, const unsigned char *bytes, size_t size);
 /* Runs a writer and puts what it wrote in a file. */
 lapse_status writing_save(const lapse_profile *profile, const char *path, const lapse_report_options *options,
                           void (*write)(report *self, void *data), void *data, lapse_message *problem);
+/* Moves what the page holds into the file, if that is much. No position in the page outlasts it. */
+void writing_spill(report *self);
 bool writing_ends_in(const char *path, const char *ending);
 
 static inline void writing_raw(report *self, const char *text)
@@ -42,6 +44,9 @@ const char *writing_printable(report *self, const char *text);
 /* The printable text as a JSON string that is also safe inside a script element, after `separator`. */
 void writing_string(report *self, const char *separator, const char *text);
 
+/* A weight as a count. `so_far` carries the rounding, so that the counts add up to that of the total. */
+uint64_t writing_count(const report *self, uint64_t *so_far, uint64_t weight);
+
 /* A label's function; a note is in square brackets. */
 const char *writing_label_name(report *self, const row_label *label);
 /* Such as "Thread 2 (worker)". */
@@ -50,24 +55,9 @@ const char *writing_owner_name(report *self, const char *kind, const profile_nam
 /* The same samples, by thread and then by time. */
 index_span writing_in_order(report *self, index_span samples);
 
-/* For a loop over samples that are scattered in memory: it also fetches one that is soon to come. */
-static inline const lapse_sample *writing_sample_at(const report *self, index_span samples, size_t position)
-{
-    enum { AHEAD = 16 };
-    if (position + AHEAD < samples.count)
-        __builtin_prefetch(&self->profile->samples.items[samples.items[position + AHEAD]]);
-    return &self->profile->samples.items[samples.items[position]];
-}
-
-/* The distinct paths of labels that samples show under the options. A zeroed one is empty. */
-typedef struct {
-    interner seen;
-    word_index by_trace;
-} label_paths;
-
-/* The index of a sample's path, which is never empty. */
-uint32_t writing_path_for(report *self, label_paths *paths, const lapse_sample *sample);
+/* `paths` holds the distinct paths of labels that traces show under the options. None is empty. */
+uint32_t writing_path_for(report *self, interner *paths, const stack_trace *trace);
 /* Outermost first. */
-index_span writing_path_at(const label_paths *paths, uint32_t path);
+index_span writing_path_at(const interner *paths, uint32_t path);
 
 #endif

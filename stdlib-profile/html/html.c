@@ -112,7 +112,7 @@ static void write_lanes(html *self, index_span chosen)
     writing_number(owner, ",\"weightScale\":", divisor);
     writing_raw(owner, ",\"lanes\":[\n");
     for (size_t i = 0; i < samples.count; i++) {
-        const lapse_sample *sample = writing_sample_at(owner, samples, i);
+        const lapse_sample *sample = order_sample_at(owner, samples, i);
         int side = self->changes ? comparison_side_of(self->changes, samples.items[i]) : BEFORE;
         uint64_t own_lane = self->changes ? (uint64_t)side : sample->thread;
         bool stamped = !self->changes && profile_sample_start(profile, sample, &start),
@@ -128,6 +128,7 @@ static void write_lanes(html *self, index_span chosen)
         writing_number(owner, ",", function_for(self, labels_cause_of(owner, sample)));
         writing_number(owner, ",", sample->weight / divisor);
         writing_number(owner, ",", stamped ? now - clock + 1 : 0);
+        writing_spill(owner);
         clock = now;
     }
     writing_raw(owner, samples.count ? "]}]" : "]");
@@ -141,6 +142,7 @@ static void write_nodes(html *self)
         writing_number(self->owner, i ? "," : "", i + 1 - node->parent);
         writing_number(self->owner, ",", node->function);
         writing_number(self->owner, ",", node->line);
+        writing_spill(self->owner);
     }
     writing_raw(self->owner, "]");
 }

@@ -1,7 +1,7 @@
 #include "stdlib-profile/report/call_tree.h"
 
 /* Where a step last led. It is recursion to meet the step again in the same trace. */
-typedef struct {
+typedef struct step_visit {
     uint32_t trace, node;
 } step_visit;
 
@@ -10,7 +10,6 @@ typedef struct {
     bool inverted;
     call_tree nodes;
     word_index older_children; /* most nodes have one child, so a node's newest is found without this */
-    step_visit *visits;
     uint32_t trace;
     uint64_t weight;
 } tree_builder;
@@ -55,7 +54,7 @@ static uint32_t take_step(tree_builder *builder, uint32_t node, uint32_t index)
 {
     const row_step *step = &builder->owner->steps.items[index];
     uint32_t recur = builder->owner->options->recur;
-    step_visit *last = &builder->visits[index];
+    step_visit *last = &builder->owner->step_visits[index];
     if (last->trace == builder->trace &&
         (recur == LAPSE_RECUR_FLAT_C || (recur == LAPSE_RECUR_FLAT && !step->from_c))) {
         visit(builder, last->node);
@@ -72,7 +71,7 @@ static uint32_t take_step(tree_builder *builder, uint32_t node, uint32_t index)
 static void add_trace(tree_builder *builder, const stack_trace *trace)
 {
     index_span path = labels_path(builder->owner, trace, !builder->inverted);
-    builder->trace++;
+    builder->trace = ++builder->owner->traces_visited;
     builder->weight = trace->weight;
     uint32_t node = 0;
     visit(builder, node);
@@ -88,11 +87,11 @@ static void add_trace(tree_builder *builder, const stack_trace *trace)
 call_tree call_tree_build(report *self, bool inverted)
 {
     tree_builder builder = {.owner = self, .inverted = inverted};
-    builder.visits = region_zeroed(&self->memory, self->steps.count, sizeof(step_visit));
+    if (!self->step_visits)
+        self->step_visits = region_zeroed(&self->memory, self->steps.count, sizeof(step_visit));
     ARRAY_APPEND(&self->memory, builder.nodes, (call_node){0});
     for (size_t i = 0; i < self->traces.count; i++)
         add_trace(&builder, &self->traces.items[i]);
     region_release(builder.older_children.slots);
-    region_release(builder.visits);
     return builder.nodes;
 }

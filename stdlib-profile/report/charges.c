@@ -1,8 +1,6 @@
 #include "stdlib-profile/report/charges.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <string.h>
 
 index_span charges_frames(report *self, uint32_t stack)
 {
@@ -86,62 +84,30 @@ static charge charge_for(const report *self, index_span frames)
                     self->profile->frames.items[frame].interpreted};
 }
 
-charge charges_for_stack(report *self, uint32_t stack)
+const charge *charges_for_stack(report *self, uint32_t stack)
 {
-    return charge_for(self, charges_frames(self, stack));
+    if (!self->stack_charges)
+        self->stack_charges = region_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
+    /* No stack is charged to the first label, which is an activity's. */
+    if (self->stack_charges[stack].line == 0)
+        self->stack_charges[stack] = charge_for(self, charges_frames(self, stack));
+    return &self->stack_charges[stack];
 }
 
-charges charges_gather(report *self)
+const label_tallies *charges_tally(report *self)
 {
-    charges all = {region_zeroed(&self->memory, self->traces.count, sizeof(charge)),
-                   region_zeroed(&self->memory, self->labels.count, sizeof(label_tally))};
+    label_tallies *tallies = tally_clear(self, &self->totals);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
+        const charge *owed = charges_for_stack(self, trace->stack);
+        tally_pass(tallies, owed->function, trace)->own += trace->weight;
+        if (owed->line != owed->function)
+            tally_pass(tallies, owed->line, trace)->own += trace->weight;
         index_span frames = charges_frames(self, trace->stack);
-        charge owed = all.by_trace[i] = charge_for(self, frames);
-        all.by_label[owed.function].own += trace->weight;
-        if (owed.line != owed.function)
-            all.by_label[owed.line].own += trace->weight;
-        tally_pass(&all.by_label[owed.function], trace);
         for (size_t j = 0; j < frames.count; j++) {
-            tally_pass(&all.by_label[self->line_labels[frames.items[j]]], trace);
-            tally_pass(&all.by_label[self->function_labels[frames.items[j]]], trace);
+            tally_pass(tallies, self->line_labels[frames.items[j]], trace);
+            tally_pass(tallies, self->function_labels[frames.items[j]], trace);
         }
     }
-    return all;
-}
-
-void charges_release(charges *all)
-{
-    region_release(all->by_trace);
-    region_release(all->by_label);
-}
-
-static bool is_shared_end(const report *self, const char *file, const char *end)
-{
-    size_t length = strlen(end);
-    for (size_t i = 0; i < self->labels.count; i++) {
-        const char *other = self->labels.items[i].file;
-        size_t other_length = other == file || self->labels.items[i].library ? 0 : strlen(other);
-        if (other_length > length && other[other_length - length - 1] == '/' &&
-            strcmp(other + other_length - length, end) == 0)
-            return true;
-    }
-    return false;
-}
-
-static const char *short_file(const report *self, const row_label *label)
-{
-    const char *file = label->shown_file;
-    for (size_t start = label->library ? 0 : strlen(file); start > 1; start--)
-        if (file[start - 1] == '/' && !is_shared_end(self, file, file + start))
-            return file + start;
-    return file;
-}
-
-const char *charges_place(report *self, uint32_t label)
-{
-    const row_label *found = &self->labels.items[label];
-    const char *file = short_file(self, found);
-    return found->line ? page_format(&self->out, "%s:%" PRIu32, file, found->line) : file;
+    return tallies;
 }

@@ -6,26 +6,18 @@
 
 #include "stdlib-profile/report/tally.h"
 
-typedef struct {
+typedef struct charge {
     uint32_t line, function; /* labels */
     uint32_t callee;         /* the library or C function that the line called, or NO_INDEX */
     bool interpreted;
 } charge;
 
-typedef struct {
-    charge *by_trace;
-    label_tally *by_label; /* for lines and for whole functions */
-} charges;
-
-charge charges_for_stack(report *self, uint32_t stack);
-charges charges_gather(report *self);
-void charges_release(charges *all);
+const charge *charges_for_stack(report *self, uint32_t stack);
+/* The current group's amounts for each line and each whole function, by label, until the next call. */
+const label_tallies *charges_tally(report *self);
 
 /* A stack's frames, innermost first, until the next call of this or of labels_path. */
 index_span charges_frames(report *self, uint32_t stack);
 bool charges_is_users(const lapse_source_frame *frame);
-
-/* A label's file by its shortest end that no other file shares, and its line if it has one. */
-const char *charges_place(report *self, uint32_t label);
 
 #endif

@@ -2,7 +2,6 @@
 #include "runtime/sampler/describe.h"
 #include "stdlib-profile/report/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { FOCUSED = 1, IGNORED = 2 };
@@ -70,15 +69,28 @@ static const char *for_tasks(report *self, const char *terms)
     return selection;
 }
 
-static bool owner_passes(const report *self, const lapse_sample *sample, const char *tasks)
+/* Each pair of a thread and a task is matched against the patterns once. */
+typedef struct {
+    const char *threads, *tasks;
+    interner seen;
+    ARRAY_OF(bool) passes;
+} owner_filter;
+
+static bool owner_passes(report *self, owner_filter *filter, const lapse_sample *sample)
 {
-    const char *threads = self->options->threads;
+    const char *threads = filter->threads, *tasks = filter->tasks;
     if (!threads && !tasks)
         return true;
-    const char *thread = profile_name_of(&self->profile->threads, sample->thread);
-    const char *task = profile_name_of(&self->profile->tasks, sample->task);
-    return (!threads || selection_matches(threads, sample->thread, thread, sample->task, task)) &&
-           (!tasks || selection_matches(tasks, sample->thread, thread, sample->task, task));
+    const sample_group owner = {sample->thread, sample->task};
+    uint32_t index = interner_add(&self->memory, &filter->seen, &owner, sizeof owner);
+    if (index == filter->passes.count) {
+        const char *thread = profile_name_of(&self->profile->threads, owner.thread);
+        const char *task = profile_name_of(&self->profile->tasks, owner.task);
+        ARRAY_APPEND(&self->memory, filter->passes,
+                     (!threads || selection_matches(threads, owner.thread, thread, owner.task, task)) &&
+                         (!tasks || selection_matches(tasks, owner.thread, thread, owner.task, task)));
+    }
+    return filter->passes.items[index];
 }
 
 sample_group choose_group(const report *self, uint32_t index)
@@ -89,33 +101,33 @@ sample_group choose_group(const report *self, uint32_t index)
                           by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_THREAD ? 0 : sample->task};
 }
 
-typedef struct {
-    uint64_t major, minor;
-    uint32_t index;
-} grouped_sample;
-
-static int by_group(const void *left, const void *right)
+index_span choose_next_group(const report *self, index_span *chosen)
 {
-    const grouped_sample *a = left, *b = right;
-    if (a->major != b->major)
-        return a->major < b->major ? -1 : 1;
-    return a->minor != b->minor ? (a->minor < b->minor ? -1 : 1)
-                                : (a->index > b->index) - (a->index < b->index);
+    const sample_group first = choose_group(self, chosen->items[0]);
+    index_span group = {chosen->items, self->options->groupby == LAPSE_GROUP_NONE ? chosen->count : 1};
+    for (; group.count < chosen->count; group.count++) {
+        sample_group next = choose_group(self, chosen->items[group.count]);
+        if (next.thread != first.thread || next.task != first.task)
+            break;
+    }
+    *chosen = (index_span){chosen->items + group.count, chosen->count - group.count};
+    return group;
 }
 
-static void sort_into_groups(report *self, uint32_t *chosen, size_t count)
+static index_span sort_into_groups(report *self, index_span chosen)
 {
-    bool task_first = self->options->groupby == LAPSE_GROUP_TASK_THREAD;
-    grouped_sample *order = region_resize(&self->memory, NULL, count, sizeof *order);
-    for (size_t i = 0; i < count; i++) {
-        sample_group group = choose_group(self, chosen[i]);
-        order[i] = (grouped_sample){task_first ? group.task : group.thread,
-                                    task_first ? group.thread : group.task, chosen[i]};
+    switch (self->options->groupby) {
+    case LAPSE_GROUP_THREAD:
+        return order_by(self, chosen, order_thread);
+    case LAPSE_GROUP_TASK:
+        return order_by(self, chosen, order_task);
+    case LAPSE_GROUP_THREAD_TASK:
+        return order_by(self, order_by(self, chosen, order_task), order_thread);
+    case LAPSE_GROUP_TASK_THREAD:
+        return order_by(self, order_by(self, chosen, order_thread), order_task);
+    default:
+        return chosen;
     }
-    qsort(order, count, sizeof *order, by_group);
-    for (size_t i = 0; i < count; i++)
-        chosen[i] = order[i].index;
-    region_release(order);
 }
 
 index_span choose_samples(report *self)
@@ -123,7 +135,7 @@ index_span choose_samples(report *self)
     const lapse_profile *profile = self->profile;
     const bool *refused = refused_stacks(self);
     uint32_t *chosen = region_allocate(&self->memory, profile->samples.count, sizeof *chosen);
-    const char *tasks = for_tasks(self, self->options->tasks);
+    owner_filter filter = {.threads = self->options->threads, .tasks = for_tasks(self, self->options->tasks)};
     size_t count = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const lapse_sample *sample = &profile->samples.items[i];
@@ -131,12 +143,10 @@ index_span choose_samples(report *self)
         self->whole_weight += weight;
         self->has_cpu |= sample->mode == LAPSE_MODE_CPU;
         self->has_wall |= sample->mode == LAPSE_MODE_WALL;
-        if (weight > 0 && !refused[sample->stack] && owner_passes(self, sample, tasks)) {
+        if (weight > 0 && !refused[sample->stack] && owner_passes(self, &filter, sample)) {
             chosen[count++] = (uint32_t)i;
             self->chosen_weight += weight;
         }
     }
-    if (self->options->groupby != LAPSE_GROUP_NONE)
-        sort_into_groups(self, chosen, count);
-    return (index_span){chosen, count};
+    return sort_into_groups(self, (index_span){chosen, count});
 }

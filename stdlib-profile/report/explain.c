@@ -36,39 +36,39 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
     return called || self->labels.items[owed->callee].library ? owed->callee : NO_INDEX;
 }
 
-/* The weight of each part, by label, which the caller releases. */
-static uint64_t *weigh_parts(report *self, const charges *all, uint32_t function, explain_by by,
-                             uint64_t *whole)
+/* The weight of each part, by label, until the next ranking. */
+static const label_tallies *weigh_parts(report *self, uint32_t function, explain_by by, uint64_t *whole)
 {
-    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights);
+    label_tallies *parts = tally_clear(self, &self->parts);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        if (all->by_trace[i].function != function || explain_is_aside(trace->cause))
+        const charge *owed = charges_for_stack(self, trace->stack);
+        if (owed->function != function || explain_is_aside(trace->cause))
             continue;
-        uint32_t part = part_of(self, trace, &all->by_trace[i], by);
+        uint32_t part = part_of(self, trace, owed, by);
         *whole += trace->weight;
         if (part != NO_INDEX)
-            weights[part] += trace->weight;
+            tally_pass(parts, part, trace);
     }
-    return weights;
+    return parts;
 }
 
-const char *explain_suspect(report *self, const charges *all, uint32_t function)
+const char *explain_suspect(report *self, uint32_t function)
 {
-    uint64_t whole = 0, *weights = weigh_parts(self, all, function, BY_CAUSE, &whole);
-    uint64_t dispatch = weights[LAPSE_ACTIVITY_DISPATCH];
-    uint64_t memory = weights[LAPSE_ACTIVITY_ALLOCATING] + weights[LAPSE_ACTIVITY_COLLECTING];
-    region_release(weights);
+    uint64_t whole = 0;
+    const label_tally *parts = weigh_parts(self, function, BY_CAUSE, &whole)->by_label;
+    uint64_t dispatch = parts[LAPSE_ACTIVITY_DISPATCH].total;
+    uint64_t memory = parts[LAPSE_ACTIVITY_ALLOCATING].total + parts[LAPSE_ACTIVITY_COLLECTING].total;
     if (dispatch > whole / SUSPECT_DISPATCH_PARTS)
         return "a value of unknown type: an untyped global, field or element";
     return memory > whole / SUSPECT_MEMORY_PARTS ? "objects or copies that are made anew each time" : "";
 }
 
-const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
+const char *explain_parts(report *self, uint32_t function, explain_by by, size_t most,
                           unsigned least_percent)
 {
-    uint64_t whole = 0, *weights = weigh_parts(self, all, function, by, &whole);
-    ranking parts = ranking_heaviest(self, weights);
+    uint64_t whole = 0;
+    ranking parts = ranking_heaviest(self, weigh_parts(self, function, by, &whole));
     const char *text = "";
     for (size_t i = 0; i < parts.count && i < most; i++) {
         double percent = 100 * (double)parts.items[i].first / (double)whole;
@@ -77,7 +77,6 @@ const char *explain_parts(report *self, const charges *all, uint32_t function, e
                                i ? ", " : "", self->labels.items[parts.items[i].index].function, percent);
     }
     region_release(parts.items);
-    region_release(weights);
     return text;
 }
 
@@ -113,21 +112,22 @@ static const char *chain_text(report *self, const caller_chain *chain, size_t mo
 
 const char *explain_stack(report *self, uint32_t stack, size_t most)
 {
-    caller_chain chain = callers_of(self, stack, charges_for_stack(self, stack).function);
+    caller_chain chain = callers_of(self, stack, charges_for_stack(self, stack)->function);
     return chain_text(self, &chain, most);
 }
 
-const char *explain_callers(report *self, const charges *all, uint32_t function)
+const char *explain_callers(report *self, uint32_t function)
 {
     interner chains = {0};
     uint64_t *weights = region_zeroed(&self->memory, self->traces.count, sizeof *weights);
     uint32_t heaviest = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
-        if (all->by_trace[i].function != function || explain_is_aside(self->traces.items[i].cause))
+        const stack_trace *trace = &self->traces.items[i];
+        if (charges_for_stack(self, trace->stack)->function != function || explain_is_aside(trace->cause))
             continue;
-        caller_chain chain = callers_of(self, self->traces.items[i].stack, function);
+        caller_chain chain = callers_of(self, trace->stack, function);
         uint32_t index = interner_add(&self->memory, &chains, &chain, sizeof chain);
-        weights[index] += self->traces.items[i].weight;
+        weights[index] += trace->weight;
         heaviest = weights[index] > weights[heaviest] ? index : heaviest;
     }
     region_release(weights);

@@ -18,15 +18,15 @@ bool explain_is_aside(uint32_t cause);
 
 /* The largest parts of what a function is charged with, less what is set aside: "dispatch 48%, allocating
  * 31%". */
-const char *explain_parts(report *self, const charges *all, uint32_t function, explain_by by, size_t most,
+const char *explain_parts(report *self, uint32_t function, explain_by by, size_t most,
                           unsigned least_percent);
 
 /* The usual fault behind a function's activities. */
-const char *explain_suspect(report *self, const charges *all, uint32_t function);
+const char *explain_suspect(report *self, uint32_t function);
 
 /* The user's functions above the one that a stack is charged to: "walk ← main". */
 const char *explain_stack(report *self, uint32_t stack, size_t most);
 /* The same for the heaviest way in which a function is reached. */
-const char *explain_callers(report *self, const charges *all, uint32_t function);
+const char *explain_callers(report *self, uint32_t function);
 
 #endif

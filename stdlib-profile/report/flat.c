@@ -1,26 +1,23 @@
 /* The flat report in Julia's layout. */
 #include "stdlib-profile/report/grid.h"
 #include "stdlib-profile/report/ranking.h"
-#include "stdlib-profile/report/tally.h"
 
 #include <inttypes.h>
 
-static label_tally *count_labels(report *self)
+static const label_tallies *count_labels(report *self)
 {
-    label_tally *tallies = region_zeroed(&self->memory, self->labels.count, sizeof *tallies);
+    label_tallies *tallies = tally_clear(self, &self->totals);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
         index_span path = labels_path(self, trace, false);
-        uint32_t label = NO_INDEX;
+        label_tally *innermost = NULL;
         for (size_t j = 0; j < path.count; j++) {
             const row_step *step = &self->steps.items[path.items[j]];
-            for (uint32_t k = 0; k < step->length; k++) {
-                label = step->labels[k];
-                tally_pass(&tallies[label], trace);
-            }
+            for (uint32_t k = 0; k < step->length; k++)
+                innermost = tally_pass(tallies, step->labels[k], trace);
         }
-        if (label != NO_INDEX)
-            tallies[label].own += trace->weight;
+        if (innermost)
+            innermost->own += trace->weight;
     }
     return tallies;
 }
@@ -42,13 +39,15 @@ static void add_row(report *self, grid *table, const row_label *label, const lab
 
 void flat_print(report *self)
 {
-    label_tally *tallies = count_labels(self);
+    const label_tallies *counted = count_labels(self);
+    const label_tally *tallies = counted->by_label;
     ranking order = {0};
-    for (uint32_t label = 0; label < self->labels.count; label++) {
+    for (size_t i = 0; i < counted->used.count; i++) {
+        uint32_t label = counted->used.items[i];
         const label_tally *tally = &tallies[label];
-        if (tally->total > 0 && amounts_count(self, tally->total) < self->options->mincount)
+        if (amounts_count(self, tally->total) < self->options->mincount)
             self->hidden_rows++;
-        else if (tally->total > 0)
+        else
             ARRAY_APPEND(&self->memory, order,
                          ranking_by_option(self, label, tally->total, tally->own, label));
     }
@@ -60,5 +59,4 @@ void flat_print(report *self)
         add_row(self, &table, &self->labels.items[order.items[i].index], &tallies[order.items[i].index]);
     grid_print(&table);
     region_release(order.items);
-    region_release(tallies);
 }

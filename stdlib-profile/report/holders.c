@@ -8,7 +8,6 @@ typedef struct {
     report *owner;
     interner seen;
     lock_holders found;
-    charge *by_stack; /* a zeroed one has not been worked out */
 } holder_search;
 
 /* A sample stands for the time before its stamp. */
@@ -16,15 +15,6 @@ typedef struct task_span {
     uint64_t task, start_ns, end_ns;
     const lapse_sample *sample;
 } task_span;
-
-static int by_task_and_time(const void *left, const void *right)
-{
-    const task_span *a = left, *b = right;
-    if (a->task != b->task)
-        return a->task < b->task ? -1 : 1;
-    return a->end_ns != b->end_ns ? (a->end_ns < b->end_ns ? -1 : 1)
-                                  : (a->sample > b->sample) - (a->sample < b->sample);
-}
 
 static bool has_span(const lapse_sample *sample)
 {
@@ -45,14 +35,16 @@ static void lay_end_to_end(task_span *spans, size_t count)
 static void build_timeline(report *self)
 {
     const lapse_profile *profile = self->profile;
-    ARRAY_RESERVE(&self->memory, self->timeline, profile->samples.count);
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        const lapse_sample *sample = &profile->samples.items[i];
-        if (has_span(sample))
-            ARRAY_APPEND(&self->memory, self->timeline,
-                         (task_span){sample->task, 0, sample->time_ns, sample});
+    ARRAY_OF(uint32_t) stamped = {0};
+    for (uint32_t i = 0; i < profile->samples.count; i++)
+        if (has_span(&profile->samples.items[i]))
+            ARRAY_APPEND(&self->memory, stamped, i);
+    index_span by_time = order_by(self, (index_span){stamped.items, stamped.count}, order_time);
+    index_span samples = order_by(self, by_time, order_task);
+    for (size_t i = 0; i < samples.count; i++) {
+        const lapse_sample *sample = order_sample_at(self, samples, i);
+        ARRAY_APPEND(&self->memory, self->timeline, (task_span){sample->task, 0, sample->time_ns, sample});
     }
-    qsort(self->timeline.items, self->timeline.count, sizeof *self->timeline.items, by_task_and_time);
     lay_end_to_end(self->timeline.items, self->timeline.count);
 }
 
@@ -71,18 +63,11 @@ static size_t first_after(const report *self, uint64_t task, uint64_t time_ns)
     return low;
 }
 
-static charge charge_of(holder_search *search, uint32_t stack)
-{
-    if (search->by_stack[stack].line == 0)
-        search->by_stack[stack] = charges_for_stack(search->owner, stack);
-    return search->by_stack[stack];
-}
-
 static void add_overlap(holder_search *search, const lapse_sample *wait, const lapse_sample *held,
                         uint64_t weight)
 {
     region *memory = &search->owner->memory;
-    uint32_t identity[] = {charge_of(search, wait->stack).function, charge_of(search, held->stack).line,
+    uint32_t identity[] = {charges_for_stack(search->owner, wait->stack)->function, charges_for_stack(search->owner, held->stack)->line,
                            labels_cause_of(search->owner, held)};
     uint32_t index = interner_add(memory, &search->seen, identity, sizeof identity);
     if (index == search->found.count)
@@ -125,11 +110,8 @@ lock_holders holders_find(report *self)
             continue;
         if (!self->timeline.items)
             build_timeline(self);
-        if (!search.by_stack)
-            search.by_stack = region_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
         follow_wait(&search, sample);
     }
-    region_release(search.by_stack);
     if (search.found.count > 0)
         qsort(search.found.items, search.found.count, sizeof(lock_holder), by_weight);
     return search.found;

@@ -70,6 +70,7 @@ static void label_frames(report *self)
         label.line = 0;
         label.whole_function = true;
         self->function_labels[i] = label_for(self, label);
+        self->labels.items[self->line_labels[i]].whole = self->function_labels[i];
     }
 }
 

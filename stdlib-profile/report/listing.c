@@ -12,21 +12,34 @@ enum {
     LONGEST_HEAD = 200, /* lines between a function's name and its first sample */
 };
 
-static bool is_line_of(const row_label *line, const row_label *function)
-{
-    return !line->whole_function && !line->address && line->function == function->function &&
-           line->file == function->file;
-}
-
-/* The function's sampled lines in order, each with its number as `first`. */
-static ranking sampled_lines(report *self, const charges *all, const row_label *function)
+/* The sampled lines, by function and then by number, with those as their keys. */
+static ranking sampled_lines(report *self, const label_tallies *tallies)
 {
     ranking lines = {0};
-    for (uint32_t i = 0; i < self->labels.count; i++)
-        if (all->by_label[i].total && is_line_of(&self->labels.items[i], function))
-            ARRAY_APPEND(&self->memory, lines, (ranked){self->labels.items[i].line, 0, 0, i});
+    for (size_t i = 0; i < tallies->used.count; i++) {
+        uint32_t index = tallies->used.items[i];
+        const row_label *label = &self->labels.items[index];
+        if (!label->whole_function)
+            ARRAY_APPEND(&self->memory, lines,
+                         (ranked){label->is_note ? index : label->whole, label->line, 0, index});
+    }
     ranking_sort(lines.items, lines.count);
     return lines;
+}
+
+static ranking lines_of(const ranking *lines, uint32_t function)
+{
+    size_t start = 0, end = lines->count;
+    while (start < end) {
+        size_t middle = start + (end - start) / 2;
+        if (lines->items[middle].first < function)
+            start = middle + 1;
+        else
+            end = middle;
+    }
+    while (end < lines->count && lines->items[end].first == function)
+        end++;
+    return (ranking){lines->items + start, end - start, 0};
 }
 
 static size_t indent_of(const source_lines *source, uint64_t line)
@@ -95,50 +108,49 @@ static void print_title(report *self, uint32_t function, const label_tally *tall
     page_set_ink(out, INK_STRONG);
     page_text(out, self->labels.items[function].function);
     page_set_ink(out, INK_PLAIN);
-    page_text(out, page_format(out, "  %s  %s %s, %s with what it calls", charges_place(self, function),
+    page_text(out, page_format(out, "  %s  %s %s, %s with what it calls", places_short(self, function),
                                amounts_percent(self, tally->own), amounts_margin(self, tally->own),
                                amounts_percent(self, tally->total)));
     page_newline(out);
 }
 
-static void print_function(report *self, const charges *all, uint32_t function)
+static void print_function(report *self, const label_tally *tallies, uint32_t function, ranking lines)
 {
     const row_label *label = &self->labels.items[function];
-    print_title(self, function, &all->by_label[function]);
-    ranking lines = sampled_lines(self, all, label);
+    print_title(self, function, &tallies[function]);
     listing list = {.owner = self, .table = {.out = &self->out, .layout = " r  r  r  l"}};
     list.source = quotes_of(self, label->file);
     grid_add_titles(&list.table,
                     list.source.count ? "Self|Total|Line|" : "Self|Total|Line|(source not found)");
-    uint64_t first = lines.count ? lines.items[0].first : 0,
+    uint64_t first = lines.count ? lines.items[0].second : 0,
              head = head_of(&list.source, first, label->function);
     list.last = head ? head - 1 : first - (first > 0);
     for (size_t i = 0; i < lines.count; i++) {
-        add_quiet_lines(&list, lines.items[i].first);
-        add_line(&list, lines.items[i].first, &all->by_label[lines.items[i].index]);
+        add_quiet_lines(&list, lines.items[i].second);
+        add_line(&list, lines.items[i].second, &tallies[lines.items[i].index]);
     }
     if (head)
         add_quiet_lines(&list, end_of(&list.source, head, list.last) + 1);
     grid_print(&list.table);
     page_newline(&self->out);
-    region_release(lines.items);
 }
 
 void listing_print(report *self)
 {
-    charges all = charges_gather(self);
-    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights);
-    for (size_t i = 0; i < self->traces.count; i++)
-        weights[all.by_trace[i].function] += self->traces.items[i].weight;
-    ranking functions = ranking_heaviest(self, weights);
+    const label_tallies *totals = charges_tally(self);
+    label_tallies *charged = tally_clear(self, &self->parts);
+    for (const stack_trace *trace = self->traces.items; trace < self->traces.items + self->traces.count; trace++)
+        tally_pass(charged, charges_for_stack(self, trace->stack)->function, trace);
+    ranking functions = ranking_heaviest(self, charged), lines = sampled_lines(self, totals);
     uint64_t least = self->options->mincount;
     for (size_t i = 0; i < functions.count; i++) {
+        uint32_t function = functions.items[i].index;
         uint64_t weight = functions.items[i].first;
         if (least ? amounts_count(self, weight) >= least : i == 0 || weight >= self->weight / SMALLEST_SHARE)
-            print_function(self, &all, functions.items[i].index);
+            print_function(self, totals->by_label, function, lines_of(&lines, function));
         else
             self->hidden_rows++;
     }
-    region_release(weights);
-    charges_release(&all);
+    region_release(functions.items);
+    region_release(lines.items);
 }

@@ -128,12 +128,6 @@ void page_run(page *out, const char *bytes, size_t size, size_t columns)
     }
 }
 
-void page_repeat(page *out, size_t start, size_t size)
-{
-    char *end = extend(out, size);
-    memcpy(end, out->bytes + start, size);
-}
-
 void page_text(page *out, const char *text)
 {
     while (*text && !out->is_cut) {

@@ -26,8 +26,6 @@ void page_text(page *out, const char *text);
 void page_tail(page *out, const char *text, size_t columns);
 /* A faster page_text, for text of the report's own whose width is known. */
 void page_run(page *out, const char *bytes, size_t size, size_t columns);
-/* Writes earlier bytes of the page again. Only for a page without a width. */
-void page_repeat(page *out, size_t start, size_t size);
 void page_spaces(page *out, size_t count);
 /* Ends the line, with its ink and its link. */
 void page_newline(page *out);

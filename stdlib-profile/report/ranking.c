@@ -26,13 +26,14 @@ void ranking_sort(ranked *items, size_t count)
         qsort(items, count, sizeof *items, by_keys);
 }
 
-ranking ranking_heaviest(report *self, const uint64_t *weights)
+ranking ranking_heaviest(report *self, const label_tallies *tallies)
 {
     ranking order = {0};
-    for (uint32_t label = 0; label < self->labels.count; label++)
-        if (weights[label])
-            ARRAY_APPEND(&self->memory, order,
-                         (ranked){~weights[label], 0, self->labels.items[label].rank, label});
+    for (size_t i = 0; i < tallies->used.count; i++) {
+        uint32_t label = tallies->used.items[i];
+        ARRAY_APPEND(&self->memory, order,
+                     (ranked){~tallies->by_label[label].total, 0, self->labels.items[label].rank, label});
+    }
     ranking_sort(order.items, order.count);
     for (size_t i = 0; i < order.count; i++)
         order.items[i].first = ~order.items[i].first;

@@ -2,7 +2,7 @@
 #ifndef LAPSE_PROFILE_REPORT_RANKING_H
 #define LAPSE_PROFILE_REPORT_RANKING_H
 
-#include "stdlib-profile/report/report.h"
+#include "stdlib-profile/report/tally.h"
 
 typedef struct {
     uint64_t first, second; /* the keys */
@@ -18,8 +18,7 @@ ranked ranking_by_option(const report *self, uint32_t label, uint64_t weight, ui
 /* Smallest keys first. */
 void ranking_sort(ranked *items, size_t count);
 
-/* The labels whose weight is not zero, heaviest first, each with its weight as `first` and itself as `index`.
- * `weights` has one for each label. */
-ranking ranking_heaviest(report *self, const uint64_t *weights);
+/* The labels that were tallied, heaviest first, each with its total as `first` and itself as `index`. */
+ranking ranking_heaviest(report *self, const label_tallies *tallies);
 
 #endif

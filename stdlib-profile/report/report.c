@@ -3,7 +3,6 @@
 #include "stdlib-profile/message.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,15 +15,22 @@ static void (*const FORMATS[])(report *) = {
     [LAPSE_FORMAT_CALLERS] = tree_print,
 };
 
+uint32_t report_trace_of(const report *self, const lapse_sample *sample)
+{
+    uint32_t cause = labels_cause_of(self, sample), index = self->first_traces[sample->stack];
+    while (index != NO_INDEX && self->traces.items[index].cause != cause)
+        index = self->traces.items[index].next;
+    return index;
+}
+
 static stack_trace *trace_for(report *self, const lapse_sample *sample)
 {
-    uint32_t cause = labels_cause_of(self, sample), *first = &self->first_traces[sample->stack];
-    for (uint32_t index = *first; index != NO_INDEX; index = self->traces.items[index].next)
-        if (self->traces.items[index].cause == cause)
-            return &self->traces.items[index];
-    *first = ARRAY_APPEND(&self->memory, self->traces,
-                          (stack_trace){.stack = sample->stack, .cause = cause, .next = *first});
-    return &self->traces.items[*first];
+    uint32_t index = report_trace_of(self, sample), *first = &self->first_traces[sample->stack];
+    if (index == NO_INDEX) {
+        stack_trace trace = {.stack = sample->stack, .cause = labels_cause_of(self, sample), .next = *first};
+        index = *first = ARRAY_APPEND(&self->memory, self->traces, trace);
+    }
+    return &self->traces.items[index];
 }
 
 void report_gather(report *self, index_span samples)
@@ -40,7 +46,7 @@ void report_gather(report *self, index_span samples)
     self->samples = samples;
     self->weight = 0;
     for (size_t i = 0; i < samples.count; i++) {
-        const lapse_sample *sample = &self->profile->samples.items[samples.items[i]];
+        const lapse_sample *sample = order_sample_at(self, samples, i);
         stack_trace *trace = trace_for(self, sample);
         uint64_t weight = amounts_weight_of(self, sample);
         trace->weight += weight;
@@ -75,18 +81,6 @@ static void print_group_heading(report *self, sample_group group)
     page_newline(&self->out);
 }
 
-static size_t end_of_group(const report *self, index_span chosen, size_t start)
-{
-    sample_group group = choose_group(self, chosen.items[start]);
-    size_t end = start + 1;
-    for (; end < chosen.count; end++) {
-        sample_group next = choose_group(self, chosen.items[end]);
-        if (next.thread != group.thread || next.task != group.task)
-            break;
-    }
-    return end;
-}
-
 static void print_groups(report *self, void *unused)
 {
     (void)unused;
@@ -95,11 +89,10 @@ static void print_groups(report *self, void *unused)
     labels_prepare(self);
     if (chosen.count > 0 && FORMATS[self->options->format] == tree_print)
         tree_print_heading(self);
-    for (size_t start = 0, end = 0; start < chosen.count; start = end) {
-        end = end_of_group(self, chosen, start);
-        report_gather(self, (index_span){chosen.items + start, end - start});
+    while (chosen.count > 0) {
+        report_gather(self, choose_next_group(self, &chosen));
         if (grouped)
-            print_group_heading(self, choose_group(self, chosen.items[start]));
+            print_group_heading(self, choose_group(self, self->samples.items[0]));
         FORMATS[self->options->format](self);
         if (grouped)
             page_newline(&self->out);
@@ -133,11 +126,9 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
 {
     if (lapse_report_check(profile->store, options, problem) != LAPSE_OK)
         return LAPSE_ERROR_ARGUMENT;
-    if (profile->counts_only && options->units == LAPSE_UNITS_SECONDS) {
-        snprintf(problem->text, sizeof problem->text,
-                 "units cannot be `seconds` for a profile that has only counts");
-        return LAPSE_ERROR_ARGUMENT;
-    }
+    if (profile->counts_only && options->units == LAPSE_UNITS_SECONDS)
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT,
+                            "units cannot be `seconds` for a profile that has only counts");
     report self = {.profile = profile, .options = options};
     self.out = (page){.memory = &self.memory, .width = options->width, .color = options->color};
     choose_units(&self);
@@ -145,8 +136,7 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
     region_free(&self.memory);
     if (status != LAPSE_OK) {
         free(self.out.bytes);
-        snprintf(problem->text, sizeof problem->text, "%s", lapse_status_text(status));
-        return status;
+        return message_fail(problem, status, "%s", lapse_status_text(status));
     }
     *text = self.out.bytes;
     *size = self.out.size;

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t line;
     uint64_t address;
     bool from_c, library, whole_function, is_note;
+    uint32_t whole; /* of a line: the label of its function */
     uint32_t rank; /* in order of file, function and line */
 } row_label;
 
@@ -38,6 +39,12 @@ typedef struct {
     uint64_t weight;
     double allocations;
 } stack_trace;
+
+/* A sum for each label, of which the current group has few. Clearing costs only as much as those. */
+typedef struct {
+    struct label_tally *by_label;
+    ARRAY_OF(uint32_t) used;
+} label_tallies;
 
 /* The first labels are the activities and the waits, then these notes, and then the allocated types. */
 enum {
@@ -65,7 +72,14 @@ typedef struct {
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
     ARRAY_OF(uint32_t) path;
-    ARRAY_OF(struct task_span) timeline; /* wall-clock samples by task and time, once they are needed */
+
+    /* Made when first needed, and kept, so that a group costs no more than its own samples. */
+    ARRAY_OF(struct task_span) timeline; /* wall-clock samples by task and time */
+    label_tallies totals, parts;         /* for a format's whole table, and for one ranking */
+    struct charge *stack_charges;
+    struct path_ends *path_ends;
+    struct step_visit *step_visits;
+    uint32_t traces_visited;
 
     /* The group that is being printed. */
     index_span samples;
@@ -76,6 +90,7 @@ typedef struct {
     uint64_t chosen_weight, whole_weight; /* of all groups, and of the profile */
     bool has_cpu, has_wall;               /* among the profile's samples */
     size_t hidden_rows;
+    struct disk_draft *draft; /* of an export */
 } report;
 
 /* report.c: runs `write` on a fresh report, and hands over its page for the caller to free. */
@@ -84,6 +99,8 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
                         lapse_message *problem);
 /* Makes these samples the current group. */
 void report_gather(report *self, index_span samples);
+/* The index of the trace to which a sample of the current group belongs. */
+uint32_t report_trace_of(const report *self, const lapse_sample *sample);
 
 /* labels.c */
 void labels_prepare(report *self);
@@ -99,6 +116,22 @@ typedef struct {
     uint64_t thread, task; /* zero where the options do not group by it */
 } sample_group;
 sample_group choose_group(const report *self, uint32_t index);
+/* Takes the first group off the chosen samples. */
+index_span choose_next_group(const report *self, index_span *chosen);
+
+/* order.c: the same samples in order of a key. Those with equal keys keep their order. */
+typedef uint64_t sample_key(const lapse_sample *sample);
+index_span order_by(report *self, index_span samples, sample_key *key_of);
+sample_key order_thread, order_task, order_time, order_stack;
+
+/* For a loop over samples that are scattered in memory: it also fetches one that is soon to come. */
+static inline const lapse_sample *order_sample_at(const report *self, index_span samples, size_t position)
+{
+    enum { AHEAD = 16 };
+    if (position + AHEAD < samples.count)
+        __builtin_prefetch(&self->profile->samples.items[samples.items[position + AHEAD]]);
+    return &self->profile->samples.items[samples.items[position]];
+}
 
 /* amounts.c */
 typedef struct {
@@ -128,6 +161,9 @@ void tree_print(report *self);
 void flat_print(report *self);
 void summary_print(report *self);
 void listing_print(report *self);
+
+/* places.c: a label's file by its shortest end that no other file shares, and its line if it has one. */
+const char *places_short(report *self, uint32_t label);
 
 /* footer.c */
 void footer_print(report *self);

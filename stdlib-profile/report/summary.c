@@ -25,7 +25,7 @@ enum {
 
 typedef struct {
     report *owner;
-    charges all;
+    const label_tally *totals;
     ranking functions, lines, idle_lines, compiling_lines, causes;
     lock_holders holders;
 } summary;
@@ -39,21 +39,18 @@ static bool counts_toward(uint32_t cause, ranked_thing thing)
     return thing == OF_COMPILING_LINES ? cause == LAPSE_ACTIVITY_COMPILING : !explain_is_aside(cause);
 }
 
-static ranking rank(summary *screen, ranked_thing thing)
+static ranking rank(report *self, ranked_thing thing)
 {
-    report *self = screen->owner;
-    uint64_t *weights = region_zeroed(&self->memory, self->labels.count, sizeof *weights);
+    label_tallies *parts = tally_clear(self, &self->parts);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        const charge *owed = &screen->all.by_trace[i];
+        const charge *owed = charges_for_stack(self, trace->stack);
         if (thing == OF_CAUSES)
-            weights[trace->cause] += trace->weight;
+            tally_pass(parts, trace->cause, trace);
         else if (counts_toward(trace->cause, thing) && owed->function != NO_STACK)
-            weights[thing == OF_FUNCTIONS ? owed->function : owed->line] += trace->weight;
+            tally_pass(parts, thing == OF_FUNCTIONS ? owed->function : owed->line, trace);
     }
-    ranking order = ranking_heaviest(self, weights);
-    region_release(weights);
-    return order;
+    return ranking_heaviest(self, parts);
 }
 
 static size_t at_most(size_t count, size_t most)
@@ -107,7 +104,7 @@ static const char *holder_text(report *self, const lock_holder *holder)
 {
     const char *callers = explain_stack(self, holder->stack, 1);
     return page_format(&self->out, "%s in %s (%s)%s%s", self->labels.items[holder->cause].function,
-                       self->labels.items[holder->line].function, charges_place(self, holder->line),
+                       self->labels.items[holder->line].function, places_short(self, holder->line),
                        callers[0] ? " ← " : "", callers);
 }
 
@@ -156,7 +153,7 @@ static void print_headline(summary *screen)
     if (screen->functions.count == 0)
         return;
     ranked top = screen->functions.items[0];
-    const char *place = charges_place(self, hottest_line_of(screen, top.index));
+    const char *place = places_short(self, hottest_line_of(screen, top.index));
     page_set_ink(out, INK_HOT);
     page_text(out, self->labels.items[top.index].function);
     page_set_ink(out, INK_STRONG);
@@ -167,12 +164,12 @@ static void print_headline(summary *screen)
     page_newline(out);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     print_reason(self, timed ? "spent on" : "types",
-                 explain_parts(self, &screen->all, top.index, BY_CAUSE, 4, SMALLEST_CAUSE_PERCENT));
+                 explain_parts(self, top.index, BY_CAUSE, 4, SMALLEST_CAUSE_PERCENT));
     print_reason(self, "in calls to",
-                 explain_parts(self, &screen->all, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
+                 explain_parts(self, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
     print_reason(self, "lock holder", chief_holder(screen, top.index));
-    print_reason(self, "called by", explain_callers(self, &screen->all, top.index));
-    print_reason(self, "look for", explain_suspect(self, &screen->all, top.index));
+    print_reason(self, "called by", explain_callers(self, top.index));
+    print_reason(self, "look for", explain_suspect(self, top.index));
     print_reason(self, "but note", compiling_note(screen));
     page_newline(out);
 }
@@ -217,9 +214,9 @@ static void finish_table(grid *table, size_t rows)
 static const char *chief_reason(summary *screen, uint32_t function)
 {
     report *self = screen->owner;
-    const char *callee = explain_parts(self, &screen->all, function, BY_CALLEE, 1, CHIEF_CALLEE_PERCENT);
+    const char *callee = explain_parts(self, function, BY_CALLEE, 1, CHIEF_CALLEE_PERCENT);
     return callee[0] ? page_format(&self->out, "calling %s", callee)
-                     : explain_parts(self, &screen->all, function, BY_CAUSE, 2, SMALLEST_CAUSE_PERCENT);
+                     : explain_parts(self, function, BY_CAUSE, 2, SMALLEST_CAUSE_PERCENT);
 }
 
 static void print_functions(summary *screen)
@@ -230,9 +227,9 @@ static void print_functions(summary *screen)
         uint32_t function = screen->functions.items[i].index;
         const row_label *label = &self->labels.items[function];
         start_row(self, &table, screen->functions.items[i].first);
-        grid_add(&table, amounts_percent(self, screen->all.by_label[function].total), INK_PLAIN);
+        grid_add(&table, amounts_percent(self, screen->totals[function].total), INK_PLAIN);
         grid_add(&table, label->function, labels_ink(label));
-        grid_add_link(&table, charges_place(self, function), INK_FAINT, label->link);
+        grid_add_link(&table, places_short(self, function), INK_FAINT, label->link);
         grid_add(&table, chief_reason(screen, function), INK_NOTE);
     }
     finish_table(&table, screen->functions.count);
@@ -254,7 +251,7 @@ static void add_lines(report *self, grid *table, const ranking *lines, const cha
         start_row(self, table, lines->items[i].first);
         if (reason)
             grid_add(table, reason, INK_NOTE);
-        grid_add_link(table, charges_place(self, lines->items[i].index), INK_FAINT, label->link);
+        grid_add_link(table, places_short(self, lines->items[i].index), INK_FAINT, label->link);
         grid_add(table, line_text(self, label), INK_PLAIN);
     }
 }
@@ -312,12 +309,12 @@ static void print_causes(summary *screen)
 
 void summary_print(report *self)
 {
-    summary screen = {.owner = self, .all = charges_gather(self)};
-    screen.functions = rank(&screen, OF_FUNCTIONS);
-    screen.lines = rank(&screen, OF_LINES);
-    screen.idle_lines = rank(&screen, OF_IDLE_LINES);
-    screen.compiling_lines = rank(&screen, OF_COMPILING_LINES);
-    screen.causes = rank(&screen, OF_CAUSES);
+    summary screen = {.owner = self, .totals = charges_tally(self)->by_label};
+    screen.functions = rank(self, OF_FUNCTIONS);
+    screen.lines = rank(self, OF_LINES);
+    screen.idle_lines = rank(self, OF_IDLE_LINES);
+    screen.compiling_lines = rank(self, OF_COMPILING_LINES);
+    screen.causes = rank(self, OF_CAUSES);
     screen.holders = holders_find(self);
     print_headline(&screen);
     fit_screen(&screen);
@@ -326,5 +323,4 @@ void summary_print(report *self)
     print_holders(&screen);
     print_aside(&screen);
     print_causes(&screen);
-    charges_release(&screen.all);
 }
