@@ -18,6 +18,7 @@ build libgc-dev header gc.h
 build libedit-dev header histedit.h
 build libutf8proc-dev header utf8proc.h
 llvm g++ command $CXX
+llvm libisal-dev header isa-l/igzip_lib.h
 llvm $(llvm_package) llvm llvm-c/Orc.h
 test check header check.h
 test pkgconf command pkg-config

@@ -20,6 +20,7 @@ typedef struct {
     const lapse_source_frame *frames;
     size_t frame_count;
     lookup_progress progress; /* until it is complete, the place keeps its code from being forgotten */
+    uint32_t next_waiting;    /* as in `waiting_by_object` */
 } place;
 
 /* `lock` guards all of these. The index of a place is that of its entry in `entries`. */
@@ -28,6 +29,7 @@ static debuginfo info;
 static interner entries_seen;
 static ARRAY_OF(place) places;
 static word_index places_by_word;
+static word_index waiting_by_object; /* the first of its places that are not looked up, plus one */
 
 static void take_lock(void)
 {
@@ -52,18 +54,30 @@ static void enter(void)
 }
 
 /* False for a garbage frame: a torn marker, or an address in no code. */
-static bool hold_owner(lapse_entry entry)
+static bool hold_owner(lapse_entry entry, code_description *code)
 {
     function_description function;
-    code_description code;
     switch (entry.kind) {
     case LAPSE_ENTRY_PC:
-        return entry.value != 0 && entry.owner != 0 && code_acquire(entry.owner, &code);
+        return entry.value != 0 && entry.owner != 0 && code_acquire(entry.owner, code);
     case LAPSE_ENTRY_MARKER:
         return entry.value <= UINT32_MAX && function_describe(entry.owner, &function);
     default:
         return entry.kind == LAPSE_ENTRY_GAP;
     }
+}
+
+static uint32_t first_waiting(lapse_code object)
+{
+    uint32_t first = word_index_find(&waiting_by_object, object);
+    return first == NO_INDEX ? 0 : first;
+}
+
+static void wait_for_object(uint32_t index)
+{
+    place *added = &places.items[index];
+    added->next_waiting = first_waiting(added->entry.owner);
+    word_index_put(&info.memory, &waiting_by_object, added->entry.owner, index + 1);
 }
 
 /* Zero for a garbage frame. */
@@ -77,12 +91,15 @@ static uint64_t word_for(lapse_entry entry)
     if (index == places.count)
         ARRAY_APPEND(&info.memory, places, (place){.entry = entry});
     place *found = &places.items[index];
-    if (found->word == 0 && hold_owner(entry)) {
+    code_description code = {0};
+    if (found->word == 0 && hold_owner(entry, &code)) {
         bool is_free = entry.kind == LAPSE_ENTRY_PC && entry.value < NOT_AN_ADDRESS &&
                        word_index_find(&places_by_word, entry.value) == NO_INDEX;
         uint64_t word = is_free ? entry.value : NOT_AN_ADDRESS | index;
         word_index_put(&info.memory, &places_by_word, word, index);
         found->word = word;
+        if (code.generated)
+            wait_for_object(index);
     }
     return found->word;
 }
@@ -149,6 +166,17 @@ static void look_up_code(place *found, bool native_lines)
         code_release(found->entry.owner);
 }
 
+/* Few generated objects stay open, so all that is wanted of one is read at once. */
+static void look_up_waiting(lapse_code object, bool native_lines)
+{
+    for (uint32_t first; (first = first_waiting(object));) {
+        place *waiting = &places.items[first - 1];
+        if (waiting->progress == NOT_LOOKED_UP)
+            look_up_code(waiting, native_lines);
+        word_index_put(&info.memory, &waiting_by_object, object, waiting->next_waiting);
+    }
+}
+
 static void look_up(place *found, bool native_lines)
 {
     if (found->progress == COMPLETE || (found->progress == SYMBOL_ONLY && !native_lines))
@@ -157,6 +185,7 @@ static void look_up(place *found, bool native_lines)
         return;
     if (found->entry.kind == LAPSE_ENTRY_PC) {
         look_up_code(found, native_lines);
+        look_up_waiting(found->entry.owner, native_lines);
         return;
     }
     lapse_source_frame frame =

@@ -6,7 +6,8 @@
 
 /* Frames, locations and stacks are each made of the one before. `parts` has, for the index of each part in
  * `from`, its index in `into`. */
-typedef uint32_t item_merger(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts);
+typedef uint32_t item_merger(lapse_profile *into, const lapse_profile *from, size_t item,
+                             const uint32_t *parts);
 
 static void translate(lapse_profile *into, const uint32_t *items, size_t count, const uint32_t *parts)
 {
@@ -15,20 +16,23 @@ static void translate(lapse_profile *into, const uint32_t *items, size_t count, 
         into->scratch.items[into->scratch.count] = parts[items[into->scratch.count]];
 }
 
-static uint32_t merge_frame(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts)
+static uint32_t merge_frame(lapse_profile *into, const lapse_profile *from, size_t item,
+                            const uint32_t *parts)
 {
     (void)parts;
     return profile_frame_like(into, from->frames.items[item]);
 }
 
-static uint32_t merge_location(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts)
+static uint32_t merge_location(lapse_profile *into, const lapse_profile *from, size_t item,
+                               const uint32_t *parts)
 {
     const profile_location *location = &from->locations.items[item];
     translate(into, location->frames, location->frame_count, parts);
     return profile_location_of_scratch(into, location->address);
 }
 
-static uint32_t merge_stack(lapse_profile *into, const lapse_profile *from, size_t item, const uint32_t *parts)
+static uint32_t merge_stack(lapse_profile *into, const lapse_profile *from, size_t item,
+                            const uint32_t *parts)
 {
     const profile_stack *stack = &from->stacks.items[item];
     translate(into, stack->locations, stack->length, parts);
@@ -36,8 +40,8 @@ static uint32_t merge_stack(lapse_profile *into, const lapse_profile *from, size
 }
 
 /* Releases `parts`, and gives the same for the items. */
-static uint32_t *merge_each(lapse_profile *into, const lapse_profile *from, item_merger *merge_item, size_t count,
-                            uint32_t *parts)
+static uint32_t *merge_each(lapse_profile *into, const lapse_profile *from, item_merger *merge_item,
+                            size_t count, uint32_t *parts)
 {
     uint32_t *indexes = region_resize(&into->memory, NULL, count, sizeof *indexes);
     for (size_t i = 0; i < count; i++)

@@ -57,8 +57,8 @@ uint32_t profile_location_for(lapse_profile *profile, uint64_t word)
     return index;
 }
 
-void profile_set_frames(lapse_profile *profile, uint32_t location, const lapse_source_frame *frames,
-                        size_t count)
+static void set_frames(lapse_profile *profile, uint32_t location, const lapse_source_frame *frames,
+                       size_t count)
 {
     static const lapse_source_frame UNKNOWN = {.function = "[unknown stackframe]", .file = ""};
     size_t length = count ? count : 1;
@@ -73,7 +73,7 @@ void profile_look_up(lapse_profile *profile, uint32_t location, bool native_line
 {
     const lapse_source_frame *frames = NULL;
     size_t count = location_frames(profile->locations.items[location].address, native_lines, &frames);
-    profile_set_frames(profile, location, frames, count);
+    set_frames(profile, location, frames, count);
     const char *problem = locations_problem();
     if (problem)
         profile->lookup_problem = profile_string(profile, problem);
@@ -93,7 +93,7 @@ lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word, const l
         return LAPSE_ERROR_ARGUMENT;
     if (REGION_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
-    profile_set_frames(profile, profile_location_for(profile, word), frames, count);
+    set_frames(profile, profile_location_for(profile, word), frames, count);
     return LAPSE_OK;
 }
 

@@ -73,8 +73,6 @@ void profile_add_source(lapse_profile *profile, profile_source source);
 
 /* The index of the location for a word. A new one has no frames yet. */
 uint32_t profile_location_for(lapse_profile *profile, uint64_t word);
-void profile_set_frames(lapse_profile *profile, uint32_t location, const lapse_source_frame *frames,
-                        size_t count);
 /* Gives a location the frames that its word has in this process. */
 void profile_look_up(lapse_profile *profile, uint32_t location, bool native_lines);
 void profile_append_sample(lapse_profile *profile, lapse_sample sample);

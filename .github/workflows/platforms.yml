@@ -16,7 +16,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: brew install llvm@19 bdw-gc utf8proc make
+      - run: brew install llvm@19 isa-l bdw-gc utf8proc make
       - run: gmake test-host
       - run: gmake test-portable
 

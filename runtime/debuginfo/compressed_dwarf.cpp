@@ -1,12 +1,13 @@
 #include "runtime/debuginfo/compressed_dwarf.h"
 
+#include "runtime/debuginfo/range_sets.h"
+#include "runtime/debuginfo/soundness.h"
+
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugAbbrev.h>
-#include <llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 
 #include <algorithm>
 #include <climits>
@@ -18,6 +19,7 @@ namespace
 {
 
 constexpr uint8_t ADDRESS_SIZE = 8;
+constexpr size_t ZLIB_HEADER_SIZE = 2;
 constexpr uint64_t EVERYTHING = UINT64_MAX;
 
 // Bytes that were not asked for yet, or that a corrupt stream did not give, read as zeros.
@@ -30,7 +32,6 @@ class Section
 
     ~Section()
     {
-        inflateEnd(&stream);
         std::free(room);
     }
 
@@ -40,27 +41,31 @@ class Section
         if (!compressed)
             return true;
         llvm::ELF::Elf64_Chdr header;
-        if (room || stored.size() < sizeof header || stored.size() > UINT_MAX)
+        if (room || stored.size() < sizeof header + ZLIB_HEADER_SIZE || stored.size() > UINT_MAX)
             return false;
         std::memcpy(&header, stored.data(), sizeof header);
         if (header.ch_type != llvm::ELF::ELFCOMPRESS_ZLIB || header.ch_size > UINT_MAX)
             return false;
-        room = static_cast<Bytef *>(std::calloc(header.ch_size + 1, 1));
+        room = static_cast<uint8_t *>(std::calloc(header.ch_size + 1, 1));
         bytes = {reinterpret_cast<const char *>(room), header.ch_size};
-        stream.next_in = stored.bytes_begin() + sizeof header;
-        stream.avail_in = static_cast<uInt>(stored.size() - sizeof header);
-        stream.next_out = room;
-        // The checksum is at the end, which is seldom reached.
-        return room && inflateInit(&stream) == Z_OK && inflateValidate(&stream, 0) == Z_OK;
+        // It is read as a bare stream, since the checksum is at the end, which is seldom reached.
+        stored = stored.drop_front(sizeof header + ZLIB_HEADER_SIZE);
+        stream = std::make_unique<inflate_state>();
+        isal_inflate_init(stream.get());
+        stream->next_in = const_cast<uint8_t *>(stored.bytes_begin());
+        stream->avail_in = static_cast<uint32_t>(stored.size());
+        stream->next_out = room;
+        return room != nullptr;
     }
 
     // The whole section, of which the part before `end` is ready.
     llvm::StringRef until(uint64_t end)
     {
         end = std::min<uint64_t>(end, bytes.size());
-        if (room && end > stream.total_out) {
-            stream.avail_out = static_cast<uInt>(end - stream.total_out);
-            inflate(&stream, Z_NO_FLUSH);
+        if (stream && room + end > stream->next_out) {
+            stream->avail_out = static_cast<uint32_t>(room + end - stream->next_out);
+            if (isal_inflate(stream.get()) != ISAL_DECOMP_OK || stream->avail_out > 0)
+                stream.reset();
         }
         return bytes;
     }
@@ -78,8 +83,8 @@ class Section
 
   private:
     llvm::StringRef bytes;
-    Bytef *room = nullptr;
-    z_stream stream = {};
+    uint8_t *room = nullptr;
+    std::unique_ptr<inflate_state> stream; // null once there is no more to inflate
 };
 
 // As after link-time optimisation.
@@ -115,17 +120,12 @@ class UnitByUnit final : public CompressedDwarf
 
     void readRanges()
     {
-        const llvm::DWARFDataExtractor data(sections[RANGES].until(EVERYTHING), llvm::sys::IsLittleEndianHost,
-                                            ADDRESS_SIZE);
-        llvm::DWARFDebugArangeSet set;
-        for (uint64_t offset = 0; data.isValidOffset(offset);) {
-            if (llvm::errorToBool(set.extract(data, &offset, llvm::consumeError)))
-                return;
+        forEachRangeSet(sections[RANGES].until(EVERYTHING), [&](const llvm::DWARFDebugArangeSet &set) {
             // The linker leaves the ranges of code that it dropped at zero.
             for (const auto &range : set.descriptors())
                 if (range.Address && range.Length)
                     rangesByEnd[range.getEndAddress()] = {range.Address, set.getCompileUnitDIEOffset()};
-        }
+        });
     }
 
     llvm::DWARFContext &contextAt(uint64_t address) override
@@ -179,7 +179,7 @@ class UnitByUnit final : public CompressedDwarf
     {
         std::unique_ptr<llvm::DWARFContext> context = contextFor(sections[INFO].recordAt(offset), "");
         llvm::DWARFUnit *unit = context->getCompileUnitForOffset(0);
-        if (!unit || refersToOtherUnits(*unit))
+        if (!unit || !isSound(*context) || refersToOtherUnits(*unit))
             return nullptr;
         if (const auto lines =
                 llvm::dwarf::toSectionOffset(unit->getUnitDIE().find(llvm::dwarf::DW_AT_stmt_list)))

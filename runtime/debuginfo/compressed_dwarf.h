@@ -1,6 +1,6 @@
 // DWARF that zlib compressed, as distributions ship it. LLVM would inflate every section in full before the
 // first lookup. This inflates only the sections that lines need, and only as far as the units that are asked
-// about, and gives LLVM one unit at a time.
+// about, and gives LLVM one unit at a time. ISA-L inflates in half of zlib's time, and can also stop midway.
 #ifndef LAPSE_DEBUGINFO_COMPRESSED_DWARF_H
 #define LAPSE_DEBUGINFO_COMPRESSED_DWARF_H
 

@@ -1,5 +1,6 @@
 #include "runtime/debuginfo/debuginfo.h"
 
+#include "runtime/debuginfo/image_files.h"
 #include "runtime/debuginfo/object_file.h"
 #include "runtime/debuginfo/shim_loader.h"
 #include "runtime/sampler/describe.h"
@@ -19,10 +20,11 @@ typedef struct code_file {
     struct code_file *next;
     lapse_code code;
     code_description description;
-    lapse_object object; /* the bytes that have the best symbols, and any DWARF */
+    lapse_object image;  /* the bytes that were loaded */
+    lapse_object object; /* those that have the best symbols, and any DWARF */
     const char *name;
     object_symbols symbols;
-    bool has_symbols, wants_reader;
+    bool has_symbols, wants_reader, is_replaced;
     dwarf_reader *reader;
 } code_file;
 
@@ -37,12 +39,15 @@ static void choose_object(code_file *file)
     const char *path = description->path ? description->path : "(generated code)";
     const char *slash = strrchr(path, '/');
     file->name = slash ? slash + 1 : path;
-    file->object = description->object.bytes ? description->object : object_file_map(path);
-    if (!description->generated && !object_file_has_dwarf(&file->object)) {
-        lapse_object split = object_file_map_debug(&file->object);
-        if (split.size)
-            file->object = split;
-    }
+    file->image = description->object.bytes ? description->object : object_file_map(path);
+    file->is_replaced =
+        !description->object.bytes && image_files_is_replaced(&file->image, file->code, description->bias);
+    if (file->is_replaced)
+        object_file_unmap(&file->image);
+    if (!description->generated && !object_file_has_dwarf(&file->image))
+        file->object = image_files_map_debug(&file->image, path);
+    if (!file->object.size)
+        file->object = file->image;
     file->wants_reader = object_file_has_dwarf(&file->object);
 }
 
@@ -169,8 +174,10 @@ static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found,
 /* The functions of a stripped image are told apart by where they start, as a disassembler shows them. */
 static const char *name_without_symbol(debuginfo *info, const code_file *file, uint64_t address)
 {
+    if (file->is_replaced)
+        return "(file replaced since it was loaded)";
     char name[64];
-    uint64_t start = file->description.generated ? 0 : object_file_function_start(&file->object, address);
+    uint64_t start = file->description.generated ? 0 : object_file_function_start(&file->image, address);
     snprintf(name, sizeof name, "(function at 0x%" PRIx64 ")", start);
     return start ? interner_string(&info->memory, &info->strings, name) : NO_SYMBOL;
 }

@@ -8,6 +8,7 @@
 #endif
 
 #include "runtime/debuginfo/compressed_dwarf.h"
+#include "runtime/debuginfo/soundness.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
@@ -19,6 +20,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -66,13 +68,6 @@ class LoadedSections final : public llvm::LoadedObjectInfo
     std::vector<lapse_section> code;
 };
 
-// LLVM crashes on a unit whose first entry it cannot read.
-bool hasSoundUnit(llvm::DWARFContext &context, uint64_t address)
-{
-    llvm::DWARFUnit *unit = context.getCompileUnitForOffset(context.getDebugAranges()->findAddress(address));
-    return unit && unit->getUnitDIE(false).isValid();
-}
-
 const char *known(const std::string &text)
 {
     return text == llvm::DILineInfo::BadString ? "" : text.c_str();
@@ -111,6 +106,20 @@ struct dwarf_reader {
     }
 
   private:
+    template <typename Part> bool isKnownSound(Part *part)
+    {
+        const auto [verdict, isNew] = verdicts.try_emplace(part, false);
+        if (part && isNew)
+            verdict->second = isSound(*part);
+        return verdict->second;
+    }
+
+    bool hasSoundUnit(llvm::DWARFContext &context, uint64_t address)
+    {
+        return isKnownSound(&context) &&
+               isKnownSound(context.getCompileUnitForOffset(context.getDebugAranges()->findAddress(address)));
+    }
+
     llvm::DIInliningInfo chainAt(uint64_t address)
     {
         using Specifier = llvm::DILineInfoSpecifier;
@@ -147,6 +156,7 @@ struct dwarf_reader {
     std::unique_ptr<llvm::object::ObjectFile> file;
     std::unique_ptr<CompressedDwarf> compressed;
     std::unique_ptr<llvm::DWARFContext> plain; // if there is no `compressed`
+    std::map<const void *, bool> verdicts;     // on contexts and on units
     llvm::DIInliningInfo chain;
     std::vector<dwarf_frame> frames;
 };
@@ -162,7 +172,7 @@ dwarf_reader *openReader(const lapse_object *object)
         llvm::consumeError(file.takeError());
         return nullptr;
     }
-    return new dwarf_reader(*object, std::move(*file));
+    return isSound(**file) ? new dwarf_reader(*object, std::move(*file)) : nullptr;
 }
 
 void closeReader(dwarf_reader *reader)

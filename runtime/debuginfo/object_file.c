@@ -23,6 +23,13 @@ lapse_object object_file_map(const char *path)
     return object;
 }
 
+void object_file_unmap(lapse_object *object)
+{
+    if (object->bytes)
+        munmap((void *)object->bytes, object->size);
+    *object = (lapse_object){0};
+}
+
 const char *object_bytes(const lapse_object *object, uint64_t offset, uint64_t size)
 {
     bool inside = object->bytes && offset <= object->size && size <= object->size - offset;

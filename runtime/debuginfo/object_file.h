@@ -14,19 +14,27 @@ typedef struct {
 /* In order of address. */
 typedef ARRAY_OF(object_symbol) object_symbols;
 
-/* Maps a file for as long as the process lives. The size is zero if it cannot be read. */
+/* The size is zero if the file cannot be read. */
 lapse_object object_file_map(const char *path);
+void object_file_unmap(lapse_object *object);
 
-/* Maps the file into which a linked image's debug data was split off, if that is installed. */
-lapse_object object_file_map_debug(const lapse_object *image);
+/* What ties an image to the file into which its debug data was split off. It points into the image. */
+typedef struct {
+    const char *build_id; /* null if there is none */
+    size_t build_id_size;
+    uint64_t build_id_address; /* in the image */
+    const char *link;          /* the debug file's name, or null */
+    uint32_t link_checksum;
+} object_identity;
+
+object_identity object_file_identity(const lapse_object *image);
 
 bool object_file_has_dwarf(const lapse_object *object);
 
 /* Reads the functions of an object, which may be corrupt. */
 void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols);
 
-/* Where the function at an address of a linked image starts, by its unwind data. Zero if that is not known.
- */
+/* Where the function at an address of a linked image starts. Zero if that is not known. */
 uint64_t object_file_function_start(const lapse_object *image, uint64_t address);
 
 /* Null if no function covers the address. */

@@ -9,6 +9,8 @@ typedef struct {
     struct section_64 sections[MAX_SECT];
     size_t section_count;
     struct symtab_command table;
+    struct linkedit_data_command starts;
+    uint64_t text_address;
     uint64_t shift; /* from an offset of the symbol table to one in the object's bytes */
 } mach_file;
 
@@ -17,8 +19,10 @@ static void read_segment(const lapse_object *object, uint64_t offset, bool is_ma
     struct segment_command_64 segment;
     if (!object_read(object, offset, &segment, sizeof segment))
         return;
-    if (is_mapped && strncmp(segment.segname, SEG_TEXT, sizeof segment.segname) == 0)
-        file->shift -= segment.vmaddr;
+    if (strncmp(segment.segname, SEG_TEXT, sizeof segment.segname) == 0) {
+        file->text_address = segment.vmaddr;
+        file->shift -= is_mapped ? segment.vmaddr : 0;
+    }
     if (is_mapped && strncmp(segment.segname, SEG_LINKEDIT, sizeof segment.segname) == 0)
         file->shift += segment.vmaddr - segment.fileoff;
     for (size_t i = 0; i < segment.nsects && file->section_count < MAX_SECT; i++)
@@ -41,6 +45,8 @@ static void read_commands(const lapse_object *object, mach_file *file)
             read_segment(object, offset, header.flags & MH_DYLIB_IN_CACHE, file);
         else if (command.cmd == LC_SYMTAB)
             object_read(object, offset, &file->table, sizeof file->table);
+        else if (command.cmd == LC_FUNCTION_STARTS)
+            object_read(object, offset, &file->starts, sizeof file->starts);
         offset += command.cmdsize;
     }
 }
@@ -56,10 +62,10 @@ bool object_file_has_dwarf(const lapse_object *object)
 }
 
 /* dSYM bundles are not looked for. */
-lapse_object object_file_map_debug(const lapse_object *image)
+object_identity object_file_identity(const lapse_object *image)
 {
     (void)image;
-    return (lapse_object){0};
+    return (object_identity){0};
 }
 
 /* A name from C has an underscore before it. One without is the assembler's own. */
@@ -79,6 +85,43 @@ static void add_symbol(region *memory, const lapse_object *object, const mach_fi
                                      !(symbol->n_type & N_EXT)});
 }
 
+/* The linker lists where each function starts, as LEB128 distances from the one before, and ends with a zero.
+ */
+typedef struct {
+    const char *at, *end;
+    uint64_t start;
+} function_list;
+
+static function_list functions_of(const lapse_object *image, const mach_file *file)
+{
+    const char *bytes = object_bytes(image, file->shift + file->starts.dataoff, file->starts.datasize);
+    return (function_list){bytes, bytes ? bytes + file->starts.datasize : NULL, file->text_address};
+}
+
+static bool next_function(function_list *list)
+{
+    uint64_t distance = 0;
+    for (unsigned shift = 0; list->at != list->end && shift < 64; shift += 7) {
+        distance |= (uint64_t)(*list->at & 0x7f) << shift;
+        if (!(*list->at++ & 0x80))
+            break;
+    }
+    list->start += distance;
+    return distance != 0;
+}
+
+/* A symbol has no size, and must not name the stripped functions after it. */
+static void end_symbols(function_list list, object_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->count; i++) {
+        object_symbol *symbol = &symbols->items[i];
+        while (list.start <= symbol->start)
+            if (!next_function(&list))
+                return;
+        symbol->end = list.start < symbol->end ? list.start : symbol->end;
+    }
+}
+
 void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols)
 {
     mach_file file;
@@ -89,10 +132,15 @@ void object_file_read_symbols(region *memory, const lapse_object *object, object
          i < file.table.nsyms && object_read(object, first + i * sizeof symbol, &symbol, sizeof symbol); i++)
         add_symbol(memory, object, &file, &symbol, symbols);
     object_sort_symbols(symbols);
+    end_symbols(functions_of(object, &file), symbols);
 }
 
 uint64_t object_file_function_start(const lapse_object *image, uint64_t address)
 {
-    (void)image, (void)address;
-    return 0;
+    mach_file file;
+    read_commands(image, &file);
+    uint64_t start = 0;
+    for (function_list list = functions_of(image, &file); next_function(&list) && list.start <= address;)
+        start = list.start;
+    return start;
 }

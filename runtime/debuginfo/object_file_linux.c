@@ -2,22 +2,30 @@
 #include "runtime/debuginfo/object_bytes.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_BUILD_ID = 64 };
+typedef struct {
+    uint64_t offset, count, names; /* `names` is the index of a section */
+} section_table;
 
-static bool read_header(const lapse_object *object, Elf64_Ehdr *header)
+/* Numbers too large for the header are in the first section's fields. */
+static section_table sections_of(const lapse_object *object)
 {
-    return object_read(object, 0, header, sizeof *header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
-           header->e_ident[EI_CLASS] == ELFCLASS64;
+    Elf64_Ehdr header;
+    Elf64_Shdr first;
+    if (!object_read(object, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
+        header.e_ident[EI_CLASS] != ELFCLASS64 || !header.e_shoff ||
+        !object_read(object, header.e_shoff, &first, sizeof first))
+        return (section_table){0};
+    return (section_table){header.e_shoff, header.e_shnum ? header.e_shnum : first.sh_size,
+                           header.e_shstrndx == SHN_XINDEX ? first.sh_link : header.e_shstrndx};
 }
 
 static bool read_section(const lapse_object *object, size_t index, Elf64_Shdr *section)
 {
-    Elf64_Ehdr header;
-    return read_header(object, &header) && index < header.e_shnum &&
-           object_read(object, header.e_shoff + index * sizeof *section, section, sizeof *section);
+    section_table table = sections_of(object);
+    return index < table.count &&
+           object_read(object, table.offset + index * sizeof *section, section, sizeof *section);
 }
 
 /* A string table's bytes, if they end as the format promises. */
@@ -33,9 +41,8 @@ static const char *read_strings(const lapse_object *object, size_t index, size_t
 
 static bool find_section(const lapse_object *object, const char *name, Elf64_Shdr *section)
 {
-    Elf64_Ehdr header;
     size_t size = 0;
-    const char *names = read_header(object, &header) ? read_strings(object, header.e_shstrndx, &size) : NULL;
+    const char *names = read_strings(object, sections_of(object).names, &size);
     for (size_t i = 0; names && read_section(object, i, section); i++)
         if (section->sh_type != SHT_NOBITS && section->sh_name < size &&
             strcmp(names + section->sh_name, name) == 0)
@@ -49,21 +56,44 @@ bool object_file_has_dwarf(const lapse_object *object)
     return find_section(object, ".debug_info", &section);
 }
 
-lapse_object object_file_map_debug(const lapse_object *image)
+static uint64_t padded(uint64_t size, uint64_t alignment)
 {
-    Elf64_Shdr section;
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+/* The section may have any name, and other notes. */
+static void find_build_id(const lapse_object *image, const Elf64_Shdr *section, object_identity *identity)
+{
+    const uint64_t alignment = section->sh_addralign == 8 ? 8 : 4;
     Elf64_Nhdr note;
-    unsigned char id[LONGEST_BUILD_ID];
-    if (!find_section(image, ".note.gnu.build-id", &section) ||
-        !object_read(image, section.sh_offset, &note, sizeof note) || note.n_descsz < 2 ||
-        note.n_descsz > sizeof id ||
-        !object_read(image, section.sh_offset + sizeof note + sizeof ELF_NOTE_GNU, id, note.n_descsz))
-        return (lapse_object){0};
-    char digits[2 * LONGEST_BUILD_ID + 1], path[sizeof digits + 64];
-    for (size_t i = 0; i < note.n_descsz; i++)
-        snprintf(digits + 2 * i, 3, "%02x", id[i]);
-    snprintf(path, sizeof path, "/usr/lib/debug/.build-id/%.2s/%s.debug", digits, digits + 2);
-    return object_file_map(path);
+    for (uint64_t at = 0;
+         at < section->sh_size && object_read(image, section->sh_offset + at, &note, sizeof note);) {
+        const char *owner = object_bytes(image, section->sh_offset + at + sizeof note, note.n_namesz);
+        at = padded(at + sizeof note + note.n_namesz, alignment);
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz && owner &&
+            note.n_namesz == sizeof ELF_NOTE_GNU && memcmp(owner, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
+            identity->build_id = object_bytes(image, section->sh_offset + at, note.n_descsz);
+            identity->build_id_size = identity->build_id ? note.n_descsz : 0;
+            identity->build_id_address = section->sh_addr + at;
+            return;
+        }
+        at = padded(at + note.n_descsz, alignment);
+    }
+}
+
+object_identity object_file_identity(const lapse_object *image)
+{
+    object_identity identity = {0};
+    Elf64_Shdr section;
+    for (size_t i = 0; !identity.build_id && read_section(image, i, &section); i++)
+        if (section.sh_type == SHT_NOTE)
+            find_build_id(image, &section, &identity);
+    const char *link =
+        find_section(image, ".gnu_debuglink", &section) ? object_string(image, section.sh_offset) : NULL;
+    if (link && object_read(image, section.sh_offset + padded(strlen(link) + 1, 4), &identity.link_checksum,
+                            sizeof identity.link_checksum))
+        identity.link = link;
+    return identity;
 }
 
 /* A generated object's symbols are offsets into sections; a linked image's are addresses. */

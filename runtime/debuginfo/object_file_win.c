@@ -47,10 +47,10 @@ bool object_file_has_dwarf(const lapse_object *object)
 }
 
 /* PDB files are not read. */
-lapse_object object_file_map_debug(const lapse_object *image)
+object_identity object_file_identity(const lapse_object *image)
 {
     (void)image;
-    return (lapse_object){0};
+    return (object_identity){0};
 }
 
 /* ---- The symbol table, which mingw-w64 and LLVM write ---- */

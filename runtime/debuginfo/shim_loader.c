@@ -34,16 +34,17 @@ const dwarf_shim *shim_load(void)
         snprintf(problem, sizeof problem, "this build has no LLVM");
         return NULL;
     }
-    void *library = NULL;
-    for (size_t i = 0; !library && i < sizeof PLACES / sizeof *PLACES; i++)
-        library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL | binding_flags());
-    shim = library ? dlsym(library, DWARF_SHIM_SYMBOL) : NULL;
-    if (!shim)
-        snprintf(problem, sizeof problem, "%s", dlerror());
+    for (size_t i = 0; !shim && i < sizeof PLACES / sizeof *PLACES; i++) {
+        void *library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL | binding_flags());
+        shim = library ? dlsym(library, DWARF_SHIM_SYMBOL) : NULL;
+        /* An error that names another file, such as LLVM's, is from the place that has the shim. */
+        if (!shim && (!problem[0] || strstr(problem, SHIM_NAME)))
+            snprintf(problem, sizeof problem, "%s", dlerror());
+    }
     return shim;
 }
 
 const char *shim_problem(void)
 {
-    return problem[0] ? problem : NULL;
+    return !shim && problem[0] ? problem : NULL;
 }

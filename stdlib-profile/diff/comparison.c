@@ -27,7 +27,7 @@ static uint8_t *sides_of_functions(const comparison *self, report *owner)
     for (uint32_t i = 0; i < profile->samples.count; i++)
         stacks[profile->samples.items[i].stack] |= 1 << comparison_side_of(self, i);
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-        index_span frames = charges_frames(owner, stack);
+        index_span frames = stacks_frames(owner, stack, owner->options->C);
         for (size_t i = 0; i < frames.count; i++)
             labels[owner->function_labels[frames.items[i]]] |= stacks[stack];
     }

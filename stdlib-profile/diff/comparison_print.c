@@ -92,8 +92,15 @@ static void add_row(grid *table, report *owner, const change *row, uint32_t inde
 static size_t add_rows(grid *table, report *owner, const change *rows, ranking order, size_t room)
 {
     size_t shown = 0;
-    for (; shown < order.count && (shown < room || rows[order.items[shown].index].verdict); shown++)
-        add_row(table, owner, &rows[order.items[shown].index], order.items[shown].index);
+    for (size_t i = 0; i < order.count; i++) {
+        const change *row = &rows[order.items[i].index];
+        bool matters =
+            row->weights[BEFORE] + row->weights[AFTER] >= owner->chosen_weight / SMALLEST_ROW_SHARE;
+        if (row->verdict || (shown < room && (matters || shown == 0))) {
+            add_row(table, owner, row, order.items[i].index);
+            shown++;
+        }
+    }
     return order.count - shown;
 }
 

@@ -115,15 +115,25 @@ static void read_line(collapsed *self, byte_span text)
     reading_add_sample(self->file, sample);
 }
 
+static const unsigned char *end_of_line(byte_span text)
+{
+    while (text.at < text.end && *text.at != '\n' && *text.at != '\r')
+        text.at++;
+    return text.at;
+}
+
 void collapsed_read(reading *file, byte_span bytes)
 {
     collapsed self = {.file = file};
     if (span_size(bytes) >= 3 && memcmp(bytes.at, "\xef\xbb\xbf", 3) == 0)
         bytes.at += 3;
-    while (bytes.at < bytes.end) {
-        const unsigned char *end = bytes.at;
-        while (end < bytes.end && *end != '\n' && *end != '\r')
-            end++;
+    while (bytes.at < bytes.end || file->has_more) {
+        const unsigned char *end = end_of_line(bytes);
+        /* The line, or its ending of two bytes, may go on in the next piece. */
+        if (bytes.end - end < 2 && file->has_more) {
+            bytes = reading_more(file, bytes);
+            continue;
+        }
         self.line++;
         byte_span text = trimmed((byte_span){bytes.at, end});
         if (text.at < text.end)

@@ -9,7 +9,8 @@
 static const char *space_before_number(const char *text)
 {
     const char *space = strrchr(text, ' ');
-    return space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")] ? space : NULL;
+    return space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")] ? space
+                                                                                                     : NULL;
 }
 
 /* The format has no escapes, so `;` and the byte at `also` are spelt as reports spell control characters. */
@@ -82,7 +83,8 @@ static void write_path(collapsed *self, index_span path)
     for (size_t i = 0; i < path.count; i++) {
         frame_text *frame = &self->frames[path.items[i]];
         if (!frame->bytes) {
-            frame->bytes = page_format(&owner->out, ";%s", frame_of(owner, &owner->labels.items[path.items[i]]));
+            frame->bytes =
+                page_format(&owner->out, ";%s", frame_of(owner, &owner->labels.items[path.items[i]]));
             frame->size = strlen(frame->bytes);
         }
         page_run(&owner->out, frame->bytes + !i, frame->size - !i, 0);
@@ -106,7 +108,7 @@ static void weigh_paths(collapsed *self)
 static void write_group(collapsed *self)
 {
     report *owner = self->owner;
-    const char *roots = roots_of(owner, choose_group(owner, owner->samples.items[0]));
+    const char *roots = roots_of(owner, choose_group(owner, owner->samples, 0));
     weigh_paths(self);
     for (size_t i = 0; i < self->lines.count; i++) {
         uint32_t path = self->lines.items[i];

@@ -3,24 +3,7 @@
 #include "stdlib-profile/message.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { READ_SIZE = 1 << 16 };
-
-static byte_span read_all(reading *self, FILE *stream)
-{
-    ARRAY_OF(unsigned char) bytes = {0};
-    do {
-        ARRAY_RESERVE(self->memory, bytes, READ_SIZE);
-        bytes.count += fread(bytes.items + bytes.count, 1, READ_SIZE, stream);
-        if (ferror(stream))
-            reading_refuse(self, "cannot be read: %s", strerror(errno));
-        if (bytes.count > MOST_FILE_BYTES)
-            reading_refuse(self, "is larger than the limit of %d MiB", MOST_FILE_BYTES >> 20);
-    } while (!feof(stream));
-    return (byte_span){bytes.items, bytes.items + bytes.count};
-}
 
 static bool starts_with(byte_span bytes, const char *start)
 {
@@ -54,13 +37,25 @@ static void refuse_other_kinds(reading *self, byte_span bytes)
             reading_refuse(self, "is %s", KINDS[i][1]);
 }
 
-static void read_stream(reading *self, FILE *stream, const char *sample_type)
+/* The first fields of a pprof file have control characters for their tags and sizes. */
+static bool starts_as_lines(byte_span bytes)
 {
-    byte_span bytes = read_all(self, stream);
+    for (const unsigned char *at = bytes.at; at < bytes.end; at++)
+        if (*at < ' ' && *at != '\t' && *at != '\n' && *at != '\r')
+            return false;
+    return memchr(bytes.at, '\n', span_size(bytes));
+}
+
+static void read_stream(reading *self, const char *sample_type)
+{
+    byte_span bytes = reading_more(self, (byte_span){0});
+    /* Lines are read a piece at a time, since they take many times the memory of their profile. */
+    for (bool in_pieces = starts_as_lines(bytes); self->has_more && !in_pieces;)
+        bytes = reading_more(self, bytes);
     if (starts_with(bytes, "\x1f\x8b")) {
-        byte_span packed = bytes;
-        bytes = gzip_expand(self, packed);
-        region_release((void *)packed.at);
+        bytes = gzip_expand(self, bytes);
+        region_release(self->buffer);
+        self->buffer = (unsigned char *)bytes.at;
     }
     refuse_other_kinds(self, bytes);
     /* Every pprof file has a zero byte, as the length of its first string. */
@@ -70,14 +65,14 @@ static void read_stream(reading *self, FILE *stream, const char *sample_type)
         reading_refuse(self, "has collapsed stacks, which have no sample types to choose from");
     else
         collapsed_read(self, bytes);
-    region_release((void *)bytes.at);
+    region_release(self->buffer);
 }
 
-static lapse_status read_guarded(reading *self, FILE *stream, const char *sample_type)
+static lapse_status read_guarded(reading *self, const char *sample_type)
 {
     if (REGION_FAILED(self->memory))
         return self->status;
-    read_stream(self, stream, sample_type);
+    read_stream(self, sample_type);
     return LAPSE_OK;
 }
 
@@ -91,8 +86,8 @@ static lapse_status load_new(const char *path, const char *sample_type, lapse_pr
     message_fail(problem, LAPSE_ERROR_MEMORY, "does not fit in memory");
     lapse_status status = lapse_profile_create(LAPSE_STORE_TIME, WEIGHT_OF_A_COUNT, profile);
     if (status == LAPSE_OK) {
-        reading self = {*profile, &(*profile)->memory, problem, LAPSE_ERROR_MEMORY, 0};
-        status = read_guarded(&self, stream, sample_type);
+        reading self = {*profile, &(*profile)->memory, problem, LAPSE_ERROR_MEMORY, .stream = stream};
+        status = read_guarded(&self, sample_type);
     }
     fclose(stream);
     if (status == LAPSE_OK)

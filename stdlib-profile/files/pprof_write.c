@@ -128,8 +128,9 @@ static void put_sample(pprof *self, uint32_t first, const uint32_t *next)
     put_labels(self, sample);
     lapse_sample sum = put_stamps(self, first, next);
     size_t values = wire_open(&self->out, SAMPLE_VALUE);
-    wire_put_varint(&self->out, profile->store == LAPSE_STORE_TIME ? writing_count(self->owner, &self->written, sum.weight)
-                                                                   : (uint64_t)fmin(sum.count + 0.5, 0x1p62));
+    wire_put_varint(&self->out, profile->store == LAPSE_STORE_TIME
+                                    ? writing_count(self->owner, &self->written, sum.weight)
+                                    : (uint64_t)fmin(sum.count + 0.5, 0x1p62));
     if (!profile->counts_only)
         wire_put_varint(&self->out, sum.weight);
     wire_close(&self->out, values);

@@ -1,8 +1,10 @@
 #include "stdlib-profile/files/reading.h"
 
+#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
+
+enum { READ_SIZE = 1 << 16 };
 
 void reading_refuse(reading *self, const char *format, ...)
 {
@@ -12,6 +14,24 @@ void reading_refuse(reading *self, const char *format, ...)
     va_end(arguments);
     self->status = LAPSE_ERROR_FORMAT;
     longjmp(self->memory->failure, 1);
+}
+
+byte_span reading_more(reading *self, byte_span unread)
+{
+    size_t kept = span_size(unread), wanted = kept > READ_SIZE ? kept : READ_SIZE;
+    if (wanted > MOST_FILE_BYTES - self->bytes_read)
+        wanted = MOST_FILE_BYTES - self->bytes_read + 1;
+    if (kept && unread.at != self->buffer)
+        memmove(self->buffer, unread.at, kept);
+    self->buffer = region_resize(self->memory, self->buffer, kept + wanted, 1);
+    size_t added = fread(self->buffer + kept, 1, wanted, self->stream);
+    if (ferror(self->stream))
+        reading_refuse(self, "cannot be read: %s", strerror(errno));
+    self->has_more = added == wanted;
+    self->bytes_read += added;
+    if (self->bytes_read > MOST_FILE_BYTES)
+        reading_refuse(self, "is larger than the limit of %d MiB", MOST_FILE_BYTES >> 20);
+    return (byte_span){self->buffer, self->buffer + kept + added};
 }
 
 const char *reading_name(reading *self, byte_span bytes)

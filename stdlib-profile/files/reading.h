@@ -4,6 +4,8 @@
 
 #include "stdlib-profile/profile.h"
 
+#include <stdio.h>
+
 /* These bound what a small file can make a reader, or the reports after it, hold or do. */
 enum {
     MOST_FILE_BYTES = 512 << 20,
@@ -26,10 +28,17 @@ typedef struct {
     lapse_message *problem;
     lapse_status status; /* why the region's failure was jumped to */
     uint64_t frames;
+    FILE *stream;
+    bool has_more; /* in the stream */
+    size_t bytes_read;
+    unsigned char *buffer;
 } reading;
 
 /* The message goes on from the file's name, as in "is empty". */
 _Noreturn void reading_refuse(reading *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Gives `unread`, which was the end of the last result, followed by at least as much again of the stream. */
+byte_span reading_more(reading *self, byte_span unread);
 
 /* The profile's own copy of a name. */
 const char *reading_name(reading *self, byte_span bytes);
@@ -40,6 +49,7 @@ void reading_add_sample(reading *self, lapse_sample sample);
 uint64_t reading_weight(reading *self, uint64_t value, uint64_t scale);
 
 void pprof_read(reading *file, byte_span bytes, const char *sample_type);
+/* It goes on with reading_more. */
 void collapsed_read(reading *file, byte_span bytes);
 /* The result is one of region_resize. */
 byte_span gzip_expand(reading *self, byte_span bytes);

@@ -43,7 +43,8 @@ static void write_or_repeat_stack(speedscope *self, uint32_t path)
     } else {
         size_t start = out->size;
         write_stack(self, writing_path_at(&self->paths, path));
-        *text = (path_text){region_copy(out->memory, out->bytes + start, out->size - start), out->size - start};
+        *text =
+            (path_text){region_copy(out->memory, out->bytes + start, out->size - start), out->size - start};
     }
     writing_spill(self->owner);
 }
@@ -94,14 +95,16 @@ static void write_each_thread(speedscope *self, index_span samples)
 {
     report *out = self->owner;
     self->runs.count = 0;
-    for (size_t i = 0; i < samples.count; i++) {
+    for (size_t i = 0, start = 0; i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(out, samples, i);
         uint32_t path = self->trace_paths[report_trace_of(out, sample)];
         if (self->runs.count == 0 || self->runs.items[self->runs.count - 1].path != path)
             ARRAY_APPEND(&out->memory, self->runs, (weighed_path){path, 0});
         self->runs.items[self->runs.count - 1].weight += sample->weight;
-        if (i + 1 == samples.count || order_sample_at(out, samples, i + 1)->thread != sample->thread)
-            write_runs(self, writing_owner_name(out, "Thread", &out->profile->threads, sample->thread));
+        if (i + 1 == samples.count || order_sample_at(out, samples, i + 1)->thread != sample->thread) {
+            write_runs(self, writing_thread_name(out, samples, start));
+            start = i + 1;
+        }
     }
 }
 
@@ -130,8 +133,8 @@ void speedscope_write(report *out, void *title)
     writing_raw(out, ",\"profiles\":[\n");
     report_gather(out, chosen);
     find_paths(&self);
-    if (samples.count == 0 || order_sample_at(out, samples, 0)->thread !=
-                                  order_sample_at(out, samples, samples.count - 1)->thread)
+    if (samples.count == 0 ||
+        order_sample_at(out, samples, 0)->thread != order_sample_at(out, samples, samples.count - 1)->thread)
         write_runs(&self, "All threads");
     write_each_thread(&self, samples);
     writing_raw(out, "],\n\"shared\":{\"frames\":[\n");

@@ -51,11 +51,29 @@ const char *writing_label_name(report *self, const row_label *label)
     return label->is_note ? page_format(&self->out, "[%s]", label->function) : label->function;
 }
 
-const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id)
+static const char *numbered(report *self, const char *kind, uint64_t id, const char *name)
 {
-    const char *name = profile_name_of(names, id);
     return name ? page_format(&self->out, "%s %" PRIu64 " (%s)", kind, id, name)
                 : page_format(&self->out, "%s %" PRIu64, kind, id);
+}
+
+const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id)
+{
+    return numbered(self, kind, id, profile_name_of(names, id));
+}
+
+const char *writing_thread_name(report *self, index_span samples, size_t start)
+{
+    const lapse_sample *first = order_sample_at(self, samples, start);
+    const char *own = profile_name_of(&self->profile->threads, first->thread);
+    const char *task = own ? NULL : profile_name_of(&self->profile->tasks, first->task);
+    for (size_t i = start; task && i < samples.count; i++) {
+        const lapse_sample *sample = order_sample_at(self, samples, i);
+        if (sample->thread != first->thread)
+            break;
+        task = sample->task == first->task ? task : NULL;
+    }
+    return numbered(self, "Thread", first->thread, own ? own : task);
 }
 
 index_span writing_in_order(report *self, index_span samples)

@@ -51,6 +51,9 @@ uint64_t writing_count(const report *self, uint64_t *so_far, uint64_t weight);
 const char *writing_label_name(report *self, const row_label *label);
 /* Such as "Thread 2 (worker)". */
 const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id);
+/* For the thread of the sample at `start`, which is its first. One without a name has that of its only task.
+ */
+const char *writing_thread_name(report *self, index_span samples, size_t start);
 
 /* The same samples, by thread and then by time. */
 index_span writing_in_order(report *self, index_span samples);

@@ -3,7 +3,6 @@
 #include "stdlib-profile/diff/comparison.h"
 #include "stdlib-profile/files/writing.h"
 #include "stdlib-profile/html/page_parts.h"
-#include "stdlib-profile/report/charges.h"
 
 /* The policy keeps the page from fetching anything, whatever it holds. */
 static const char HEAD[] =
@@ -59,7 +58,7 @@ static uint32_t leaf_of(html *self, uint32_t stack)
     report *owner = self->owner;
     if (self->leaves[stack])
         return self->leaves[stack];
-    index_span frames = charges_frames(owner, stack);
+    index_span frames = stacks_frames(owner, stack, true);
     uint32_t node = 0, note = frames.count == 0 ? NO_STACK : CUT_STACK;
     if (frames.count == 0 || owner->profile->stacks.items[stack].cut)
         node = child_of(self, node, note, note);
@@ -118,8 +117,7 @@ static void write_lanes(html *self, index_span chosen)
         bool stamped = !self->changes && profile_sample_start(profile, sample, &start),
              opens = own_lane != lane;
         if (opens) {
-            begin_lane(self, writing_owner_name(owner, "Thread", &profile->threads, sample->thread), side,
-                       i == 0);
+            begin_lane(self, writing_thread_name(owner, samples, i), side, i == 0);
             lane = own_lane;
             clock = 0;
         }

@@ -65,12 +65,13 @@ struct AllocResults
     allocs::Vector{Alloc}
 end
 
-function stack_frames(snapshot::Handle, stack::Int, entry_count::Int)::Vector{StackFrame}
+function stack_frames(snapshot::Handle, stack::Int, entry_count::Int, table::Profile.FrameTable)::Vector{StackFrame}
     words = Words(undef, entry_count)
     resize!(words, ccall(:profile_allocation_stack, Int, (Handle, Int, Ptr{UInt64}), snapshot, stack, words))
     frames = StackFrame[]
     for word in words
-        append!(frames, Base.StackTraces.lookup(word))
+        haskey(table, word) || (table[word] = Base.StackTraces.lookup(word))
+        append!(frames, table[word])
     end
     return frames
 end
@@ -81,11 +82,12 @@ function fetch()::AllocResults
     snapshot = ccall(:profile_allocations_take, Handle, (Ref{Int},), sample_count)
     try
         stacks = Dict{Int,Vector{StackFrame}}()
+        table = Profile.FrameTable()
         allocs = Alloc[]
         for index in 0:sample_count[]-1
             stack, entry_count, type, bytes, count, thread, task, time =
                 ccall(:profile_allocation, Any, (Handle, Int), snapshot, index)
-            frames = get!(() -> stack_frames(snapshot, stack, entry_count), stacks, stack)
+            frames = get!(() -> stack_frames(snapshot, stack, entry_count, table), stacks, stack)
             push!(allocs, Alloc(type, frames, round(Int, bytes / count), task, time, count, thread))
         end
         return AllocResults(allocs)

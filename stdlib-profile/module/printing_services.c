@@ -7,6 +7,7 @@
 #include "stdlib-profile/module/peek.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const lapse_advice ADVICE[] = {
     [LAPSE_STORE_TIME] = {"@profile", "@profile_walltime", "Profile.init(delay = ...)"},
@@ -69,6 +70,13 @@ static void profile_define(lapse_profile *profile, uint64_t word, Value tuples)
     lapse_source_frame *frames = HEAP_ARRAY(lapse_source_frame, count + 1);
     for (size_t i = 0; i < count; i++)
         frames[i] = frame_from(field_get(tuples, i));
+    /* A StackFrame does not say whether it is interpreted, or the runtime's own C. */
+    lapse_source_frame known;
+    if (count && lapse_lookup(word, &known, 1) && strcmp(known.function, frames[count - 1].function) == 0)
+        for (size_t i = 0; i < count; i++) {
+            frames[i].interpreted = known.interpreted;
+            frames[i].library |= frames[i].from_c && known.library;
+        }
     profile_module_check(lapse_profile_define(profile, word, frames, count));
 }
 

@@ -2,24 +2,6 @@
 
 #include <ctype.h>
 
-index_span charges_frames(report *self, uint32_t stack)
-{
-    const profile_stack *chosen = &self->profile->stacks.items[stack];
-    self->path.count = 0;
-    for (uint32_t i = 0; i < chosen->length; i++) {
-        const profile_location *location = &self->profile->locations.items[chosen->locations[i]];
-        for (uint32_t j = 0; j < location->frame_count; j++)
-            ARRAY_APPEND(&self->memory, self->path, location->frames[j]);
-    }
-    return (index_span){self->path.items, self->path.count};
-}
-
-bool charges_is_users(const lapse_source_frame *frame)
-{
-    /* Collapsed stacks may have no files. What only marks a gap is in brackets. */
-    return !frame->from_c && !frame->library && (frame->file[0] || frame->function[0] != '[');
-}
-
 static bool is_hosted_library(const lapse_source_frame *frame)
 {
     return frame->library && !frame->from_c;
@@ -30,7 +12,7 @@ static size_t charged_position(const report *self, index_span frames)
     size_t hosted = frames.count;
     for (size_t i = 0; i < frames.count && !self->options->C; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
-        if (charges_is_users(frame))
+        if (stacks_is_users(frame))
             return i;
         if (is_hosted_library(frame) && hosted == frames.count)
             hosted = i;
@@ -90,7 +72,7 @@ const charge *charges_for_stack(report *self, uint32_t stack)
         self->stack_charges = region_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
     /* No stack is charged to the first label, which is an activity's. */
     if (self->stack_charges[stack].line == 0)
-        self->stack_charges[stack] = charge_for(self, charges_frames(self, stack));
+        self->stack_charges[stack] = charge_for(self, stacks_frames(self, stack, self->options->C));
     return &self->stack_charges[stack];
 }
 
@@ -103,7 +85,7 @@ const label_tallies *charges_tally(report *self)
         tally_pass(tallies, owed->function, trace)->own += trace->weight;
         if (owed->line != owed->function)
             tally_pass(tallies, owed->line, trace)->own += trace->weight;
-        index_span frames = charges_frames(self, trace->stack);
+        index_span frames = stacks_frames(self, trace->stack, self->options->C);
         for (size_t j = 0; j < frames.count; j++) {
             tally_pass(tallies, self->line_labels[frames.items[j]], trace);
             tally_pass(tallies, self->function_labels[frames.items[j]], trace);

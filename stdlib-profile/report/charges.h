@@ -16,8 +16,4 @@ const charge *charges_for_stack(report *self, uint32_t stack);
 /* The current group's amounts for each line and each whole function, by label, until the next call. */
 const label_tallies *charges_tally(report *self);
 
-/* A stack's frames, innermost first, until the next call of this or of labels_path. */
-index_span charges_frames(report *self, uint32_t stack);
-bool charges_is_users(const lapse_source_frame *frame);
-
 #endif

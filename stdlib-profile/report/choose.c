@@ -93,9 +93,9 @@ static bool owner_passes(report *self, owner_filter *filter, const lapse_sample 
     return filter->passes.items[index];
 }
 
-sample_group choose_group(const report *self, uint32_t index)
+sample_group choose_group(const report *self, index_span samples, size_t position)
 {
-    const lapse_sample *sample = &self->profile->samples.items[index];
+    const lapse_sample *sample = order_sample_at(self, samples, position);
     uint32_t by = self->options->groupby;
     return (sample_group){by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_TASK ? 0 : sample->thread,
                           by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_THREAD ? 0 : sample->task};
@@ -103,10 +103,10 @@ sample_group choose_group(const report *self, uint32_t index)
 
 index_span choose_next_group(const report *self, index_span *chosen)
 {
-    const sample_group first = choose_group(self, chosen->items[0]);
+    const sample_group first = choose_group(self, *chosen, 0);
     index_span group = {chosen->items, self->options->groupby == LAPSE_GROUP_NONE ? chosen->count : 1};
     for (; group.count < chosen->count; group.count++) {
-        sample_group next = choose_group(self, chosen->items[group.count]);
+        sample_group next = choose_group(self, *chosen, group.count);
         if (next.thread != first.thread || next.task != first.task)
             break;
     }

@@ -57,6 +57,8 @@ const char *explain_suspect(report *self, uint32_t function)
 {
     uint64_t whole = 0;
     const label_tally *parts = weigh_parts(self, function, BY_CAUSE, &whole)->by_label;
+    if (amounts_count(self, whole) < FEWEST_TELLING_SAMPLES)
+        return "";
     uint64_t dispatch = parts[LAPSE_ACTIVITY_DISPATCH].total;
     uint64_t memory = parts[LAPSE_ACTIVITY_ALLOCATING].total + parts[LAPSE_ACTIVITY_COLLECTING].total;
     if (dispatch > whole / SUSPECT_DISPATCH_PARTS)
@@ -64,8 +66,7 @@ const char *explain_suspect(report *self, uint32_t function)
     return memory > whole / SUSPECT_MEMORY_PARTS ? "objects or copies that are made anew each time" : "";
 }
 
-const char *explain_parts(report *self, uint32_t function, explain_by by, size_t most,
-                          unsigned least_percent)
+const char *explain_parts(report *self, uint32_t function, explain_by by, size_t most, unsigned least_percent)
 {
     uint64_t whole = 0;
     ranking parts = ranking_heaviest(self, weigh_parts(self, function, by, &whole));
@@ -91,10 +92,10 @@ static bool is_in_chain(const caller_chain *chain, uint32_t function)
 static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
 {
     caller_chain chain = {0};
-    index_span frames = charges_frames(self, stack);
+    index_span frames = stacks_frames(self, stack, self->options->C);
     for (size_t i = 0, count = 0; i < frames.count && count < MOST_CALLERS; i++) {
         uint32_t caller = self->function_labels[frames.items[i]];
-        bool shown = self->options->C || charges_is_users(&self->profile->frames.items[frames.items[i]]);
+        bool shown = self->options->C || stacks_is_users(&self->profile->frames.items[frames.items[i]]);
         if (shown && caller != function && !is_in_chain(&chain, caller))
             chain.functions[count++] = caller;
     }

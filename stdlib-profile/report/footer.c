@@ -14,8 +14,6 @@ static const char *const LOSSES[LAPSE_LOSS_COUNT] = {
 
 /* A shorter run says too little about whether the program waits. */
 enum { SHORTEST_JUDGED_INTERVALS = 10 };
-/* With fewer samples a margin is wider than 20 points. */
-enum { FEWEST_TELLING_SAMPLES = 20 };
 
 #define SAY(self, ...) page_text(&(self)->out, page_format(&(self)->out, __VA_ARGS__))
 

@@ -67,7 +67,8 @@ static void add_overlap(holder_search *search, const lapse_sample *wait, const l
                         uint64_t weight)
 {
     region *memory = &search->owner->memory;
-    uint32_t identity[] = {charges_for_stack(search->owner, wait->stack)->function, charges_for_stack(search->owner, held->stack)->line,
+    uint32_t identity[] = {charges_for_stack(search->owner, wait->stack)->function,
+                           charges_for_stack(search->owner, held->stack)->line,
                            labels_cause_of(search->owner, held)};
     uint32_t index = interner_add(memory, &search->seen, identity, sizeof identity);
     if (index == search->found.count)
@@ -103,7 +104,7 @@ static int by_weight(const void *left, const void *right)
 lock_holders holders_find(report *self)
 {
     holder_search search = {.owner = self};
-    for (size_t i = 0; i < self->samples.count; i++) {
+    for (size_t i = 0; i < self->samples.count && self->has_wall; i++) {
         const lapse_sample *sample = &self->profile->samples.items[self->samples.items[i]];
         if (labels_cause_of(self, sample) != labels_cause_of_state(LAPSE_STATE_LOCK) || !sample->holder ||
             !has_span(sample))

@@ -166,12 +166,12 @@ static bool shows_cause(const report *self, uint32_t cause)
 
 index_span labels_path(report *self, const stack_trace *trace, bool notes)
 {
-    const profile_stack *stack = &self->profile->stacks.items[trace->stack];
+    index_span locations = stacks_locations(self, trace->stack, self->options->C);
     self->path.count = 0;
-    if (notes && stack->cut)
+    if (notes && self->profile->stacks.items[trace->stack].cut)
         ARRAY_APPEND(&self->memory, self->path, CUT_STACK);
-    for (uint32_t i = stack->length; i-- > 0;) {
-        index_span steps = self->location_steps[stack->locations[i]];
+    for (size_t i = locations.count; i-- > 0;) {
+        index_span steps = self->location_steps[locations.items[i]];
         ARRAY_RESERVE(&self->memory, self->path, steps.count);
         for (size_t j = 0; j < steps.count; j++)
             self->path.items[self->path.count++] = steps.items[j];

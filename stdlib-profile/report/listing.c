@@ -139,7 +139,8 @@ void listing_print(report *self)
 {
     const label_tallies *totals = charges_tally(self);
     label_tallies *charged = tally_clear(self, &self->parts);
-    for (const stack_trace *trace = self->traces.items; trace < self->traces.items + self->traces.count; trace++)
+    for (const stack_trace *trace = self->traces.items; trace < self->traces.items + self->traces.count;
+         trace++)
         tally_pass(charged, charges_for_stack(self, trace->stack)->function, trace);
     ranking functions = ranking_heaviest(self, charged), lines = sampled_lines(self, totals);
     uint64_t least = self->options->mincount;

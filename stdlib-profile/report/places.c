@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* An end is a name in a path and all that follows it. It is known by that name and by the next shorter end. */
+/* An end is a name in a path and all that follows it. It is known by that name and by the next shorter end.
+ */
 typedef struct path_ends {
     interner names, ends;
     ARRAY_OF(uint32_t) file_counts; /* for each end, the files that have it after a slash */
@@ -29,7 +30,8 @@ static bool lengthen(report *self, const char *file, path_end *end)
         start--;
     if (start == 0)
         return false;
-    const uint32_t key[] = {interner_add(&self->memory, &known->names, file + start, stop - start), end->index};
+    const uint32_t key[] = {interner_add(&self->memory, &known->names, file + start, stop - start),
+                            end->index};
     *end = (path_end){start, interner_add(&self->memory, &known->ends, key, sizeof key)};
     if (end->index == known->file_counts.count)
         ARRAY_APPEND(&self->memory, known->file_counts, 0);

@@ -92,7 +92,7 @@ static void print_groups(report *self, void *unused)
     while (chosen.count > 0) {
         report_gather(self, choose_next_group(self, &chosen));
         if (grouped)
-            print_group_heading(self, choose_group(self, self->samples.items[0]));
+            print_group_heading(self, choose_group(self, self->samples, 0));
         FORMATS[self->options->format](self);
         if (grouped)
             page_newline(&self->out);

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t address;
     bool from_c, library, whole_function, is_note;
     uint32_t whole; /* of a line: the label of its function */
-    uint32_t rank; /* in order of file, function and line */
+    uint32_t rank;  /* in order of file, function and line */
 } row_label;
 
 /* Labels that recursion folds as one: the inlined frames at a location, or a single function. */
@@ -39,6 +39,11 @@ typedef struct {
     uint64_t weight;
     double allocations;
 } stack_trace;
+
+enum {
+    SMALLEST_ROW_SHARE = 200,    /* a row of a screen has at least one part in this many */
+    FEWEST_TELLING_SAMPLES = 20, /* with fewer a margin is wider than 20 points */
+};
 
 /* A sum for each label, of which the current group has few. Clearing costs only as much as those. */
 typedef struct {
@@ -71,7 +76,7 @@ typedef struct {
     index_span *location_steps;              /* for each location, outermost first */
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
-    ARRAY_OF(uint32_t) path;
+    ARRAY_OF(uint32_t) path, shown;
 
     /* Made when first needed, and kept, so that a group costs no more than its own samples. */
     ARRAY_OF(struct task_span) timeline; /* wall-clock samples by task and time */
@@ -110,12 +115,18 @@ uint32_t labels_cause_of_state(unsigned state);
 index_span labels_path(report *self, const stack_trace *trace, bool notes);
 page_ink labels_ink(const row_label *label);
 
+/* stacks.c: the part of a stack that is shown, innermost first, until the next call of these or of
+ * labels_path. Without `with_c` it may still have C frames. */
+index_span stacks_locations(report *self, uint32_t stack, bool with_c);
+index_span stacks_frames(report *self, uint32_t stack, bool with_c);
+bool stacks_is_users(const lapse_source_frame *frame);
+
 /* choose.c: the samples that pass the options, in order of their groups. */
 index_span choose_samples(report *self);
 typedef struct {
     uint64_t thread, task; /* zero where the options do not group by it */
 } sample_group;
-sample_group choose_group(const report *self, uint32_t index);
+sample_group choose_group(const report *self, index_span samples, size_t position);
 /* Takes the first group off the chosen samples. */
 index_span choose_next_group(const report *self, index_span *chosen);
 

@@ -15,7 +15,6 @@ enum {
     MOST_TYPES = 8,
     MOST_WAITS = 3,
     MOST_COMPILING_LINES = 2,
-    SMALLEST_SHARE = 200, /* a row has at least one part in this many */
     HOT_SHARE = 5,
     SMALLEST_CAUSE_PERCENT = 5,
     SMALLEST_CALLEE_PERCENT = 15,
@@ -62,7 +61,7 @@ static size_t at_most(size_t count, size_t most)
 static void shorten(const report *self, ranking *order, size_t most)
 {
     order->count = at_most(order->count, most);
-    while (order->count > 1 && order->items[order->count - 1].first < self->weight / SMALLEST_SHARE)
+    while (order->count > 1 && order->items[order->count - 1].first < self->weight / SMALLEST_ROW_SHARE)
         order->count--;
 }
 
@@ -80,7 +79,7 @@ static void fit_screen(summary *screen)
     shorten(self, &screen->compiling_lines, MOST_COMPILING_LINES);
     screen->holders.count = at_most(screen->holders.count, MOST_WAITS);
     while (screen->holders.count > 1 &&
-           screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_SHARE)
+           screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_ROW_SHARE)
         screen->holders.count--;
     size_t rows = LINES_FOR_TABLES - height(screen->causes.count) -
                   height(screen->idle_lines.count + screen->compiling_lines.count) -
@@ -165,8 +164,7 @@ static void print_headline(summary *screen)
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     print_reason(self, timed ? "spent on" : "types",
                  explain_parts(self, top.index, BY_CAUSE, 4, SMALLEST_CAUSE_PERCENT));
-    print_reason(self, "in calls to",
-                 explain_parts(self, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
+    print_reason(self, "in calls to", explain_parts(self, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
     print_reason(self, "lock holder", chief_holder(screen, top.index));
     print_reason(self, "called by", explain_callers(self, top.index));
     print_reason(self, "look for", explain_suspect(self, top.index));

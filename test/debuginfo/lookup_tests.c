@@ -4,7 +4,11 @@
 #include "test/profile/suites.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST = 64, TEXT_SECTION = 1, TEXT_SIZE = 4096, MADE_UP_ADDRESS = 0x10000 };
 
@@ -80,7 +84,8 @@ START_TEST(inlined_c_frames_have_the_lines_of_their_calls)
     ck_assert_str_eq(frames[1].function, "outermost");
 }
 
-static const char *const PLUGINS[] = {FIXTURES "/plugin.so", FIXTURES "/plugin-compressed.so"};
+static const char *const PLUGINS[] = {FIXTURES "/plugin.so", FIXTURES "/plugin-compressed.so",
+                                      FIXTURES "/split-sha1.so", FIXTURES "/split-none.so"};
 
 static void record_through_plugin(const char *path)
 {
@@ -104,6 +109,26 @@ START_TEST(a_library_has_lines_and_demangled_names)
 {
     record_through_plugin(PLUGINS[_i]);
     assert_frame(&frames[1], "shapes::Circle::area", "plugin.c", 102, false);
+}
+
+START_TEST(a_debug_file_of_another_build_is_not_used)
+{
+    record_through_plugin((const char *[]){FIXTURES "/stale-sha1.so", FIXTURES "/stale-none.so"}[_i]);
+    assert_frame(frame_named("call_back"), "call_back", "stale-", 0, false);
+}
+
+START_TEST(a_library_that_was_replaced_gives_no_wrong_names)
+{
+    char path[PATH_MAX + 32];
+    ck_assert_ptr_nonnull(realpath(FIXTURES, path));
+    snprintf(path + strlen(path), 32, "/replaced-%d.so", (int)getpid());
+    ck_assert_int_eq(symlink("plugin.so", path), 0);
+    void (*call_back)(void (*)(void)) = dlsym(dlopen(path, RTLD_LAZY), "call_back");
+    call_back(record);
+    ck_assert(unlink(path) == 0 && symlink("optimized.so", path) == 0);
+    look_up_entries();
+    unlink(path);
+    ck_assert_str_eq(frames[1].function, "(file replaced since it was loaded)");
 }
 
 static lapse_code register_object(const char *path)
@@ -187,6 +212,8 @@ void add_lookup_tests(Suite *suite)
     tcase_add_test(tests, an_unloaded_library_keeps_its_names);
     tcase_add_test(tests, generated_code_without_debug_data_is_named_by_its_symbols);
     tcase_add_test(tests, garbage_goes_and_markers_and_gaps_stay);
+    tcase_add_loop_test(tests, a_debug_file_of_another_build_is_not_used, 0, 2);
+    tcase_add_test(tests, a_library_that_was_replaced_gives_no_wrong_names);
     if (!SHIM_IS_BUILT)
         return;
     tcase_add_test(tests, inlined_c_frames_have_the_lines_of_their_calls);

@@ -1,12 +1,22 @@
 /* A file on disk may have been cut short or replaced since it was loaded. */
+#include "runtime/debuginfo/image_files.h"
 #include "runtime/debuginfo/object_file.h"
+#include "runtime/debuginfo/shim_loader.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"
 
+#include <elf.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DAMAGED_COPIES = 3000, DAMAGED_BYTES = 40, HEADERS_SIZE = 3000 };
+enum {
+    DAMAGED_COPIES = 3000,
+    DAMAGED_BYTES = 40,
+    HEADERS_SIZE = 3000,
+    SECTION_HEAD = 64,
+    DWARF_FORMS = 0x2d
+};
 
 static size_t count_symbols_inside(const lapse_object *object)
 {
@@ -39,9 +49,58 @@ START_TEST(damaged_files_are_read_within_their_bounds)
                 (unsigned char)rand_r(&seed);
         const lapse_object damaged = {.bytes = bytes, .size = size};
         count_symbols_inside(&damaged);
-        ck_assert_uint_eq(object_file_map_debug(&damaged).size, 0);
+        ck_assert_uint_eq(image_files_map_debug(&damaged, FIXTURES "/plugin.so").size, 0);
         free(bytes);
     }
+}
+
+static const char *const WITH_DWARF[] = {FIXTURES "/plugin.so", FIXTURES "/plugin-compressed.so",
+                                         FIXTURES "/optimized.so"};
+
+static size_t count_frames(const lapse_object *object, const object_symbols *symbols)
+{
+    const dwarf_shim *shim = shim_load();
+    dwarf_reader *reader = shim->open(object);
+    const dwarf_frame *frames = NULL;
+    size_t count = 0;
+    for (size_t i = 0; reader && i < symbols->count; i++)
+        count += shim->frames(reader, (symbols->items[i].start + symbols->items[i].end) / 2, &frames);
+    shim->close(reader);
+    return count;
+}
+
+/* Half of the damage is near the section's start, where its sizes and forms are declared. */
+static void damage_debug_section(unsigned char *bytes, unsigned *seed)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes + header->e_shoff), *section = NULL;
+    const char *names = (const char *)bytes + sections[header->e_shstrndx].sh_offset;
+    do
+        section = &sections[rand_r(seed) % header->e_shnum];
+    while (strncmp(names + section->sh_name, ".debug_", strlen(".debug_")) != 0);
+    size_t size = rand_r(seed) % 2 && section->sh_size > SECTION_HEAD ? SECTION_HEAD : section->sh_size;
+    for (int left = 1 << rand_r(seed) % 5; left > 0; left--) {
+        size_t at = section->sh_offset + (size_t)rand_r(seed) % size;
+        int range = left % 2 ? UCHAR_MAX + 1 : DWARF_FORMS;
+        bytes[at] = (unsigned char)(rand_r(seed) % range);
+    }
+}
+
+START_TEST(damaged_debug_data_only_loses_lines)
+{
+    static region memory;
+    const lapse_object whole = object_file_map(WITH_DWARF[_i]);
+    object_symbols symbols = {0};
+    object_file_read_symbols(&memory, &whole, &symbols);
+    const size_t frames = count_frames(&whole, &symbols);
+    unsigned char *bytes = region_resize(&memory, NULL, whole.size, 1);
+    int losses = 0;
+    for (unsigned i = 0, seed = 1; i < DAMAGED_COPIES; i++) {
+        damage_debug_section(memcpy(bytes, whole.bytes, whole.size), &seed);
+        losses += count_frames(&(lapse_object){.bytes = bytes, .size = whole.size}, &symbols) < frames;
+    }
+    ck_assert(losses > 0 && losses < DAMAGED_COPIES);
+    region_free(&memory);
 }
 
 START_TEST(what_is_no_object_file_has_no_symbols)
@@ -56,4 +115,7 @@ void add_object_file_tests(Suite *suite)
     TCase *tests = made_up_case(suite, "object files");
     tcase_add_test(tests, damaged_files_are_read_within_their_bounds);
     tcase_add_loop_test(tests, what_is_no_object_file_has_no_symbols, 0, 3);
+    if (SHIM_IS_BUILT)
+        tcase_add_loop_test(tests, damaged_debug_data_only_loses_lines, 0,
+                            sizeof WITH_DWARF / sizeof *WITH_DWARF);
 }

@@ -163,6 +163,32 @@ START_TEST(collapsed_stacks_keep_names_apart_and_add_up)
     assert_has(report_with("format=flat"), "Total snapshots: 2000.");
 }
 
+START_TEST(collapsed_stacks_of_many_pieces_come_back)
+{
+    for (unsigned i = 1; i <= 20000; i++) {
+        char stack[64];
+        snprintf(stack, sizeof stack, "main@a.jl:%u work@a.jl:%u", 1 + i % 100, 1 + i / 100);
+        add_ticks(stack, 1 + i % 3);
+    }
+    char *tree = strdup(report_with(""));
+    const char *path = save_as("large.folded");
+    lapse_profile_free(made_up);
+    made_up = load_from(path);
+    ck_assert(strcmp(report_with(""), tree) == 0);
+    free(tree);
+}
+
+START_TEST(a_name_does_not_pass_for_a_second_count)
+{
+    const uint64_t word = 1;
+    ck_assert_int_eq(lapse_profile_define(made_up, word, &(lapse_source_frame){.function = "step 2"}, 1),
+                     LAPSE_OK);
+    ck_assert_int_eq(lapse_profile_add_sample(made_up, &(lapse_sample){.weight = MILLISECOND}, &word, 1),
+                     LAPSE_OK);
+    size_t size = 0;
+    assert_has(contents_of(save_as("step.folded"), &size), "step\\x202 1\n");
+}
+
 static size_t scratch_entries(void)
 {
     size_t count = 0;
@@ -229,6 +255,8 @@ void add_round_trip_tests(Suite *suite)
     tcase_add_test(tests, cpu_and_wall_clock_time_add_up_only_within_a_run);
     tcase_add_test(tests, a_save_follows_links_to_a_file_that_is_not_there_yet);
     tcase_add_test(tests, collapsed_stacks_keep_names_apart_and_add_up);
+    tcase_add_test(tests, collapsed_stacks_of_many_pieces_come_back);
+    tcase_add_test(tests, a_name_does_not_pass_for_a_second_count);
     tcase_add_test(tests, a_failed_save_leaves_the_old_file_and_nothing_else);
     tcase_add_test(tests, a_save_keeps_a_link_and_a_private_mode);
 }

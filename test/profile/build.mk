@@ -8,7 +8,8 @@ $(call objects,$(PROFILE_TEST_SOURCES)) $(addprefix lint/,$(PROFILE_TEST_SOURCES
     ALL_CPPFLAGS += -DFIXTURES='"$(DEBUG_FIXTURES)"' -DSHIM_IS_BUILT=$(USE_LLVM)
 
 $(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
-    | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so plugin-compressed.so)
+    | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so plugin-compressed.so \
+    optimized.so split-sha1.so split-none.so stale-sha1.so stale-none.so)
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBRARY_LIBS) -o $@
 
@@ -26,3 +27,22 @@ $(DEBUG_FIXTURES)/plugin.so: test/debuginfo/fixtures/plugin.c
 $(DEBUG_FIXTURES)/plugin-compressed.so: test/debuginfo/fixtures/generated.c test/debuginfo/fixtures/plugin.c
 	$(call step,CC,$<)
 	$(CC) -O0 -g -gz -fPIC -shared -Wl,-z,lazy $^ -o $@
+
+$(DEBUG_FIXTURES)/optimized.so: runtime/debuginfo/region.c
+	$(call step,CC,$<)
+	$(CC) -I. -O2 -g -fPIC -shared $< -o $@
+
+# The stem is the kind of build id. A stale library's debug file is then overwritten by another's.
+define split_debug_data
+$(call step,CC,$<)
+$(CC) -O0 -g -fPIC -shared -Wl,--build-id=$* $< -o $@
+$(OBJCOPY) --only-keep-debug $@ $@.debug
+$(OBJCOPY) --strip-all --add-gnu-debuglink=$@.debug $@
+endef
+
+$(DEBUG_FIXTURES)/split-%.so: test/debuginfo/fixtures/plugin.c
+	$(split_debug_data)
+
+$(DEBUG_FIXTURES)/stale-%.so: test/debuginfo/fixtures/plugin.c $(DEBUG_FIXTURES)/optimized.so
+	$(split_debug_data)
+	cp $(@D)/optimized.so $@.debug

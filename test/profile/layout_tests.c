@@ -79,6 +79,28 @@ START_TEST(activities_and_waits_hang_under_their_line)
     assert_has(report_with("activities=false"), "3╎3 a.jl:1  f\nTotal");
 }
 
+START_TEST(a_tree_starts_with_the_users_code)
+{
+    add_ticks("start@vm.c:1 launch@lib.jl:2 main@a.jl:3 map@lib.jl:4 f@a.jl:5", 2);
+    add_ticks("start@vm.c:1 launch@lib.jl:2 parse@lib.jl:6", 1);
+    assert_has(report_with(""), "=\n ╎1 @Base/lib.jl:2  launch\n1╎ 1 @Base/lib.jl:6  parse\n"
+                                " ╎2 a.jl:3  main\n ╎ 2 @Base/lib.jl:4  map\n2╎  2 a.jl:5  f\n");
+    assert_has(report_with("C=true"), "=\n ╎3 vm.c:1  start\n ╎ 3 @Base/lib.jl:2  launch\n");
+}
+
+START_TEST(an_interpreted_frame_stands_for_the_interpreters_own)
+{
+    made_up->recorded = true;
+    add_ticks(
+        "main@libvm.c:1 call@libvm.c:2 f@slow.jl:1 run@libvm.c:3 call@libvm.c:2 g@slow.jl:2 run@libvm.c:4 "
+        "sort@libsort.c:5 call@libvm.c:2 h@slow.jl:3 run@libvm.c:6",
+        1);
+    assert_has(report_with("C=true"),
+               "=\n ╎1 libvm.c:1  main\n ╎ 1 slow.jl:1  f\n ╎  1 slow.jl:2  g\n ╎   1 libvm.c:4  run\n"
+               " ╎    1 libsort.c:5  sort\n ╎     1 slow.jl:3  h\n1╎    ╎ 1 libvm.c:6  run\n");
+    assert_has(report_with("C=true combine=false"), " call\n");
+}
+
 START_TEST(threads_and_tasks_are_grouped_and_chosen)
 {
     add_sample("f@a.jl:1", (lapse_sample){.weight = MILLISECOND, .thread = 2, .task = 7});
@@ -130,6 +152,8 @@ void add_layout_tests(Suite *suite)
     tcase_add_test(tests, the_inverted_tree_starts_with_the_heaviest_leaf);
     tcase_add_test(tests, rows_sort_and_convert);
     tcase_add_test(tests, activities_and_waits_hang_under_their_line);
+    tcase_add_test(tests, a_tree_starts_with_the_users_code);
+    tcase_add_test(tests, an_interpreted_frame_stands_for_the_interpreters_own);
     tcase_add_test(tests, threads_and_tasks_are_grouped_and_chosen);
     tcase_add_test(tests, focus_and_ignore_take_whole_names);
     tcase_add_test(tests, only_a_width_cuts_and_wide_characters_count_double);

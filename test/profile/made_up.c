@@ -51,6 +51,7 @@ static uint64_t word_for(char *chain)
         *frame = (lapse_source_frame){.function = strsep(&chain, "@"), .inlined = count > 1};
         frame->file = strsep(&chain, ":");
         frame->line = (uint32_t)strtoul(strsep(&chain, "+"), NULL, 10);
+        frame->interpreted = strstr(frame->file, "slow");
         frame->from_c = strstr(frame->file, ".c");
         frame->library = strncmp(frame->file, "lib", 3) == 0;
     }

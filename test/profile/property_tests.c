@@ -1,5 +1,5 @@
 /* What must hold for any profile. The loop's index is the seed. */
-#include "stdlib-profile/report/page.h"
+#include "stdlib-profile/report/report.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"
 
@@ -118,10 +118,50 @@ START_TEST(every_width_is_kept_and_colour_adds_only_codes)
             check_width(FORMATS[i], width);
 }
 
+START_TEST(samples_sort_by_any_bits_and_keep_their_order_otherwise)
+{
+    unsigned seed = (unsigned)_i;
+    uint32_t indexes[SAMPLES];
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        uint64_t bits = (uint64_t)rand_r(&seed) % 8;
+        add_sample("f@a.jl:1", (lapse_sample){.time_ns = bits << 61 | bits << rand_r(&seed) % (3 * _i + 1)});
+        indexes[i] = i;
+    }
+    report owner = {.profile = made_up};
+    index_span sorted = order_by(&owner, (index_span){indexes, SAMPLES}, order_time);
+    ck_assert_uint_eq(sorted.count, SAMPLES);
+    for (size_t i = 1; i < SAMPLES; i++) {
+        uint64_t earlier = order_sample_at(&owner, sorted, i - 1)->time_ns,
+                 later = order_sample_at(&owner, sorted, i)->time_ns;
+        ck_assert(earlier < later || (earlier == later && sorted.items[i - 1] < sorted.items[i]));
+    }
+    region_free(&owner.memory);
+}
+
+/* Groups share their working arrays. */
+START_TEST(a_group_prints_as_it_would_alone)
+{
+    make_profile((unsigned)_i);
+    for (size_t i = 0; i < SAMPLES; i++)
+        made_up->samples.items[i].thread = 1 + i % 2;
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++) {
+        char options[128], *end = options + snprintf(options, sizeof options,
+                                                     "format=%s recur=flat groupby=thread", FORMATS[i]);
+        char *both = strdup(report_with(options));
+        snprintf(end, (size_t)(options + sizeof options - end), " threads=2");
+        const char *alone = strstr(report_with(options), "Thread 2");
+        ck_assert_mem_eq(strstr(both, "Thread 2"), alone,
+                         (size_t)(strstr(alone, "\nTotal snapshots") - alone));
+        free(both);
+    }
+}
+
 void add_property_tests(Suite *suite)
 {
     TCase *tests = made_up_case(suite, "properties");
     tcase_add_loop_test(tests, no_child_outweighs_its_parent_and_nothing_is_lost, 0, SEEDS);
+    tcase_add_loop_test(tests, samples_sort_by_any_bits_and_keep_their_order_otherwise, 0, SEEDS);
+    tcase_add_loop_test(tests, a_group_prints_as_it_would_alone, 0, SEEDS);
     tcase_add_loop_test(tests, a_flat_row_counts_each_sample_once, 0, SEEDS);
     tcase_add_loop_test(tests, every_width_is_kept_and_colour_adds_only_codes, 0, SEEDS);
 }

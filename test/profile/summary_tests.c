@@ -93,6 +93,19 @@ START_TEST(line_endings_and_a_byte_order_mark_change_nothing)
     assert_has(report_with("format=source"), "1  one()\n    1      1     2  two()\n");
 }
 
+START_TEST(a_file_is_named_by_as_much_as_tells_it_apart)
+{
+    add_ticks("f@/top/one/src/main.jl:1", 4);
+    add_ticks("g@/top/two/src/main.jl:2", 3);
+    add_ticks("h@/top/two/src/other.jl:3", 2);
+    add_ticks("k@/main.jl:4", 1);
+    const char *text = report_with("format=summary");
+    assert_has(text, " one/src/main.jl:1 ");
+    assert_has(text, " two/src/main.jl:2 ");
+    assert_has(text, " other.jl:3 ");
+    assert_has(text, " /main.jl:4 ");
+}
+
 START_TEST(missing_or_shorter_source_still_gives_lines)
 {
     add_ticks("f@a.jl:4000000000", 2);
@@ -205,6 +218,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, a_holders_samples_with_one_stamp_both_count);
     tcase_add_test(tests, the_source_report_lists_whole_functions);
     tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
+    tcase_add_test(tests, a_file_is_named_by_as_much_as_tells_it_apart);
     tcase_add_test(tests, missing_or_shorter_source_still_gives_lines);
     tcase_add_test(tests, compiling_is_shown_but_not_ranked);
     tcase_add_test(tests, files_of_one_name_are_told_apart);

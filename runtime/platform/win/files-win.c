@@ -123,6 +123,12 @@ void *mmap(void *place, size_t size, int protection, int flags, int descriptor, 
     return view;
 }
 
+int munmap(void *view, size_t size)
+{
+    (void)size;
+    return UnmapViewOfFile(view) ? 0 : -1;
+}
+
 int getentropy(void *bytes, size_t size)
 {
     return RtlGenRandom(bytes, (ULONG)size) ? 0 : -1;

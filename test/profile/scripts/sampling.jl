@@ -23,6 +23,8 @@ rows(text) = split(text, "Total snapshots")[1]
 live = rows(printed(Profile.print, format = :flat))
 println(live == rows(printed(Profile.print, Profile.retrieve()..., format = :flat))) # expect: true
 println(live == rows(printed(Profile.print, plain, format = :flat))) # expect: true
+println(rows(printed(Profile.print, C = true)) == rows(printed(Profile.print, Profile.retrieve()..., C = true))) # expect: true
+println(occursin("run_file", printed(Profile.print, focus = spin))) # expect: false
 println(occursin("Total snapshots: $(Profile.stats().samples).", printed(Profile.print))) # expect: true
 println(occursin("sampling.jl:5  middle", printed(Profile.print, focus = spin))) # expect: true
 println(occursin("  spin\n", printed(Profile.print, ignore = [:spin, "other"]))) # expect: false

@@ -1,0 +1,78 @@
+#include "runtime/debuginfo/image_files.h"
+
+#include "runtime/debuginfo/object_file.h"
+#include "runtime/sampler/describe.h"
+#include "runtime/sampler/system.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+
+enum { LONGEST_BUILD_ID = 64 };
+
+static bool has_build_id(const object_identity *identity)
+{
+    return identity->build_id && identity->build_id_size <= LONGEST_BUILD_ID;
+}
+
+bool image_files_is_replaced(const lapse_object *file, lapse_code code, uintptr_t bias)
+{
+    const object_identity identity = object_file_identity(file);
+    const uintptr_t address = bias + identity.build_id_address;
+    char loaded[LONGEST_BUILD_ID];
+    return has_build_id(&identity) && code_at(address) == code &&
+           system_read(address, loaded, identity.build_id_size) &&
+           memcmp(loaded, identity.build_id, identity.build_id_size) != 0;
+}
+
+/* The checksum takes reading the whole file, so it is for those without a build id. */
+static bool belongs_to(const lapse_object *candidate, const object_identity *image)
+{
+    const object_identity found = object_file_identity(candidate);
+    if (has_build_id(image) && found.build_id)
+        return found.build_id_size == image->build_id_size &&
+               memcmp(found.build_id, image->build_id, found.build_id_size) == 0;
+    return image->link && crc32_z(0, candidate->bytes, candidate->size) == image->link_checksum;
+}
+
+static lapse_object map_if_sound(const char *path, const object_identity *image)
+{
+    lapse_object candidate = object_file_map(path);
+    if (!candidate.size || !belongs_to(&candidate, image))
+        object_file_unmap(&candidate);
+    return candidate;
+}
+
+static lapse_object map_by_build_id(const object_identity *image)
+{
+    char digits[2 * LONGEST_BUILD_ID + 1] = "", path[sizeof digits + 64];
+    for (size_t i = 0; i < image->build_id_size; i++)
+        snprintf(digits + 2 * i, 3, "%02x", (unsigned char)image->build_id[i]);
+    snprintf(path, sizeof path, DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", digits, digits + 2);
+    return map_if_sound(path, image);
+}
+
+static lapse_object map_by_link(const object_identity *image, const char *image_path)
+{
+    static const char *const AROUND_DIRECTORY[][2] = {{"", "/"}, {"", "/.debug/"}, {DEBUG_DIRECTORY, "/"}};
+    /* Static, since a crash handler's stack is small. Lookups are never concurrent. */
+    static char real[PATH_MAX], path[PATH_MAX];
+    lapse_object found = {0};
+    const char *slash = realpath(image_path, real) ? strrchr(real, '/') : NULL;
+    for (size_t i = 0; slash && !found.size && i < sizeof AROUND_DIRECTORY / sizeof *AROUND_DIRECTORY; i++)
+        if (snprintf(path, sizeof path, "%s%.*s%s%s", AROUND_DIRECTORY[i][0], (int)(slash - real), real,
+                     AROUND_DIRECTORY[i][1], image->link) < (int)sizeof path)
+            found = map_if_sound(path, image);
+    return found;
+}
+
+lapse_object image_files_map_debug(const lapse_object *image, const char *path)
+{
+    const object_identity identity = object_file_identity(image);
+    lapse_object found = has_build_id(&identity) ? map_by_build_id(&identity) : (lapse_object){0};
+    return found.size || !identity.link ? found : map_by_link(&identity, path);
+}

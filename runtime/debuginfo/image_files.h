@@ -1,0 +1,14 @@
+/* The files of a loaded image. One from another build would give wrong names, so it is never used. */
+#ifndef LAPSE_DEBUGINFO_IMAGE_FILES_H
+#define LAPSE_DEBUGINFO_IMAGE_FILES_H
+
+#include "runtime/sampler/lapse.h"
+
+/* Whether the file has another build id than the image that is loaded as `code`, at this bias. */
+bool image_files_is_replaced(const lapse_object *file, lapse_code code, uintptr_t bias);
+
+/* Maps the file into which the debug data of the image at a path was split off. Its size is zero if none is
+ * found where gdb would look. */
+lapse_object image_files_map_debug(const lapse_object *image, const char *path);
+
+#endif
