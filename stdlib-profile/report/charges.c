@@ -1,6 +1,7 @@
 #include "stdlib-profile/report/charges.h"
 
 #include <ctype.h>
+#include <string.h>
 
 static bool is_hosted_library(const lapse_source_frame *frame)
 {

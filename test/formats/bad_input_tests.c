@@ -93,6 +93,20 @@ START_TEST(untidy_collapsed_stacks_read_the_same)
     assert_has(report_with(""), "2╎ 2 g(x, y)\n5╎ 5 a b.jl:3  f\n");
 }
 
+/* Each shift puts the end of the first piece that is read at another byte of a line. */
+START_TEST(lines_are_counted_across_the_pieces_of_a_file)
+{
+    enum { LINES = 30000 };
+    static const char LINE[] = "a;b 1\r\n";
+    static char text[(LINES + 2) * sizeof LINE];
+    char *end = text + _i;
+    memset(text, ' ', (size_t)_i);
+    for (int i = 0; i < LINES; i++)
+        end = stpcpy(end, LINE);
+    end = stpcpy(end, "a;b");
+    assert_refused(scratch_file("long", text, (size_t)(end - text)), "line 30001 does not end in a count");
+}
+
 static const char *repeated(const char *frame, size_t times)
 {
     const char *path = scratch_path("repeated");
@@ -203,6 +217,7 @@ void add_bad_input_tests(Suite *suite)
     tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_cause, 0, sizeof REFUSED / sizeof *REFUSED);
     tcase_add_test(tests, unpacked_numbers_and_bare_addresses_are_read);
     tcase_add_test(tests, untidy_collapsed_stacks_read_the_same);
+    tcase_add_loop_test(tests, lines_are_counted_across_the_pieces_of_a_file, 0, 7);
     tcase_add_test(tests, depth_and_length_have_limits);
     tcase_add_test(tests, every_cut_of_a_saved_file_is_refused);
     tcase_add_loop_test(tests, damaged_files_are_read_or_refused, 0, 3);
