@@ -222,8 +222,6 @@ LLVMBasicBlockRef emit_block(Emitter *emitter);
 void emit_move_to(Emitter *emitter, LLVMBasicBlockRef block);
 /* Goes on where the condition holds, and gives the block for where it does not. */
 LLVMBasicBlockRef emit_if(Emitter *emitter, LLVMValueRef condition);
-/* Marks the current point as never reached. What is emitted next goes nowhere. */
-Held emit_dead_end(Emitter *emitter);
 /* Calls `raise(argument)`, or `raise()` for null, unless the condition holds. */
 void emit_require(Emitter *emitter, LLVMValueRef condition, void (*raise)(void), const void *argument);
 /* 0 or 1 for a constant bit, and otherwise -1. */

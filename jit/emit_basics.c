@@ -112,13 +112,6 @@ LLVMBasicBlockRef emit_if(Emitter *emitter, LLVMValueRef condition)
 }
 
 /* Blocks that are left open are closed when the function is finished. */
-Held emit_dead_end(Emitter *emitter)
-{
-    llvm.BuildUnreachable(emitter->builder);
-    emit_move_to(emitter, emit_block(emitter));
-    return held_nowhere();
-}
-
 int known_bit(LLVMValueRef bit)
 {
     return llvm.IsAConstantInt(bit) ? (int)llvm.ConstIntGetZExtValue(bit) : -1;

@@ -223,10 +223,7 @@ static bool emit_instruction(Body *body, const Block *block, uint32_t position)
     body->site.location = debug_locate(emitter, instruction->line, body->scope, body->caller.location);
     body->site.inbounds = instruction->inbounds || (body->caller.inbounds && body->code->source->library);
     Held result = {.type = type_bottom, .defined = emit_bit(emitter, false)};
-    if (instruction->opcode == OP_DEFINED) {
-        LLVMValueRef defined = body->slots[instruction->operands[0]].defined;
-        result = held_primitive(type_bool, defined ? defined : emit_bit(emitter, true));
-    } else if (instruction->opcode != OP_UNDEFINE) {
+    if (instruction->opcode != OP_UNDEFINE) {
         if (!read_operands(body, instruction))
             return false;
         result = compute(body, instruction, step);

@@ -55,7 +55,7 @@ static void find_handlers(Flow *flow, const Code *code)
         Opcode last = code->instructions[block->end - 1].opcode;
         int32_t inside = block->handler;
         if (last == OP_ENTER) {
-            flow->has_handlers = flow->blocks[block->target].catches = true;
+            flow->has_handlers = true;
             inside = block->target;
         } else if (last == OP_LEAVE) {
             inside = flow->blocks[block->handler].handler;

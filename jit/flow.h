@@ -11,8 +11,7 @@ typedef struct {
     uint32_t first, end;
     int32_t next, target; /* where it falls through to and where it jumps to; an OP_ENTER's is its handler */
     int32_t handler;      /* the innermost in force */
-    bool catches;
-    uint64_t *live; /* on entry, a bit for each slot */
+    uint64_t *live;       /* on entry, a bit for each slot */
 } Block;
 
 typedef struct {

@@ -103,18 +103,9 @@ static Step infer_apply(Instance *instance, const Fact *tuples, size_t count)
     return infer_call(instance, arguments, total);
 }
 
-static Fact defined_fact(Fact slot)
-{
-    if (slot.maybe_undefined && slot.type != type_bottom)
-        return fact_of_type(type_bool);
-    return fact_of_value(box_bool(!slot.maybe_undefined));
-}
-
 static Step infer_step(Pass *pass, const Instruction *instruction)
 {
     const Fact *operands = pass->operands;
-    if (instruction->opcode == OP_DEFINED)
-        return (Step){.result = defined_fact(pass->slots[instruction->operands[0]])};
     if (!read_operands(pass, instruction))
         return (Step){.result = fact_of_type(type_bottom)};
     switch (instruction->opcode) {

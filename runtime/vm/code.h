@@ -15,7 +15,6 @@ enum { NO_SLOT = -1 };
 typedef enum {
     OP_MOVE,       /* result = operands[0] */
     OP_UNDEFINE,   /* result becomes undefined, as a variable does on each entry to its scope */
-    OP_DEFINED,    /* result = whether the slot operands[0] is defined */
     OP_GET_GLOBAL, /* result = the value of operands[0], a constant Binding */
     OP_SET_GLOBAL, /* operands[0], a constant Binding, = operands[1] */
     OP_CALL,       /* result = operands[0](operands[1], ...) */

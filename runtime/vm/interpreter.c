@@ -112,9 +112,6 @@ static Value run(Activation *activation)
             break;
         case OP_UNDEFINE:
             break;
-        case OP_DEFINED:
-            result = box_bool(slots[operands[0]]);
-            break;
         case OP_GET_GLOBAL:
             result = binding_get(code_constant(code, operands[0]));
             break;

@@ -86,36 +86,42 @@ static void delist(Thread *thread)
     GC_free(thread);
 }
 
-static void run_attached(const Launch *launch)
-{
-    Thread *thread = launch->thread;
-    stack_t signal_stack = {.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
-    if (!signal_stack.ss_sp || lapse_thread_attach(launch->signal_mask ? "main" : NULL, &thread->sampled))
-        error_fatal("out of memory for a thread");
-    sigaltstack(&signal_stack, NULL);
-    lapse_thread_set_task(thread->sampled, thread->task_id);
-    current_thread = thread;
-    launch->body(launch->data);
-    current_thread = NULL;
-    lapse_thread_detach(thread->sampled);
-    lapse_task_end(thread->task_id);
-    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
-    free(signal_stack.ss_sp);
-}
-
-static void *run_thread(void *data)
+static void run_collected(Launch *data)
 {
     struct GC_stack_base base;
     if (GC_get_stack_base(&base) != GC_SUCCESS || GC_register_my_thread(&base) != GC_SUCCESS)
         error_fatal("the collector does not take a new thread");
-    const Launch launch = *(Launch *)data;
+    const Launch launch = *data;
     GC_free(data);
-    if (launch.signal_mask)
-        pthread_sigmask(SIG_SETMASK, launch.signal_mask, NULL);
     thread_stack_limit = (uintptr_t)base.mem_base - STACK_BYTES + STACK_RESERVE;
-    run_attached(&launch);
+    current_thread = launch.thread;
+    launch.body(launch.data);
+    current_thread = NULL;
     delist(launch.thread);
     GC_unregister_my_thread();
+}
+
+/* Attaching and detaching take the sampler's lock. The collector must not stop a thread that holds it,
+ * or the whole collection would go unsampled, so it knows the thread only in between. */
+static void *run_thread(void *data)
+{
+    Launch *launch = data;
+    if (launch->signal_mask)
+        pthread_sigmask(SIG_SETMASK, launch->signal_mask, NULL);
+    /* For the handlers of fatal signals, which mask the collector's: it could not scan this stack. */
+    stack_t signal_stack = {.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+    lapse_thread *sampled;
+    if (!signal_stack.ss_sp || lapse_thread_attach(launch->signal_mask ? "main" : NULL, &sampled))
+        error_fatal("out of memory for a thread");
+    sigaltstack(&signal_stack, NULL);
+    uint64_t task_id = launch->thread->task_id;
+    lapse_thread_set_task(sampled, task_id);
+    launch->thread->sampled = sampled;
+    run_collected(launch);
+    lapse_thread_detach(sampled);
+    lapse_task_end(task_id);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    free(signal_stack.ss_sp);
     return NULL;
 }
 

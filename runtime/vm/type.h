@@ -144,11 +144,6 @@ static inline bool is_type(const void *value)
     return kind == type_data_type || kind == type_union || kind == type_union_all;
 }
 
-static inline bool type_in_family(const Type *type, const Family *family)
-{
-    return type->family == family;
-}
-
 static inline bool type_is_primitive(const Type *type)
 {
     return type->concrete && type->family->form >= FORM_SIGNED;

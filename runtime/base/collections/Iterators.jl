@@ -15,6 +15,7 @@ function map end
 function reverse end
 filter(keep, iterable) = Base.Filter(keep, iterable)
 map(f, iterable) = Generator(f, iterable)
+map(f, iterables...) = Generator(splat(f), zip(iterables...))
 reverse(a::AbstractVector) = view(a, length(a):-1:1)
 reverse(iterable) = Base.reverse!(vec(collect(iterable)))
 flatmap(f, iterable) = flatten(map(f, iterable))

@@ -124,7 +124,7 @@ function getindex(r::StepRangeLen, indices::OrdinalRange{Int})
     return float_range(origin, times(r.stride, Float64(step(indices))), r.scale, length(indices))
 end
 
--(r::StepRangeLen) = float_range(negated(r.origin), negated(r.stride), r.scale, r.len, -r.stop)
+-(r::StepRangeLen) = float_range(negated(r.origin), negated(r.stride), r.scale, r.len, 0.0 - r.stop)
 *(r::AbstractRange{<:Real}, x::Real) = x * r
 
 function *(x::Real, r::AbstractRange{<:Real})

@@ -1,5 +1,5 @@
-# Indexing by ranges, arrays, masks and colons, and views.
-export checkbounds, view, SubArray, parent, eachrow, eachcol
+# Indexing by ranges, arrays, masks and colons.
+export checkbounds
 
 # All of one dimension.
 struct Slice{R} <: AbstractUnitRange{Int}
@@ -50,92 +50,6 @@ checkbounds(a::AbstractArray, indices...) = (checked_indices(a, indices); nothin
     return indices
 end
 
-# L says whether the elements are evenly spaced in the parent. It is there for the name of the type.
-struct SubArray{T,N,P,I,L} <: AbstractArray{T,N}
-    parent::P
-    indices::I
-    dims::NTuple{N,Int}
-end
-
-selected_size(::Tuple{}) = ()
-selected_size(indices::Tuple) = (size(indices[1])..., selected_size(tail(indices))...)
-
-view_of(a::AbstractArray, indices::Tuple) =
-    new_view(a, indices, selected_size(indices), evenly_spaced(indices...))
-
-new_view(a::AbstractArray{T}, indices::I, dims::Dims{N}, ::Val{L}) where {T,I,N,L} =
-    SubArray{T,N,typeof(a),I,L}(a, indices, dims)
-
-evenly_spaced(indices...) = Val{false}()
-evenly_spaced(::Int, rest...) = rest === () ? Val{true}() : evenly_spaced(rest...)
-evenly_spaced(::AbstractRange, ::Int...) = Val{true}()
-evenly_spaced(::Slice, next::AbstractUnitRange, rest...) = evenly_spaced(next, rest...)
-
-view(a::AbstractArray, indices...) = view_of(a, checked_indices(a, indices))
-size(v::SubArray) = v.dims
-parent(v::SubArray) = v.parent
-parent(a::AbstractArray) = a
-similar(v::SubArray, ::Type{T}, dims::Tuple) where {T} = similar(v.parent, T, dims)
-eachrow(a::AbstractMatrix) = [view(a, i, :) for i in 1:size(a, 1)]
-eachcol(a::AbstractMatrix) = [view(a, :, j) for j in 1:size(a, 2)]
-
-# The parent's indices for element i of a view.
-parent_indices(::Tuple{}, i::Int) = ()
-
-@inline function parent_indices(indices::Tuple, i::Int)
-    index, rest = indices[1], tail(indices)
-    index isa Int && return (index, parent_indices(rest, i)...)
-    rest isa Dims && return (index[i], rest...)
-    return (index[rem(i-1, length(index))+1], parent_indices(rest, div(i - 1, length(index)) + 1)...)
-end
-
-@inline function getindex(v::SubArray, i::Int)
-    Core.checks_bounds() && is_outside(i, length(v)) && throw_bounds(v, i)
-    return v.parent[parent_indices(v.indices, i)...]
-end
-
-@inline function setindex!(v::SubArray, value, i::Int)
-    Core.checks_bounds() && is_outside(i, length(v)) && throw_bounds(v, i)
-    v.parent[parent_indices(v.indices, i)...] = value
-    return v
-end
-
-const Block = SubArray{T,2,P,<:Tuple{AbstractVector,AbstractVector}} where {T,P}
-@inline getindex(v::Block, i::Int, j::Int) = v.parent[v.indices[1][i], v.indices[2][j]]
-@inline setindex!(v::Block, value, i::Int, j::Int) = (v.parent[v.indices[1][i], v.indices[2][j]] = value; v)
-
-# Folds `step(state, position)` over each combination of the indices, the first of which moves fastest.
-@inline fold_positions(step, state, ::Tuple{}, chosen::Tuple) = step(state, chosen)
-
-@inline function fold_positions(step, state, indices::Tuple, chosen::Tuple)
-    for i in last(indices)
-        state = fold_positions(step, state, front(indices), (i, chosen...))
-    end
-    return state
-end
-
-# The parent may have shrunk since the view was made.
-@inline function checked_parent(v::SubArray)
-    source = v.parent
-    source isa DenseArray && !are_within(source, v.indices) && throw_bounds(source, v.indices)
-    return source
-end
-
-# An array like `a` of the given size, with `element(position)` for each combination of the indices.
-@inline function tabulate(element, a::AbstractArray, dims::Tuple, indices::Tuple)
-    result = similar(a, dims)
-    fold_positions((n, at) -> (@inbounds result[n] = element(at); n + 1), 1, indices, ())
-    return result
-end
-
-function copy(v::SubArray)
-    source = checked_parent(v)
-    return tabulate(at -> @inbounds(source[at...]), v, size(v), v.indices)
-end
-
-storage(a::AbstractArray) = a isa SubArray ? storage(a.parent) : a
-unaliased(to::AbstractArray, from::AbstractArray) = storage(to) === storage(from) ? copy(from) : from
-
 # The indices that the array's own methods take: one, or one for each dimension.
 @inline function native_indices(accessor, a::AbstractArray, given::Tuple, indices::Dims)
     i = indices isa Tuple{Int} ? indices[1] : linear_index(size(a), indices)
@@ -157,19 +71,6 @@ end
         assign_each!(view_of(a, indices), value)
     end
     return a
-end
-
-assign_each!(v::SubArray, value) =
-    throw_argument("several elements can be assigned only from an array")
-
-function assign_each!(v::SubArray, values::AbstractArray)
-    if length(v) != length(values) ||
-       (ndims(v) > 1 && ndims(values) > 1 && filter(!isone, size(v)) != filter(!isone, size(values)))
-        throw(DimensionMismatch("tried to assign $(length(values)) elements to $(length(v)) destinations"))
-    end
-    target, elements = v.parent, unaliased(v, values)
-    fold_positions((n, at) -> (target[at...] = @inbounds elements[n]; n + 1), 1, v.indices, ())
-    return v
 end
 
 function getindex(a::DenseArray, range::UnitRange{Int})

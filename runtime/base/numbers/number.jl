@@ -130,6 +130,7 @@ iterate(x::Number) = (x, nothing)
 iterate(x::Number, state) = nothing
 length(x::Number) = 1
 size(x::Number) = ()
+ndims(x::Number) = 0
 getindex(x::Number) = x
 getindex(x::Number, i::Integer) = i == 1 ? x : throw_bounds(x, i)
 last(x::Number) = x

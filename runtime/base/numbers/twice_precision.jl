@@ -9,7 +9,7 @@ const Twice = TwicePrecision{Float64}
 
 twice(x::Float64) = Twice(x, 0.0)
 nearest(x::Twice) = x.hi + x.lo
-negated(x::Twice) = Twice(-x.hi, -x.lo)
+negated(x::Twice) = Twice(0.0 - x.hi, 0.0 - x.lo)
 
 @inline function plus(a::Twice, b::Twice)
     hi = a.hi + b.hi

@@ -28,11 +28,6 @@ static Value defined(Value result)
     return result;
 }
 
-DEFINE_INTRINSIC(global_defined)
-{
-    return box_bool(binding_resolve(arguments[0]));
-}
-
 DEFINE_INTRINSIC(declare_global)
 {
     if (count > 1 && !is_type(arguments[1]))

@@ -159,9 +159,18 @@ static uint64_t bytes_hash(const char *bytes, size_t count, uint64_t seed)
 }
 
 const Service text_services[] = {
-    SERVICE(plain_text),        SERVICE(string_new),
+    SERVICE(plain_text),
+    SERVICE(string_new),
 
-    SERVICE(string_repeat),     SERVICE(byte_find),  SERVICE(bytes_find), SERVICE(bytes_are_ascii),
-    SERVICE(bytes_count_chars), SERVICE(bytes_hash), SERVICE(strlen),     SERVICE(memcmp),
-    SERVICE(memmove),           SERVICE(memcpy),     SERVICE(memset),     {0},
+    SERVICE(string_repeat),
+    SERVICE(byte_find),
+    SERVICE(bytes_find),
+    SERVICE(bytes_are_ascii),
+    SERVICE(bytes_count_chars),
+    SERVICE(bytes_hash),
+    SERVICE(strlen),
+    SERVICE(memcmp),
+    SERVICE(memmove),
+    SERVICE(memset),
+    {0},
 };

@@ -117,7 +117,7 @@ static Symbol *normalized_name(const char *start, const char *end)
     return symbol_new((const char *)points, utf8proc_reencode(points, count, options));
 }
 
-Symbol *lexer_name(const char *start, const char *end)
+static Symbol *name_symbol(const char *start, const char *end)
 {
     for (const char *at = start; at < end; at++)
         if (!is_ascii(*at))
@@ -140,7 +140,7 @@ static void read_word(Token *token)
     token->kind = word_kind(token->start, token->end - token->start);
     if (token->kind != TOKEN_NAME)
         return;
-    token->name = lexer_name(token->start, token->end);
+    token->name = name_symbol(token->start, token->end);
     if (*token->start == 'i')
         token->infix = operator_named(token->name);
 }

@@ -60,8 +60,6 @@ void lexer_start(Lexer *lexer, const Source *source);
 void lexer_advance(Lexer *lexer);
 /* Where the name at `text` ends; `text` itself if none starts there. */
 const char *lexer_name_end(const char *text);
-/* The symbol for a name, in its normal form. */
-Symbol *lexer_name(const char *start, const char *end);
 
 _Noreturn void lexer_fail(Lexer *lexer, const char *place, const char *message);
 /* The same for a construct that more text could finish. */

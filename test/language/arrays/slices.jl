@@ -32,3 +32,7 @@ println(sum(view(floats, 2:90, 2:3)) == foldl(+, floats[2:90, 2:3])) # expect: t
 
 println([1; 2; [1 2; 3 4]], Float64[1; [1 2]]) # expect: [1 1; 2 2; 1 2; 3 4][1.0 1.0; 1.0 2.0]
 println(fails(() -> [[1 2]; 1]), " ", fails(() -> [1 2; 3])) # expect: DimensionMismatch ArgumentError
+
+order = [2, 1, 3]
+order[order] = [10, 20, 30]
+println(order) # expect: [20, 10, 30]

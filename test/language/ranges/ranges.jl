@@ -32,3 +32,4 @@ fails(() -> 1:0:5) # expect: ArgumentError
 fails(() -> (1:3)[4]) # expect: BoundsError
 fails(() -> 0.0:0.0:1.0) # expect: ArgumentError
 fails(() -> collect(1:2^60)) # expect: ArgumentError
+println(collect(-(0:0.5:1)), collect(-(1:-0.5:0))) # expect: [0.0, -0.5, -1.0][-1.0, -0.5, 0.0]
