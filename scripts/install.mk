@@ -33,7 +33,7 @@ install: all
 	    'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \
 	    'Name: lapse' 'Description: A sampling profiler for language runtimes' 'Version: $(VERSION)' \
 	    'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -llapse' \
-	    'Libs.private: -Wl,-rpath,$${libdir} $(LIBRARY_LIBS) -pthread' | \
+	    'Libs.private: -Wl,-rpath,$${libdir} -Wl,-z,nodelete $(LIBRARY_LIBS) -pthread' | \
 	    install -D -m 644 /dev/stdin "$$ROOT/lib/pkgconfig/lapse.pc"
 
 uninstall:

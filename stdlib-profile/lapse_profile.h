@@ -2,7 +2,8 @@
  *
  * Any thread may call these, but not from a signal handler that expects to return. One profile may be
  * read by several threads at once, and changed by one. The library never prints or exits.
- * A function that returns a status gives LAPSE_ERROR_ARGUMENT for a null pointer that it needs. */
+ * A function that returns a status gives LAPSE_ERROR_ARGUMENT for a null pointer that it needs, and one that
+ * returns a count gives zero. */
 #ifndef LAPSE_PROFILE_H
 #define LAPSE_PROFILE_H
 
@@ -137,7 +138,7 @@ LAPSE_API const lapse_report_option *lapse_report_option_at(size_t index);
 LAPSE_API lapse_status lapse_report_option_set(lapse_report_options *options, const char *name,
                                                const char *value, lapse_message *problem);
 /* Sets `width` and `color` for output to a file descriptor: none unless it is a terminal. Heeds NO_COLOR. */
-LAPSE_API void lapse_report_fit(lapse_report_options *options, int descriptor);
+LAPSE_API lapse_status lapse_report_fit(lapse_report_options *options, int descriptor);
 
 /* Says beforehand whether lapse_report would refuse the options for a profile from a store. */
 LAPSE_API lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,

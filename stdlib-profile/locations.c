@@ -124,6 +124,8 @@ static size_t translate_or_nothing(const lapse_entry *entries, size_t count, uin
 
 size_t lapse_locations(const lapse_entry *entries, size_t count, uint64_t *locations)
 {
+    if (!entries || !locations)
+        return 0;
     enter();
     size_t kept = translate_or_nothing(entries, count, locations);
     drop_lock();
@@ -212,7 +214,7 @@ size_t location_frames(uint64_t location, bool native_lines, const lapse_source_
 size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, size_t capacity)
 {
     const lapse_source_frame *found = NULL;
-    size_t count = location_frames(location, true, &found);
+    size_t count = frames ? location_frames(location, true, &found) : 0;
     size_t written = count < capacity ? count : capacity;
     for (size_t i = 0; i < written; i++)
         frames[i] = found[i + 1 < written ? i : count - 1];

@@ -168,7 +168,8 @@ lapse_status lapse_report_option_set(lapse_report_options *options, const char *
 static const char *objection(lapse_store store, const lapse_report_options *options)
 {
     if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_TASK_THREAD ||
-        options->units > LAPSE_UNITS_BYTES)
+        options->units > LAPSE_UNITS_BYTES || options->combine > LAPSE_COMBINE_FUNCTION ||
+        options->sortedby > LAPSE_SORT_OVERHEAD || options->recur > LAPSE_RECUR_FLAT_C)
         return "an option of the report is outside its enum";
     if (store == LAPSE_STORE_TIME && options->units == LAPSE_UNITS_BYTES)
         return "units cannot be `bytes` for a profile of time: it must be one of auto, samples, percent, "
@@ -188,11 +189,14 @@ lapse_status lapse_report_check(lapse_store store, const lapse_report_options *o
     return refusal ? LAPSE_ERROR_ARGUMENT : LAPSE_OK;
 }
 
-void lapse_report_fit(lapse_report_options *options, int descriptor)
+lapse_status lapse_report_fit(lapse_report_options *options, int descriptor)
 {
+    if (!options)
+        return LAPSE_ERROR_ARGUMENT;
     struct winsize size = {0};
     bool terminal = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && isatty(descriptor);
     const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
     options->width = terminal ? size.ws_col : 0;
     options->color = terminal && !(no_color && *no_color) && !(kind && strcmp(kind, "dumb") == 0);
+    return LAPSE_OK;
 }

@@ -73,7 +73,7 @@ static bool is_meta(const uint64_t *meta)
 
 bool lapse_words_have_meta(const uint64_t *words, size_t count)
 {
-    return count >= META_WORDS && is_meta(words + count - META_WORDS);
+    return words && count >= META_WORDS && is_meta(words + count - META_WORDS);
 }
 
 /* Where the stack that begins at `start` ends. The words must end in a whole record. */
@@ -87,7 +87,7 @@ static size_t end_of_stack(const uint64_t *words, size_t start, bool meta)
 size_t lapse_words_strip_meta(uint64_t *words, size_t count)
 {
     if (!lapse_words_have_meta(words, count))
-        return count;
+        return words ? count : 0;
     size_t kept = 0;
     for (size_t start = 0, end = 0; start < count; start = end + META_WORDS) {
         end = end_of_stack(words, start, true);

@@ -11,6 +11,8 @@ __attribute__((noinline)) lapse_status lapse_allocation_record(lapse_thread *thr
     if (!thread || !type || !(count > 0 && weight < 0x1p62))
         return LAPSE_ERROR_ARGUMENT;
     const sampled_thread *self = thread_of(thread);
+    if (self != thread_self)
+        return LAPSE_ERROR_STATE;
     const store_tally sample = {.thread = self->id,
                                 .task = self->task,
                                 .type = names_intern(type),

@@ -4,9 +4,11 @@
     .macro begin_and_save name, offset
     begin_function \name
     hint 34 /* bti c */
+    cbz x0, 1f
     mov x9, sp
     stp x9, x29, [x0, \offset]
     stp x30, x30, [x0, \offset+16]
+1:
     .endm
 
     HIDDEN SYMBOL(cpu_registers_here)

@@ -10,12 +10,15 @@
     .seh_proc \name
 \name:
     .seh_endprologue
+    testq %rcx, %rcx
+    jz 1f
     leaq 8(%rsp), %rax
     movq %rax, \offset(%rcx)
     movq %rbp, \offset+8(%rcx)
     movq %rbx, \offset+16(%rcx)
     movq (%rsp), %rax
     movq %rax, \offset+24(%rcx)
+1:
     .endm
 
     .text

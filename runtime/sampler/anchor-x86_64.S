@@ -4,12 +4,15 @@
     .macro begin_and_save name, offset
     begin_function \name
     endbr64
+    testq %rdi, %rdi
+    jz 1f
     leaq 8(%rsp), %rax
     movq %rax, \offset(%rdi)
     movq %rbp, \offset+8(%rdi)
     movq %rbx, \offset+16(%rdi)
     movq (%rsp), %rax
     movq %rax, \offset+24(%rdi)
+1:
     .endm
 
     HIDDEN SYMBOL(cpu_registers_here)

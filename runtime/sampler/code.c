@@ -215,17 +215,19 @@ void code_let_go(lapse_code code)
     free(record);
 }
 
-void code_withdraw(lapse_code code)
+bool code_withdraw(lapse_code code)
 {
     lock_take(LOCK_CODE);
     code_record *record = code_record_of(code);
-    if (record && record->registered) {
+    const bool was_registered = record && record->registered;
+    if (was_registered) {
         generated_code *generated = (generated_code *)record;
         record->registered = false;
         remove_spans(generated, generated->span_count);
         code_let_go(code);
     }
     lock_drop(LOCK_CODE);
+    return was_registered;
 }
 
 /* ---- Either kind ---- */

@@ -45,8 +45,9 @@ static inline code_record *code_record_of(lapse_code code)
 void code_prepare(void);
 /* `function` is that of code_description. */
 lapse_status code_register(const lapse_object *object, lapse_function function, lapse_code *code);
-/* Ends the registration. No stack that was taken but is not yet stored may refer to the code. */
-void code_withdraw(lapse_code code);
+/* Ends the registration. No stack that was taken but is not yet stored may refer to the code.
+ * False if it was not registered. */
+bool code_withdraw(lapse_code code);
 
 /* These count references, with LOCK_CODE held. They ignore an id that is forgotten already. */
 void code_retain(lapse_code code);

@@ -2,7 +2,9 @@
  * lapse_profile.h turns those stacks into names, reports and files.
  *
  * Unless a comment says otherwise, a function may be called from any thread but not from a signal
- * handler, and copies the strings and arrays that it is given. The library never prints or exits. */
+ * handler, and copies the strings and arrays that it is given. The library never prints or exits.
+ * LAPSE_ERROR_ARGUMENT answers a null pointer that is needed or a value outside its enum, and
+ * LAPSE_ERROR_STATE a call out of order or on the wrong thread. Such a call has no effect. */
 #ifndef LAPSE_H
 #define LAPSE_H
 
@@ -80,14 +82,14 @@ typedef struct lapse_thread {
  * Threads are numbered from 1 in the order in which they attach. `name` may be null. */
 LAPSE_API lapse_status lapse_thread_attach(const char *name, lapse_thread **thread);
 /* Called by the thread itself before it ends. Its samples are kept. */
-LAPSE_API void lapse_thread_detach(lapse_thread *thread);
+LAPSE_API lapse_status lapse_thread_detach(lapse_thread *thread);
 LAPSE_API uint32_t lapse_thread_id(const lapse_thread *thread);
 LAPSE_API lapse_status lapse_thread_set_name(lapse_thread *thread, const char *name);
 /* Says which task the calling thread runs from now on. The host chooses the nonzero ids. */
-LAPSE_API void lapse_thread_set_task(lapse_thread *thread, uint64_t task);
+LAPSE_API lapse_status lapse_thread_set_task(lapse_thread *thread, uint64_t task);
 LAPSE_API lapse_status lapse_task_set_name(uint64_t task, const char *name);
 /* Says that a task will not run again, so that its name need last no longer than its samples. */
-LAPSE_API void lapse_task_end(uint64_t task);
+LAPSE_API lapse_status lapse_task_end(uint64_t task);
 /* Says which coroutine's stack the calling thread is about to run on; a null `low` means its own again.
  * The host sets `frame` to match. On a stack that was not declared, walks are slow and may be cut. */
 LAPSE_API lapse_status lapse_thread_set_stack(lapse_thread *thread, const void *low, size_t size);
@@ -109,12 +111,13 @@ static inline void lapse_frame_pop(lapse_thread *thread, const lapse_frame *fram
 }
 
 /* A thread calls these on itself around code that a signal could disturb. They keep errno and do not
- * nest. The function that calls `begin` must not return before it has called `end`, since its frame
+ * nest: a second `begin` takes the place of the first, though it gives LAPSE_ERROR_STATE.
+ * The function that calls `begin` must not return before it has called `end`, since its frame
  * is where the sampler starts to walk. `holder` is the task that is being waited for, or zero. */
-LAPSE_API void lapse_wait_begin(lapse_thread *thread, lapse_state cause, uint64_t holder);
-LAPSE_API void lapse_wait_end(lapse_thread *thread);
-LAPSE_API void lapse_foreign_begin(lapse_thread *thread);
-LAPSE_API void lapse_foreign_end(lapse_thread *thread);
+LAPSE_API lapse_status lapse_wait_begin(lapse_thread *thread, lapse_state cause, uint64_t holder);
+LAPSE_API lapse_status lapse_wait_end(lapse_thread *thread);
+LAPSE_API lapse_status lapse_foreign_begin(lapse_thread *thread);
+LAPSE_API lapse_status lapse_foreign_end(lapse_thread *thread);
 
 /* Called by a collector before it stops the other threads and after it has let them go.
  * Neither takes a lock nor allocates. */
@@ -215,7 +218,7 @@ LAPSE_API lapse_status lapse_code_register_function(lapse_function function, con
                                                     const lapse_code_row *rows, size_t row_count,
                                                     lapse_code *code);
 /* Call before the memory is reused. The debug data stays while a sample refers to it. */
-LAPSE_API void lapse_code_unregister(lapse_code code);
+LAPSE_API lapse_status lapse_code_unregister(lapse_code code);
 
 /* ---- Stacks ---- */
 
@@ -274,7 +277,7 @@ enum { LAPSE_SHORTEST_INTERVAL_NS = 1000 };
 LAPSE_API bool lapse_selection_is_valid(const char *selection);
 
 /* The selection's text lasts as long as the process. */
-LAPSE_API void lapse_settings_get(lapse_settings *settings);
+LAPSE_API lapse_status lapse_settings_get(lapse_settings *settings);
 /* Keeps the samples taken so far, and takes effect at once. An interval out of range or an invalid
  * selection gives LAPSE_ERROR_ARGUMENT and changes nothing. Each store has the budget to itself. */
 LAPSE_API lapse_status lapse_settings_set(const lapse_settings *settings);
@@ -289,13 +292,13 @@ LAPSE_API bool lapse_is_running(void);
 /* Time and allocations are kept apart, in two stores of one kind. */
 typedef enum { LAPSE_STORE_TIME, LAPSE_STORE_ALLOCATIONS } lapse_store;
 
-LAPSE_API void lapse_clear(lapse_store store);
+LAPSE_API lapse_status lapse_clear(lapse_store store);
 
 /* Sets the time store aside and starts an empty one, for a profile that must not mix with the samples so
  * far. Gives LAPSE_ERROR_STATE while sampling, or if a store is already set aside. */
 LAPSE_API lapse_status lapse_stash(void);
-/* Drops the time store and puts back the one that was set aside, if there is one. */
-LAPSE_API void lapse_unstash(void);
+/* Drops the time store and puts back the one that was set aside. */
+LAPSE_API lapse_status lapse_unstash(void);
 
 /* Records the caller's stack for an allocation of `bytes` that the host chose to sample, and that
  * stands for `count` like it. */
@@ -359,7 +362,7 @@ typedef struct {
     uint64_t losses[LAPSE_LOSS_COUNT];
 } lapse_stats;
 
-LAPSE_API void lapse_stats_get(lapse_store store, lapse_stats *stats);
+LAPSE_API lapse_status lapse_stats_get(lapse_store store, lapse_stats *stats);
 
 /* A copy of a store. It keeps the debug data of all the code that it refers to. */
 typedef struct {

@@ -107,11 +107,14 @@ bool lapse_is_running(void)
 
 /* ---- Settings ---- */
 
-void lapse_settings_get(lapse_settings *settings)
+lapse_status lapse_settings_get(lapse_settings *settings)
 {
+    if (!settings)
+        return LAPSE_ERROR_ARGUMENT;
     lock_take(LOCK_SAMPLER);
     *settings = sampler_settings();
     lock_drop(LOCK_SAMPLER);
+    return LAPSE_OK;
 }
 
 lapse_status lapse_settings_set(const lapse_settings *settings)
@@ -142,16 +145,19 @@ void sampler_end_name(names_kind kind, uint64_t id)
     lock_drop(LOCK_SAMPLER);
 }
 
-void lapse_task_end(uint64_t task)
+lapse_status lapse_task_end(uint64_t task)
 {
+    if (!task)
+        return LAPSE_ERROR_ARGUMENT;
     sampler_end_name(NAMES_OF_TASKS, task);
+    return LAPSE_OK;
 }
 
 /* ---- Reading and clearing ---- */
 
-static lapse_store checked(lapse_store which)
+static bool is_store(lapse_store which)
 {
-    return which == LAPSE_STORE_ALLOCATIONS ? which : LAPSE_STORE_TIME;
+    return (unsigned)which < STORE_COUNT;
 }
 
 static const store *up_to_date(lapse_store which)
@@ -162,11 +168,14 @@ static const store *up_to_date(lapse_store which)
     return sampler_store(which);
 }
 
-void lapse_stats_get(lapse_store which, lapse_stats *stats)
+lapse_status lapse_stats_get(lapse_store which, lapse_stats *stats)
 {
+    if (!stats || !is_store(which))
+        return LAPSE_ERROR_ARGUMENT;
     lock_stores();
-    store_stats(up_to_date(checked(which)), stats);
+    store_stats(up_to_date(which), stats);
     unlock_stores();
+    return LAPSE_OK;
 }
 
 static void empty_store(lapse_store which)
@@ -177,7 +186,7 @@ static void empty_store(lapse_store which)
 
 static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot)
 {
-    if (!snapshot || checked(which) != which)
+    if (!snapshot || !is_store(which))
         return LAPSE_ERROR_ARGUMENT;
     lock_stores();
     *snapshot = snapshot_of(up_to_date(which), sampler_settings().interval_ns);
@@ -205,11 +214,14 @@ static void clear(lapse_store which)
         sampler_forget();
 }
 
-void lapse_clear(lapse_store which)
+lapse_status lapse_clear(lapse_store which)
 {
+    if (!is_store(which))
+        return LAPSE_ERROR_ARGUMENT;
     lock_stores();
-    clear(checked(which));
+    clear(which);
     unlock_stores();
+    return LAPSE_OK;
 }
 
 static void replace_time_store(const store *replacement)
@@ -233,13 +245,15 @@ lapse_status lapse_stash(void)
     return possible ? LAPSE_OK : LAPSE_ERROR_STATE;
 }
 
-void lapse_unstash(void)
+lapse_status lapse_unstash(void)
 {
     lock_take(LOCK_SAMPLER);
-    if (has_stashed) {
+    const bool possible = has_stashed;
+    if (possible) {
         clear(LAPSE_STORE_TIME);
         replace_time_store(&stashed);
         has_stashed = false;
     }
     lock_drop(LOCK_SAMPLER);
+    return possible ? LAPSE_OK : LAPSE_ERROR_STATE;
 }

@@ -373,13 +373,14 @@ void sampler_remove_thread(sampled_thread *thread)
     lock_drop(LOCK_SAMPLER);
 }
 
-void lapse_code_unregister(lapse_code code)
+lapse_status lapse_code_unregister(lapse_code code)
 {
     lock_take(LOCK_SAMPLER);
     if (sampling) {
         const tick now = tick_now();
         for_each_thread(track_collect, &now);
     }
-    code_withdraw(code);
+    const bool was_registered = code_withdraw(code);
     lock_drop(LOCK_SAMPLER);
+    return was_registered ? LAPSE_OK : LAPSE_ERROR_STATE;
 }

@@ -56,8 +56,11 @@ __attribute__((noinline)) static void note_exit(sampled_thread *thread)
     thread->note_next_exit = false;
 }
 
-static inline void leave_hosted_code(sampled_thread *thread, lapse_state state, uint64_t holder)
+static inline lapse_status leave_hosted_code(sampled_thread *thread, lapse_state state, uint64_t holder)
 {
+    const lapse_status status = thread_check_own(thread);
+    if (status != LAPSE_OK)
+        return status;
     atomic_store_explicit(&thread->holder, holder, memory_order_relaxed);
     if (atomic_load_explicit(&thread->note_next_exit, memory_order_relaxed))
         note_exit(thread);
@@ -65,42 +68,46 @@ static inline void leave_hosted_code(sampled_thread *thread, lapse_state state, 
         uint64_t hosted = word_without_request(atomic_load_explicit(&thread->word, memory_order_acquire));
         if (!atomic_load_explicit(&thread->lease.armed, memory_order_relaxed) &&
             atomic_compare_exchange_strong(&thread->word, &hosted, changed(hosted, state)))
-            return;
+            return word_is_hosted(hosted) ? LAPSE_OK : LAPSE_ERROR_STATE;
         let_signal_land(thread);
     }
 }
 
-static inline void return_to_hosted_code(sampled_thread *thread)
+static inline lapse_status return_to_hosted_code(sampled_thread *thread)
 {
+    const lapse_status status = thread_check_own(thread);
+    if (status != LAPSE_OK)
+        return status;
     uint64_t word = atomic_load_explicit(&thread->word, memory_order_relaxed);
     if (word_is_hosted(word))
-        return;
+        return LAPSE_ERROR_STATE;
     word = atomic_exchange(&thread->word, changed(word, LAPSE_STATE_RUNNING));
     if (word & WORD_REQUESTED)
         answer(thread, word);
     if (lease_sampler_dozes)
         lease_wake_sampler();
+    return LAPSE_OK;
 }
 
-void thread_begin_wait(sampled_thread *thread, lapse_state cause, uint64_t holder)
+lapse_status thread_begin_wait(sampled_thread *thread, lapse_state cause, uint64_t holder)
 {
     bool is_cause = cause > LAPSE_STATE_RUNNING && cause < LAPSE_STATE_COUNT;
-    leave_hosted_code(thread, is_cause ? cause : LAPSE_STATE_FOREIGN, holder);
+    return is_cause ? leave_hosted_code(thread, cause, holder) : LAPSE_ERROR_ARGUMENT;
 }
 
-void thread_begin_foreign(sampled_thread *thread)
+lapse_status thread_begin_foreign(sampled_thread *thread)
 {
-    leave_hosted_code(thread, LAPSE_STATE_FOREIGN, 0);
+    return leave_hosted_code(thread, LAPSE_STATE_FOREIGN, 0);
 }
 
-void lapse_wait_end(lapse_thread *thread)
+lapse_status lapse_wait_end(lapse_thread *thread)
 {
-    return_to_hosted_code(thread_of(thread));
+    return return_to_hosted_code(thread_of(thread));
 }
 
-void lapse_foreign_end(lapse_thread *thread)
+lapse_status lapse_foreign_end(lapse_thread *thread)
 {
-    return_to_hosted_code(thread_of(thread));
+    return return_to_hosted_code(thread_of(thread));
 }
 
 void lapse_world_stop(lapse_thread *thread)

@@ -98,10 +98,12 @@ lapse_status lapse_thread_attach(const char *name, lapse_thread **thread)
     return status;
 }
 
-void lapse_thread_detach(lapse_thread *thread)
+lapse_status lapse_thread_detach(lapse_thread *thread)
 {
-    if (thread && thread_of(thread) == thread_self)
+    const lapse_status status = thread_check_own(thread_of(thread));
+    if (status == LAPSE_OK)
         dismiss(thread_of(thread));
+    return status;
 }
 
 uint32_t lapse_thread_id(const lapse_thread *thread)
@@ -114,9 +116,12 @@ lapse_status lapse_thread_set_name(lapse_thread *thread, const char *name)
     return thread ? names_set(NAMES_OF_THREADS, lapse_thread_id(thread), name) : LAPSE_ERROR_ARGUMENT;
 }
 
-void lapse_thread_set_task(lapse_thread *thread, uint64_t task)
+lapse_status lapse_thread_set_task(lapse_thread *thread, uint64_t task)
 {
-    atomic_store_explicit(&thread_of(thread)->task, task, memory_order_relaxed);
+    const lapse_status status = thread_check_own(thread_of(thread));
+    if (status == LAPSE_OK)
+        atomic_store_explicit(&thread_of(thread)->task, task, memory_order_relaxed);
+    return status;
 }
 
 /* The range is empty while it changes, and a walk that starts outside the range trusts no address. */

@@ -96,6 +96,14 @@ static inline sampled_thread *thread_of(const lapse_thread *thread)
     return (sampled_thread *)thread;
 }
 
+/* For the calls that a thread makes on itself. */
+static inline lapse_status thread_check_own(const sampled_thread *thread)
+{
+    if (!thread)
+        return LAPSE_ERROR_ARGUMENT;
+    return thread == thread_self ? LAPSE_OK : LAPSE_ERROR_STATE;
+}
+
 /* Clears the flag if `word`, which has it set, is still the state word. */
 static inline bool thread_claim_request(sampled_thread *thread, uint64_t word)
 {
@@ -103,8 +111,8 @@ static inline bool thread_claim_request(sampled_thread *thread, uint64_t word)
 }
 
 /* The halves of lapse_wait_begin and lapse_foreign_begin that follow the saving of `anchor`. */
-void thread_begin_wait(sampled_thread *thread, lapse_state cause, uint64_t holder);
-void thread_begin_foreign(sampled_thread *thread);
+lapse_status thread_begin_wait(sampled_thread *thread, lapse_state cause, uint64_t holder);
+lapse_status thread_begin_foreign(sampled_thread *thread);
 
 /* For a thread that the sampler no longer visits, and whose handler can no longer find it. */
 void thread_free(sampled_thread *thread);

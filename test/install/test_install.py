@@ -117,6 +117,12 @@ class Installed(ScratchCase):
         self.assertIn(f"sampled: no LLVM\nlooked up: {'LLVM' if HAS_LLVM else 'no LLVM'}\n", report)
         self.assertRegex(report, r"loading.c:\d+ +keep_busy" if HAS_LLVM else "keep_busy")
 
+    def test_a_plugin_with_the_static_library_may_be_closed(self):
+        flags = [flag for flag in self.flags("--libs", "--static") if flag != "-llapse"]
+        self.output_of(*CC, "-shared", "-Wl,--whole-archive", PREFIX / "lib" / "liblapse.a", "-Wl,--no-whole-archive",
+                       *flags, "-o", "plugin.so")
+        self.assertIn("keep_busy", self.load(self.scratch / "plugin.so"))
+
     def test_the_library_works_where_llvm_cannot_be_loaded(self):
         library = (PREFIX / "lib" / "liblapse.so").read_bytes().replace(b"liblapse-dwarf.so", b"liblapse-gone0.so")
         report = self.load(self.program(library, "lib/liblapse.so"))
