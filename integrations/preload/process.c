@@ -10,9 +10,10 @@
 
 static bool has_started;
 
+/* A library that needs no other may start before the C library has set `environ`. */
 __attribute__((constructor)) static void start_recording(void)
 {
-    if (has_started)
+    if (has_started || !environ)
         return;
     int saved_errno = errno;
     has_started = true;

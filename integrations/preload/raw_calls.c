@@ -47,7 +47,8 @@ static long replace_syscall(long number, ...)
 REPLACE(syscall);
 
 /* For the sampler alone. A sanitizer's version is not safe in a handler, and faketime's is not true. */
-int clock_gettime(clockid_t clock, struct timespec *time)
+static int replace_clock_gettime(clockid_t clock, struct timespec *time)
 {
     return (int)original()->syscall(SYS_clock_gettime, clock, time);
 }
+REPLACE(clock_gettime);

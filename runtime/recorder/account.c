@@ -1,4 +1,5 @@
 #include "runtime/recorder/account.h"
+#include "runtime/sampler/hash.h"
 #include "runtime/sampler/lock.h"
 #include "runtime/sampler/pulse-clocks.h"
 #include "runtime/sampler/sampler.h"
@@ -142,7 +143,8 @@ static void pay_ready_time(account *self)
         return;
     self->paid_ready_ns += (uint64_t)units * shared->interval_ns;
     if (shared->mode == LAPSE_MODE_WALL)
-        charge_latest(self, any_latest(self), LAPSE_STATE_RUNNABLE, units);
+        charge_latest(self, any_latest(self)->stack.length ? any_latest(self) : &self->blocked,
+                      LAPSE_STATE_RUNNABLE, units);
     else
         shared->stats.hosted_ns += (uint64_t)units * shared->interval_ns;
 }
@@ -178,8 +180,10 @@ void account_look(account *self)
     if (self->is_blocked && memcmp(&times, &self->times, sizeof times) != 0)
         pay_blocked_time(self);
     self->times = times;
-    if (sees_waits && !self->is_blocked)
+    if (sees_waits && !self->is_blocked) {
         look_for_wait(self);
+        watch_spare_descriptors(&self->watch);
+    }
     if (self->is_blocked) {
         self->time_ns = now_ns;
         self->cpu_ns = times.running_ns;
@@ -198,6 +202,8 @@ void account_close(account *self, uint64_t end_ns)
     self->time_ns = end_ns > self->time_ns ? end_ns : self->time_ns;
     if (self->books->mode == LAPSE_MODE_WALL)
         pay_blocked_time(self);
+    if (self->id)
+        sampler_end_name(NAMES_OF_THREADS, self->id);
     watch_close(&self->watch);
     kept_stack_free(&self->latest);
     kept_stack_free(&self->latest_in_kernel);

@@ -27,7 +27,8 @@ typedef struct {
 
 struct code_source {
     file_version version;
-    int descriptor;
+    int descriptor; /* or -1 while nothing needs it */
+    size_t users;
     bool is_copied;
     code_record *code;
 };
@@ -66,12 +67,19 @@ static code_source **place_of(const file_version *version)
     return position == TABLE_NONE ? NULL : &((known_file *)known.items)[position].file;
 }
 
-static code_source *new_file(const file_version *version, int descriptor)
+static code_source *new_file(const file_version *version)
 {
     code_source *file = malloc(sizeof *file);
     if (file)
-        *file = (code_source){*version, descriptor, false, NULL};
+        *file = (code_source){.version = *version, .descriptor = -1};
     return file;
+}
+
+static void close_file(code_source *file)
+{
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    file->descriptor = -1;
 }
 
 static code_source *open_if_loaded(const char *path, file_version version)
@@ -82,21 +90,37 @@ static code_source *open_if_loaded(const char *path, file_version version)
         return NULL;
     add_status(&version, &status);
     code_source **place = place_of(&version);
-    if (!place || *place)
-        return place ? *place : NULL;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (pread(descriptor, header, sizeof header, 0) > 0 && relay_hash_header(header) == version.header_hash)
-        *place = new_file(&version, descriptor);
-    if (!*place && descriptor >= 0)
-        close(descriptor);
-    return *place;
+    if (place && !*place)
+        *place = new_file(&version);
+    code_source *file = place ? *place : NULL;
+    if (!file || file->code || file->descriptor >= 0)
+        return file;
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (pread(file->descriptor, header, sizeof header, 0) > 0 &&
+        relay_hash_header(header) == version.header_hash)
+        return file;
+    close_file(file);
+    return NULL;
+}
+
+/* The process may have another root, or run a program that has no path any more. */
+static code_source *open_anywhere(const file_version *version, pid_t process)
+{
+    char path[PATH_MAX + sizeof "/proc/2147483647/root"];
+    code_source *file = open_if_loaded(version->path, *version);
+    for (int attempt = 0; process && !file && attempt < 2; attempt++) {
+        snprintf(path, sizeof path, "/proc/%d/%s%s", process, attempt ? "exe" : "root",
+                 attempt ? "" : version->path);
+        file = open_if_loaded(path, *version);
+    }
+    return file;
 }
 
 /* The kernel's own image has no file, but is the same in every process. */
 static code_source *without_file(const file_version *version)
 {
     const uintptr_t system_image = getauxval(AT_SYSINFO_EHDR);
-    code_source *file = new_file(version, -1);
+    code_source *file = new_file(version);
     if (file && system_image && relay_hash_header((const uint64_t *)system_image) == version->header_hash)
         file->code = code_record_of(code_at(system_image));
     return file;
@@ -106,18 +130,20 @@ static code_source *without_file(const file_version *version)
 code_source *files_find(const relay_image *image, pid_t process)
 {
     const file_version version = {.path = names_intern(image->path), .header_hash = image->header_hash};
-    char rooted[PATH_MAX + sizeof "/proc/2147483647/root"];
-    if (!version.path)
-        return NULL;
-    code_source *file = open_if_loaded(image->path, version);
-    if (!file && process && *image->path == '/') {
-        snprintf(rooted, sizeof rooted, "/proc/%d/root%s", process, image->path);
-        file = open_if_loaded(rooted, version);
-    }
-    code_source **latest = place_of(&version);
+    code_source *file = version.path ? open_anywhere(&version, process) : NULL;
+    code_source **latest = version.path ? place_of(&version) : NULL;
     if (latest && (file || !*latest))
         *latest = file ? file : without_file(&version);
-    return latest ? *latest : file;
+    file = latest ? *latest : file;
+    if (file)
+        file->users++;
+    return file;
+}
+
+void files_release(code_source *file)
+{
+    if (--file->users == 0 && (!file->code || file->is_copied))
+        close_file(file);
 }
 
 /* ---- Laying a file out as the loader would ---- */
@@ -236,20 +262,17 @@ const code_record *files_code(code_source *file)
 
 void files_close(void)
 {
-    const known_file *all = known.items;
-    for (uint32_t i = 0; i < known.count; i++) {
-        code_source *file = all[i].file;
-        if (!file || memcmp(&file->version, &all[i].version, sizeof file->version) != 0)
-            ((known_file *)known.items)[i].file = NULL; /* it stands under its own version too */
-    }
+    known_file *all = known.items;
+    for (uint32_t i = 0; i < known.count; i++)
+        if (all[i].file && memcmp(&all[i].file->version, &all[i].version, sizeof all[i].version) != 0)
+            all[i].file = NULL; /* it stands under its own version too */
     lock_take(LOCK_CODE);
     for (uint32_t i = 0; i < known.count; i++) {
         code_source *file = all[i].file;
-        if (file && file->descriptor >= 0) {
-            if (file->code && !file->is_copied && !is_unchanged(file))
-                file->code->description.object = NO_NAMES;
-            close(file->descriptor);
-        }
+        if (file && file->code && file->descriptor >= 0 && !is_unchanged(file))
+            file->code->description.object = NO_NAMES;
+        if (file)
+            close_file(file);
         free(file);
     }
     lock_drop(LOCK_CODE);

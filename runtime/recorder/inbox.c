@@ -1,4 +1,5 @@
 #include "runtime/recorder/inbox.h"
+#include "runtime/sampler/hash.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -9,8 +10,6 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
-/* For writers that have lost their CPU, and for stacks that fill a lane. */
-enum { SPARE_LANES = 4 };
 #define FAR_WRITER_PATIENCE_NS UINT64_C(10000000000)
 
 typedef struct {
@@ -18,25 +17,17 @@ typedef struct {
     size_t offset;
 } place;
 
-static size_t segment_size(const inbox *self)
-{
-    return sizeof(relay) + (size_t)self->lane_count * RELAY_LANE_BYTES;
-}
-
 /* On Linux a segment that is marked for removal can still be attached, and goes with its last user. */
 bool inbox_open(inbox *self)
 {
-    const long lanes = sysconf(_SC_NPROCESSORS_ONLN) + SPARE_LANES;
-    *self = (inbox){.lane_count = lanes < RELAY_MOST_LANES ? (uint32_t)lanes : RELAY_MOST_LANES,
-                    .places = TABLE_OF(place, 0)};
-    int segment = shmget(IPC_PRIVATE, segment_size(self), SHM_NORESERVE | 0600);
+    *self = (inbox){.places = TABLE_OF(place, 0)};
+    int segment = shmget(IPC_PRIVATE, RELAY_BYTES, SHM_NORESERVE | 0600);
     if (segment < 0)
         return false;
     self->shared = shmat(segment, NULL, 0);
     shmctl(segment, IPC_RMID, NULL);
     if (self->shared == MAP_FAILED)
         return false;
-    self->shared->lane_count = self->lane_count;
     self->shared->key = hash_add((uint64_t)getpid(), system_now_ns());
     snprintf(self->address, sizeof self->address, "%d:%" PRIx64, segment, self->shared->key);
     return true;
@@ -123,7 +114,7 @@ static void keep_only(inbox *self, place *kept, uint32_t count)
 void inbox_deliver(inbox *self, inbox_reader *read, void *data)
 {
     const uint64_t limit = self->shared->next_number;
-    for (size_t lane = 0; lane < self->lane_count; lane++)
+    for (size_t lane = 0; lane < RELAY_LANES; lane++)
         read_lane(self, lane);
     place *places = self->places.items;
     uint32_t count = self->places.count, done = 0;
@@ -140,7 +131,7 @@ void inbox_close(inbox *self)
 {
     const size_t page = (size_t)getpagesize(), kept = (sizeof(relay) + page - 1) / page * page;
     self->shared->is_closed = true;
-    madvise((char *)self->shared + kept, segment_size(self) - kept, MADV_REMOVE);
+    madvise((char *)self->shared + kept, RELAY_BYTES - kept, MADV_REMOVE);
     shmdt(self->shared);
     free(self->bytes);
     table_clear(&self->places);

@@ -7,12 +7,11 @@
 
 typedef struct {
     relay *shared;
-    uint32_t lane_count;
     char address[32];
     struct {
         size_t read_until;
         uint64_t claim, claimed_ns; /* a state with a writer, and when it was first seen */
-    } lanes[RELAY_MOST_LANES];
+    } lanes[RELAY_LANES];
 
     /* Copies of the records that are not yet delivered, and their places in order of number. */
     char *bytes;

@@ -14,10 +14,14 @@
 static atomic_bool is_listing, may_have_lost_one;
 static atomic_int freezes;
 
-/* The last entry that was sent, and an address in its image. They belong to whoever set `is_listing`. */
-static const struct link_map *last;
-static void *inside_last;
-static uint64_t listing;
+typedef struct {
+    const struct link_map *entry;
+    void *inside; /* an address in its image */
+} place;
+
+/* These belong to whoever set `is_listing`. */
+static place last_sent, last_permanent;
+static uint64_t listing, listings;
 
 static bool is_loaded(const struct link_map *entry, void *inside, struct dl_find_object *found)
 {
@@ -37,14 +41,21 @@ static uintptr_t first_address(const struct link_map *entry, const struct dl_fin
     return entry->l_addr + segment->p_vaddr;
 }
 
+/* It is kept for children, which may have another root. */
+static const char *program_path(void)
+{
+    static char path[PATH_MAX];
+    if (!*path)
+        syscall(SYS_readlinkat, -1, "/proc/self/exe", path, sizeof path - 1);
+    return path;
+}
+
 /* Returns the size, with the zero. The loader keeps a relative name as it was given. */
 static size_t write_path(const struct link_map *entry, char path[PATH_MAX])
 {
-    const char *name = entry->l_name;
+    const char *name = *entry->l_name ? entry->l_name : program_path();
     long length = 0;
-    if (!*name)
-        length = syscall(SYS_readlinkat, -1, "/proc/self/exe", path, PATH_MAX - 1);
-    else if (*name != '/' && (length = syscall(SYS_getcwd, path, PATH_MAX - 1)) > 0)
+    if (*name != '/' && (length = syscall(SYS_getcwd, path, PATH_MAX - 1)) > 0)
         path[length - 1] = '/';
     for (length = length > 0 ? length : 0; *name && length < PATH_MAX - 1; name++)
         path[length++] = *name;
@@ -68,18 +79,35 @@ static bool send_image(const struct link_map *entry, const struct dl_find_object
     return true;
 }
 
+static bool still_holds(place known)
+{
+    struct dl_find_object found;
+    return known.entry && is_loaded(known.entry, known.inside, &found);
+}
+
+/* A new listing starts with the last permanent image, so that it has an end even if no other is left. */
+static const struct link_map *first_unsent(void)
+{
+    if (!atomic_exchange(&may_have_lost_one, false) && still_holds(last_sent))
+        return last_sent.entry->l_next;
+    const bool has_sent_permanent = listing && still_holds(last_permanent);
+    listing = has_sent_permanent ? ++listings : 0;
+    last_sent.entry = NULL;
+    return has_sent_permanent ? last_permanent.entry : _r_debug.r_map;
+}
+
 static void send_new_images(void)
 {
     struct dl_find_object found;
-    if (atomic_exchange(&may_have_lost_one, false) || (last && !is_loaded(last, inside_last, &found)))
-        last = NULL;
-    listing += !last;
-    const struct link_map *entry = last ? last->l_next : _r_debug.r_map;
+    const struct link_map *entry = first_unsent();
     const uint64_t cpu_ns = entry ? pulse_own_cpu_ns() : 0;
     for (; entry && is_loaded(entry, entry->l_ld, &found) && send_image(entry, &found, cpu_ns);
          entry = entry->l_next) {
-        last = entry;
-        inside_last = entry->l_ld;
+        last_sent = (place){entry, entry->l_ld};
+        if (!last_permanent.entry && !entry->l_next)
+            last_permanent = last_sent;
+        if (!listing && entry == last_permanent.entry)
+            listing = ++listings;
     }
 }
 
@@ -111,5 +139,6 @@ void recorded_images_reset_in_child(void)
 {
     is_listing = false;
     freezes = 0;
+    listing = 0;
     may_have_lost_one = true;
 }

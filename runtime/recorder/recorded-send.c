@@ -25,9 +25,9 @@ static size_t record_size(size_t extra)
 
 void *draft_begin(draft *self, relay_kind kind, uint64_t cpu_ns, size_t room)
 {
-    const uint32_t count = recorded_relay->lane_count, first = (uint32_t)sched_getcpu() % count;
-    for (uint32_t i = 0; i < count && !recorded_relay->is_closed; i++)
-        if (claim_lane(self, (first + i) % count, record_size(room))) {
+    const uint32_t first = (uint32_t)sched_getcpu();
+    for (uint32_t i = 0; i < RELAY_LANES && !recorded_relay->is_closed; i++)
+        if (claim_lane(self, (first + i) % RELAY_LANES, record_size(room))) {
             *self->record = (relay_record){.kind = kind,
                                            .number = recorded_relay->next_number++,
                                            .time_ns = system_now_ns(),

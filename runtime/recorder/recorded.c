@@ -20,12 +20,15 @@ extern void *__libc_stack_end;
 enum { STARTING_FRAMES_BYTES = 1024 };
 /* For a first thread whose stack has no limit. */
 enum { LARGEST_STACK = 1 << 30 };
-/* perf's signals are queued, and it sends SIGIO for one that cannot be. */
+/* perf's signals are queued, and it sends SIGIO for one that cannot be. Each timer holds a place in that
+ * queue, so the timers may take only half of it. */
 enum { FEWEST_QUEUED_SIGNALS = 1024 };
 
 static int segment;
 static relay_thread process_facts;
 static bool uses_perf;
+static _Atomic uint64_t living_threads;
+static uint64_t most_timers;
 
 /* ---- The signal, which the C library's calls refuse to name ---- */
 
@@ -86,7 +89,7 @@ static void start_clocks(void)
 {
     recorded_thread *self = &recorded_self;
     const uint64_t interval_ns = recorded_relay->interval_ns;
-    if (recorded_relay->is_closed)
+    if (recorded_relay->is_closed || living_threads > most_timers)
         return;
     self->facts.clock = LAPSE_CLOCK_PERF;
     if (uses_perf)
@@ -110,6 +113,7 @@ static void begin_thread(address_range stack, bool ran_loader)
     facts->began_ns = system_now_ns();
     facts->began_cpu_ns = pulse_own_cpu_ns();
     facts->thread = gettid();
+    living_threads++;
     unblock_signal();
     start_clocks();
     send_clocks(RELAY_CLOCKS);
@@ -128,8 +132,10 @@ static void begin_process(void)
         prctl(PR_SET_PTRACER, (unsigned long)status.shm_cpid);
     process_facts.process = getpid();
     process_facts.process_number = recorded_relay->next_number++;
-    uses_perf = recorded_relay->uses_perf && getrlimit(RLIMIT_SIGPENDING, &queued) == 0 &&
-                queued.rlim_cur >= FEWEST_QUEUED_SIGNALS;
+    getrlimit(RLIMIT_SIGPENDING, &queued);
+    uses_perf = recorded_relay->uses_perf && queued.rlim_cur >= FEWEST_QUEUED_SIGNALS;
+    most_timers = queued.rlim_cur / 2;
+    living_threads = 0;
 }
 
 /* A child inherits neither perf's mappings nor timers. Most soon exec, so its images wait for a sample. */
@@ -169,7 +175,7 @@ static lapse_status attach(const char *address)
         shmdt(shared);
         return LAPSE_ERROR_STATE;
     }
-    madvise(shared, (size_t)(relay_lane(shared, shared->lane_count) - (char *)shared), MADV_DONTDUMP);
+    madvise(shared, RELAY_BYTES, MADV_DONTDUMP);
     recorded_relay = shared;
     return LAPSE_OK;
 }
@@ -233,6 +239,7 @@ static void note_for_thread(lapse_recorded_event event)
     default:
         leave(RELAY_END);
         recorded_self.facts.thread = 0;
+        living_threads--;
     }
 }
 

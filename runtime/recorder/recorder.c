@@ -2,6 +2,7 @@
 #include "runtime/recorder/account.h"
 #include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
+#include "runtime/sampler/hash.h"
 #include "runtime/sampler/pulse-clocks.h"
 
 #include <errno.h>
@@ -40,7 +41,7 @@ struct lapse_recorder {
     inbox inbox;
     books books;
     LIST_HEAD(, known_process) processes;
-    void *process_tree, *perf_page;
+    void *process_tree;
     time_t since;
     uint64_t counted_until_ns, census_ns;
     bool was_joined;
@@ -209,11 +210,12 @@ uint64_t lapse_recorder_collect(lapse_recorder *self)
 
 /* ---- Opening and closing ---- */
 
-/* The system's first perf event takes milliseconds to open. With this one, which never fires, no recorded
- * process pays for that. */
-static void *hold_perf_open(void)
+/* The system's first event in a second takes milliseconds to open, which the program is thus spared. */
+static bool try_perf(void)
 {
-    return pulse_perf_start(gettid(), SIGURG, LAPSE_LONGEST_INTERVAL_NS);
+    void *page = pulse_perf_start(gettid(), SIGURG, LAPSE_LONGEST_INTERVAL_NS);
+    system_unmap(page, (size_t)getpagesize());
+    return page;
 }
 
 lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder)
@@ -233,12 +235,11 @@ lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder)
     code_prepare();
     lapse_settings_get(&settings);
     self->books = (books){.mode = mode, .interval_ns = settings.interval_ns};
-    self->perf_page = hold_perf_open();
     self->since = time(NULL);
-    self->counted_until_ns = self->census_ns = system_now_ns();
     self->inbox.shared->mode = mode;
     self->inbox.shared->interval_ns = settings.interval_ns;
-    self->inbox.shared->uses_perf = self->perf_page;
+    self->inbox.shared->uses_perf = try_perf();
+    self->counted_until_ns = self->census_ns = system_now_ns();
     *recorder = self;
     return LAPSE_OK;
 }
@@ -263,7 +264,6 @@ lapse_status lapse_recorder_close(lapse_recorder *self, uint64_t cpu_ns)
         books_add_unrecorded(&self->books, cpu_ns - self->books.cpu_ns);
     books_post(&self->books);
     files_close();
-    system_unmap(self->perf_page, (size_t)getpagesize());
     free(self);
     is_open = false;
     return was_joined ? LAPSE_OK : LAPSE_ERROR_STATE;

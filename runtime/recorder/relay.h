@@ -1,7 +1,7 @@
 /* The memory in which recorded processes leave records for their recorder. It is a System V segment, which
  * takes no descriptor and no file, and which a forked child keeps whatever it gives up.
  *
- * The header is followed by lanes, a few more than there are CPUs. A writer takes any lane that is free, by
+ * The header is followed by lanes. A writer takes any lane that is free, by
  * putting its thread id in the lane's state. It appends one record, and publishes it by storing the new end
  * without the id. The recorder copies what is published and swaps the state back to zero, so that the same
  * few pages serve again and again. Records are numbered, which puts those of different lanes in order. */
@@ -9,14 +9,13 @@
 #define LAPSE_RECORDER_RELAY_H
 
 #include "runtime/sampler/cpu.h"
-#include "runtime/sampler/hash.h"
 #include "runtime/sampler/system.h"
 
 #include <stdatomic.h>
 #include <sys/types.h>
 
 enum {
-    RELAY_MOST_LANES = 64,
+    RELAY_LANES = 8,                     /* each is taken for microseconds at a time */
     RELAY_LANE_BYTES = (8 << 20) + 4096, /* holds all of a stack of the usual limit */
     RELAY_WRITER_SHIFT = 32,
     RELAY_NAME_BYTES = 16,
@@ -29,14 +28,16 @@ enum {
 typedef struct {
     uint64_t key; /* the second half of the address, which tells the segment from another with its id */
     uint64_t interval_ns;
-    uint32_t mode, lane_count;
+    uint32_t mode;
     bool uses_perf;
     atomic_bool is_closed;
-    _Alignas(64) _Atomic uint64_t next_number;
+    _Atomic uint64_t next_number;
     struct {
         _Alignas(64) _Atomic uint64_t state;
-    } lanes[RELAY_MOST_LANES];
+    } lanes[RELAY_LANES];
 } relay;
+
+enum { RELAY_BYTES = sizeof(relay) + (size_t)RELAY_LANES * RELAY_LANE_BYTES };
 
 static inline char *relay_lane(relay *self, size_t lane)
 {
@@ -76,7 +77,8 @@ typedef struct {
     char bytes[];
 } relay_stack;
 
-/* A process lists its images from the first whenever one may have gone, and otherwise only adds to them. */
+/* The images that a program starts with are of listing zero, and stay. Whenever another may have gone, the
+ * process starts a new listing of the others. */
 typedef struct {
     address_range extent;
     uint64_t bias, header_hash, listing;
@@ -88,7 +90,7 @@ SYSTEM_READS_FRAMES static inline uint64_t relay_hash_header(const uint64_t head
 {
     uint64_t hash = 0;
     for (int i = 0; i < RELAY_HEADER_WORDS; i++)
-        hash = hash_add(hash, header[i]);
+        hash = ((hash << 23 | hash >> 41) ^ header[i]) * UINT64_C(0x9e3779b97f4a7c15);
     return hash;
 }
 

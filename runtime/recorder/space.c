@@ -26,6 +26,8 @@ space space_new(pid_t process, time_t since)
 
 void space_free(space *self)
 {
+    for (uint32_t i = 0; i < self->images.count; i++)
+        files_release(((loaded_image *)self->images.items)[i].file);
     table_clear(&self->images);
     perf_map_free(&self->generated);
 }
@@ -37,8 +39,10 @@ void space_add_image(space *self, const relay_image *image)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < self->images.count; i++)
         if (range_compare(&images[i].extent, &added.extent) &&
-            (!image->is_last || images[i].listing == added.listing))
+            (!image->is_last || !images[i].listing || images[i].listing == added.listing))
             images[kept++] = images[i];
+        else
+            files_release(images[i].file);
     self->images.count = kept;
     if (!added.file || table_append(&self->images, &added) == TABLE_NONE)
         return;

@@ -8,11 +8,20 @@
 #include <unistd.h>
 
 enum { TEXT_BYTES = 256, UNKNOWN_STACK_COPY = 64 * 1024 };
-enum { REFUSED = -1, NOT_OPENED = -2 };
+enum { REFUSED = -1, NOT_OPENED = -2, PLENTIFUL_DESCRIPTORS = 512 };
 
 watch watch_new(pid_t process, pid_t thread)
 {
     return (watch){process, thread, {NOT_OPENED, NOT_OPENED, NOT_OPENED, NOT_OPENED}};
+}
+
+void watch_spare_descriptors(watch *self)
+{
+    for (int i = WATCH_TIMES + 1; i < WATCH_FILE_COUNT; i++)
+        if (self->files[i] >= PLENTIFUL_DESCRIPTORS) {
+            close(self->files[i]);
+            self->files[i] = NOT_OPENED;
+        }
 }
 
 void watch_close(watch *self)

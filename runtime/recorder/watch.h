@@ -18,6 +18,8 @@ typedef struct {
 
 /* With a `process` of zero nothing can be read. */
 watch watch_new(pid_t process, pid_t thread);
+/* Where there are many threads, each keeps only the file of its times open. */
+void watch_spare_descriptors(watch *self);
 void watch_close(watch *self);
 
 bool watch_read_times(watch *self, watch_times *times);

@@ -1,8 +1,9 @@
 .PHONY: bench bench-peers
 
-BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour $(BUILD)/bench/features
+BENCH_PROGRAMS := $(BUILD)/bench/pauses $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour $(BUILD)/bench/features
 
 $(BUILD)/bench/floor: $(call objects,test/bench/yardstick/floor.c)
+$(BUILD)/bench/pauses: $(call objects,test/bench/yardstick/pauses.c)
 $(BUILD)/bench/hour: $(call objects,test/bench/hour.c) $(LIBRARY_OBJECTS)
 $(BUILD)/bench/features: $(call objects,test/bench/features.c) $(LIBRARY_OBJECTS) \
     | $(BUILD)/test/debuginfo/generated.o

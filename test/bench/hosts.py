@@ -2,23 +2,31 @@
 
 import bisect
 import ctypes.util
+import functools
 import math
+import random
 import re
 import shutil
+import statistics
 import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
-from bench.measure import LAPSE, Row, amount, at_least, at_most, run
+from bench.measure import LAPSE, Row, amount, at_least, at_most, figure, run
+from bench.overhead import median_and_error
 from harness.native import Stacks
-from harness.process import ROOT
+from harness.process import BUILD, ROOT
 
-TRIES = 3
+ROUNDS = 15
+STARTS = 100
 # Any profiler's stack that has one of these has reached its root.
 ROOT_FRAME = re.compile(r"__libc_start_main|start_thread|_dl_start|_dl_init")
-UNNAMED = re.compile(r"\(function at (0x\w+)\)")
+# Time that the kernel counted, and for which no stack was due.
+NO_STACK = ("(starting a program)", "(ending a program, or not recorded)", "(too brief for a sample)")
+SOURCE_LINE = re.compile(r":\d+\)$")
 # Among fifty comparisons, a gap of this many standard errors comes by chance once in forty runs.
 NOISE = 3.5
 
@@ -50,11 +58,20 @@ def timed(profiler, command):
     return Timing(end - start, time.time() - end)
 
 
+def timed_rounds(ways):
+    """For each way, its timings. Every round runs them all, in an order of its own."""
+    timings, order = [[] for _ in ways], random.Random(1)
+    for _ in range(ROUNDS):
+        for way in order.sample(range(len(ways)), len(ways)):
+            timings[way].append(timed(*ways[way]))
+    return timings
+
+
 def perf_stacks(data):
-    """The user part of each sample, innermost first, as pairs of an offset and a name."""
-    text = run(["perf", "script", "-i", data, "--no-inline", "-F", "ip,sym"]).output
-    samples = ([line.split(None, 1) for line in block.splitlines() if line.strip()] for block in text.split("\n\n"))
-    return [[(int(offset, 16), name) for offset, name in frames if len(offset) < 16] for frames in samples if frames]
+    """The user part of each sample, innermost first, as an offset in a file, a name and the file."""
+    text = run(["perf", "script", "-i", data, "--no-inline", "-F", "ip,sym,dso"]).output
+    samples = (re.findall(r"(?m)^\s*(\w{1,15}) (.*) \((.*)\)$", block) for block in text.split("\n\n") if block.strip())
+    return [[(int(offset, 16), name, file) for offset, name, file in frames] for frames in samples]
 
 
 def rooted_percent(counts):
@@ -63,19 +80,46 @@ def rooted_percent(counts):
     return 100 * sum(count for text, count in counts if ROOT_FRAME.search(text)) / total if total else 0
 
 
-def largest_gap(ours, theirs):
-    """Among our top ten functions that perf can tell apart, the largest gap in share, in standard errors."""
-    own = Counter()
-    for stack, count in ours.counts.items():
-        own[stack[-1] if UNNAMED.match(stack[-1]) else re.split(r" ?\(", stack[-1])[0]] += count
-    starts = sorted(int(match[1], 16) for match in map(UNNAMED.match, own) if match)
+@functools.cache
+def layout(file):
+    """Where the file's functions start, and what turns an offset into an address."""
+    text = run(["readelf", "--wide", "--segments", "--debug-dump=frames,no-follow-links", file]).output
+    offset, address = re.search(r"LOAD +(\w+) (\w+) .* R E ", text).groups()
+    return sorted(int(start, 16) for start in re.findall(r"FDE .* pc=(\w+)", text)), int(address, 16) - int(offset, 16)
 
-    def name_of(offset, name):
-        position = bisect.bisect_right(starts, offset) if name == "[unknown]" else 0
-        return f"(function at {starts[position - 1]:#x})" if position else name.split("@")[0]
-    other = Counter(name_of(*stack[0]) for stack in theirs if stack)
-    sizes, gaps = (ours.through(), len(theirs)), []
-    for name in [name for name, _ in own.most_common() if name in other][:10]:
+
+def function_of(offset, name, file):
+    """As Lapse calls it. perf has no name for a stripped function, and gives offsets in place of addresses."""
+    if name != "[unknown]" or not Path(file).is_file():
+        return plain_name(name)
+    starts, shift = layout(file)
+    return f"(function at {starts[bisect.bisect_right(starts, offset + shift) - 1]:#x})"
+
+
+@functools.cache
+def aliases():
+    """The C library has several names for most functions, and each profiler picks its own."""
+    library = re.search(r"/\S+/libc\.so\S*", Path("/proc/self/maps").read_text())[0]
+    symbols = re.findall(r"(\w+) +\d+ FUNC .* \d+ (\w+)", run(["readelf", "-W", "--syms", "--process-links", library]).output)
+    chosen = dict(symbols)
+    return {name: chosen[address] for address, name in symbols}
+
+
+def plain_name(name):
+    name = name if name.startswith("(") else re.split(r"[@.]| ?\(", name)[0]
+    return aliases().get(name, name)
+
+
+def largest_gap(ours, theirs):
+    """Among the top ten functions of either, the largest gap in share, in standard errors. perf does not
+    tell inlined functions apart, so ours count for the nearest caller that it knows."""
+    other = Counter(function_of(*stack[0]) for stack in theirs if stack)
+    known, own = {function_of(*frame) for stack in theirs for frame in stack}, Counter()
+    for stack, count in ours.items():
+        with_lines = takewhile(lambda frame: SOURCE_LINE.search(frame), reversed(stack))
+        own[next((name for name in map(plain_name, with_lines) if name in known), plain_name(stack[-1]))] += count
+    sizes, gaps = (own.total(), other.total()), []
+    for name, _ in own.most_common(10) + other.most_common(10):
         share = (own[name] + other[name]) / sum(sizes)
         error = math.sqrt(share * (1 - share) * (1 / sizes[0] + 1 / sizes[1]))
         gaps.append(abs(own[name] / sizes[0] - other[name] / sizes[1]) / error if error else 0)
@@ -92,39 +136,77 @@ def times_less(name, value, peer, unit, factor):
     return row
 
 
-def compare(name, command, scratch):
-    data, sampled, saved, folded = (scratch / file for file in ("perf.data", "gperftools", "out.pb.gz", "out.folded"))
-    preload = ["env", f"LD_PRELOAD={ctypes.util.find_library('profiler')}", f"CPUPROFILE={sampled}",
-               "CPUPROFILE_FREQUENCY=250"]
-    # gperftools cannot sample faster than the kernel's tick, so it is compared at 250 Hz.
-    perf_record = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf", "-o", data]
-    ways = (([], command), ([*LAPSE, "record", "--"], command), ([*LAPSE, "record", "--delay=0.004", "--"], command),
-            (perf_record, command), ([], [*preload, *command]))
-    rounds = [[timed(*way) for way in ways] for _ in range(TRIES)]
-    plain, lapse, slow_lapse, perf, gperftools = (
-        Timing(min(each.program for each in column), min(each.afterwards for each in column)) for column in zip(*rounds))
-    # Stacks are compared without the stopwatch, across whose exec perf fails to unwind.
-    run([*LAPSE, "record", "-o", saved, "--", *command])
-    run([*perf_record, *command])
-    run([*LAPSE, "report", "--C", "-o", folded, saved])
-    pprof = ["google-pprof", shutil.which(command[0]), sampled]
-    collapsed = run([*pprof, "--collapsed"])
-    (scratch / "peer.folded").write_text(collapsed.output)
-    ours, perfs = Stacks(folded), perf_stacks(data)
+def slowdown_row(label, plain, own, other):
+    """A difference of less than twice its standard error gets no verdict."""
+    def percents(more, less):
+        return [100 * (a.program - b.program) / base.program for a, b, base in zip(more, less, plain)]
+    texts = ("{:.1f}±{:.1f}%".format(*median_and_error(percents(each, plain))) for each in (own, other))
+    excess, error = median_and_error(percents(own, other))
+    return Row(f"  slowdown at {label}", *texts, "no more", f"{excess:+.1f}±{error:.1f}",
+               excess < 0 if abs(excess) > 2 * error else None)
 
-    rooted, peer = (rooted_percent([(" ".join(stack), count) for stack, count in stacks.counts.items()])
-                    for stacks in (ours, Stacks(scratch / "peer.folded")))
+
+def perf_record(scratch):
+    return ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf", "-o", scratch / "perf.data"]
+
+
+def under_gperftools(command, scratch):
+    return ["env", f"LD_PRELOAD={ctypes.util.find_library('profiler')}", f"CPUPROFILE={scratch / 'gperftools'}",
+            "CPUPROFILE_FREQUENCY=250", *command]
+
+
+def ways_to_run(command, scratch):
+    """gperftools cannot sample faster than the kernel's tick, so it is compared at 250 Hz."""
+    return (([], ["env", *command]), ([*LAPSE, "record", "--"], ["env", *command]),
+            ([*LAPSE, "record", "--delay=0.004", "--"], ["env", *command]), (perf_record(scratch), ["env", *command]),
+            ([], under_gperftools(command, scratch)))
+
+
+def compare_stacks(name, command, scratch):
+    """Without the stopwatch, across whose exec perf fails to unwind. Returns the seconds of the peers' reports."""
+    data, saved, folded = (scratch / file for file in ("perf.data", "out.pb.gz", "out.folded"))
+    run([*LAPSE, "record", "-o", saved, "--", *command])
+    run([*perf_record(scratch), *command])
+    run(under_gperftools(command, scratch))
+    run([*LAPSE, "report", "--C", "-o", folded, saved])
+    collapsed = run(["google-pprof", shutil.which(command[0]), scratch / "gperftools", "--collapsed"])
+    (scratch / "peer.folded").write_text(collapsed.output)
+    every, perfs = Stacks(folded).counts, perf_stacks(data)
+    ours = Counter({stack: count for stack, count in every.items() if stack[0] not in NO_STACK})
+
+    rooted, peer = (rooted_percent([(" ".join(stack), count) for stack, count in counts.items()])
+                    for counts in (ours, Stacks(scratch / "peer.folded").counts))
     yield at_least(f"{name}: stacks that reach their root", rooted, 99.5, "%")
     for peer_name, share in (("perf", rooted_percent([(str(stack), 1) for stack in perfs])), ("gperftools", peer)):
         yield beside(f"  beside {peer_name}", rooted, share, "%", "no fewer", rooted >= share)
+    yield figure("  time before or after all stacks", 100 * (1 - ours.total() / every.total()), "%")
     yield at_most("  top ten's largest gap from perf", largest_gap(ours, perfs), NOISE, "sigma")
-    perf_report = run(["perf", "report", "-i", data, "--stdio", "--no-inline"]).seconds
-    yield times_less("  end to report, beside perf", 1e3 * lapse.afterwards, 1e3 * (perf.afterwards + perf_report), "ms", 5)
-    yield times_less("  end to report, beside gperftools", 1e3 * lapse.afterwards, 1e3 * collapsed.seconds, "ms", 2)
     yield times_less("  file, beside perf", saved.stat().st_size / 1e3, data.stat().st_size / 1e3, "kB", 50)
-    for label, own, other in (("1 kHz, beside perf", lapse, perf), ("250 Hz, beside gperftools", slow_lapse, gperftools)):
-        own_percent, other_percent = (100 * (each.program / plain.program - 1) for each in (own, other))
-        yield beside(f"  slowdown at {label}", own_percent, other_percent, "%", "no more", own_percent <= other_percent)
+    return run(["perf", "report", "-i", data, "--stdio", "--no-inline"]).seconds, collapsed.seconds
+
+
+def compare(name, command, scratch):
+    perf_report, pprof_report = yield from compare_stacks(name, command, scratch)
+    plain, lapse, slow_lapse, perf, gperftools = timed_rounds(ways_to_run(command, scratch))
+    own_ms, perf_ms = (1e3 * statistics.median(each.afterwards for each in way) for way in (lapse, perf))
+    yield times_less("  end to report, beside perf", own_ms, perf_ms + 1e3 * perf_report, "ms", 5)
+    yield times_less("  end to report, beside gperftools", own_ms, 1e3 * pprof_report, "ms", 2)
+    yield slowdown_row("1 kHz, beside perf", plain, lapse, perf)
+    yield slowdown_row("250 Hz, beside gperftools", plain, slow_lapse, gperftools)
+
+
+def fixed_costs(scratch):
+    """What is too small to show in the time of a whole program."""
+    ways = ways_to_run([BUILD / "bench" / "pauses"], scratch)
+    rounds = [[run([*profiler, *command]).line("lost")["percent"] for profiler, command in ways] for _ in range(5)]
+    lapse, slow_lapse, perf, gperftools = (statistics.median(each[way] - each[0] for each in rounds) for way in range(1, 5))
+    yield beside("pauses in a loop at 1 kHz, beside perf", lapse, perf, "%", "no more", lapse <= perf)
+    yield beside("  at 250 Hz, beside gperftools", slow_lapse, gperftools, "%", "no more", slow_lapse <= gperftools)
+    starts = ["sh", "-c", "/bin/true;" * STARTS]
+    plain, lapse, perf = timed_rounds([([], starts), ([*LAPSE, "record", "--"], starts), (perf_record(scratch), starts)])
+    own_us, perf_us = (statistics.median(1e6 * (each.program - base.program) / STARTS for each, base in zip(way, plain))
+                       for way in (lapse, perf))
+    yield Row("a fork and an exec, beside perf", amount(own_us, "µs"), amount(perf_us, "µs"))
 
 
 def record():
@@ -135,5 +217,6 @@ def record():
         if absent:
             yield Row(f"not run, for lack of {', '.join(absent)}", "")
             return
+        yield from fixed_costs(Path(directory))
         for name, command in commands.items():
             yield from compare(name, command, Path(directory))

@@ -36,14 +36,18 @@ def sampler():
         yield figure(f"{name}: pause", result.line("cpu")["pause_us"], "µs")
 
 
+def median_and_error(rounds):
+    low, middle, high = statistics.quantiles(rounds)
+    deviation = (high - low) / (2 * statistics.NormalDist().inv_cdf(0.75))
+    return middle, MEDIAN_ERROR * deviation / math.sqrt(len(rounds))
+
+
 def slowdown(command, name):
     """The median of many interleaved rounds, in percent, and its standard error."""
     output = run([*command, WORKLOADS / "overhead.jl", process.ROOT / f"test/programs/{name}.jl",
                   PROGRAM_SIZES[name]]).output
     rounds = [float(line.split()[1]) for line in output.splitlines() if line.startswith("slowdown ")]
-    low, middle, high = statistics.quantiles(rounds)
-    deviation = (high - low) / (2 * statistics.NormalDist().inv_cdf(0.75))
-    return middle, MEDIAN_ERROR * deviation / math.sqrt(len(rounds))
+    return median_and_error(rounds)
 
 
 def spare():

@@ -1,17 +1,25 @@
 ifeq ($(SYSTEM),linux)
 RECORD_TEST := $(BUILD)/test/record
-RECORD_FIXTURES := $(addprefix $(RECORD_TEST)/,subject static-subject without-perf 1.so 2.so)
+RECORD_LIBRARIES := $(addprefix $(RECORD_TEST)/,0.so 1.so 2.so)
+RECORD_FIXTURES := $(RECORD_LIBRARIES) $(addprefix $(RECORD_TEST)/,subject static-subject without-perf)
 TEST_FIXTURES += $(RECORD_FIXTURES)
+C_TESTS += $(RECORD_TEST)/relay
 
-$(RECORD_TEST)/subject: $(addprefix test/record/,subject.c noticing.c subject.h)
+$(RECORD_TEST)/relay: $(call objects,test/record/relay.c test/support/check-main.c) $(LIBRARY_OBJECTS)
+	$(call step,LINK,$@)
+	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) $(shell pkg-config --libs check) -o $@
+
+$(RECORD_TEST)/subject: $(addprefix test/record/,subject.c noticing.c subject.h) $(RECORD_TEST)/0.so
 $(RECORD_TEST)/without-perf $(RECORD_TEST)/static-subject: test/record/without-perf.c
-$(RECORD_TEST)/1.so $(RECORD_TEST)/2.so: test/record/library.c
+$(RECORD_LIBRARIES): test/record/library.c
 $(RECORD_TEST)/static-subject: FIXTURE_FLAGS = -static
-$(RECORD_TEST)/1.so $(RECORD_TEST)/2.so: FIXTURE_FLAGS = -shared -fPIC -DINNER=inner$(basename $(@F))
+$(RECORD_LIBRARIES): FIXTURE_FLAGS = -shared -fPIC -nodefaultlibs -DINNER=inner$(basename $(@F))
+# Named after the C library, which it does not need, it starts before it.
+$(RECORD_TEST)/subject: private FIXTURE_FLAGS = -Wl,--no-as-needed -lc $(abspath $(RECORD_TEST))/0.so
 
 # Built as a stranger's program would be: without frame pointers, and without the sanitizers.
 $(RECORD_FIXTURES): $(BUILD)/settings
 	$(call step,CC,$@)
 	$(CC) -I. -D_GNU_SOURCE $(WARNINGS) -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls -fno-ipa-icf \
-	    -pthread $(FIXTURE_FLAGS) $(filter %.c,$^) -o $@
+	    -pthread $(filter %.c,$^) $(FIXTURE_FLAGS) -o $@
 endif

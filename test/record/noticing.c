@@ -16,6 +16,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+enum { IDLE_THREADS = 1100 };
 enum { WAITS = 1000, RAISES = 20000, LAST_DESCRIPTOR = 64, TINY_STACK = 2048, BELOW_STACK = 16384 };
 
 static volatile sig_atomic_t signals;
@@ -143,6 +144,22 @@ static void cancel_threads(void)
     }
 }
 
+static void *await_end(void *unused)
+{
+    pause();
+    return unused;
+}
+
+/* More than the queue of signals has places, under the limit that the test sets. */
+static void idle_threads(void)
+{
+    pthread_t thread;
+    int count = 0;
+    while (count < IDLE_THREADS && pthread_create(&thread, NULL, await_end, NULL) == 0)
+        count++;
+    printf("threads %d\n", count);
+}
+
 static void say_alternate_stack(void)
 {
     stack_t stack;
@@ -167,6 +184,14 @@ static void tiny_stacks(void)
     printf("intact %d\n", !memcmp(stack, zeros, BELOW_STACK) && !memcmp(alternate, zeros, BELOW_STACK));
 }
 
-const step noticing_steps[] = {
-    STEP(own_signals), STEP(reset_signals), STEP(count_signals),  STEP(own_group),   STEP(waits),
-    STEP(descriptors), STEP(count_threads), STEP(cancel_threads), STEP(tiny_stacks), {0}};
+const step noticing_steps[] = {STEP(own_signals),
+                               STEP(reset_signals),
+                               STEP(count_signals),
+                               STEP(own_group),
+                               STEP(waits),
+                               STEP(descriptors),
+                               STEP(count_threads),
+                               STEP(cancel_threads),
+                               STEP(tiny_stacks),
+                               STEP(idle_threads),
+                               {0}};

@@ -142,6 +142,10 @@ class Transparency(Recording):
     def test_raw_calls_that_reset_and_block_every_signal_do_no_harm(self):
         self.assert_unnoticed("reset_signals", "light")
 
+    def test_many_threads_leave_room_in_the_queue_of_signals(self):
+        self.launcher = ["prlimit", "--sigpending=1024"]
+        self.assert_unnoticed("idle_threads", "light")
+
     def test_threads_can_be_cancelled(self):
         self.assert_unnoticed("cancel_threads", "light")
 
@@ -243,6 +247,20 @@ class Signals(Recording):
         self.assertIn("spin_us", terminal.read_until("ready> "))
         terminal.type("echo status $?\n")
         terminal.read_until("status 130")
+
+
+@unless_sanitized
+class Handler(unittest.TestCase):
+    def test_it_calls_only_what_is_safe_there(self):
+        own = sorted((BUILD / "obj/runtime/recorder").glob("recorded-*.o"))
+        used, defined = (set(run(["nm", "--just-symbols", which, *own]).output.split())
+                         for which in ("--undefined-only", "--defined-only"))
+        checked_with_the_sampler = {"cpu_registers_from_signal", "pulse_own_cpu_ns", "pulse_tick_was_in_kernel",
+                                    "system_now_ns"}
+        safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "sched_yield", "syscall", "timer_delete",
+                "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard", "_GLOBAL_OFFSET_TABLE_"}
+        self.assertIn("recorded_on_signal", defined)
+        self.assertEqual(used - defined - checked_with_the_sampler - safe, set())
 
 
 class Refusals(Recording):
