@@ -34,6 +34,8 @@ else ifneq ($(USE_LLVM),0)
 $(error USE_LLVM must be 0 or 1, not '$(USE_LLVM)')
 endif
 
+CHECK_LIBS = $(shell pkg-config --libs check)
+
 WARNINGS := -Wall -Wextra -Wshadow -Werror
 # Debug data names files from the project's root, which is how profiles then show them.
 CODE_FLAGS := $(OPTIMIZE) -g '-ffile-prefix-map=$(CURDIR)=' -pthread \

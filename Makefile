@@ -78,9 +78,8 @@ $(SHIM): $(BUILD)/settings
 # A program of this build finds the shim even when it is copied elsewhere. What is installed has no such path,
 # since whoever made that directory again could have their code run. A sanitizer calls dlopen from its own
 # library, where only the older kind of run path applies.
-comma := ,
-$(LAPSE) $(C_TESTS): private ALL_LDFLAGS += $(if $(SHIM),'-Wl$(comma)-rpath$(comma)$(abspath $(BUILD))/lib') \
-    $(if $(SANITIZE),-Wl$(comma)--disable-new-dtags)
+$(LAPSE) $(C_TESTS): private ALL_LDFLAGS += $(if $(SHIM),-Xlinker -rpath -Xlinker '$(abspath $(BUILD))/lib') \
+    $(if $(SANITIZE),-Xlinker --disable-new-dtags)
 
 $(LIBRARY_OBJECTS): ALL_CFLAGS += $(LIBRARY_CFLAGS)
 

@@ -7,7 +7,7 @@ C_TESTS += $(FORMATS_TEST)
 $(FORMATS_TEST): $(call objects,$(wildcard test/formats/*.c) test/profile/made_up.c test/support/check-main.c) \
     $(LIBRARY_OBJECTS)
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBRARY_LIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(CHECK_LIBS) $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/viewers/installed: test/formats/build.mk
 	$(call step,NPM,'$(VIEWER_PACKAGES)')

@@ -5,7 +5,7 @@ TEST_FIXTURES += staged-install
 
 $(BUILD)/test/install/api: $(call objects,$(wildcard test/install/*.c) test/support/check-main.c) $(BUILD)/lib/liblapse.a
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) $(shell pkg-config --libs check) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) $(CHECK_LIBS) -o $@
 
 staged-install: all
 	$(RM) -r $(BUILD)/test/install/stage

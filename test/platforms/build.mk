@@ -14,7 +14,7 @@ $(RECORDS_TESTS): $(BUILD)/test/%: $(PLATFORMS)/%.c test/support/check-main.c $(
     $(BUILD)/settings
 	$(call step,CC,$@)
 	$(CC) $(ALL_CPPFLAGS) -DCPU_ADDRESS_BITS=47 $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.c,$^) \
-	    $(shell pkg-config --libs check) -o $@
+	    $(CHECK_LIBS) -o $@
 
 # ---- Built for Windows and macOS ----
 

@@ -11,7 +11,7 @@ $(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
     | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so plugin-compressed.so \
     optimized.so split-sha1.so split-none.so stale-sha1.so stale-none.so)
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBRARY_LIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(CHECK_LIBS) $(LIBRARY_LIBS) -o $@
 
 # A JIT's objects have no directory of compilation, which LLVM would put before "@library".
 $(DEBUG_FIXTURES)/generated.o: FIXTURE_FLAGS := -g -gdwarf-4 -fdebug-prefix-map=$(CURDIR)=

@@ -18,7 +18,7 @@ lint/test/sampler/plugin.c: ALL_CPPFLAGS += -DVARIANT=1
 $(SAMPLER_SUITES): $(SAMPLER_TEST)/%: $(BUILD)/obj/test/sampler/%.o $(SAMPLER_TEST_SUPPORT) \
 		$(call objects,$(SAMPLER_SOURCES)) | $(SAMPLER_PLUGINS)
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) -rdynamic -Wl,-z,lazy $^ $(SAMPLER_LIBS) $(shell pkg-config --libs check) -lm -o $@
+	$(CC) $(ALL_LDFLAGS) -rdynamic -Wl,-z,lazy $^ $(SAMPLER_LIBS) $(CHECK_LIBS) -lm -o $@
 
 $(SAMPLER_TEST)/plugin-%.so: test/sampler/plugin.c $(BUILD)/settings
 	$(call step,CC,$@)

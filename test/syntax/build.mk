@@ -5,7 +5,7 @@ C_TESTS += $(SYNTAX_TEST)
 $(SYNTAX_TEST): $(call objects,$(wildcard test/syntax/*.c) test/support/check-main.c) $(RUNTIME_OBJECTS) \
     $(BUILD)/lib/liblapse.a
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) -Wl,--wrap=code_finish $^ $(shell pkg-config --libs check) $(RUNTIME_LIBS) \
+	$(CC) $(ALL_LDFLAGS) -Wl,--wrap=code_finish $^ $(CHECK_LIBS) $(RUNTIME_LIBS) \
 	    $(LIBRARY_LIBS) -o $@
 
 .PHONY: stress-syntax

@@ -4,4 +4,4 @@ C_TESTS += $(VM_TEST)
 $(VM_TEST): $(call objects,$(wildcard test/vm/*.c) test/support/check-main.c) $(RUNTIME_OBJECTS) \
     $(BUILD)/lib/liblapse.a
 	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) $^ $(shell pkg-config --libs check) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(CHECK_LIBS) $(RUNTIME_LIBS) $(LIBRARY_LIBS) -o $@
