@@ -33,7 +33,7 @@ class Archive(Packaging):
 
     def test_it_has_all_that_the_build_and_the_tests_ask_for(self):
         self.output_of("tar", "-xf", self.make_archive("build"), "--strip-components=1", directory=self.scratch)
-        plan = self.output_of("make", "--dry-run", "all", "test-c", directory=self.scratch)
+        plan = self.output_of("make", "--dry-run", "BUILD=build", "all", "test-c", directory=self.scratch)
         self.assertIn("-o build/bin/lapse", plan)
         self.assertNotRegex(plan, r"(?m)^git |\(git ")
 

@@ -1,11 +1,11 @@
 .PHONY: build-darwin darwin-programs
 
-DARWIN := $(abspath $(BUILD))/darwin
+DARWIN := $(BUILD)/darwin
 ZIG ?= $(or $(shell command -v zig),$(DARWIN)/tools/bin/zig)
 DARWIN_STUBS := z gc edit utf8proc
 
 # zig has Apple's headers, and a description of libSystem to link with.
-darwin_make = ZIG_GLOBAL_CACHE_DIR=$(DARWIN)/cache ZIG_LOCAL_CACHE_DIR=$(DARWIN)/cache \
+darwin_make = ZIG_GLOBAL_CACHE_DIR='$(abspath $(DARWIN))/cache' ZIG_LOCAL_CACHE_DIR='$(abspath $(DARWIN))/cache' \
     $(MAKE) OS=Darwin CPU=$(1) BUILD=$(BUILD)/darwin/$(1) OPTIMIZE=-O0 \
     CC='$(ZIG) cc -target $(2)-macos.11.0 -fno-sanitize=undefined' CXX='$(ZIG) c++ -target $(2)-macos.11.0' \
     CPPFLAGS='-isystem $(DARWIN)/include' LDFLAGS=-L$(BUILD)/darwin/$(1)/stubs
@@ -20,7 +20,7 @@ build-darwin:
 $(DARWIN)/tools/bin/zig:
 	@command -v micromamba >/dev/null || { echo 'build-darwin needs zig, or micromamba to get it with.' >&2; exit 1; }
 	@echo 'Installing zig from conda-forge in $(DARWIN)/tools'
-	micromamba create --yes --quiet --prefix $(DARWIN)/tools --channel conda-forge 'zig=0.15'
+	micromamba create --yes --quiet --prefix '$(abspath $(DARWIN))/tools' --channel conda-forge 'zig=0.15'
 
 # These headers are the same on every system.
 $(DARWIN)/include:

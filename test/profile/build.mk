@@ -14,7 +14,7 @@ $(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
 	$(CC) $(ALL_LDFLAGS) $^ $(CHECK_LIBS) $(LIBRARY_LIBS) -o $@
 
 # A JIT's objects have no directory of compilation, which LLVM would put before "@library".
-$(DEBUG_FIXTURES)/generated.o: FIXTURE_FLAGS := -g -gdwarf-4 -fdebug-prefix-map=$(CURDIR)=
+$(DEBUG_FIXTURES)/generated.o: FIXTURE_FLAGS := -g -gdwarf-4 '-fdebug-prefix-map=$(CURDIR)='
 $(DEBUG_FIXTURES)/generated.o $(DEBUG_FIXTURES)/generated-bare.o: test/debuginfo/fixtures/generated.c
 	$(call step,CC,$<)
 	$(CC) -O0 $(FIXTURE_FLAGS) -c $< -o $@

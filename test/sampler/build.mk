@@ -9,7 +9,7 @@ C_TESTS += $(SAMPLER_SUITES)
 
 SAMPLER_PATH_USERS := $(addprefix test/sampler/,loader.c mechanisms.c workload.c)
 SAMPLER_TEST_PATHS := -DTEST_DIRECTORY='"$(abspath $(SAMPLER_TEST))"' \
-	-DHANDLER_OBJECTS='"$(abspath $(call objects,$(HANDLER_SOURCES)))"'
+	-DHANDLER_OBJECTS='"$(call objects,$(HANDLER_SOURCES))"'
 $(call objects,$(SAMPLER_PATH_USERS)) $(addprefix lint/,$(SAMPLER_PATH_USERS)): \
 	ALL_CPPFLAGS += $(SAMPLER_TEST_PATHS)
 lint/test/sampler/plugin.c: ALL_CPPFLAGS += -DVARIANT=1
