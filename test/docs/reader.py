@@ -5,7 +5,7 @@ import re
 import shutil
 
 from docs.shape import shape_fault
-from harness.native import PREFIX, STAGE
+from harness.native import staged_environment
 from harness.process import BUILD, ROOT, run
 
 GIVEN = ROOT / "test" / "docs" / "given"
@@ -26,8 +26,7 @@ class Reader:
             (directory / name).symlink_to(target)
         self.environment = {
             "PATH": f"{BUILD}/bin:{os.environ['PATH']}", "TMPDIR": str(directory),
-            "LUA_CPATH": f"{BUILD}/lib/lua/5.4/?.so;;", "LD_LIBRARY_PATH": str(PREFIX / "lib"),
-            "PKG_CONFIG_PATH": str(PREFIX / "lib" / "pkgconfig"), "PKG_CONFIG_SYSROOT_DIR": str(STAGE)}
+            "LUA_CPATH": f"{BUILD}/lib/lua/5.4/?.so;;", **staged_environment(directory)}
         self.shell("tar -chf big.tar docs")
 
     def follow(self):

@@ -15,6 +15,16 @@ unless_sanitized = unittest.skipIf(SETTINGS.exists() and "-fsanitize" in SETTING
 WITHOUT_PERF = [BUILD / "test" / "record" / "without-perf"]
 
 
+def staged_environment(directory):
+    """For building and running hosts in the directory. pkg-config cannot give a root whose path has a space."""
+    stage = directory / "stage"
+    if not stage.exists():
+        stage.symlink_to(STAGE)
+    libraries = stage / PREFIX.relative_to(STAGE) / "lib"
+    return {"PKG_CONFIG_SYSROOT_DIR": str(stage), "PKG_CONFIG_PATH": str(libraries / "pkgconfig"),
+            "LD_LIBRARY_PATH": str(libraries)}
+
+
 class Stacks:
     """The collapsed stacks in a file. With the default interval a count is a millisecond."""
 

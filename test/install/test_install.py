@@ -7,7 +7,7 @@ import shutil
 import unittest
 
 from harness.case import ScratchCase
-from harness.native import PREFIX, STAGE, unless_sanitized
+from harness.native import PREFIX, STAGE, staged_environment, unless_sanitized
 from harness.process import HAS_LLVM, ROOT, run
 
 HOSTS = ROOT / "test" / "install" / "hosts"
@@ -25,8 +25,7 @@ class Installed(ScratchCase):
         return outcome.output + outcome.errors
 
     def flags(self, *options):
-        return shlex.split(self.output_of("pkg-config", *options, "lapse", PKG_CONFIG_SYSROOT_DIR=str(STAGE),
-                                          PKG_CONFIG_PATH=str(PREFIX / "lib" / "pkgconfig")))
+        return shlex.split(self.output_of("pkg-config", *options, "lapse", **staged_environment(self.scratch)))
 
     def build_and_run(self, compiler, source, flags, *arguments):
         self.output_of(*compiler, "-O2", "-g", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", "host")

@@ -265,7 +265,8 @@ class Handler(unittest.TestCase):
 
 class Refusals(Recording):
     def test_a_static_program_is_named_even_as_a_scripts_interpreter(self):
-        static = SUBJECT.with_name("static-subject")
+        static = self.scratch / "static"
+        static.symlink_to(SUBJECT.with_name("static-subject"))
         script = self.program(f"#!{static} quit\n", "script")
         script.chmod(0o755)
         for program in (static, script):
