@@ -13,8 +13,8 @@ FAULTY = Path(__file__).parent / "fixtures" / "faulty.c"
 LIBRARY = BUILD / "test" / "cli" / "faulty.so"
 WITHOUT_CORE_FILE = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh"]
 
-ONE_LINE_FRAME = re.compile(r"^(?: *\d+  )?(.+?) at (\S+):(\d+)(.*)$", re.MULTILINE)
-TWO_LINE_FRAME = re.compile(r"^ *\[\d+\] (.+)\n *@ (\S+):(\d+)(.*)$", re.MULTILINE)
+ONE_LINE_FRAME = re.compile(r"^(?: *\d+  )?(.+?) at (.+?):(\d+)(.*)$", re.MULTILINE)
+TWO_LINE_FRAME = re.compile(r"^ *\[\d+\] (.+)\n *@ (.+?):(\d+)(.*)$", re.MULTILINE)
 
 
 def frame(path, mark, kind=""):
