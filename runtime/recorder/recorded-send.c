@@ -29,6 +29,7 @@ void *draft_begin(draft *self, relay_kind kind, uint64_t cpu_ns, size_t room)
     for (uint32_t i = 0; i < RELAY_LANES && !recorded_relay->is_closed; i++)
         if (claim_lane(self, (first + i) % RELAY_LANES, record_size(room))) {
             *self->record = (relay_record){.kind = kind,
+                                           .cpu = (uint16_t)first,
                                            .number = recorded_relay->next_number++,
                                            .time_ns = system_now_ns(),
                                            .cpu_ns = cpu_ns,

@@ -3,9 +3,11 @@
 #include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
 #include "runtime/sampler/hash.h"
+#include "runtime/sampler/proc-linux.h"
 #include "runtime/sampler/pulse-clocks.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <search.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,7 +19,7 @@
 enum { ROUND_NS = 10000000 };
 /* Looking for waits takes at most one part in this many of a core. */
 enum { WORK_PARTS = 4 };
-enum { CENSUS_NS = 200000000 };
+enum { CENSUS_NS = 200000000, MOVE_PERIOD_NS = 30000000 };
 
 /* Both start with the key of their tree. */
 typedef struct known_thread {
@@ -43,7 +45,7 @@ struct lapse_recorder {
     LIST_HEAD(, known_process) processes;
     void *process_tree;
     time_t since;
-    uint64_t counted_until_ns, census_ns;
+    uint64_t counted_until_ns, census_ns, moved_ns;
     bool was_joined;
 };
 
@@ -134,6 +136,15 @@ static known_thread *thread_of(lapse_recorder *self, known_process *process, con
     return thread;
 }
 
+/* A process starts on its parent's CPU, and the scheduler may leave the two to take turns there. */
+static void keep_off(lapse_recorder *self, const relay_record *record)
+{
+    if (record->cpu != sched_getcpu() || self->counted_until_ns - self->moved_ns < MOVE_PERIOD_NS)
+        return;
+    self->moved_ns = self->counted_until_ns;
+    proc_leave_cpu(record->cpu);
+}
+
 static void take_record(void *recorder, const relay_record *record)
 {
     lapse_recorder *self = recorder;
@@ -142,6 +153,7 @@ static void take_record(void *recorder, const relay_record *record)
     if (!thread)
         return;
     self->was_joined = true;
+    keep_off(self, record);
     process->heard_ns = record->time_ns;
     account_take(&thread->account, record);
     if (record->kind == RELAY_EXEC || record->thread.thread == record->thread.process)

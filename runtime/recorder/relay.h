@@ -65,7 +65,8 @@ typedef enum {
 } relay_kind;
 
 typedef struct {
-    uint32_t size, kind; /* the size is of the whole record, in whole words */
+    uint32_t size; /* of the whole record, in whole words */
+    uint16_t kind, cpu;
     uint64_t number, time_ns, cpu_ns;
     relay_thread thread;
 } relay_record;

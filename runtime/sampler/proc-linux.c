@@ -134,3 +134,14 @@ bool proc_blocked_registers(pid_t thread, cpu_registers *registers)
     blocked_find_frame_pointer(registers, &proc_own_view);
     return true;
 }
+
+void proc_leave_cpu(int cpu)
+{
+    cpu_set_t allowed, others;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR(cpu, &others);
+    if (CPU_COUNT(&others) && sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}

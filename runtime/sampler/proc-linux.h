@@ -23,6 +23,8 @@ bool proc_blocked_registers(pid_t thread, cpu_registers *registers);
 /* ---- For any thread ---- */
 
 extern const process_view proc_own_view;
+/* Moves the calling thread to another CPU, if it may use one. The scheduler may later move it back. */
+void proc_leave_cpu(int cpu);
 /* From what a `syscall` file said. It changes the text. */
 bool proc_parse_registers(char *text, cpu_registers *registers);
 

@@ -101,16 +101,11 @@ bool timer_thread_start(void (*run)(void))
 static void leave_sampled_cpu(void)
 {
     static uint64_t moved_ns;
-    cpu_set_t allowed, others;
     int cpu = sched_getcpu();
-    if (atomic_exchange(&handler_last_cpu, -1) != cpu || cpu < 0 || woke_ns - moved_ns < MOVE_PERIOD_NS ||
-        sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (atomic_exchange(&handler_last_cpu, -1) != cpu || cpu < 0 || woke_ns - moved_ns < MOVE_PERIOD_NS)
         return;
     moved_ns = woke_ns;
-    others = allowed;
-    CPU_CLR(cpu, &others);
-    if (CPU_COUNT(&others) && sched_setaffinity(0, sizeof others, &others) == 0)
-        sched_setaffinity(0, sizeof allowed, &allowed);
+    proc_leave_cpu(cpu);
 }
 
 void timer_sleep_until(uint64_t deadline_ns)
