@@ -22,12 +22,13 @@ WORK = "work_"
 # The arguments of `lapse`, in a directory that has the files that features.c saved.
 COMMANDS = {
     **{name: ["report", f"--format={name}", "run.pb.gz"] for name in ("tree", "flat", "summary", "source", "callers")},
-    **{f"save_{ending}": ["report", "run.pb.gz", "-o", f"copy.{ending}"]
+    **{"save_" + ending.split(".")[0]: ["report", "run.pb.gz", "-o", f"copy.{ending}"]
        for ending in ("pb.gz", "folded", "speedscope.json", "html")},
     "load_folded": ["report", "run.folded"],
     "merge": ["report", "run.pb.gz", "run.pb.gz"],
     "diff": ["diff", "run.pb.gz", "run.pb.gz"],
 }
+MODES = {"profile_cpu": [], "profile_wall": ["--wall"], "profile_allocs": ["--allocs"]}
 
 
 def shape(base, axis, scale):
@@ -50,7 +51,7 @@ def growth_row(feature, base, times, julia):
     series = {axis: [times[shape(base, axis, scale)] for scale in SCALES] for axis in AXES}
     axis = max(AXES, key=lambda name: series[name][2] / series[name][1])
     small, middle, large = series[axis]
-    return Row(f"{feature}, {axis}: {amount(small, '')}, {amount(middle, '')},", amount(large, "ms"),
+    return Row(f"{feature}, {axis}: {small:.3g} {middle:.3g}", amount(large, "ms"),
                amount(julia.get(shape(base, axis, SCALES[2])), "ms"), f"<= {MOST_GROWTH}x",
                amount(large / middle, "x"), large / middle <= MOST_GROWTH)
 
@@ -79,7 +80,7 @@ def library():
 
 
 def command():
-    """The command, from start to exit, on files of the same samples"""
+    """The command, from start to exit, on files of the same samples; and profiling the work of the section `module`"""
     times = {name: {} for name in COMMANDS}
     with tempfile.TemporaryDirectory() as directory:
         for label in shapes(MADE_UP):
@@ -88,11 +89,15 @@ def command():
                 times[name][label] = 1000 * run([*LAPSE, *(Path(directory, word) if "." in word else word
                                                            for word in words)]).seconds
     yield from rows(MADE_UP, times, {})
+    for name, options in MODES.items():
+        times = {label: 1000 * run([*LAPSE, "profile", *options, WORKLOADS / "shapes.jl", label]).seconds
+                 for label in shapes(SAMPLED)}
+        yield growth_row(name, SAMPLED, times, {})
 
 
 def module():
     """The Profile module, from 100 real samples, 8 frames, 2 tasks, 2 stacks and 2 objects"""
     with tempfile.TemporaryDirectory() as directory:
-        ours, julia = (read_times(run([*host, WORKLOADS / "features.jl", directory, *shapes(SAMPLED)]).output)
-                       if host else {} for host in (LAPSE, JULIA))
+        ours, julia = (read_times(run(["env", f"LAPSE_BENCH_FILES={directory}", *host, WORKLOADS / "features.jl",
+                                       *shapes(SAMPLED)]).output) if host else {} for host in (LAPSE, JULIA))
     yield from rows(SAMPLED, ours, julia)
