@@ -1,127 +1,18 @@
 #include "runtime/debuginfo/debuginfo.h"
 
-#include "runtime/debuginfo/image_files.h"
-#include "runtime/debuginfo/object_file.h"
+#include "runtime/debuginfo/code_files.h"
 #include "runtime/debuginfo/shim_loader.h"
-#include "runtime/sampler/describe.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* Loaded images stay open. Generated objects are many, and an open one cannot be forgotten. */
-enum { MOST_OPEN_OBJECTS = 32 };
 
 static const char LIBRARY_PREFIX[] = LAPSE_LIBRARY_DIRECTORY "/";
 static const char NO_SYMBOL[] = "(no symbol)";
 
-typedef struct code_file {
-    struct code_file *next;
-    lapse_code code;
-    code_description description;
-    lapse_object image;  /* the bytes that were loaded */
-    lapse_object object; /* those that have the best symbols, and any DWARF */
-    const char *name;
-    object_symbols symbols;
-    bool has_symbols, wants_reader, is_replaced;
-    dwarf_reader *reader;
-} code_file;
-
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static void choose_object(code_file *file)
-{
-    const code_description *description = &file->description;
-    const char *path = description->path ? description->path : "(generated code)";
-    const char *slash = strrchr(path, '/');
-    file->name = slash ? slash + 1 : path;
-    file->image = description->object.bytes ? description->object : object_file_map(path);
-    file->is_replaced =
-        !description->object.bytes && image_files_is_replaced(&file->image, file->code, description->bias);
-    if (file->is_replaced)
-        object_file_unmap(&file->image);
-    if (!description->generated && !object_file_has_dwarf(&file->image))
-        file->object = image_files_map_debug(&file->image, path);
-    if (!file->object.size)
-        file->object = file->image;
-    file->wants_reader = object_file_has_dwarf(&file->object);
-}
-
-static void close_file(code_file *file)
-{
-    if (file->reader)
-        shim_load()->close(file->reader);
-    code_release(file->code);
-    region_release(file->symbols.items);
-    region_release(file);
-}
-
-static void close_stale_object(debuginfo *info)
-{
-    size_t objects = 0;
-    for (code_file **link = &info->files; *link; link = &(*link)->next) {
-        code_file *file = *link;
-        if (file->description.generated && ++objects == MOST_OPEN_OBJECTS) {
-            *link = file->next;
-            close_file(file);
-            return;
-        }
-    }
-}
-
-static code_file *unlink_file(debuginfo *info, lapse_code code)
-{
-    for (code_file **link = &info->files; *link; link = &(*link)->next) {
-        code_file *file = *link;
-        if (file->code == code) {
-            *link = file->next;
-            return file;
-        }
-    }
-    return NULL;
-}
-
-static code_file *open_file(debuginfo *info, lapse_code code)
-{
-    close_stale_object(info);
-    code_file *file = region_resize(&info->memory, NULL, 1, sizeof *file);
-    *file = (code_file){.code = code};
-    if (!code_acquire(code, &file->description)) {
-        region_release(file);
-        return NULL;
-    }
-    choose_object(file);
-    return file;
-}
-
-static code_file *file_of(debuginfo *info, lapse_code code)
-{
-    code_file *file = unlink_file(info, code);
-    if (!file)
-        file = open_file(info, code);
-    if (!file)
-        return NULL;
-    file->next = info->files;
-    info->files = file;
-    if (!file->has_symbols)
-        object_file_read_symbols(&info->memory, &file->object, &file->symbols);
-    file->has_symbols = true;
-    return file;
-}
-
-static size_t read_dwarf(code_file *file, uint64_t address, const dwarf_frame **frames)
-{
-    const dwarf_shim *shim = file->wants_reader || file->reader ? shim_load() : NULL;
-    if (!shim)
-        return 0;
-    if (file->wants_reader)
-        file->reader = shim->open(&file->object);
-    file->wants_reader = false;
-    return file->reader ? shim->frames(file->reader, address, frames) : 0;
 }
 
 /* Without what compilers and linkers add: `.cold`, `.isra.0`, `@@GLIBC_2.17`. Go and Rust have other dots. */
@@ -194,7 +85,7 @@ static void add_row_frame(debuginfo *info, const code_description *code, uint64_
 void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool native_lines)
 {
     info->frames.count = 0;
-    code_file *file = file_of(info, code);
+    code_file *file = code_files_find(info, code);
     if (!file) {
         add_frame(info, NULL, (dwarf_frame){NO_SYMBOL, "(freed code)", 0}, false);
         return;
@@ -211,7 +102,7 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
                   (symbol ? !starts_with(symbol, LAPSE_ADAPTER_PREFIX) : file->symbols.count == 0);
     bool wants_lines = file->description.generated ? hosted : native_lines;
     const dwarf_frame *frames = NULL;
-    size_t count = wants_lines ? read_dwarf(file, address, &frames) : 0;
+    size_t count = wants_lines ? code_files_frames(file, address, &frames) : 0;
     dwarf_frame plain = {symbol ? symbol : name_without_symbol(info, file, address), file->name, 0};
     for (size_t i = 0; i < count; i++) {
         dwarf_frame frame = frames[i];

@@ -2,7 +2,6 @@
 
 #include "runtime/debuginfo/object_file.h"
 #include "runtime/sampler/describe.h"
-#include "runtime/sampler/system.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -12,21 +11,21 @@
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
-enum { LONGEST_BUILD_ID = 64 };
+enum { LONGEST_BUILD_ID = 64, MAGIC_SIZE = 4 };
 
 static bool has_build_id(const object_identity *identity)
 {
     return identity->build_id && identity->build_id_size <= LONGEST_BUILD_ID;
 }
 
-bool image_files_is_replaced(const lapse_object *file, lapse_code code, uintptr_t bias)
+bool image_files_is_replaced(const lapse_object *file, const char *head)
 {
     const object_identity identity = object_file_identity(file);
-    const uintptr_t address = bias + identity.build_id_address;
-    char loaded[LONGEST_BUILD_ID];
-    return has_build_id(&identity) && code_at(address) == code &&
-           system_read(address, loaded, identity.build_id_size) &&
-           memcmp(loaded, identity.build_id, identity.build_id_size) != 0;
+    if (!head || !identity.build_id || memcmp(head, file->bytes, MAGIC_SIZE) != 0)
+        return false;
+    const size_t offset = (size_t)(identity.build_id - (const char *)file->bytes);
+    return offset + identity.build_id_size <= CODE_HEAD_SIZE &&
+           memcmp(head + offset, identity.build_id, identity.build_id_size) != 0;
 }
 
 /* The checksum takes reading the whole file, so it is for those without a build id. */

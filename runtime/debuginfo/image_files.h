@@ -4,8 +4,9 @@
 
 #include "runtime/sampler/lapse.h"
 
-/* Whether the file has another build id than the image that is loaded as `code`, at this bias. */
-bool image_files_is_replaced(const lapse_object *file, lapse_code code, uintptr_t bias);
+/* Whether the file has another build id than the image that was loaded. `head` is that of code_description.
+ */
+bool image_files_is_replaced(const lapse_object *file, const char *head);
 
 /* Maps the file into which the debug data of the image at a path was split off. Its size is zero if none is
  * found where gdb would look. */

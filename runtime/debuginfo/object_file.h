@@ -22,8 +22,7 @@ void object_file_unmap(lapse_object *object);
 typedef struct {
     const char *build_id; /* null if there is none */
     size_t build_id_size;
-    uint64_t build_id_address; /* in the image */
-    const char *link;          /* the debug file's name, or null */
+    const char *link; /* the debug file's name, or null */
     uint32_t link_checksum;
 } object_identity;
 

@@ -74,7 +74,6 @@ static void find_build_id(const lapse_object *image, const Elf64_Shdr *section, 
             note.n_namesz == sizeof ELF_NOTE_GNU && memcmp(owner, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
             identity->build_id = object_bytes(image, section->sh_offset + at, note.n_descsz);
             identity->build_id_size = identity->build_id ? note.n_descsz : 0;
-            identity->build_id_address = section->sh_addr + at;
             return;
         }
         at = padded(at + note.n_descsz, alignment);

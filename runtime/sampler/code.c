@@ -58,12 +58,15 @@ void code_prepare(void)
 
 code_record *code_add_image(const code_record *image)
 {
-    size_t path_size = strlen(image->description.path) + 1, size = sizeof *image + path_size;
+    size_t path_size = strlen(image->description.path) + 1, size = sizeof *image + path_size + CODE_HEAD_SIZE;
     code_record *record = system_map(size);
     if (!record)
         return NULL;
     *record = *image;
     record->description.path = memcpy(record + 1, image->description.path, path_size);
+    if (image->description.head)
+        record->description.head =
+            memcpy((char *)(record + 1) + path_size, image->description.head, CODE_HEAD_SIZE);
     if (!give_id(record)) {
         system_unmap(record, size);
         return NULL;

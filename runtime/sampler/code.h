@@ -57,7 +57,7 @@ void code_let_go(lapse_code code);
 code_record *code_find(uintptr_t address);
 /* The image that had this fingerprint, loaded or not, or null if it was never seen. */
 code_record *code_find_image(uint64_t fingerprint);
-/* Keeps a copy of the record and of its path for good. Null if memory ran out. */
+/* Keeps a copy of the record, its path and its head for good. Null if memory ran out. */
 code_record *code_add_image(const code_record *image);
 
 #endif

@@ -12,11 +12,15 @@ typedef struct {
 /* False for an id that was never given out. */
 bool function_describe(lapse_function function, function_description *description);
 
+/* Less than a page, and enough to hold the build id where linkers put it. */
+enum { CODE_HEAD_SIZE = 2048 };
+
 typedef struct {
     bool generated;
     lapse_object object; /* generated code; `bytes` also holds an image that has no file (the vDSO) */
     const char *path;    /* a loaded image: its file */
     uintptr_t bias;      /* a loaded image: an address less this is an address in the file */
+    const char *head;    /* a loaded image: its first bytes, or null; they tell it from a later file */
     /* Of generated code without an object file, whose `object` has its rows for bytes and one section. */
     lapse_function function;
 } code_description;

@@ -92,6 +92,7 @@ static int add_permanent(struct dl_phdr_info *info, size_t size, void *unused)
         image.description.object.bytes = vdso;
         image.description.object.size = vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize;
     } else {
+        image.description.head = (const char *)image.extent.low;
         image.description.path = *info->dlpi_name ? absolute_path(info->dlpi_name, image.extent.low, path)
                                                   : executable_path(image.extent.low, path);
     }
@@ -123,7 +124,7 @@ static bool read_text(uintptr_t address, char *text, size_t capacity)
 code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
 {
     /* LOCK_CODE guards these, which a crash handler's small stack might not hold. */
-    static char name[PATH_MAX + TEXT_CHUNK], path[PATH_MAX];
+    static char name[PATH_MAX + TEXT_CHUNK], path[PATH_MAX], head[CODE_HEAD_SIZE];
     struct dl_find_object found;
     struct link_map map;
     if (_dl_find_object((void *)address, &found) != 0 ||
@@ -133,7 +134,9 @@ code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
         return NULL;
     const code_record image = {
         .description = {.path = absolute_path(name, (uintptr_t)found.dlfo_map_start, path),
-                        .bias = map.l_addr},
+                        .bias = map.l_addr,
+                        .head =
+                            system_read((uintptr_t)found.dlfo_map_start, head, sizeof head) ? head : NULL},
         .unwind_data = (uintptr_t)found.dlfo_eh_frame,
         .extent = {(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end},
         .fingerprint = fingerprint,

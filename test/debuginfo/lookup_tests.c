@@ -94,12 +94,12 @@ static void record_through_plugin(const char *path)
     void (*call_back)(void (*)(void)) = dlsym(plugin, "call_back");
     call_back(record);
     ck_assert_int_eq(dlclose(plugin), 0);
-    look_up_entries();
 }
 
 START_TEST(an_unloaded_library_keeps_its_names)
 {
     record_through_plugin(PLUGINS[0]);
+    look_up_entries();
     ck_assert_ptr_nonnull(frame_named("call_back"));
     ck_assert(frame_named("record")->library && !frame_named("call_back")->library);
     ck_assert_ptr_nonnull(frame_named("__libc_start_main"));
@@ -108,12 +108,14 @@ START_TEST(an_unloaded_library_keeps_its_names)
 START_TEST(a_library_has_lines_and_demangled_names)
 {
     record_through_plugin(PLUGINS[_i]);
+    look_up_entries();
     assert_frame(&frames[1], "shapes::Circle::area", "plugin.c", 102, false);
 }
 
 START_TEST(a_debug_file_of_another_build_is_not_used)
 {
     record_through_plugin((const char *[]){FIXTURES "/stale-sha1.so", FIXTURES "/stale-none.so"}[_i]);
+    look_up_entries();
     assert_frame(frame_named("call_back"), "call_back", "stale-", 0, false);
 }
 
@@ -123,8 +125,7 @@ START_TEST(a_library_that_was_replaced_gives_no_wrong_names)
     ck_assert_ptr_nonnull(realpath(FIXTURES, path));
     snprintf(path + strlen(path), 32, "/replaced-%d.so", (int)getpid());
     ck_assert_int_eq(symlink("plugin.so", path), 0);
-    void (*call_back)(void (*)(void)) = dlsym(dlopen(path, RTLD_LAZY), "call_back");
-    call_back(record);
+    record_through_plugin(path);
     ck_assert(unlink(path) == 0 && symlink("optimized.so", path) == 0);
     look_up_entries();
     unlink(path);
