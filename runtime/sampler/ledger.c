@@ -9,6 +9,9 @@
 #include <string.h>
 
 enum { SYSTEM_NAME_BYTES = 16 };
+/* How far the time that looks stand for may be ahead of the time that was really spent away, and behind it.
+ */
+enum { LEAD_INTERVALS = 2, LAG_INTERVALS = 8 };
 
 typedef struct ledger {
     size_t read_until;
@@ -25,13 +28,16 @@ typedef struct ledger {
     bool has_unjoined;
     bool latest_is_unjoined, blocked_is_unjoined;
 
-    /* Off it, in wall-clock mode. `away_state` is LAPSE_STATE_RUNNING unless the thread was last seen off. */
+    /* Off it, in wall-clock mode. Neither `away_ns` nor `runnable_ns`, the wait for a CPU, is paid yet. */
     uint64_t looked_ns, looked_cpu_ns;
-    int64_t away_ns;
-    lapse_state away_state;
+    int64_t away_ns, runnable_ns;
+    /* The wait in which the thread was last seen, and what its looks stand for. None has zero looks. */
     kept_stack blocked;
+    lapse_state blocked_state;
+    uint64_t looks;
+    int64_t seen_ns;
 
-    uint64_t held_back_ns; /* in CPU mode, as far as it has been counted */
+    uint64_t held_back_ns; /* the system's count of the wait for a CPU, when it was last read */
 } ledger;
 
 ledger *ledger_new(bool follows_name)
@@ -174,27 +180,74 @@ static void read_queue(adopted_thread *thread, const tick *now)
 
 /* ---- Time off a CPU ---- */
 
-static void pay_time_away(const adopted_thread *thread, const tick *now)
+static int64_t take_units(int64_t *balance_ns, int64_t amount_ns, const tick *now)
+{
+    const int64_t units = amount_ns > 0 ? amount_ns / (int64_t)now->interval_ns : 0;
+    *balance_ns -= units * (int64_t)now->interval_ns;
+    return units;
+}
+
+static void pay_runnable(const adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
-    bool blocked = self->away_state != LAPSE_STATE_RUNNING && self->away_state != LAPSE_STATE_RUNNABLE;
-    int64_t units = self->away_ns > 0 ? self->away_ns / (int64_t)now->interval_ns : 0;
-    self->away_ns -= units * (int64_t)now->interval_ns;
-    bool is_unjoined = blocked ? self->blocked_is_unjoined : self->latest_is_unjoined;
-    charge(thread, is_unjoined ? &self->unjoined : now->store,
-           blocked ? &self->blocked.stack : &self->latest.stack,
-           blocked ? self->away_state : LAPSE_STATE_RUNNABLE, units, self->looked_ns, now);
+    charge(thread, self->latest_is_unjoined ? &self->unjoined : now->store, &self->latest.stack,
+           LAPSE_STATE_RUNNABLE, take_units(&self->runnable_ns, self->runnable_ns, now), self->looked_ns,
+           now);
+}
+
+static void pay_blocked(const adopted_thread *thread, int64_t amount_ns, const tick *now)
+{
+    ledger *self = thread->ledger;
+    const int64_t units = take_units(&self->away_ns, amount_ns, now);
+    charge(thread, self->blocked_is_unjoined ? &self->unjoined : now->store, &self->blocked.stack,
+           self->blocked_state, units, self->looked_ns, now);
+    self->seen_ns = 0;
+}
+
+/* A wait that lasts for several looks gets what they stand for. Most short ones fall between looks or end
+ * during one, so those that are seen stand for all the rest. */
+static void pay_wait(const adopted_thread *thread, const tick *now)
+{
+    const ledger *self = thread->ledger;
+    const int64_t interval = (int64_t)now->interval_ns, seen_ns = self->seen_ns + interval / 2;
+    const int64_t most = self->away_ns + LEAD_INTERVALS * interval,
+                  least = self->away_ns - LAG_INTERVALS * interval;
+    const int64_t bounded_ns = seen_ns < most ? seen_ns : most;
+    if (self->looks)
+        pay_blocked(thread, self->looks == 1 ? self->away_ns : bounded_ns > least ? bounded_ns : least, now);
+}
+
+/* Returns how much longer the thread has waited for a CPU. The system counts a wait when it ends. */
+static uint64_t count_time_held_back(const adopted_thread *thread)
+{
+    const uint64_t before_ns = thread->ledger->held_back_ns, total_ns = pulse_held_back_ns(&thread->pulse);
+    if (total_ns <= before_ns)
+        return 0;
+    thread->ledger->held_back_ns = total_ns;
+    return total_ns - before_ns;
 }
 
 /* Returns whether the thread has run since the last look. */
 static bool count_time_away(const adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
-    uint64_t cpu_ns = target_cpu_ns(thread->pulse.target), used_ns = cpu_ns - self->looked_cpu_ns;
-    self->away_ns += (int64_t)(now->now_ns - self->looked_ns) - (int64_t)used_ns;
+    const bool has_run = target_cpu_ns(thread->pulse.target) != self->looked_cpu_ns;
+    const int64_t held_back_ns = has_run ? (int64_t)count_time_held_back(thread) : 0;
+    const uint64_t cpu_ns = has_run ? target_cpu_ns(thread->pulse.target) : self->looked_cpu_ns;
+    self->away_ns += (int64_t)(now->now_ns - self->looked_ns - (cpu_ns - self->looked_cpu_ns)) - held_back_ns;
+    self->runnable_ns += held_back_ns;
     self->looked_ns = now->now_ns;
     self->looked_cpu_ns = cpu_ns;
-    return used_ns != 0;
+    return has_run;
+}
+
+/* For time away in which no wait was seen, as when a hypervisor takes the CPU. */
+static void count_as_runnable(ledger *self, int64_t amount_ns)
+{
+    if (amount_ns <= 0)
+        return;
+    self->away_ns -= amount_ns;
+    self->runnable_ns += amount_ns;
 }
 
 static bool has_run_again(const adopted_thread *thread)
@@ -231,27 +284,34 @@ static lapse_state look_at(adopted_thread *thread, const tick *now)
     return status == TARGET_IN_DISK_WAIT ? LAPSE_STATE_IO : LAPSE_STATE_FOREIGN;
 }
 
-/* The time away since the last look goes to the wait that has just ended, or else to the next one seen. */
 static void follow_waits(adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
-    bool was_away = self->away_state != LAPSE_STATE_RUNNING;
-    if (!count_time_away(thread, now) && was_away)
+    const int64_t elapsed_ns = (int64_t)(now->now_ns - self->looked_ns);
+    if (!count_time_away(thread, now) && self->looks) {
+        self->looks++;
+        self->seen_ns += elapsed_ns;
         return;
-    if (was_away)
-        pay_time_away(thread, now);
-    self->away_state = look_at(thread, now);
+    }
+    pay_wait(thread, now);
+    const lapse_state state = look_at(thread, now);
+    self->looks = state != LAPSE_STATE_RUNNING && state != LAPSE_STATE_RUNNABLE;
+    self->blocked_state = self->looks ? state : self->blocked_state;
+    self->seen_ns = elapsed_ns;
+    if (state == LAPSE_STATE_RUNNING)
+        count_as_runnable(self, self->away_ns - LAG_INTERVALS * (int64_t)now->interval_ns);
+    if (self->latest.stack.length)
+        pay_runnable(thread, now);
 }
 
-/* Tells a thread that a busy machine holds back from one that waits. */
-static void count_time_held_back(const adopted_thread *thread, const tick *now)
+static void end_waits(const adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
-    const uint64_t total_ns = now->mode == LAPSE_MODE_CPU ? pulse_held_back_ns(&thread->pulse) : 0;
-    if (total_ns > self->held_back_ns) {
-        now->store->stats.hosted_ns += total_ns - self->held_back_ns;
-        self->held_back_ns = total_ns;
-    }
+    count_time_away(thread, now);
+    if (self->blocked_state != LAPSE_STATE_RUNNING)
+        pay_blocked(thread, self->away_ns, now);
+    count_as_runnable(self, self->away_ns);
+    pay_runnable(thread, now);
 }
 
 /* ---- Events ---- */
@@ -270,7 +330,9 @@ void ledger_begin(adopted_thread *thread, const tick *now)
     self->looked_cpu_ns = target_cpu_ns(thread->pulse.target);
     self->away_ns = (int64_t)(hash_add(thread->id, now->now_ns) % now->interval_ns);
     self->dues.charged_ns = (int64_t)self->looked_cpu_ns - self->away_ns;
-    self->away_state = LAPSE_STATE_RUNNING;
+    self->blocked_state = LAPSE_STATE_RUNNING;
+    self->looks = 0;
+    self->runnable_ns = 0;
 }
 
 void ledger_read(adopted_thread *thread, const tick *now)
@@ -292,23 +354,22 @@ void ledger_visit(adopted_thread *thread, const tick *now)
 void ledger_flush(adopted_thread *thread, const tick *now)
 {
     read_queue(thread, now);
-    count_time_held_back(thread, now);
-    if (thread->ledger->away_state != LAPSE_STATE_RUNNING)
-        pay_time_away(thread, now);
+    if (now->mode == LAPSE_MODE_CPU)
+        now->store->stats.hosted_ns += count_time_held_back(thread); /* a busy machine is no wait */
+    else if (thread->ledger->looks > 1)
+        pay_wait(thread, now);
 }
 
 void ledger_end(adopted_thread *thread, const tick *now)
 {
     ledger *self = thread->ledger;
-    read_queue(thread, now);
+    ledger_flush(thread, now);
     join_frames(thread, NULL, 0, now);
     if (thread == adopted_self)
         ledger_follow_name(thread);
-    count_time_held_back(thread, now);
-    count_time_away(thread, now);
     if (now->mode == LAPSE_MODE_WALL)
-        pay_time_away(thread, now);
-    int64_t units = dues_weigh(&self->dues, self->looked_cpu_ns, 0, now->interval_ns);
+        end_waits(thread, now);
+    int64_t units = dues_weigh(&self->dues, target_cpu_ns(thread->pulse.target), 0, now->interval_ns);
     /* More than the rest of one period is time that perf did not see. */
     const kept_stack *last =
         units > 1 && self->latest_in_kernel.stack.length ? &self->latest_in_kernel : &self->latest;

@@ -2,9 +2,11 @@
 #include "runtime/sampler/pulse.h"
 #include "runtime/sampler/system.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 bool pulse_open(pulse *self)
@@ -46,10 +48,13 @@ uint64_t pulse_held_back_ns(const pulse *self)
 {
     char text[96];
     snprintf(text, sizeof text, "/proc/self/task/%d/schedstat", self->system_id);
-    FILE *file = fopen(text, "rce");
-    if (!file)
+    /* Not the wrappers: they may cancel the thread, and sanitizers know only one table of descriptors. */
+    const long file = syscall(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return 0;
-    const char *second = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
-    fclose(file);
+    const long length = syscall(SYS_read, file, text, sizeof text - 1);
+    syscall(SYS_close, file);
+    text[length > 0 ? length : 0] = '\0';
+    const char *second = strchr(text, ' ');
     return second ? strtoull(second, NULL, 10) : 0;
 }

@@ -134,6 +134,13 @@ class Lua(ScratchCase):
                              ("coroutine.wrap", "doze", "host.sleep"), ("main chunk (app.lua:7)", "read"))
             self.assertEqual(stacks.through("brief", "[foreign"), 0, stacks.counts)
 
+    def test_short_waits_do_not_lose_their_time_to_long_ones(self):
+        stacks = self.stacks("""local function short() host.sleep(0.0003) end
+            local function long() host.sleep(0.004) end
+            for _ = 1, 100 do short() short() short() long() end""", module="lapse.wall")
+        self.assertGreater(stacks.through("short"), 50, stacks.counts)
+        self.assertGreater(stacks.through("long"), 300, stacks.counts)
+
     def test_a_metamethod_is_inside_the_native_call_that_runs_it(self):
         self.script("""local t = setmetatable({}, {__index = function() spin(0.1) end})
             local function user() return t.absent + 1 end
