@@ -108,7 +108,7 @@ void sources_line(source_cache *self, const char *source, size_t length, int num
     const size_t before = (size_t)number - 1;
     const source_file *file = source[0] == '@' ? file_named(self, source + 1) : NULL;
     const char *at = NULL, *end = NULL;
-    if (file && before / BLOCK_LINES < file->block_count) {
+    if (file && file->blocks && before / BLOCK_LINES < file->block_count) {
         end = file->text + file->size;
         at = skip_lines(file->blocks[before / BLOCK_LINES], end, before % BLOCK_LINES);
     } else if (!file && source[0] != '=') {

@@ -32,24 +32,14 @@ static bool is_arithmetic(const report *self, index_span frames, size_t position
     return is_operator;
 }
 
-/* An interpreter that the library was not linked into is known by the frame that holds an interpreted one. */
-static const char *interpreter_file(const report *self, index_span frames, size_t position)
-{
-    const lapse_source_frame *all = self->profile->frames.items;
-    size_t holder = position;
-    while (holder < frames.count && all[frames.items[holder]].interpreted)
-        holder++;
-    return holder > position && holder < frames.count ? all[frames.items[holder]].file : "";
-}
-
-static uint32_t callee_of(const report *self, index_span frames, size_t position)
+static uint32_t callee_of(const report *self, uint32_t stack, index_span frames, size_t position)
 {
     const lapse_source_frame *all = self->profile->frames.items;
     for (size_t i = position; i-- > 0;)
         if (is_hosted_library(&all[frames.items[i]]))
             return is_arithmetic(self, frames, i) ? NO_INDEX : self->function_labels[frames.items[i]];
     /* The runtime's own C functions are only the way there. */
-    const char *interpreter = interpreter_file(self, frames, position);
+    const char *interpreter = stacks_interpreter_file(self->profile, stack);
     for (size_t i = position; i-- > 0;)
         if (!all[frames.items[i]].library && all[frames.items[i]].file[0] &&
             strcmp(all[frames.items[i]].file, interpreter) != 0)
@@ -57,14 +47,14 @@ static uint32_t callee_of(const report *self, index_span frames, size_t position
     return NO_INDEX;
 }
 
-static charge charge_for(const report *self, index_span frames)
+static charge charge_for(const report *self, uint32_t stack, index_span frames)
 {
     if (frames.count == 0)
         return (charge){NO_STACK, NO_STACK, NO_INDEX, false};
     size_t position = charged_position(self, frames);
     uint32_t frame = frames.items[position];
-    return (charge){self->line_labels[frame], self->function_labels[frame], callee_of(self, frames, position),
-                    self->profile->frames.items[frame].interpreted};
+    return (charge){self->line_labels[frame], self->function_labels[frame],
+                    callee_of(self, stack, frames, position), self->profile->frames.items[frame].interpreted};
 }
 
 const charge *charges_for_stack(report *self, uint32_t stack)
@@ -73,7 +63,7 @@ const charge *charges_for_stack(report *self, uint32_t stack)
         self->stack_charges = region_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
     /* No stack is charged to the first label, which is an activity's. */
     if (self->stack_charges[stack].line == 0)
-        self->stack_charges[stack] = charge_for(self, stacks_frames(self, stack, self->options->C));
+        self->stack_charges[stack] = charge_for(self, stack, stacks_frames(self, stack, self->options->C));
     return &self->stack_charges[stack];
 }
 

@@ -119,6 +119,9 @@ page_ink labels_ink(const row_label *label);
  * labels_path. Without `with_c` it may still have C frames. */
 index_span stacks_locations(report *self, uint32_t stack, bool with_c);
 index_span stacks_frames(report *self, uint32_t stack, bool with_c);
+/* The file of the C frame that holds the innermost interpreted one, or the empty text. By it an interpreter
+ * is known that the library was not linked into. */
+const char *stacks_interpreter_file(const lapse_profile *profile, uint32_t stack);
 bool stacks_is_users(const lapse_source_frame *frame);
 
 /* choose.c: the samples that pass the options, in order of their groups. */

@@ -65,6 +65,17 @@ static index_span without_interpreter(report *self, index_span stack)
     return (index_span){self->shown.items, self->shown.count};
 }
 
+const char *stacks_interpreter_file(const lapse_profile *profile, uint32_t stack)
+{
+    const profile_stack *found = &profile->stacks.items[stack];
+    for (uint32_t i = 1; i < found->length; i++) {
+        const lapse_source_frame *holder = outermost_at(profile, found->locations[i]);
+        if (holder->from_c && outermost_at(profile, found->locations[i - 1])->interpreted)
+            return holder->file;
+    }
+    return "";
+}
+
 index_span stacks_locations(report *self, uint32_t stack, bool with_c)
 {
     const profile_stack *found = &self->profile->stacks.items[stack];
