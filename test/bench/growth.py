@@ -74,7 +74,7 @@ def run_features(directory, label):
 
 
 def library():
-    """The C API, from 5,000 samples, 10 frames, 4 threads, 25 stacks and 10 objects; a tick is the sampler's CPU time"""
+    """The C API, from 5,000 samples, 10 frames, 4 threads, 25 stacks, 10 objects; a tick is the sampler's CPU time"""
     with tempfile.TemporaryDirectory() as directory:
         yield from rows(MADE_UP, read_times("".join(run_features(directory, label) for label in shapes(MADE_UP))), {})
 
