@@ -151,9 +151,9 @@ static void learn_standard(void *unused, lua_CFunction function, const char *mod
     remember(&standard, (uintptr_t)function, name, C_FILE);
 }
 
-void names_learn_standard(lua_State *state, lua_CFunction wrapped)
+void names_learn_standard(lua_State *state)
 {
-    learn_standard(NULL, wrapped, "coroutine", "wrap");
+    visit_module(state, LUA_GNAME, learn_standard, NULL);
     lua_getfield(state, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     visit_c_functions(state, lua_gettop(state), learn_standard, NULL);
     lua_pop(state, 1);

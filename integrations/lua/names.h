@@ -13,9 +13,9 @@ typedef struct {
     source_cache sources;
 } name_cache;
 
-/* Call once, with a state that has only the standard library, and the C function that coroutine.wrap gives.
- */
-void names_learn_standard(lua_State *state, lua_CFunction wrapped);
+/* Call once, with a state that has only the standard library. The table on top of its stack names the
+ * functions that are in no module, such as iterators. */
+void names_learn_standard(lua_State *state);
 
 void names_prepare(name_cache *self);
 void names_free(name_cache *self);

@@ -11,15 +11,18 @@
 enum { PROBE_ENTRIES = 4096 };
 
 /* A call and a tail call leave the interpreter from two places, above which the native stacks are equal. */
-static const char TRIAL[] = "local probe = ...\n"
-                            "local function call() local stack = probe() return stack end\n"
-                            "local function tail_call() return probe() end\n"
-                            "local stacks = {}\n"
-                            "for i, f in ipairs{call, tail_call} do stacks[i] = coroutine.wrap(f)() end\n"
-                            "debug.sethook(probe, '', 1 << 30)\n"
-                            "return stacks[1], stacks[2], pcall, debug.sethook, debug.gethook,\n"
-                            "  coroutine.wrap(probe)";
-enum { CALL_STACK = 1, TAIL_CALL_STACK, PCALL, SETHOOK, GETHOOK, WRAPPED };
+static const char TRIAL[] =
+    "local probe = ...\n"
+    "local function call() local stack = probe() return stack end\n"
+    "local function tail_call() return probe() end\n"
+    "local stacks = {}\n"
+    "for i, f in ipairs{call, tail_call} do stacks[i] = coroutine.wrap(f)() end\n"
+    "debug.sethook(probe, '', 1 << 30)\n"
+    "local others = {['coroutine.wrap'] = coroutine.wrap(probe), ['io.lines'] = io.stdin:lines(),\n"
+    "  ['string.gmatch'] = string.gmatch('', ''), ['utf8.codes'] = utf8.codes(''), ipairs = ipairs{}}\n"
+    "for name, method in pairs(getmetatable(io.stdin).__index) do others['file:' .. name] = method end\n"
+    "return stacks[1], stacks[2], pcall, debug.sethook, debug.gethook, others";
+enum { CALL_STACK = 1, TAIL_CALL_STACK, PCALL, SETHOOK, GETHOOK, OTHER_FUNCTIONS };
 
 typedef struct {
     size_t count;
@@ -72,15 +75,15 @@ static int try_out(lua_State *state)
     if (luaL_loadstring(state, TRIAL) != LUA_OK)
         return lua_error(state);
     lua_pushcfunction(state, probe);
-    lua_call(state, 1, WRAPPED);
+    lua_call(state, 1, OTHER_FUNCTIONS);
     compare_stacks(lua_touserdata(state, CALL_STACK), lua_touserdata(state, TAIL_CALL_STACK));
     stock.pcall = lua_tocfunction(state, PCALL);
     stock.sethook = lua_tocfunction(state, SETHOOK);
     stock.gethook = lua_tocfunction(state, GETHOOK);
     stock.debug_hook = lua_gethook(state);
+    names_learn_standard(state);
     const lua_State *coroutine = lua_newthread(state);
     stock.coroutine_offset = (uintptr_t)coroutine - (uintptr_t)newest_coroutine;
-    names_learn_standard(state, lua_tocfunction(state, WRAPPED));
     return 0;
 }
 

@@ -18,6 +18,7 @@ static void start_sampling(adopted_thread *thread, const tick *now)
         return;
     lapse_clock clock = pulse_start(&thread->pulse, now->interval_ns);
     ledger_begin(thread, now);
+    thread->reads_own_queue = now->mode == LAPSE_MODE_CPU;
     thread->clock = clock;
     now->store->stats.clocks |= clock;
 }
@@ -210,7 +211,7 @@ lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_t count)
     if (!adopted_self || !adopted_self->request)
         return LAPSE_ERROR_STATE;
     adopted_queue_frames(adopted_self, frames, count);
-    if (adopted_self->needs_reading && !adopted_self->is_in_handler)
+    if (adopted_self->needs_reading && adopted_self->reads_own_queue && !adopted_self->is_in_handler)
         read_own_queue(adopted_self);
     return LAPSE_OK;
 }

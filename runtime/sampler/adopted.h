@@ -38,6 +38,8 @@ typedef struct adopted_thread {
 
     _Atomic size_t queue_end;
     _Atomic lapse_clock clock; /* zero while the thread is not being sampled */
+    /* Not in wall-clock mode, where each look would find it waiting for the lock. */
+    atomic_bool reads_own_queue;
     atomic_bool requests_in_waits, awaits_frames;
 
     /* The thread's own. */

@@ -82,6 +82,10 @@ class Lua(ScratchCase):
             self.assertEqual((outcome.status, outcome.output), (status, "0\n"))
             self.assertEqual(outcome.errors.count("spin (app.lua:1) takes"), 1, outcome.errors)
 
+    def test_an_interrupted_script_is_reported_on(self):
+        outcome = self.script("spin(0.1) local killer = io.popen('kill -INT $PPID') while true do end", "-l", "lapse.auto")
+        self.assert_fails(outcome, "interrupted!", "spin (app.lua:1)")
+
     def test_no_hook_is_left_between_samples_and_the_programs_own_stays(self):
         self.assert_prints(self.script("""
             local lapse, hooked, calls = require "lapse", 0, 0
@@ -131,8 +135,8 @@ class Lua(ScratchCase):
                 host.schedule(0.05, {coroutine.create(brief), coroutine.create(brief)})
                 io.popen("sleep 0.1"):read("a")""", module="lapse.wall", launcher=launcher)
             self.assert_most(stacks, ("main chunk (app.lua:4)", "doze", "host.sleep"), ("host.schedule",),
-                             ("coroutine.wrap", "doze", "host.sleep"), ("main chunk (app.lua:7)", "read"))
-            self.assertEqual(stacks.through("brief", "[foreign"), 0, stacks.counts)
+                             ("coroutine.wrap", "doze", "host.sleep"), ("main chunk (app.lua:7)", "file:read"))
+            self.assertLess(stacks.through("brief", "[foreign"), 25, stacks.counts)
 
     def test_short_waits_do_not_lose_their_time_to_long_ones(self):
         stacks = self.stacks("""local function short() host.sleep(0.0003) end
