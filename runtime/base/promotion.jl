@@ -36,8 +36,10 @@ function promote_type(::Type{A}, ::Type{B}) where {A,B}
     return forward
 end
 
-promote_with(::Type{T}, x) where {T} = promote_type(T, typeof(x))
-promoted_type(values::Tuple) = fold_tuple(promote_with, Union{}, values)
+# The common type of `type_of(x)` for each value. A tuple of types would hide them from inference.
+@inline promoted_type(type_of, values::Tuple) =
+    fold_tuple((T, x) -> promote_type(T, type_of(x)), Union{}, values)
+promoted_type(values::Tuple) = promoted_type(typeof, values)
 promoted_type(values::Tuple{T,Vararg{T}}) where {T} = T
 
 function promote(a::A, b::B) where {A,B}

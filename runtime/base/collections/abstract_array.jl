@@ -90,7 +90,7 @@ end
 function elementwise(operator, a::AbstractArray, b::AbstractArray)
     check_same_size(a, b)
     a isa AbstractRange && b isa AbstractRange && throw_left_out("arithmetic on two ranges")
-    return map(operator, a, b)
+    return in_shape(map(i -> operator(a[i], b[i]), 1:length(a)), size(a))
 end
 
 +(a::AbstractArray, b::AbstractArray) = elementwise(+, a, b)

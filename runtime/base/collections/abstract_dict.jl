@@ -37,8 +37,7 @@ isequal(a::AbstractDict, b::AbstractDict) = same_entries(isequal, a, b)
 filter(keep, d::AbstractDict) = insert_all!(empty(d), Filter(keep, d))
 filter!(keep, d::AbstractDict) = foldl(delete!, [entry.first for entry in d if !keep(entry)]; init = d)
 
-merged_dict(dicts::Tuple) =
-    Dict{promote_type(map(keytype, dicts)...),promote_type(map(valtype, dicts)...)}(dicts[1])
+merged_dict(dicts::Tuple) = Dict{promoted_type(keytype, dicts),promoted_type(valtype, dicts)}(dicts[1])
 merge!(d::AbstractDict, others::AbstractDict...) = fold_tuple(insert_all!, d, others)
 merge(d::AbstractDict, others::AbstractDict...) = merge!(merged_dict((d, others...)), others...)
 mergewith(combine, d::AbstractDict, others::AbstractDict...) =

@@ -25,12 +25,13 @@ end
 
 # The element type of an empty result: a union stands for its members' common supertype.
 without_unions(::Type{T}) where {T} = T isa Union && T !== Union{} ? foldl(widened_type, union_members(T)) : T
+empty_for(iterable) = new_vector(without_unions(inferred_eltype(iterable)), 0)
 
 # The element type is that of the first element, and widens as others need it to.
 function collect_widening(iterable)
     dims = shape(iterable)
     next = iterate(iterable)
-    next === nothing && return in_shape(new_vector(without_unions(inferred_eltype(iterable)), 0), dims)
+    next === nothing && return in_shape(empty_for(iterable), dims)
     return in_shape(collect_rest!(push!(room_for(typeof(next[1]), dims), next[1]), iterable, next[2]), dims)
 end
 
@@ -45,10 +46,31 @@ function collect_rest!(result::Vector{T}, iterable, state) where {T}
     end
 end
 
+# A source that can be indexed needs no test for room at each step, so the loop can use vector instructions.
+function collect_widening(g::Generator{<:Union{DenseArray,AbstractUnitRange}})
+    count = length(g.iter)
+    count == 0 && return in_shape(empty_for(g), size(g.iter))
+    element = g.f(g.iter[1])
+    result = new_vector(typeof(element), count)
+    Core.store(result.data, 1, element)
+    return in_shape(map_rest!(result, g, 2), size(g.iter))
+end
+
+function map_rest!(result::Vector{T}, g::Generator, start::Int) where {T}
+    data, count = result.data, result.length
+    for i in start:count
+        element = g.f(g.iter[i])
+        element isa T || return map_rest!(resize!(widened(resize!(result, i - 1), element), count), g, i + 1)
+        Core.store(data, i, element)
+    end
+    return result
+end
+
 widened(elements::Vector{T}, element) where {T} =
     push!(Vector{widened_type(T, typeof(element))}(elements), element)
 
 map(f, iterable) = collect_widening(Generator(f, iterable))
+map(f, x::Number) = f(x)
 map(f, a::BitArray) = as_bits(collect_widening(Generator(f, a)))
 map(f, ::AbstractSet) = error("map is not defined on sets")
 map(f, ::AbstractDict) = error("map is not defined on dictionaries")

@@ -4,7 +4,7 @@ export vcat, hcat, hvcat, stack
 block_type(x) = x isa AbstractArray ? eltype(x) : typeof(x)
 block_size(x, dimension::Int) = x isa AbstractArray ? size(x, dimension) : 1
 is_column(x) = !(x isa AbstractArray) || x isa AbstractVector
-joined_type(blocks::Tuple) = fold_tuple((T, block) -> promote_type(T, block_type(block)), Union{}, blocks)
+joined_type(blocks::Tuple) = promoted_type(block_type, blocks)
 joined_type(blocks::AbstractVector) = mapreduce(block_type, promote_type, blocks)
 like_blocks(result::Array, blocks::Tuple) = blocks isa Tuple{Vararg{BitArray}} ? as_bits(result) : result
 

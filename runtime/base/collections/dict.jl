@@ -47,7 +47,7 @@ is_full(tag::UInt8) = Core.less_or_equal(0x80, tag)
         tag = Core.load(tags, slot)
         if tag == wanted
             held = Core.load(d.keys, slot)
-            isequal(key, held) && return slot
+            (key === held || isequal(key, held)) && return slot
         elseif tag == EMPTY_SLOT
             return -slot
         end
@@ -198,6 +198,7 @@ function insert_all!(d::AbstractDict, entries)
 end
 
 Dict{K,V}(entries) where {K,V} = insert_all!(Dict{K,V}(), entries)
+Dict{K,V}(d::Dict{K,V}) where {K,V} = copy(d)
 Dict{K,V}(entry::Pair, rest::Pair...) where {K,V} = insert_all!(Dict{K,V}(), (entry, rest...))
 Dict() = Dict{Any,Any}()
 Dict(entry::Pair, rest::Pair...) = Dict((entry, rest...))

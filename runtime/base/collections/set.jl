@@ -43,8 +43,7 @@ searchable(iterable) = iterable isa Union{AbstractSet,AbstractRange} ? iterable 
 as_collection(iterable) = iterable isa Union{AbstractSet,AbstractArray} ? iterable : collect(iterable)
 
 # The results are sets if the first argument is one, and otherwise vectors in the order of first appearance.
-empty_result(first, all::Tuple) =
-    (T = promote_type(map(eltype, all)...); first isa AbstractSet ? Set{T}() : T[])
+empty_result(first, all::Tuple) = (T = promoted_type(eltype, all); first isa AbstractSet ? Set{T}() : T[])
 
 union!(s::AbstractSet, iterable) = fold_iterator(identity, push!, s, iterable)
 union!(a::AbstractVector, iterable) = unique!(append!(a, iterable))
@@ -67,7 +66,12 @@ function intersect(first, rest...)
     return fold_tuple(intersect!, union!(empty_result(first, all), all[1]), tail(all))
 end
 
-setdiff(first, rest...) = fold_tuple(setdiff!, union(first), rest)
+function setdiff(first, rest...)
+    first isa AbstractSet && return fold_tuple(setdiff!, union(first), rest)
+    all = map(as_collection, (first, rest...))
+    return fold_tuple(setdiff!, union!(empty_result(first, all), all[1]), tail(all))
+end
+
 symdiff(a, b) = union(setdiff(a, b), setdiff(b, a))
 symdiff!(s::AbstractSet, other) = foldl((s, x) -> x in s ? delete!(s, x) : push!(s, x), Set(other); init = s)
 issubset(a, b) = all(in(searchable(b)), a)

@@ -36,7 +36,15 @@ isnan(x::Float64) = x != x
 isfinite(x::Float64) = abs(x) < Inf
 isinteger(x::Float64) = x - Core.trunc(x) == 0.0
 
-rem(a::Float64, b::Float64) = ccall(:fmod, Float64, (Float64, Float64), a, b)
+# A remainder is always a float, so `fma` finds it exactly from the whole quotient. The division can round that
+# up by one, which turns the sign.
+function rem(a::Float64, b::Float64)
+    x, y = abs(a), abs(b)
+    quotient = Core.trunc(x / y)
+    quotient < maxintfloat() && y < Inf || return ccall(:fmod, Float64, (Float64, Float64), a, b)
+    left = fma(-quotient, y, x)
+    return copysign(left < 0.0 ? fma(1.0 - quotient, y, x) : left, a)
+end
 
 function mod(a::Float64, b::Float64)
     r = rem(a, b)

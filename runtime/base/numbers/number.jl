@@ -51,8 +51,8 @@ muladd(a, b, c) = a * b + c
 
 zero(::Type{T}) where {T<:Number} = convert(T, 0)
 one(::Type{T}) where {T<:Number} = convert(T, 1)
-zero(::Type{T}) where {T<:BitNumber} = Core.cast(T, 0)
-one(::Type{T}) where {T<:BitNumber} = Core.cast(T, 1)
+zero(::Type{T}) where {T<:BitNumber} = Core.is_concrete(T) ? Core.cast(T, 0) : convert(T, 0)
+one(::Type{T}) where {T<:BitNumber} = Core.is_concrete(T) ? Core.cast(T, 1) : convert(T, 1)
 zero(x::Number) = zero(typeof(x))
 one(x::Number) = one(typeof(x))
 oneunit(x) = one(x)

@@ -143,9 +143,17 @@ DEFINE_INTRINSIC(multiply_high)
     return like(arguments[0], (uint64_t)((__uint128_t)bits_of(arguments[0]) * bits_of(arguments[1]) >> 64));
 }
 
+/* A signature cannot keep out a union of the types that it allows. */
+static Type *require_primitive(Type *type)
+{
+    if (!type_is_primitive(type))
+        error_raise_type("a conversion", type_data_type, type);
+    return type;
+}
+
 DEFINE_INTRINSIC(cast)
 {
-    Type *type = arguments[0];
+    Type *type = require_primitive(arguments[0]);
     Value value = arguments[1];
     Form from = form_of(value), to = type->family->form;
     if (from == FORM_FLOAT && to == FORM_FLOAT)
@@ -160,7 +168,7 @@ DEFINE_INTRINSIC(cast)
 
 DEFINE_INTRINSIC(reinterpret)
 {
-    return box_bits(arguments[0], bits_of(arguments[1]));
+    return box_bits(require_primitive(arguments[0]), bits_of(arguments[1]));
 }
 
 DEFINE_INTRINSIC(select)

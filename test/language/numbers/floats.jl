@@ -68,3 +68,9 @@ fails(() -> sin(Inf)) # expect: DomainError
 fails(() -> (-8.0)^0.5) # expect: DomainError
 fails(() -> round(Int, 1e30)) # expect: InexactError
 fails(() -> rand(1:0)) # expect: ArgumentError
+
+# Remainders with many quotients that are nearly whole.
+const awkward = [0.0, -0.0, 0.1, 0.3, -0.7, 1.0, 3.0, 1e-310, 5e-324, 1e15, 9e15, 1e300, Inf, -Inf, NaN]
+remainders = [rem(a * k, b) for a in awkward, b in awkward, k in (1, 3, 10, 49)]
+println(foldl((total, r) -> 31 * total + reinterpret(UInt64, isnan(r) ? NaN : r), remainders; init = UInt64(0)))
+# expect: 8152337000696197153
