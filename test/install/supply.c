@@ -64,8 +64,7 @@ END_TEST
 
 START_TEST(a_wait_gets_the_frames_that_follow_it)
 {
-    int local = 0;
-    start(LAPSE_MODE_WALL, &local);
+    start(LAPSE_MODE_WALL, __builtin_frame_address(0));
     expect(LAPSE_OK, lapse_thread_request_in_waits());
     for (uint32_t line = 1; line <= 2; line++) {
         interpret(doze);
