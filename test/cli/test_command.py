@@ -103,7 +103,7 @@ class Endings(ScratchCase):
 
     def test_a_signal_ends_the_process_but_loses_no_output(self):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            child = self.start_busy("env", "--default-signal")
+            child = self.start_busy()
             child.send_signal(number)
             outcome = finish(child)
             self.assertEqual((outcome.status, outcome.output), (-number, "kept"))

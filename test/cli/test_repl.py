@@ -20,7 +20,7 @@ def pasted(text):
 
 class OnATerminal(ScratchCase):
     def open(self, *options, **environment):
-        self.terminal = Terminal(["env", "--default-signal", LAPSE, *options],
+        self.terminal = Terminal([LAPSE, *options],
                                  {"HOME": str(self.scratch), "LAPSE_HISTORY": str(self.scratch / "history"), **environment})
         self.addCleanup(self.terminal.close)
         self.greeting = self.terminal.read_until(PROMPT)

@@ -21,6 +21,11 @@ NOT_INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")
 patience = 1.0
 started = []
 
+# A shell's background job ignores these, and so would all that it starts. A handler ends at exec.
+for ignored in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP) if os.name == "posix" else ():
+    if signal.getsignal(ignored) == signal.SIG_IGN:
+        signal.signal(ignored, lambda *_: None)
+
 
 @dataclass
 class Outcome:
