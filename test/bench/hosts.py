@@ -204,9 +204,8 @@ def fixed_costs(scratch):
     yield beside("  at 250 Hz, beside gperftools", slow_lapse, gperftools, "%", "no more", slow_lapse <= gperftools)
     starts = ["sh", "-c", "/bin/true;" * STARTS]
     plain, lapse, perf = timed_rounds([([], starts), ([*LAPSE, "record", "--"], starts), (perf_record(scratch), starts)])
-    own_us, perf_us = (statistics.median(1e6 * (each.program - base.program) / STARTS for each, base in zip(way, plain))
-                       for way in (lapse, perf))
-    yield Row("a fork and an exec, beside perf", amount(own_us, "µs"), amount(perf_us, "µs"))
+    costs = ([1e6 * (each.program - base.program) / STARTS for each, base in zip(way, plain)] for way in (lapse, perf))
+    yield Row("a fork and an exec, beside perf", *("{:.0f}±{:.0f} µs".format(*median_and_error(each)) for each in costs))
 
 
 def record():
