@@ -145,10 +145,17 @@ static void keep_off(lapse_recorder *self, const relay_record *record)
     proc_leave_cpu(record->cpu);
 }
 
+/* Sums of times below this, which is nine years, cannot overflow. */
+static bool has_sane_times(const relay_record *record)
+{
+    return (record->time_ns | record->cpu_ns | record->thread.began_ns | record->thread.began_cpu_ns) <
+           UINT64_C(1) << 58;
+}
+
 static void take_record(void *recorder, const relay_record *record)
 {
     lapse_recorder *self = recorder;
-    known_process *process = process_of(self, &record->thread);
+    known_process *process = has_sane_times(record) ? process_of(self, &record->thread) : NULL;
     known_thread *thread = process ? thread_of(self, process, record) : NULL;
     if (!thread)
         return;
