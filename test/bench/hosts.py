@@ -100,7 +100,8 @@ def function_of(offset, name, file):
 def aliases():
     """The C library has several names for most functions, and each profiler picks its own."""
     library = re.search(r"/\S+/libc\.so\S*", Path("/proc/self/maps").read_text())[0]
-    symbols = re.findall(r"(\w+) +\d+ FUNC .* \d+ (\w+)", run(["readelf", "-W", "--syms", "--process-links", library]).output)
+    text = run(["readelf", "--wide", "--syms", "--process-links", library]).output
+    symbols = re.findall(r"(\w+) +\d+ FUNC .* \d+ (\w+)", text)
     chosen = dict(symbols)
     return {name: chosen[address] for address, name in symbols}
 
@@ -147,7 +148,8 @@ def slowdown_row(label, plain, own, other):
 
 
 def perf_record(scratch):
-    return ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf", "-o", scratch / "perf.data"]
+    return ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000", "--call-graph", "dwarf",
+            "-o", scratch / "perf.data"]
 
 
 def under_gperftools(command, scratch):
@@ -199,13 +201,16 @@ def fixed_costs(scratch):
     """What is too small to show in the time of a whole program."""
     ways = ways_to_run([BUILD / "bench" / "pauses"], scratch)
     rounds = [[run([*profiler, *command]).line("lost")["percent"] for profiler, command in ways] for _ in range(5)]
-    lapse, slow_lapse, perf, gperftools = (statistics.median(each[way] - each[0] for each in rounds) for way in range(1, 5))
+    lapse, slow_lapse, perf, gperftools = (statistics.median(each[way] - each[0] for each in rounds)
+                                           for way in range(1, 5))
     yield beside("pauses in a loop at 1 kHz, beside perf", lapse, perf, "%", "no more", lapse <= perf)
     yield beside("  at 250 Hz, beside gperftools", slow_lapse, gperftools, "%", "no more", slow_lapse <= gperftools)
     starts = ["sh", "-c", "/bin/true;" * STARTS]
-    plain, lapse, perf = timed_rounds([([], starts), ([*LAPSE, "record", "--"], starts), (perf_record(scratch), starts)])
+    plain, lapse, perf = timed_rounds([([], starts), ([*LAPSE, "record", "--"], starts),
+                                       (perf_record(scratch), starts)])
     costs = ([1e6 * (each.program - base.program) / STARTS for each, base in zip(way, plain)] for way in (lapse, perf))
-    yield Row("a fork and an exec, beside perf", *("{:.0f}±{:.0f} µs".format(*median_and_error(each)) for each in costs))
+    yield Row("a fork and an exec, beside perf",
+              *("{:.0f}±{:.0f} µs".format(*median_and_error(each)) for each in costs))
 
 
 def record():

@@ -258,7 +258,8 @@ class Handler(unittest.TestCase):
         checked_with_the_sampler = {"cpu_registers_from_signal", "pulse_own_cpu_ns", "pulse_tick_was_in_kernel",
                                     "system_now_ns"}
         safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "sched_yield", "syscall", "timer_delete",
-                "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard", "_GLOBAL_OFFSET_TABLE_"}
+                "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard",
+                "_GLOBAL_OFFSET_TABLE_"}
         self.assertIn("recorded_on_signal", defined)
         self.assertEqual(used - defined - checked_with_the_sampler - safe, set())
 
