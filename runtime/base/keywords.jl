@@ -47,12 +47,14 @@ function show(io::IO, named::KeywordValues)
     print(io, '(', entries, length(named) == 1 ? ",)" : ")")
 end
 
-# The values for the first N of the names, from `first` or else from `second`. The recursion keeps their types known.
+# The values for the first N of the names, from `first` or else from `second`. The recursion keeps their types
+# known.
 @inline values_named(first::Keywords, second::Keywords, ::Val, ::Val{0}) = ()
 
 @inline function values_named(first::Keywords, second::Keywords, names::Val{Names}, ::Val{N}) where {Names,N}
     position = Core.keyword_position(typeof(first), Names[N])
-    value = position === 0 ? second.values[Core.keyword_position(typeof(second), Names[N])] : first.values[position]
+    value = position === 0 ? second.values[Core.keyword_position(typeof(second), Names[N])] :
+            first.values[position]
     return (values_named(first, second, names, Val{N - 1}())..., value)
 end
 

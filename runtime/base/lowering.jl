@@ -7,7 +7,8 @@
 spread(iterable) = Tuple(iterable)
 
 function check_field_count(values::Tuple, count::Int)
-    length(values) == count || throw(ArgumentError("`new` with `...` needs one value for each of the $count fields"))
+    length(values) == count ||
+        throw_argument("`new` with `...` needs one value for each of the $count fields")
     return values
 end
 
@@ -31,7 +32,8 @@ end
 
 # `a, b, rest... = values`: one more field has the rest, in a container like the original.
 @inline unpack_with_rest(values::Tuple, ::Val{0}) = (values,)
-@inline unpack_with_rest(values::Tuple, ::Val{N}) where {N} = (values[1], unpack_with_rest(tail(values), Val{N - 1}())...)
+@inline unpack_with_rest(values::Tuple, ::Val{N}) where {N} =
+    (values[1], unpack_with_rest(tail(values), Val{N - 1}())...)
 unpack_with_rest(pair::Pair, count::Val) = unpack_with_rest(spread(pair), count)
 
 function unpack_with_rest(text::AbstractString, count::Val{N}) where {N}

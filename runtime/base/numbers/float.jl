@@ -36,8 +36,8 @@ isnan(x::Float64) = x != x
 isfinite(x::Float64) = abs(x) < Inf
 isinteger(x::Float64) = x - Core.trunc(x) == 0.0
 
-# A remainder is always a float, so `fma` finds it exactly from the whole quotient. The division can round that
-# up by one, which turns the sign.
+# A remainder is always a float, so `fma` finds it exactly from the whole quotient. The division can round
+# that up by one, which turns the sign.
 function rem(a::Float64, b::Float64)
     x, y = abs(a), abs(b)
     quotient = Core.trunc(x / y)

@@ -63,7 +63,8 @@ function showerror(io::IO, e::TypeError)
         return print(io, "TypeError: non-boolean (", typeof(e.got), ") used in boolean context")
     end
     got = e.got isa Type ? dispatch_type(e.got) : "a value of type $(typeof(e.got))"
-    print(io, "TypeError: in ", e.func, e.context == "" ? "" : ", in ", e.context, ", expected ", e.expected, ", got ", got)
+    print(io, "TypeError: in ", e.func, e.context == "" ? "" : ", in ", e.context)
+    print(io, ", expected ", e.expected, ", got ", got)
 end
 
 function call_text(f, arguments::Tuple, keywords)
