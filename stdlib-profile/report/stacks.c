@@ -82,9 +82,7 @@ index_span stacks_locations(report *self, uint32_t stack, bool with_c)
     const index_span whole = {found->locations, found->length};
     if (self->options->combine == LAPSE_COMBINE_NONE)
         return whole;
-    if (with_c)
-        return without_interpreter(self, whole);
-    return found->cut ? whole : without_launcher(self->profile, whole);
+    return with_c ? without_interpreter(self, whole) : without_launcher(self->profile, whole);
 }
 
 index_span stacks_frames(report *self, uint32_t stack, bool with_c)

@@ -23,7 +23,8 @@ rows(text) = split(text, "Total snapshots")[1]
 live = rows(printed(Profile.print, format = :flat))
 println(live == rows(printed(Profile.print, Profile.retrieve()..., format = :flat))) # expect: true
 println(live == rows(printed(Profile.print, plain, format = :flat))) # expect: true
-println(rows(printed(Profile.print, C = true)) == rows(printed(Profile.print, Profile.retrieve()..., C = true))) # expect: true
+with_c(data...) = rows(printed(Profile.print, data..., format = :flat, C = true))
+println(with_c() == with_c(Profile.retrieve()...)) # expect: true
 println(occursin("run_file", printed(Profile.print, focus = spin))) # expect: false
 println(occursin("Total snapshots: $(Profile.stats().samples).", printed(Profile.print))) # expect: true
 println(occursin("sampling.jl:5  middle", printed(Profile.print, focus = spin))) # expect: true
