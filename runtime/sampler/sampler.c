@@ -50,9 +50,8 @@ static void for_each_thread(void (*action)(sampled_thread *, const tick *), cons
         action(thread_list()[i], now);
 }
 
-static tick tick_now(void)
+static tick tick_at(uint64_t now_ns)
 {
-    uint64_t now_ns = system_now_ns();
     uint64_t count = schedule_ticks_until(&plan, plan_time_ns + (sampling ? now_ns - resumed_ns : 0));
     return (tick){.count = count,
                   .dozed = count < dozes_until ? count : dozes_until,
@@ -67,6 +66,11 @@ static tick tick_now(void)
                   .names_version = names_version(),
                   .collector = thread_collector(),
                   .store = &stores[LAPSE_STORE_TIME]};
+}
+
+static tick tick_now(void)
+{
+    return tick_at(system_now_ns());
 }
 
 bool sampler_tick(tick *now)
@@ -152,7 +156,9 @@ static void doze_if_possible(const tick *now)
 /* Returns the earliest time for the next. */
 static uint64_t visit(const tick *now, throttle *work, uint64_t *cpu_ns)
 {
-    for_each_thread(track_visit, now);
+    for (uint32_t i = 0; i < threads.count; i++)
+        if (!thread_list()[i]->is_leaving)
+            track_visit(thread_list()[i], now);
     announce(SAMPLER_VISIT, now);
     count_ticks(now);
     now->store->stats.ticks++;
@@ -355,12 +361,15 @@ lapse_status sampler_add_thread(sampled_thread *thread)
     return added ? LAPSE_OK : can_be_visited ? LAPSE_ERROR_MEMORY : LAPSE_ERROR_SYSTEM;
 }
 
+/* The wait for the lock is none of the program's doing, so the thread's time ends before it. */
 void sampler_remove_thread(sampled_thread *thread)
 {
+    thread->is_leaving = true;
+    const uint64_t left_ns = system_now_ns();
     lock_take(LOCK_SAMPLER);
     if (thread->position < threads.count && thread_list()[thread->position] == thread) {
         if (sampling) {
-            const tick now = tick_now();
+            const tick now = tick_at(later(left_ns, resumed_ns));
             signals_deliver_pending();
             track_wind_down(thread, &now);
             track_settle(thread, &ended_threads, &now);

@@ -22,6 +22,7 @@ _Thread_local uintptr_t thread_stack_limit;
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER, the_runtime_lock = PTHREAD_MUTEX_INITIALIZER;
 static Thread *threads;
 static _Atomic uint32_t thread_count;
+static lapse_function start_and_end;
 
 typedef struct {
     Thread *thread;
@@ -86,8 +87,12 @@ static void delist(Thread *thread)
     GC_free(thread);
 }
 
+/* Joining and leaving the collector wait for its lock. The frame gives that time a name in a profile. */
 static void run_collected(Launch *data)
 {
+    lapse_thread *sampled = data->thread->sampled;
+    lapse_frame frame;
+    lapse_frame_push(sampled, &frame, start_and_end, __LINE__);
     struct GC_stack_base base;
     if (GC_get_stack_base(&base) != GC_SUCCESS || GC_register_my_thread(&base) != GC_SUCCESS)
         error_fatal("the collector does not take a new thread");
@@ -95,10 +100,13 @@ static void run_collected(Launch *data)
     GC_free(data);
     thread_stack_limit = (uintptr_t)base.mem_base - STACK_BYTES + STACK_RESERVE;
     current_thread = launch.thread;
+    lapse_frame_pop(sampled, &frame);
     launch.body(launch.data);
+    lapse_frame_push(sampled, &frame, start_and_end, frame.line);
     current_thread = NULL;
     delist(launch.thread);
     GC_unregister_my_thread();
+    lapse_frame_pop(sampled, &frame);
 }
 
 /* Attaching and detaching take the sampler's lock. The collector must not stop a thread that holds it,
@@ -174,6 +182,7 @@ uint64_t thread_spawn(Value task, Value function)
 void thread_run_main(void (*body)(void *data), void *data)
 {
     Thread *thread = enlist(NULL, 0);
+    lapse_function_register("start or end of a task", __FILE__, true, &start_and_end);
     sigset_t all, mask;
     sigfillset(&all);
     if (GC_get_suspend_signal() > 0) {
