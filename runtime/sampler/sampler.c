@@ -30,7 +30,7 @@ static uint64_t resumed_ns;
 static uint64_t ticks_served, last_cost_ns;
 static uint64_t dozes_until; /* the ticks before this one need no visit */
 static bool is_crowded;
-static meter_pool ended_threads;
+static estate ended_threads;
 static bool has_sampler_thread, wants_visits;
 static void (*listener)(sampler_event, const tick *);
 
@@ -157,7 +157,7 @@ static void doze_if_possible(const tick *now)
 static uint64_t visit(const tick *now, throttle *work, uint64_t *cpu_ns)
 {
     for (uint32_t i = 0; i < threads.count; i++)
-        if (!thread_list()[i]->is_leaving)
+        if (!thread_list()[i]->left_ns)
             track_visit(thread_list()[i], now);
     announce(SAMPLER_VISIT, now);
     count_ticks(now);
@@ -338,7 +338,8 @@ void sampler_forget(void)
 {
     const tick now = tick_now();
     for_each_thread(track_clear, &now);
-    ended_threads = (meter_pool){0};
+    ended_threads.meters = (meter_pool){0};
+    ended_threads.latest.stack.length = 0;
     announce(SAMPLER_CLEAR, &now);
     ticks_served = now.count;
 }
@@ -364,12 +365,11 @@ lapse_status sampler_add_thread(sampled_thread *thread)
 /* The wait for the lock is none of the program's doing, so the thread's time ends before it. */
 void sampler_remove_thread(sampled_thread *thread)
 {
-    thread->is_leaving = true;
-    const uint64_t left_ns = system_now_ns();
+    thread->left_ns = system_now_ns();
     lock_take(LOCK_SAMPLER);
     if (thread->position < threads.count && thread_list()[thread->position] == thread) {
         if (sampling) {
-            const tick now = tick_at(later(left_ns, resumed_ns));
+            const tick now = tick_at(later(thread->left_ns, resumed_ns));
             signals_deliver_pending();
             track_wind_down(thread, &now);
             track_settle(thread, &ended_threads, &now);
@@ -389,6 +389,7 @@ lapse_status lapse_code_unregister(lapse_code code)
         const tick now = tick_now();
         for_each_thread(track_collect, &now);
     }
+    ended_threads.latest.stack.length = 0;
     const bool was_registered = code_withdraw(code);
     lock_drop(LOCK_SAMPLER);
     return was_registered ? LAPSE_OK : LAPSE_ERROR_STATE;

@@ -68,8 +68,8 @@ typedef struct sampled_thread {
      * state. CPUs fetch cache lines in pairs. */
     char apart[128];
 
-    uint32_t position;      /* in the sampler's list, under LOCK_SAMPLER */
-    atomic_bool is_leaving; /* it waits for that lock, to be taken off the list */
+    uint32_t position;        /* in the sampler's list, under LOCK_SAMPLER */
+    _Atomic uint64_t left_ns; /* when it began to wait for that lock, to be taken off the list; or zero */
 
     address_range stack; /* the one in use; the thread changes it only in hosted code */
 

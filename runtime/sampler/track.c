@@ -16,6 +16,8 @@ enum { GUESS_LIMIT_NS = 10000000 };
  */
 enum { STEADY_VISITS = 2 };
 enum { RESTLESS_CHANGES = 8 };
+/* A thread is short if it uses at most the first, and its stack stands for others for the second. */
+enum { SHORT_THREAD_TICKS = 4, ESTATE_TICKS = 100 };
 
 typedef enum { REQUEST_NONE, REQUEST_OPEN, REQUEST_ABANDONED } request_status;
 
@@ -149,7 +151,7 @@ static bool take_stack(sampled_thread *thread, mailbox *box, const tick *now)
 {
     track *self = thread->track;
     throttle_charge(&self->pauses, now->now_ns, mailbox_cost_ns(box) + DELIVERY_NS);
-    if (!mailbox_take(box))
+    if (!mailbox_take(box) || (thread->left_ns && box->filled_ns >= thread->left_ns))
         return false;
     keep(self, &box->walk, &box->context, now);
     pay(thread, now);
@@ -424,13 +426,34 @@ void track_wind_down(sampled_thread *thread, const tick *now)
     owe(self, &seen, now);
 }
 
-void track_settle(sampled_thread *thread, meter_pool *ended, const tick *now)
+static void swap_stacks(kept_stack *a, kept_stack *b)
+{
+    const kept_stack held = *a;
+    *a = *b;
+    *b = held;
+}
+
+void track_settle(sampled_thread *thread, estate *ended, const tick *now)
 {
     track *self = thread->track;
     if (now->mode != LAPSE_MODE_CPU || !self->selected)
         return;
-    const observation unseen = {.running = meter_settle(&self->observer.meter, ended, now->interval_ns)};
+    const observation unseen = {.running =
+                                    meter_settle(&self->observer.meter, &ended->meters, now->interval_ns)};
     owe(self, &unseen, now);
+    if (self->observer.meter.used_ns > SHORT_THREAD_TICKS * now->interval_ns)
+        return;
+    if (self->latest.stack.length && !self->latest_is_wait) {
+        pay(thread, now);
+        swap_stacks(&self->latest, &ended->latest);
+        ended->activity = self->context.activity;
+        ended->tick = now->count;
+    } else if (ended->latest.stack.length && now->count < ended->tick + ESTATE_TICKS) {
+        self->context = (capture_context){.task = thread->task, .activity = ended->activity};
+        swap_stacks(&self->latest, &ended->latest);
+        pay(thread, now);
+        swap_stacks(&self->latest, &ended->latest);
+    }
 }
 
 bool track_awaits_answer(const sampled_thread *thread)

@@ -3,11 +3,21 @@
 #ifndef LAPSE_SAMPLER_TRACK_H
 #define LAPSE_SAMPLER_TRACK_H
 
+#include "runtime/sampler/mailbox.h"
 #include "runtime/sampler/meter.h"
 #include "runtime/sampler/thread.h"
 #include "runtime/sampler/tick.h"
 
 #include <stdbool.h>
+
+/* What the threads that have ended leave behind. A sampler that wakes late misses short threads, whose time
+ * then goes to the stack of the latest one that it did see. */
+typedef struct {
+    meter_pool meters;
+    kept_stack latest;
+    uint32_t activity;
+    uint64_t tick; /* at which that one ended */
+} estate;
 
 struct track *track_new(void);
 void track_free(struct track *self);
@@ -32,7 +42,7 @@ void track_clear(sampled_thread *thread, const tick *now);
 void track_wind_down(sampled_thread *thread, const tick *now);
 bool track_awaits_answer(const sampled_thread *thread);
 /* Between them too, for a thread that is itself ending. */
-void track_settle(sampled_thread *thread, meter_pool *ended, const tick *now);
+void track_settle(sampled_thread *thread, estate *ended, const tick *now);
 void track_end(sampled_thread *thread, const tick *now);
 /* In the child of a fork, in place of those. */
 void track_reset_in_child(sampled_thread *thread);

@@ -92,7 +92,7 @@ static void run_collected(Launch *data)
 {
     lapse_thread *sampled = data->thread->sampled;
     lapse_frame frame;
-    lapse_frame_push(sampled, &frame, start_and_end, __LINE__);
+    lapse_frame_push(sampled, &frame, start_and_end, 0);
     struct GC_stack_base base;
     if (GC_get_stack_base(&base) != GC_SUCCESS || GC_register_my_thread(&base) != GC_SUCCESS)
         error_fatal("the collector does not take a new thread");
@@ -102,7 +102,7 @@ static void run_collected(Launch *data)
     current_thread = launch.thread;
     lapse_frame_pop(sampled, &frame);
     launch.body(launch.data);
-    lapse_frame_push(sampled, &frame, start_and_end, frame.line);
+    lapse_frame_push(sampled, &frame, start_and_end, 0);
     current_thread = NULL;
     delist(launch.thread);
     GC_unregister_my_thread();
@@ -182,7 +182,7 @@ uint64_t thread_spawn(Value task, Value function)
 void thread_run_main(void (*body)(void *data), void *data)
 {
     Thread *thread = enlist(NULL, 0);
-    lapse_function_register("start or end of a task", __FILE__, true, &start_and_end);
+    lapse_function_register("start or end of a task", "", true, &start_and_end);
     sigset_t all, mask;
     sigfillset(&all);
     if (GC_get_suspend_signal() > 0) {

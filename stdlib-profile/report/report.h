@@ -14,6 +14,7 @@ typedef struct {
     uint64_t address;
     bool from_c, library, whole_function, is_note;
     uint32_t whole; /* of a line: the label of its function */
+    uint32_t place; /* the first label with the same file and line, if it has those; otherwise its own */
     uint32_t rank;  /* in order of file, function and line */
 } row_label;
 

@@ -29,13 +29,28 @@ typedef struct {
     lock_holders holders;
 } summary;
 
-typedef enum { OF_FUNCTIONS, OF_LINES, OF_IDLE_LINES, OF_COMPILING_LINES, OF_CAUSES } ranked_thing;
+typedef enum {
+    OF_FUNCTIONS,
+    OF_LINES,
+    OF_LINES_BY_FUNCTION,
+    OF_IDLE_LINES,
+    OF_COMPILING_LINES,
+    OF_CAUSES
+} ranked_thing;
 
 static bool counts_toward(uint32_t cause, ranked_thing thing)
 {
     if (thing == OF_IDLE_LINES)
         return explain_is_idle(cause);
     return thing == OF_COMPILING_LINES ? cause == LAPSE_ACTIVITY_COMPILING : !explain_is_aside(cause);
+}
+
+/* A closure shares its line with the function around it. */
+static uint32_t row_of(const report *self, const charge *owed, ranked_thing thing)
+{
+    if (thing == OF_FUNCTIONS)
+        return owed->function;
+    return thing == OF_LINES_BY_FUNCTION ? owed->line : self->labels.items[owed->line].place;
 }
 
 static ranking rank(report *self, ranked_thing thing)
@@ -47,7 +62,7 @@ static ranking rank(report *self, ranked_thing thing)
         if (thing == OF_CAUSES)
             tally_pass(parts, trace->cause, trace);
         else if (counts_toward(trace->cause, thing) && owed->function != NO_STACK)
-            tally_pass(parts, thing == OF_FUNCTIONS ? owed->function : owed->line, trace);
+            tally_pass(parts, row_of(self, owed, thing), trace);
     }
     return ranking_heaviest(self, parts);
 }
@@ -126,10 +141,11 @@ static const char *chief_holder(const summary *screen, uint32_t waiter)
 static uint32_t hottest_line_of(const summary *screen, uint32_t function)
 {
     const row_label *labels = screen->owner->labels.items;
-    for (size_t i = 0; i < screen->lines.count; i++) {
-        const row_label *line = &labels[screen->lines.items[i].index];
+    const ranking lines = rank(screen->owner, OF_LINES_BY_FUNCTION);
+    for (size_t i = 0; i < lines.count; i++) {
+        const row_label *line = &labels[lines.items[i].index];
         if (line->function == labels[function].function && line->file == labels[function].file)
-            return screen->lines.items[i].index;
+            return lines.items[i].index;
     }
     return function;
 }

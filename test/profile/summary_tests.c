@@ -62,6 +62,16 @@ START_TEST(activities_suggest_their_usual_fault)
     assert_has(report_with("format=summary width=40"), "±33.7  100.0%  f ");
 }
 
+START_TEST(a_line_that_a_closure_shares_is_one_row)
+{
+    add_ticks("f@a.jl:1 closure@a.jl:1", 50);
+    add_ticks("f@a.jl:1", 30);
+    add_ticks("g@a.jl:2", 20);
+    const char *text = report_with("format=summary");
+    assert_has(text, "closure (a.jl:1) takes 50.0%");
+    assert_has(text, "80.0 ms  a.jl:1 ");
+}
+
 START_TEST(samples_without_a_stack_are_not_ranked)
 {
     add_ticks("", 9);
@@ -214,6 +224,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, a_margin_allows_for_stacks_that_came_at_the_kernels_tick);
     tcase_add_test(tests, a_foreign_call_is_named_past_the_runtime);
     tcase_add_test(tests, activities_suggest_their_usual_fault);
+    tcase_add_test(tests, a_line_that_a_closure_shares_is_one_row);
     tcase_add_test(tests, samples_without_a_stack_are_not_ranked);
     tcase_add_test(tests, a_holders_samples_with_one_stamp_both_count);
     tcase_add_test(tests, the_source_report_lists_whole_functions);

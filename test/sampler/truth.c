@@ -323,6 +323,30 @@ START_TEST(threads_shorter_than_the_interval_add_up)
 }
 END_TEST
 
+/* So many at once keep the sampler thread from a CPU, and one another from its lock. */
+START_TEST(a_crowd_of_short_threads_is_charged_to_its_work)
+{
+    enum { CROWD = 50 };
+    worker crowd[CROWD];
+    start(_i);
+    for (uint64_t round = 0; round < short_or_long(30, 300); round++) {
+        for (int i = 0; i < CROWD; i++) {
+            crowd[i] = (worker){spin_for_argument, .argument = 300 * MICROSECOND};
+            worker_start(&crowd[i]);
+        }
+        for (int i = 0; i < CROWD; i++)
+            worker_join(&crowd[i]);
+    }
+    stop();
+    lapse_snapshot *profile = take_profile();
+    uint64_t weight = profile->stats.weight - WEIGHT(profile, .thread = 1);
+    ck_assert_uint_lt(WEIGHT(profile, .function = "lapse_thread_detach"), weight / 20);
+    if (_i == LAPSE_MODE_CPU)
+        ck_assert_uint_gt(WEIGHT(profile, .function = "spin"), weight * 6 / 10);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 START_TEST(waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal)
 {
     enum { IDLE = 1000 };
@@ -541,6 +565,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, overload_costs_samples_and_not_time, 0, 2);
     tcase_add_test(all, threads_follow_their_cpu_clocks);
     tcase_add_test(all, threads_shorter_than_the_interval_add_up);
+    tcase_add_loop_test(all, a_crowd_of_short_threads_is_charged_to_its_work, LAPSE_MODE_CPU,
+                        LAPSE_MODE_WALL + 1);
     tcase_add_test(all, waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal);
     tcase_add_test(all, threads_without_a_cpu_are_told_from_those_with_one);
     tcase_add_loop_test(all, a_stop_for_the_collector_keeps_the_stack, 0, 2);
