@@ -21,11 +21,13 @@ class GoPprof(FilesCase):
         return {name: (float(own), float(total)) for own, total, name in rows if float(total)}
 
     def our_rows(self, path, *words):
-        self.lapse("report", path, "--C", "--combine=function", "--activities=false", *words, "-o", "rows.folded")
+        """The same, from the one kind of report that leaves out no frame."""
+        self.lapse("report", path, "--C", "--combine=false", "--activities=false", *words, "-o", "rows.folded")
         own, total = Counter(), Counter()
         for line in (self.scratch / "rows.folded").read_text().splitlines():
             stack, count = line.rsplit(" ", 1)
-            names = [name.replace("\\x3b", ";") for name in stack.split(";")]
+            names = [re.sub(r"^0x[0-9a-f]{16} | \([^()]*:\d+\)$", "", frame).replace("\\x3b", ";")
+                     for frame in stack.split(";")]
             own[names[-1]] += int(count)
             total.update(dict.fromkeys(names, int(count)))
         return {name: (own[name], total[name]) for name in +total if name not in ("[no stack]", "[stack cut short]")}
