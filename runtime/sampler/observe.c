@@ -139,6 +139,12 @@ bool observe_is_runnable(observer *self, const sampled_thread *thread, const tic
     return !is_stopped(thread, now) && state_off_cpu(self, thread, self->word) == LAPSE_STATE_RUNNABLE;
 }
 
+bool observe_ran_unseen(const observer *self, const sampled_thread *thread, uint64_t span_ns, const tick *now)
+{
+    return now->now_ns > self->looked_ns + span_ns &&
+           target_cpu_ns(thread->target) > self->meter.clock_ns + span_ns;
+}
+
 observation observe_at_end(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,
                            const tick *now)
 {

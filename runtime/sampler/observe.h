@@ -35,6 +35,9 @@ observation observe_at_end(observer *self, const sampled_thread *thread, uint64_
 observation observe_leased(observer *self, const lease_slot *slot, uint64_t ticks, const tick *then);
 /* Whether such a thread lacks nothing but a CPU. Only the sampler thread calls it. */
 bool observe_is_runnable(observer *self, const sampled_thread *thread, const tick *now);
+/* Whether the thread has used more than this much CPU time since its last look or stack. */
+bool observe_ran_unseen(const observer *self, const sampled_thread *thread, uint64_t span_ns,
+                        const tick *now);
 /* Wall-clock ticks judged by the state word alone. */
 observation observation_of_word(uint64_t word, uint64_t ticks);
 

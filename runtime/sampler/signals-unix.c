@@ -67,11 +67,12 @@ static void *timer_main(void *unused)
     return unused;
 }
 
-/* A real-time thread keeps its CPU from others of its own priority, which the sampler thread inherits. */
+/* A real-time thread keeps its CPU from others of its own priority, which is the most that the sampler
+ * thread inherits. */
 static void outrank_creator(pthread_t thread)
 {
     struct sched_param parameters;
-    int policy = sched_getscheduler(0);
+    int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
     if ((policy != SCHED_FIFO && policy != SCHED_RR) || sched_getparam(0, &parameters) != 0)
         return;
     parameters.sched_priority++;

@@ -26,7 +26,7 @@ extern const uint64_t timer_coarseness_ns;
 /* ---- Interruptions ---- */
 
 bool signals_enable(void);
-/* Also discards the interruptions that were sent and have not landed. */
+/* Also discards the interruptions that have not landed, unless the program has a handler of its own. */
 void signals_disable(void);
 /* Lets an interruption that was sent to the calling thread land now. Needs no lock, and keeps errno. */
 void signals_deliver_pending(void);

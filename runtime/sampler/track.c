@@ -11,6 +11,8 @@
 enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 5000000, DELIVERY_NS = 12000 };
 /* Time whose stack never came is charged to the latest one, up to this much. More than that has no stack. */
 enum { GUESS_LIMIT_NS = 10000000 };
+/* No signal is on its way to a running thread for this long. */
+enum { LOST_SIGNAL_NS = 4000000 };
 
 /* Ending a lease costs as much as it saves in a few ticks, so it is for a thread that stays in hosted code.
  */
@@ -27,6 +29,7 @@ typedef struct track {
     uint64_t ticks; /* accounted for */
     uint64_t held_word;
     request_status request;
+    uint64_t requested_ns;
 
     bool selected;
     const char *selection; /* with the next two, what `selected` was worked out from */
@@ -180,11 +183,13 @@ static uint64_t take_ticks(track *self, const tick *now)
     return self->ticks - first;
 }
 
+/* The last slot may come after the thread has been seen in the wait or call that ended its lease. */
 static void take_leased(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     self->lent = thread->lease.status != LEASE_NONE;
     for (lease_slot *slot; (slot = lease_full_slot(&thread->lease)); lease_return_slot(&thread->lease)) {
+        release_held(thread, now);
         tick then = *now;
         then.count = slot->count;
         then.now_ns = slot->box.filled_ns;
@@ -227,10 +232,22 @@ static uint64_t request_stack(sampled_thread *thread, const tick *now)
         now->store->stats.signals_sent++;
     }
     thread->sending = false;
+    thread->track->requested_ns = word_is_hosted(word) ? system_now_ns() : now->now_ns;
     thread->track->latest_is_wait = word_is_wait(word);
     if (!word_is_hosted(word))
         walk_from_anchor(thread, word, now);
     return word;
+}
+
+/* False if there is none, or if the thread has claimed it. */
+static bool take_request_back(sampled_thread *thread)
+{
+    uint64_t word = thread->word;
+    if (!(word & WORD_REQUESTED) || !thread_claim_request(thread, word))
+        return false;
+    thread->stack_box.status = MAILBOX_CLOSED;
+    thread->track->request = REQUEST_NONE;
+    return true;
 }
 
 /* New frames from inside a call that goes on stand for the time since the last ones. */
@@ -313,7 +330,8 @@ static bool follow_lease(sampled_thread *thread, const tick *now)
     if (now->mode == LAPSE_MODE_CPU)
         take_ticks(self, now);
     bool is_held_up = now->count > self->ticks + 1 && !observe_is_runnable(&self->observer, thread, now);
-    if (wants_lease(thread, now) && !is_held_up)
+    if (wants_lease(thread, now) && !is_held_up &&
+        !observe_ran_unseen(&self->observer, thread, 2 * now->interval_ns + LOST_SIGNAL_NS, now))
         return true;
     thread->lease.status = LEASE_NONE;
     take_leased(thread, now);
@@ -363,6 +381,10 @@ static void sample(sampled_thread *thread, uint64_t ticks, const tick *now)
     observation seen = observe_habits(thread, word, ticks, now);
     if (!seen.running && !seen.other)
         return;
+    /* A signal is lost if the program waits for it, or if it merges with that of a timer that is then reset.
+     */
+    if (seen.running && self->request != REQUEST_NONE && now->now_ns > self->requested_ns + LOST_SIGNAL_NS)
+        take_request_back(thread);
     if (!is_new && word != self->held_word && self->request == REQUEST_NONE) {
         is_new = true;
         offer_lease(thread, now);
@@ -409,16 +431,19 @@ void track_clear(sampled_thread *thread, const tick *now)
     track_begin(thread, now);
 }
 
+/* The signal of a deleted timer may still come, so a holder is asked to take its own alarms back. */
 void track_wind_down(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
     thread->lease.status = LEASE_NONE;
+    if (thread == thread_self && thread->lease.armed)
+        lease_give_up(&thread->lease);
     track_collect(thread, now);
     uint64_t word = word_without_request(thread->word), ticks = take_ticks(self, now);
     if (!is_selected(thread, now))
         return;
     observation seen = observe_at_end(&self->observer, thread, word, ticks, now);
-    if (!seen.running && !seen.other)
+    if (!seen.running && !seen.other && !thread->lease.armed)
         return;
     /* A thread that is ending the region itself has left the code that used the time. */
     if (word != self->held_word && self->request == REQUEST_NONE && thread != thread_self)
@@ -464,14 +489,8 @@ bool track_awaits_answer(const sampled_thread *thread)
 
 static void withdraw_request(sampled_thread *thread)
 {
-    track *self = thread->track;
-    uint64_t word = thread->word;
-    if (word & WORD_REQUESTED && thread_claim_request(thread, word)) {
-        thread->stack_box.status = MAILBOX_CLOSED;
-        self->request = REQUEST_NONE;
-    } else if (self->request == REQUEST_OPEN) {
-        self->request = REQUEST_ABANDONED;
-    }
+    if (!take_request_back(thread) && thread->track->request == REQUEST_OPEN)
+        thread->track->request = REQUEST_ABANDONED;
 }
 
 void track_end(sampled_thread *thread, const tick *now)

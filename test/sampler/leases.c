@@ -1,9 +1,12 @@
 /* Threads that take their own stacks. On one CPU no core is spare, so each that stays in hosted code does. */
+#include "runtime/sampler/lock.h"
+#include "runtime/sampler/thread.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
@@ -91,11 +94,95 @@ START_TEST(no_alarm_rings_in_a_foreign_call)
 }
 END_TEST
 
+/* The sampler thread may lose its CPU after it has emptied the slots, and next find the thread in a wait. */
+START_TEST(a_stack_that_is_collected_late_does_not_take_over_a_wait)
+{
+    sampled_thread *thread = thread_of(self);
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_WALL);
+    for (lock_take(LOCK_SAMPLER); thread->lease.status != LEASE_HELD; lock_take(LOCK_SAMPLER)) {
+        lock_drop(LOCK_SAMPLER);
+        spin(MILLISECOND);
+    }
+    frame.line = 2;
+    lapse_wait_begin(self, LAPSE_STATE_SLEEP, 0);
+    thread->lease.status = LEASE_OFFERED;
+    lock_drop(LOCK_SAMPLER);
+    doze(30 * MILLISECOND);
+
+    lock_take(LOCK_SAMPLER);
+    lease_slot *late = &thread->lease.slots[thread->lease.taken % LEASE_SLOTS];
+    cpu_registers registers;
+    cpu_registers_here(&registers);
+    frame.line = 1;
+    capture_into(&late->box, thread, &registers);
+    frame.line = 2;
+    thread->lease.status = LEASE_NONE;
+    lock_drop(LOCK_SAMPLER);
+    doze(100 * MILLISECOND);
+    lapse_wait_end(self);
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_eq(WEIGHT(profile, .line = 1, .states = IN_STATE(SLEEP)), 0);
+    ck_assert_uint_gt(WEIGHT(profile, .line = 2, .states = IN_STATE(SLEEP)), 0);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+static void swallow_signals(void)
+{
+    sigset_t ours;
+    sigemptyset(&ours);
+    sigaddset(&ours, SIGURG);
+    pthread_sigmask(SIG_BLOCK, &ours, NULL);
+    for (int i = 0; i < 4; i++) {
+        spin(MILLISECOND);
+        sigtimedwait(&ours, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
+}
+
+/* The first round loses a request's signal, and the second a lease's alarms. */
+START_TEST(sampling_goes_on_after_a_signal_is_lost)
+{
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_CPU);
+    if (_i)
+        spin_until_leased();
+    swallow_signals();
+    spin(100 * MILLISECOND);
+    frame.line = 2;
+    spin(200 * MILLISECOND);
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    require_within(WEIGHT(profile, .line = 2), 200 * MILLISECOND, 60 * MILLISECOND);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* With the flag a new thread does not inherit the policy. It takes a privilege that few users have. */
+START_TEST(a_real_time_thread_leaves_the_sampler_a_cpu)
+{
+    if (sched_setscheduler(0, SCHED_FIFO | (_i ? SCHED_RESET_ON_FORK : 0), &(struct sched_param){1}) != 0)
+        return;
+    start(LAPSE_MODE_CPU);
+    spin(50 * MILLISECOND);
+    ck_assert_uint_gt(time_stats().stacks_walked, 20);
+    stop();
+}
+END_TEST
+
 static atomic_bool finished;
+static sampled_thread *_Atomic spinner;
 
 static void spin_until_finished(worker *one)
 {
     (void)one;
+    spinner = thread_of(self);
     while (!finished)
         spin(MILLISECOND);
 }
@@ -154,7 +241,11 @@ START_TEST(no_alarm_outlasts_the_region_or_reaches_a_child)
             wait_for(3 * MILLISECOND, LAPSE_STATE_SLEEP);
             _exit(strays);
         }
+        const uint64_t stopping_ns = wall_ns();
         stop();
+        /* A stop waits only so long for a thread that has no CPU. */
+        require(!thread_of(self)->lease.armed);
+        require(!spinner || !spinner->lease.armed || wall_ns() - stopping_ns > 50 * MILLISECOND);
         uint64_t weight = time_stats().weight;
         spin(5 * MILLISECOND);
         int status;
@@ -214,6 +305,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(crowded, lines_keep_their_shares_as_leases_come_and_go, LAPSE_MODE_CPU,
                         LAPSE_MODE_WALL + 1);
     tcase_add_test(crowded, no_alarm_rings_in_a_foreign_call);
+    tcase_add_test(crowded, a_stack_that_is_collected_late_does_not_take_over_a_wait);
+    tcase_add_loop_test(crowded, sampling_goes_on_after_a_signal_is_lost, 0, 2);
+    tcase_add_loop_test(crowded, a_real_time_thread_leaves_the_sampler_a_cpu, 0, 2);
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_lease_is_seen_at_once);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
     tcase_add_checked_fixture(anywhere, attach_main, NULL);
