@@ -131,15 +131,22 @@ static bool names_a_newcomer(const mailbox *self)
     return false;
 }
 
-/* If a witness has been unloaded or replaced since the copy was made, the walk ends at the first library.
+/* Witnesses cost system calls, so they are heard only if the walk comes to a library. If one has been
+ * unloaded or replaced since the copy was made, the walk ends there.
  * False, and the walk is left empty, if it may have named the successor of one. */
 static bool take_up(mailbox *self)
 {
     stack_walk *walk = &self->walk;
-    walk->shuns_libraries = witnesses_have_changed(self->witnesses);
-    if (!rec_backtrace_ctx(walk, walk->shuns_libraries ? resolve_outside_libraries : resolve_rule))
+    walk->shuns_libraries = true;
+    if (rec_backtrace_ctx(walk, resolve_outside_libraries))
+        return true;
+    if (witnesses_have_changed(self->witnesses)) {
         walk_cut(walk, witnessed_owner(self, walk_address(walk)));
-    if (walk->shuns_libraries || !(witnesses_have_changed(self->witnesses) || names_a_newcomer(self)))
+        return true;
+    }
+    walk->shuns_libraries = false;
+    rec_backtrace_ctx(walk, resolve_rule);
+    if (!witnesses_have_changed(self->witnesses) && !names_a_newcomer(self))
         return true;
     *walk = (stack_walk){.entries = walk->entries, .end = LAPSE_END_NO_RULE};
     return false;
