@@ -19,7 +19,7 @@ typedef struct {
 typedef void CALLBACK listener(ULONG reason, const notification *data, void *context);
 typedef NTSTATUS NTAPI register_listener(ULONG flags, listener *callback, void *context, void **cookie);
 
-enum { PATH_UNITS = 1024, MODULE_LIMIT = 4096 };
+enum { PATH_UNITS = 1024, MODULE_LIMIT = 4096, LISTING_TRIES = 100 };
 
 /* The path is to be opened by the C library, which takes the process's own code page. */
 static void announce(const void *base, const wchar_t *wide_path, int length, bool permanent)
@@ -78,7 +78,10 @@ void images_add_permanent(void)
     void *cookie, *entry = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "LdrRegisterDllNotification");
     ((register_listener *)entry)(0, on_notification, NULL, &cookie);
     DWORD bytes = 0;
-    EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &bytes);
+    /* It may fail while another thread loads a library. */
+    for (int tries = 0; tries < LISTING_TRIES; tries++)
+        if (EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &bytes))
+            break;
     for (size_t i = 0; i < bytes / sizeof *modules && i < MODULE_LIMIT; i++)
         announce_if_loaded(modules[i]);
 }
