@@ -24,6 +24,8 @@ struct coroutine_set {
     _Atomic size_t count;
     pthread_mutex_t lock;
     bool is_taken;
+    atomic_bool
+        was_bypassed; /* another allocator took the place of ours, and may have freed members unseen */
 };
 
 static coroutine_set sets[COROUTINES_MOST_STATES];
@@ -91,6 +93,18 @@ static void remove_member(address_table *table, uintptr_t address)
     table->items[hole] = 0;
 }
 
+/* A state with a copy of the allocator may be moving members on another thread, so even the search is locked.
+ */
+static void forget(coroutine_set *self, const lua_State *coroutine)
+{
+    coroutines_lock(self);
+    if (coroutines_has(self, coroutine)) {
+        remove_member(self->table, (uintptr_t)coroutine);
+        self->count--;
+    }
+    coroutines_unlock(self);
+}
+
 void coroutines_lock(coroutine_set *self)
 {
     pthread_mutex_lock(&self->lock);
@@ -112,12 +126,8 @@ static lua_State *coroutine_in(void *block)
 __attribute__((noinline)) static void *allocate_coroutine(void *data, void *block, size_t old_size,
                                                           size_t size, coroutine_set *self)
 {
-    if (block && coroutines_has(self, coroutine_in(block))) {
-        coroutines_lock(self);
-        remove_member(self->table, (uintptr_t)coroutine_in(block));
-        self->count--;
-        coroutines_unlock(self);
-    }
+    if (block && old_size == stock.coroutine_bytes)
+        forget(self, coroutine_in(block));
     void *result = self->original(data, block, old_size, size);
     if (result && !block && old_size == LUA_TTHREAD && size == stock.coroutine_bytes)
         coroutines_add(self, coroutine_in(memset(result, 0, size)));
@@ -161,6 +171,7 @@ coroutine_set *coroutines_follow(lua_State *state)
         *self = (coroutine_set){.original = original, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (self) {
         self->is_taken = true;
+        self->was_bypassed = false;
         lua_setallocf(state, allocators[self - sets], data);
     }
     pthread_mutex_unlock(&sets_lock);
@@ -205,13 +216,16 @@ static size_t add_if_active(const coroutine_set *self, uintptr_t word, lua_State
     return count + 1;
 }
 
-/* An allocator that took the place of ours may have freed coroutines unseen. */
-size_t coroutines_list_active(const coroutine_set *self, lua_State *main, const lapse_origin *origin,
-                              lua_State *active[COROUTINES_MOST_NESTED])
+/* It reads other functions' frames. */
+__attribute__((no_sanitize("address"))) size_t
+coroutines_list_active(coroutine_set *self, lua_State *main, const lapse_origin *origin,
+                       lua_State *active[COROUTINES_MOST_NESTED])
 {
     size_t count = 0;
     active[count++] = main;
-    if (!self->count || !is_installed(self, main))
+    if (!is_installed(self, main))
+        self->was_bypassed = true;
+    if (!self->count || self->was_bypassed)
         return count;
     const address_table *table = self->table;
     for (size_t i = 0; origin->stack_low == origin->stack_high && i <= table->mask; i++)

@@ -29,7 +29,7 @@ bool coroutines_has(const coroutine_set *self, const lua_State *coroutine);
 /* Whether it runs, or waits for one that it resumed. */
 bool coroutines_is_active(lua_State *coroutine);
 /* Lists `main` and then the active coroutines, roughly from the outermost, and returns their number. */
-size_t coroutines_list_active(const coroutine_set *self, lua_State *main, const lapse_origin *origin,
+size_t coroutines_list_active(coroutine_set *self, lua_State *main, const lapse_origin *origin,
                               lua_State *active[COROUTINES_MOST_NESTED]);
 
 #endif

@@ -20,7 +20,7 @@ enum { READING_PARTS = 40, CHEAP_READING_NS = 10000 };
  * the holder arms the hooks for it. Since every hook waits for it, the frames that lua_sethook goes through
  * on the sampler's thread cannot be left and freed meanwhile. */
 struct lua_profiler {
-    lua_State *main;
+    lua_State *_Atomic main; /* null once it is closed */
     coroutine_set *coroutines;
     name_cache names;
     _Atomic pid_t sampling_process; /* zero while stopped */
@@ -41,7 +41,7 @@ static _Thread_local lua_profiler *sampled;
 
 /* ---- Requests ---- */
 
-static void arm(lua_profiler *self, const lapse_origin *origin)
+static bool arm(lua_profiler *self, const lapse_origin *origin)
 {
     bool is_armed = true;
     if (origin->is_waiting)
@@ -52,12 +52,7 @@ static void arm(lua_profiler *self, const lapse_origin *origin)
         is_armed = hooks_arm(self->active[i]);
     if (origin->is_waiting)
         coroutines_unlock(self->coroutines);
-    if (is_armed)
-        return;
-    self->unanswered = 0;
-    self->lapping = NULL;
-    if (!origin->is_waiting)
-        lapse_frames_supply(NULL, 0);
+    return is_armed;
 }
 
 static void request_safe_point(void *profiler)
@@ -70,7 +65,12 @@ static void request_safe_point(void *profiler)
         return;
     }
     self->was_passed_over = false;
-    arm(self, &origin);
+    if (!self->main || !arm(self, &origin)) {
+        self->unanswered = 0;
+        self->lapping = NULL;
+        if (!origin.is_waiting)
+            lapse_frames_supply(NULL, 0);
+    }
     self->is_held = false;
 }
 
@@ -124,7 +124,7 @@ static uint32_t line_at(lua_State *state, lua_Debug *record)
     return record->currentline > 0 ? (uint32_t)record->currentline : 0;
 }
 
-/* Each of these two returns whether the frames are ready. */
+/* Each of these three returns whether the frames are ready. */
 static bool read_frames(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
 {
     frames_read(&self->frames, &self->names, self->active, self->active_count, state, record->event);
@@ -149,6 +149,13 @@ static bool follow_lap(lua_profiler *self, lua_State *state, lua_Debug *record, 
     return true;
 }
 
+static bool answer(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
+{
+    review_active(self, state);
+    return self->lapping ? follow_lap(self, state, record, samples)
+                         : read_frames(self, state, record, samples);
+}
+
 static void supply(lua_profiler *self)
 {
     self->lapping = NULL;
@@ -169,8 +176,7 @@ bool sampling_reach(lua_State *state, lua_Debug *record)
     const int saved_errno = errno;
     hold(self);
     const unsigned samples = self->unanswered ? atomic_exchange(&self->unanswered, 0) : 0;
-    review_active(self, state);
-    if (self->lapping ? follow_lap(self, state, record, samples) : read_frames(self, state, record, samples))
+    if (self->main && answer(self, state, record, samples))
         supply(self);
     let_go(self, state);
     errno = saved_errno;
@@ -191,16 +197,18 @@ lua_profiler *sampling_new(lua_State *state)
     return self;
 }
 
-/* If another OS thread started it, that one's requests go on coming. They find it held for good. */
+/* If another OS thread started it, that one's requests go on coming, and its next start frees it. */
 void sampling_free(lua_profiler *self)
 {
     sampling_stop(self);
     hold(self);
-    self->unanswered = 0;
     if (self->coroutines)
         coroutines_unfollow(self->coroutines, self->main);
     names_free(&self->names);
-    if (!self->sampling_process)
+    self->main = self->lapping = NULL;
+    if (self->sampling_process)
+        self->is_held = false;
+    else
         free(self);
 }
 
@@ -236,10 +244,22 @@ static lapse_status start_region(lapse_mode mode, uint64_t interval_ns)
     return status == LAPSE_OK ? lapse_start(mode) : status;
 }
 
+/* A fork may have ended its sampling, or another thread may have closed it. */
+static void stop_if_abandoned(lua_profiler *earlier)
+{
+    if (!earlier->main) {
+        hold(earlier);
+        sampling_stop(earlier);
+        free(earlier);
+    } else if (earlier->sampling_process != getpid()) {
+        sampling_stop(earlier);
+    }
+}
+
 lapse_status sampling_start(lua_profiler *self, lapse_mode mode, uint64_t interval_ns)
 {
-    if (sampled && sampled->sampling_process != getpid())
-        sampling_stop(sampled); /* a fork has ended its sampling */
+    if (sampled)
+        stop_if_abandoned(sampled);
     lapse_status status =
         self->sampling_process ? LAPSE_ERROR_STATE : lapse_thread_adopt(NULL, request_safe_point, self);
     if (status != LAPSE_OK)

@@ -67,6 +67,47 @@ static int in_state(lua_State *state)
     return 0;
 }
 
+static void *close_state(void *state)
+{
+    lua_close(state);
+    return NULL;
+}
+
+static int closed_elsewhere(lua_State *state)
+{
+    pthread_t thread;
+    lua_State *other = luaL_newstate();
+    luaL_openlibs(other);
+    if (luaL_dostring(other, luaL_checkstring(state, 1)) != LUA_OK)
+        puts(lua_tostring(other, -1));
+    if (pthread_create(&thread, NULL, close_state, other) == 0)
+        pthread_join(thread, NULL);
+    return 0;
+}
+
+/* What is freed stays readable, and looks like a coroutine that runs. */
+static void *allocate_and_scribble(void *data, void *block, size_t old_size, size_t size)
+{
+    for (size_t i = 0; block && !size && i < old_size / sizeof(size_t); i++)
+        ((size_t *)block)[i] = 4096;
+    return size ? allocate(data, block, old_size, size) : NULL;
+}
+
+/* Calls its first function with another allocator, and its second with a dead coroutine on the C stack. */
+static int swap_allocator(lua_State *state)
+{
+    void *data = NULL;
+    lua_State *volatile garbage = lua_newthread(state);
+    const lua_Alloc usual = lua_getallocf(state, &data);
+    lua_settop(state, 2);
+    lua_insert(state, 1);
+    lua_setallocf(state, allocate_and_scribble, NULL);
+    lua_call(state, 0, 0);
+    lua_setallocf(state, usual, data);
+    lua_call(state, 0, 0);
+    return !garbage;
+}
+
 static int in_threads(lua_State *state)
 {
     pthread_t threads[MOST_THREADS];
@@ -110,10 +151,17 @@ static int change_directory(lua_State *state)
 
 int luaopen_host(lua_State *state)
 {
-    static const luaL_Reg functions[] = {
-        {"sleep", sleep_for},   {"schedule", schedule},      {"call_aside", call_aside},
-        {"in_state", in_state}, {"in_threads", in_threads},  {"in_child", in_child},
-        {"set_hook", set_hook}, {"chdir", change_directory}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"sleep", sleep_for},
+                                         {"schedule", schedule},
+                                         {"call_aside", call_aside},
+                                         {"in_state", in_state},
+                                         {"in_threads", in_threads},
+                                         {"in_child", in_child},
+                                         {"set_hook", set_hook},
+                                         {"chdir", change_directory},
+                                         {"closed_elsewhere", closed_elsewhere},
+                                         {"swap_allocator", swap_allocator},
+                                         {NULL, NULL}};
     luaL_newlib(state, functions);
     return 1;
 }

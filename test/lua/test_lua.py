@@ -230,6 +230,35 @@ class Lua(ScratchCase):
         self.assertTrue(stacks.through("first", "spin") and stacks.through("second", "spin"), stacks.counts)
         self.assert_most(Stacks(self.scratch / "child.folded"), ("host.in_child", "spin"))
 
+    def test_a_state_that_another_thread_closes_leaves_this_one_free(self):
+        stacks = self.stacks("""local lapse = require "lapse"
+            local function afterwards() spin(0.1) end
+            host.closed_elsewhere("require('lapse').start()")
+            debug.sethook(function() end, "c") spin(0.02) debug.sethook()
+            lapse.start() afterwards() lapse.save("out.folded")""", module="host")
+        self.assert_most(stacks, ("afterwards", "spin"))
+
+    def test_a_coroutine_that_another_allocator_freed_is_left_alone(self):
+        stacks = self.stacks("""local function afterwards() spin(0.1) end
+            host.swap_allocator(function() collectgarbage() spin(0.05) end, afterwards)""")
+        self.assert_most(stacks, ("host.swap_allocator", "afterwards", "spin"))
+
+    def test_the_most_eager_collector_frees_nothing_that_a_sample_uses(self):
+        for mode in ("'incremental', 1, 1000", "'generational', 1, 1"):
+            self.assert_prints(self.script(f"""local lapse = require "lapse"
+                local function body(depth)
+                  if depth > 0 then pcall(coroutine.wrap(body), depth - 1) else host.sleep(0.00001) end
+                  if math.random(2) == 1 then error({{}}) end
+                  coroutine.yield()
+                end
+                collectgarbage({mode})
+                for _, wall in ipairs{{false, true}} do
+                  lapse.start{{delay = 0.0001, wall = wall}}
+                  for _ = 1, 300 do coroutine.resume(coroutine.create(body), 8) collectgarbage("step") end
+                  lapse.stop()
+                end
+                print "done" """, "-l", "host", MALLOC_PERTURB_="1", GLIBC_TUNABLES="glibc.malloc.tcache_count=0"), "done\n")
+
     def test_misuse_raises_a_named_error(self):
         for code, message in (("stop()", "not running"), ("start() lapse.start()", "already running"),
                               ("start{delay = 0}", "delay must be"), ("start{rate = 1}", "delay and wall"),
