@@ -5,10 +5,13 @@
 #include "runtime/vm/services/stream.h"
 #include "runtime/vm/thread.h"
 #include "stdlib-profile/lapse_profile.h"
+#include "stdlib-profile/module/standby.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_ENTRIES = 200, FLUSH_SECONDS = 2, REPORT_SECONDS = 30 };
@@ -16,7 +19,12 @@ enum { MOST_ENTRIES = 200, FLUSH_SECONDS = 2, REPORT_SECONDS = 30 };
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
 static const int REQUESTS_TO_END[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
+/* How long a thread that was asked to end stands still for the last words. */
+static const struct timespec PATIENCE = {.tv_nsec = 200000000};
+
 static void (*last_words)(void);
+static Standby speaker;
+static atomic_bool has_last_words, faulted;
 
 /* The first thread to set it does the dying. */
 static atomic_int fatal_signal;
@@ -33,23 +41,36 @@ static _Noreturn void die(int unused)
     _exit(128 + fatal_signal);
 }
 
-static _Noreturn void finish_dying(void)
+static _Noreturn void wait_for_death(void)
 {
-    alarm(REPORT_SECONDS);
-    if (last_words)
-        last_words();
-    die(0);
+    for (;;)
+        pause();
 }
 
-static void begin_to_die(int number)
+/* After a fault its own thread does the dying, so that a core file shows that thread. */
+static void speak(void)
+{
+    last_words();
+    if (!faulted)
+        die(0);
+}
+
+static bool request_last_words(void)
+{
+    alarm(REPORT_SECONDS);
+    return has_last_words && standby_request(&speaker);
+}
+
+/* False if the process is dying already. */
+static bool begin_to_die(int number)
 {
     int none = 0;
     if (!atomic_compare_exchange_strong(&fatal_signal, &none, number))
-        for (;;)
-            pause();
+        return false;
     signal(SIGALRM, die);
     alarm(FLUSH_SECONDS);
     streams_flush_at_signal();
+    return true;
 }
 
 static void print_text(const char *text)
@@ -100,7 +121,9 @@ static void print_backtrace(const void *context)
 
 static void on_fault(int number, siginfo_t *details, void *context)
 {
-    begin_to_die(number);
+    if (!begin_to_die(number))
+        wait_for_death();
+    faulted = true;
     alarm(REPORT_SECONDS);
     dprintf(STDERR_FILENO, "\nFATAL: signal %d (%s)", number, strsignal(number));
     /* A positive code says that the kernel sent it, and so that there is an address. */
@@ -108,29 +131,50 @@ static void on_fault(int number, siginfo_t *details, void *context)
         dprintf(STDERR_FILENO, " at address 0x%jx", (uintmax_t)(uintptr_t)details->si_addr);
     dprintf(STDERR_FILENO, "\n");
     print_backtrace(context);
-    finish_dying();
+    if (request_last_words())
+        standby_await(&speaker);
+    die(0);
 }
 
+/* The signal may have landed in malloc, or under another lock that the last words need. So if they take long,
+ * the thread goes on until they are said. */
 static void on_request_to_end(int number, siginfo_t *details, void *context)
 {
-    (void)details, (void)context;
-    begin_to_die(number);
-    finish_dying();
+    (void)details;
+    int saved = errno;
+    if (begin_to_die(number)) {
+        if (!request_last_words())
+            die(0);
+        nanosleep(&PATIENCE, NULL);
+    }
+    /* Windows interrupts no thread, and ends the process when this returns from the closing of a console. */
+    if (!context)
+        wait_for_death();
+    errno = saved;
 }
 
 /* A signal that our parent had ignored, as nohup does, stays ignored. */
 static void install(int number, void (*handler)(int, siginfo_t *, void *))
 {
-    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK}, inherited;
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART},
+                     inherited;
     sigfillset(&action.sa_mask);
     sigdelset(&action.sa_mask, SIGALRM);
     if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
         sigaction(number, &action, NULL);
 }
 
-void crash_after_backtrace(void (*hook)(void))
+void crash_set_last_words(void (*hook)(void))
 {
     last_words = hook;
+    has_last_words = standby_start(&speaker, speak);
+}
+
+void crash_cancel_last_words(void)
+{
+    has_last_words = false;
+    if (fatal_signal)
+        wait_for_death();
 }
 
 void crash_install_handlers(void)

@@ -9,7 +9,10 @@ enum { MOST_INLINED_FRAMES = 256 };
  * thread. The process then dies of the same signal, so that its parent sees the true cause. */
 void crash_install_handlers(void);
 
-/* The handler calls `hook` last, for a fault and for a request to end such as SIGTERM alike. */
-void crash_after_backtrace(void (*hook)(void));
+/* `hook` runs last, on a thread of its own, for a fault and for a request to end such as SIGTERM alike. The
+ * program may still be running meanwhile. Call it once. */
+void crash_set_last_words(void (*hook)(void));
+/* For an orderly exit. It does not return if a signal came first. */
+void crash_cancel_last_words(void);
 
 #endif

@@ -5,7 +5,6 @@
 #include "cli/periods.h"
 #include "runtime/vm/heap_sampling.h"
 #include "stdlib-profile/module/binding.h"
-#include "stdlib-profile/module/standby.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,7 +13,6 @@
 
 /* Static, since the report may be made at exit or after a fatal signal. */
 static ProfileSession settings;
-static Standby reporter;
 static pid_t profiled_process;
 static atomic_flag taken = ATOMIC_FLAG_INIT;
 static lapse_profile *profile;
@@ -99,7 +97,7 @@ static void print_profile(void)
  * status. */
 static void print_at_exit(void)
 {
-    crash_after_backtrace(NULL);
+    crash_cancel_last_words();
     if (getpid() != profiled_process)
         return;
     fflush(stdout);
@@ -109,18 +107,10 @@ static void print_at_exit(void)
     _exit(EXIT_USAGE);
 }
 
-/* The crash handler's alarm bounds this wait. */
-static void print_after_signal(void)
-{
-    if (standby_request(&reporter))
-        standby_await(&reporter);
-}
-
 static void start_sampling(void)
 {
     profile_module_check(lapse_settings_set(&settings.sampling));
     profiled_process = getpid();
-    standby_start(&reporter, print_profile);
     profile_module_check(lapse_start(settings.mode));
     if (settings.mode == LAPSE_MODE_ALLOCATIONS)
         heap_sample_allocations(settings.sample_rate);
@@ -129,7 +119,7 @@ static void start_sampling(void)
                                                       !settings.without_source, settings.report}));
     profile_module_intercept_clear(profile_session_store(settings.mode), keep_cleared_samples);
     atexit(print_at_exit);
-    crash_after_backtrace(print_after_signal);
+    crash_set_last_words(print_profile);
 }
 
 static void include_file(void *program)

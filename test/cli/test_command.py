@@ -3,7 +3,7 @@
 import signal
 
 from harness.case import ScratchCase
-from harness.process import LAPSE, MODES, ROOT, finish, run, start_piped
+from harness.process import BUILD, LAPSE, MODES, ROOT, finish, run, start_piped
 
 SHOW_ARGUMENTS = "println(repr(PROGRAM_FILE), ' ', ARGS)"
 
@@ -107,6 +107,18 @@ class Endings(ScratchCase):
             child.send_signal(number)
             outcome = finish(child)
             self.assertEqual((outcome.status, outcome.output), (-number, "kept"))
+
+    def test_a_signal_under_a_lock_that_the_report_needs_still_gets_the_report(self):
+        program = self.program(f'ccall((:raise_under_lock, "{BUILD}/test/cli/faulty.so"), Cvoid, ()); sleep(600)')
+        outcome = run([LAPSE, "profile", program], seconds=20)
+        self.assert_fails(outcome, "Total snapshots", status=-signal.SIGTERM)
+
+    def test_a_signal_as_a_write_returns_does_not_repeat_the_output(self):
+        for _ in range(20):
+            child = start_piped([LAPSE, "-e", 'println("once"); while true end'])
+            self.assertEqual(child.stdout.raw.read(5), b"once\n")
+            child.terminate()
+            self.assertEqual(finish(child).output, "")
 
     def test_an_ignored_signal_stays_ignored(self):
         child = self.start_busy("env", "--ignore-signal=HUP")

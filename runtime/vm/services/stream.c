@@ -79,10 +79,13 @@ static int drain(Stream *stream)
     while (stream->sent < stream->used && !error) {
         Transfer transfer = {stream->descriptor, stream->buffer + stream->sent, stream->used - stream->sent,
                              0};
+        /* A fatal signal that lands as the write returns must not have these bytes written again. */
+        stream->sent = stream->used;
         thread_wait(LAPSE_STATE_IO, 0, call_write, &transfer);
+        stream->sent -= transfer.count - (transfer.result > 0 ? (size_t)transfer.result : 0);
         if (transfer.result >= 0)
-            stream->sent += (size_t)transfer.result;
-        else if (errno != EINTR)
+            continue;
+        if (errno != EINTR)
             error = errno;
         else if (current_thread->interrupted)
             return EINTR;
