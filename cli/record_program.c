@@ -49,14 +49,28 @@ static char *search_path(const char *name)
     return path;
 }
 
-static bool names_a_loader(int file, const Elf64_Ehdr *header)
+/* A static program may have a dynamic section too, but it neither needs a library nor is one, as the loader
+ * is. */
+static bool names_a_library(int file, const Elf64_Phdr *dynamic)
+{
+    Elf64_Dyn entry;
+    for (size_t at = 0; at < dynamic->p_filesz &&
+                        pread(file, &entry, sizeof entry, (off_t)(dynamic->p_offset + at)) == sizeof entry &&
+                        entry.d_tag != DT_NULL;
+         at += sizeof entry)
+        if (entry.d_tag == DT_NEEDED || entry.d_tag == DT_SONAME)
+            return true;
+    return false;
+}
+
+static bool is_dynamic(int file, const Elf64_Ehdr *header)
 {
     Elf64_Phdr segment;
     for (size_t i = 0; i < header->e_phnum; i++)
         if (pread(file, &segment, sizeof segment, (off_t)(header->e_phoff + i * sizeof segment)) ==
                 sizeof segment &&
-            segment.p_type == PT_INTERP)
-            return true;
+            segment.p_type == PT_DYNAMIC)
+            return names_a_library(file, &segment);
     return false;
 }
 
@@ -81,7 +95,7 @@ static const char *obstacle_in(int file)
         return NULL;
     if (header.e_ident[EI_CLASS] != ELFCLASS64)
         return "is a 32-bit program";
-    return names_a_loader(file, &header) ? NULL : "is statically linked";
+    return is_dynamic(file, &header) ? NULL : "is statically linked";
 }
 
 static void check_program(const char *path, int depth)

@@ -4,9 +4,14 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <threads.h>
 #include <unistd.h>
+
+/* What longjmp becomes in a fortified program. */
+_Noreturn void __longjmp_chk(struct __jmp_buf_tag place[1], int value);
 
 #define ORIGINAL_FUNCTIONS(X)                                                                                \
     X(pthread_create);                                                                                       \
@@ -19,6 +24,12 @@
     X(execveat);                                                                                             \
     X(dlclose);                                                                                              \
     X(sigaltstack);                                                                                          \
+    X(sigaction);                                                                                            \
+    X(signal);                                                                                               \
+    X(__sysv_signal);                                                                                        \
+    X(__longjmp_chk);                                                                                        \
+    X(siglongjmp);                                                                                           \
+    X(prctl);                                                                                                \
     X(syscall)
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* Starts the recording with each program, and tells the recorder what becomes of the process. */
+#include "integrations/preload/actions.h"
 #include "integrations/preload/channel.h"
 #include "integrations/preload/original.h"
 #include "integrations/preload/threads.h"
@@ -18,8 +19,12 @@ __attribute__((constructor)) static void start_recording(void)
     int saved_errno = errno;
     has_started = true;
     original();
-    if (lapse_recorded_join(getenv(CHANNEL_VARIABLE)) == LAPSE_OK)
-        threads_follow();
+    const char *address = getenv(CHANNEL_VARIABLE);
+    if (address && *address) {
+        actions_catch_overflow();
+        if (lapse_recorded_join(address) == LAPSE_OK)
+            threads_follow();
+    }
     errno = saved_errno;
 }
 

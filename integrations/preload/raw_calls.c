@@ -1,6 +1,7 @@
 /* The C library's own calls leave the sampler's signal alone, but some programs go round them to block or
  * reset every signal. */
 #include "integrations/preload/original.h"
+#include "integrations/preload/sandbox.h"
 #include "runtime/sampler/lapse.h"
 
 #include <stdarg.h>
@@ -34,6 +35,7 @@ static long replace_syscall(long number, ...)
     for (int i = 0; i < ARGUMENT_COUNT; i++)
         given[i] = va_arg(arguments, long);
     va_end(arguments);
+    sandbox_note_call(number, given);
     if (number == SYS_rt_sigaction && (int)given[0] == LAPSE_RECORDED_SIGNAL &&
         drops_handler((const sighandler_t *)given[1]))
         given[1] = 0;

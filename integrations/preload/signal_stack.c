@@ -1,5 +1,10 @@
+/* Fortified headers give all the jumps one name. */
+#undef _FORTIFY_SOURCE
+
 #include "integrations/preload/signal_stack.h"
+#include "integrations/preload/actions.h"
 #include "integrations/preload/original.h"
+#include "runtime/sampler/lapse.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,8 +15,10 @@
 enum { STACK_BYTES = 256 * 1024, GUARD_BYTES = 64 * 1024 };
 /* What the sampling handler needs beside the kernel's frame. */
 enum { HANDLER_BYTES = 2048 };
+/* A smaller stack may have room for the program's handler, and not for the sampler's on top of it. */
+enum { AMPLE_BYTES = 64 * 1024 };
 
-static THREAD_LOCAL stack_t ours, programs;
+static THREAD_LOCAL stack_t ours, programs, in_use;
 
 static bool is_ours(const stack_t *stack)
 {
@@ -22,11 +29,16 @@ static bool is_ours(const stack_t *stack)
 static void take_over_if_needed(void)
 {
     stack_t current;
-    if (!ours.ss_sp || original()->sigaltstack(NULL, &current) != 0 || is_ours(&current) ||
-        current.ss_size >= (size_t)sysconf(_SC_MINSIGSTKSZ) + HANDLER_BYTES)
+    if (!ours.ss_sp || original()->sigaltstack(NULL, &current) != 0)
         return;
-    programs = current;
-    original()->sigaltstack(&ours, NULL);
+    if (current.ss_size < (size_t)sysconf(_SC_MINSIGSTKSZ) + HANDLER_BYTES) {
+        programs = current;
+        original()->sigaltstack(&ours, NULL);
+        current = ours;
+    }
+    in_use = current;
+    if (current.ss_size < AMPLE_BYTES)
+        actions_spare_alternate_stacks();
 }
 
 void signal_stack_open(void)
@@ -58,9 +70,9 @@ static int replace_sigaltstack(const stack_t *stack, stack_t *old)
     original()->syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
     int result = original()->sigaltstack(stack, old);
     if (result == 0 && old && is_ours(old)) {
-        const int in_use = programs.ss_size ? old->ss_flags & SS_ONSTACK : 0;
+        const int is_on_it = programs.ss_size ? old->ss_flags & SS_ONSTACK : 0;
         *old = programs;
-        old->ss_flags |= in_use;
+        old->ss_flags |= is_on_it;
     }
     if (result == 0 && stack)
         take_over_if_needed();
@@ -68,3 +80,26 @@ static int replace_sigaltstack(const stack_t *stack, stack_t *old)
     return result;
 }
 REPLACE(sigaltstack);
+
+/* ---- Jumps out of a handler, which may leave its mask in force ---- */
+
+static void note_jump(void)
+{
+    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)in_use.ss_sp < in_use.ss_size)
+        lapse_recorded_note(LAPSE_RECORDED_JUMPING);
+}
+
+/* The first three are one function in the C library. */
+#define REPLACE_JUMP(name, jump)                                                                             \
+    static _Noreturn void replace_##name(struct __jmp_buf_tag place[1], int value)                           \
+    {                                                                                                        \
+        note_jump();                                                                                         \
+        original()->jump(place, value);                                                                      \
+        __builtin_unreachable();                                                                             \
+    }                                                                                                        \
+    REPLACE(name)
+
+REPLACE_JUMP(longjmp, siglongjmp);
+REPLACE_JUMP(_longjmp, siglongjmp);
+REPLACE_JUMP(siglongjmp, siglongjmp);
+REPLACE_JUMP(__longjmp_chk, __longjmp_chk);

@@ -1,5 +1,6 @@
 #include "integrations/preload/threads.h"
 #include "integrations/preload/original.h"
+#include "integrations/preload/sandbox.h"
 #include "integrations/preload/signal_stack.h"
 #include "runtime/sampler/lapse.h"
 
@@ -21,7 +22,7 @@ static void end_thread(void *rounds)
 {
     if ((uintptr_t)rounds < TSS_DTOR_ITERATIONS - 1) {
         pthread_setspecific(end_key, (void *)((uintptr_t)rounds + 1));
-    } else {
+    } else if (!sandbox_is_closed()) {
         lapse_recorded_note(LAPSE_RECORDED_THREAD_ENDING);
         signal_stack_close();
     }
@@ -43,7 +44,7 @@ void threads_follow(void)
 /* Null leaves the thread to be started as it was asked for. */
 static thread_start *announce(thread_start start)
 {
-    thread_start *copy = is_following ? malloc(sizeof *copy) : NULL;
+    thread_start *copy = is_following && !sandbox_is_closed() ? malloc(sizeof *copy) : NULL;
     if (copy)
         *copy = start;
     return copy;

@@ -37,6 +37,13 @@ static void charge_label(account *self, const char *name, lapse_state state, int
     charge(self, &(lapse_stack){&entry, 1, LAPSE_END_ROOT}, state, units);
 }
 
+/* For time in which stacks were due, but none came. */
+static void charge_loss(account *self, int64_t units)
+{
+    self->books->stats.losses[LAPSE_LOSS_NO_STACK] += (uint64_t)units;
+    charge_label(self, "(not sampled)", LAPSE_STATE_RUNNING, units);
+}
+
 static void charge_latest(account *self, const kept_stack *latest, lapse_state state, int64_t units)
 {
     if (latest->stack.length)
@@ -70,6 +77,7 @@ void account_open(account *self, books *shared, space *home, const relay_record 
                       .paid_blocked_ns = -phase_ns};
     memset(self->facts.name, 0, sizeof self->facts.name);
     rename_thread(self, first->thread.name);
+    self->facts.lost_cpu_ns = 0;
     shared->cpu_ns -= counted_cpu_ns;
     if (self->facts.ran_loader)
         charge_label(self, "(starting a program)", LAPSE_STATE_RUNNING,
@@ -87,18 +95,24 @@ static void take_stack(account *self, const relay_record *record)
     if (size < sizeof *body || body->copied.high < body->copied.low ||
         body->copied.high - body->copied.low > size - sizeof *body)
         return;
-    const bool is_beside_perf = !body->pulses && record->thread.clock == LAPSE_CLOCK_PERF;
+    const bool is_beside_perf = !body->is_from_perf && record->thread.clock == LAPSE_CLOCK_PERF;
     kept_stack *kept = is_beside_perf ? &self->latest_in_kernel : &self->latest;
+    self->was_large = body->is_large;
+    kept = self->was_large ? &self->latest_large : kept;
     const copied_stack copy = {body->registers, self->facts.stack, body->copied, body->bytes};
-    space_walk(self->space, &copy, shared->round, kept);
-    int64_t units = dues_weigh(&self->dues, record->cpu_ns,
-                               body->pulses * pulse_perf_period_ns(shared->interval_ns), shared->interval_ns);
-    shared->stats.stacks_walked += units > 0;
+    const bool is_repeat = body->is_large && body->copied.low == body->copied.high;
+    if (!is_repeat)
+        space_walk(self->space, &copy, shared->round, kept);
+    const uint64_t pulsed_ns = body->is_from_perf ? pulse_perf_period_ns(shared->interval_ns) : 0;
+    int64_t units = dues_weigh(&self->dues, record->cpu_ns, pulsed_ns, shared->interval_ns);
+    shared->stats.stacks_walked += units > 0 && !is_repeat;
     charge(self, &kept->stack, LAPSE_STATE_RUNNING, units);
 }
 
 static const kept_stack *any_latest(const account *self)
 {
+    if (self->was_large)
+        return &self->latest_large;
     return self->latest.stack.length ? &self->latest : &self->latest_in_kernel;
 }
 
@@ -130,6 +144,10 @@ void account_take(account *self, const relay_record *record)
     self->cpu_ns = record->cpu_ns > self->cpu_ns ? record->cpu_ns : self->cpu_ns;
     self->books->stats.clocks |= record->thread.clock & (LAPSE_CLOCK_PERF | LAPSE_CLOCK_TIMER);
     rename_thread(self, record->thread.name);
+    if (record->thread.lost_cpu_ns > self->facts.lost_cpu_ns) {
+        self->facts.lost_cpu_ns = record->thread.lost_cpu_ns;
+        charge_loss(self, dues_weigh(&self->dues, self->facts.lost_cpu_ns, 0, self->books->interval_ns));
+    }
     if (record->kind == RELAY_STACK)
         take_stack(self, record);
 }
@@ -196,8 +214,11 @@ void account_close(account *self, uint64_t end_ns)
     const int64_t units = dues_weigh(&self->dues, self->cpu_ns, 0, self->books->interval_ns);
     /* More than the rest of one period is time that perf did not see. */
     const bool was_in_kernel = units > 1 && self->latest_in_kernel.stack.length;
-    charge_latest(self, was_in_kernel ? &self->latest_in_kernel : any_latest(self), LAPSE_STATE_RUNNING,
-                  units);
+    if ((units - 1) * (int64_t)self->books->interval_ns > DUES_LONGEST_UNSEEN_NS)
+        charge_loss(self, units);
+    else
+        charge_latest(self, was_in_kernel ? &self->latest_in_kernel : any_latest(self), LAPSE_STATE_RUNNING,
+                      units);
     self->books->cpu_ns += self->cpu_ns;
     self->time_ns = end_ns > self->time_ns ? end_ns : self->time_ns;
     if (self->books->mode == LAPSE_MODE_WALL)
@@ -207,6 +228,7 @@ void account_close(account *self, uint64_t end_ns)
     watch_close(&self->watch);
     kept_stack_free(&self->latest);
     kept_stack_free(&self->latest_in_kernel);
+    kept_stack_free(&self->latest_large);
     kept_stack_free(&self->blocked);
 }
 
@@ -229,6 +251,7 @@ void books_post(books *self)
     into->stacks_walked += self->stats.stacks_walked;
     into->hosted_ns += self->stats.hosted_ns;
     into->sampler_cpu_ns += self->stats.sampler_cpu_ns;
+    into->losses[LAPSE_LOSS_NO_STACK] += self->stats.losses[LAPSE_LOSS_NO_STACK];
     into->clocks |= self->stats.clocks;
     lock_drop(LOCK_SAMPLER);
     self->stats = (lapse_stats){0};

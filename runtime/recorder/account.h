@@ -23,7 +23,8 @@ typedef struct {
     bool has_news, is_renamed;
 
     dues dues;
-    kept_stack latest, latest_in_kernel;
+    kept_stack latest, latest_in_kernel, latest_large;
+    bool was_large; /* the last of the stacks */
 
     watch watch;
     watch_times times; /* at the last look */

@@ -74,7 +74,7 @@ static void read_lane(inbox *self, size_t lane)
     size_t *read_until = &self->lanes[lane].read_until;
     for (uint64_t state = *shared_state; state;) {
         const size_t end = (uint32_t)state;
-        if (end > *read_until && end <= RELAY_LANE_BYTES)
+        if (end > *read_until && end <= relay_lane_bytes(lane))
             take_bytes(self, relay_lane(self->shared, lane) + *read_until, end - *read_until);
         *read_until = end;
         if (state != end && !writer_has_died(self, lane, state))

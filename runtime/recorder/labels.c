@@ -1,6 +1,6 @@
 #include "runtime/recorder/labels.h"
-#include "runtime/sampler/system.h"
-#include "runtime/sampler/table.h"
+#include "runtime/sampler/code.h"
+#include "runtime/sampler/lock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,7 +15,7 @@
 
 typedef struct {
     uint64_t function;
-    lapse_code code;
+    lapse_entry entry;
 } label;
 
 typedef struct {
@@ -23,6 +23,26 @@ typedef struct {
     lapse_entry entry; /* made at the first sample */
     char name[];
 } mapped_name;
+
+/* An address that was sampled before there was a map. */
+typedef struct {
+    uint64_t address;
+    lapse_entry entry;
+} unnamed_place;
+
+/* Each takes about 300 bytes for good. */
+enum { MOST_UNNAMED_PLACES = 200000 };
+
+static const char UNNAMED[] = "(generated code)";
+
+static lapse_entry new_label(lapse_function function)
+{
+    static uintptr_t next_address = FIRST_LABEL_ADDRESS;
+    lapse_entry entry = {next_address++, 0, LAPSE_ENTRY_PC};
+    lapse_code_register_function(function, (const void *)entry.value, 1, &(lapse_code_row){0}, 1,
+                                 &entry.owner);
+    return entry;
+}
 
 lapse_entry label_entry(const char *name)
 {
@@ -34,11 +54,9 @@ lapse_entry label_entry(const char *name)
     if (position == TABLE_NONE)
         return (lapse_entry){.kind = LAPSE_ENTRY_GAP};
     label *found = (label *)labels.items + position;
-    const uintptr_t address = FIRST_LABEL_ADDRESS + function;
-    if (!found->code)
-        lapse_code_register_function(function, (const void *)address, 1, &(lapse_code_row){0}, 1,
-                                     &found->code);
-    return (lapse_entry){address, found->code, LAPSE_ENTRY_PC};
+    if (!found->entry.owner)
+        found->entry = new_label(function);
+    return found->entry;
 }
 
 /* Anyone can write to /tmp, and an earlier process may have had the id. */
@@ -94,25 +112,78 @@ static void read_on(perf_map *self)
     free(line);
 }
 
-lapse_entry perf_map_entry(perf_map *self, pid_t process, uintptr_t address, uint64_t round, time_t since)
+static void read_news(perf_map *self)
 {
-    if (process && self->read_round != round) {
-        self->read_round = round;
-        self->file = self->file ? self->file : open_map(process, since);
-        if (self->file)
-            read_on(self);
-    }
-    mapped_name **found = tfind(&(address_range){address, address + 1}, &self->tree, range_compare);
-    if (!found)
-        return label_entry("(generated code)");
-    if (!(*found)->entry.owner)
-        (*found)->entry = label_entry((*found)->name);
-    return (*found)->entry;
+    self->file = self->file ? self->file : open_map(self->process, self->since);
+    if (self->file)
+        read_on(self);
 }
 
-void perf_map_free(perf_map *self)
+static mapped_name *find_name(const perf_map *self, uintptr_t address)
 {
+    mapped_name **found = tfind(&(address_range){address, address + 1}, &self->tree, range_compare);
+    return found ? *found : NULL;
+}
+
+perf_map perf_map_new(pid_t process, time_t since)
+{
+    return (perf_map){
+        .process = process, .since = since, .unnamed = TABLE_OF(unnamed_place, sizeof(uint64_t))};
+}
+
+/* It gets a label to itself, which can be renamed if a map comes. */
+static lapse_entry unnamed_entry(perf_map *self, uintptr_t address)
+{
+    static size_t count;
+    lapse_function function = 0;
+    const uint32_t position = self->process && count < MOST_UNNAMED_PLACES
+                                  ? table_intern(&self->unnamed, &(unnamed_place){.address = address})
+                                  : TABLE_NONE;
+    if (position == TABLE_NONE)
+        return label_entry(UNNAMED);
+    unnamed_place *place = (unnamed_place *)self->unnamed.items + position;
+    if (!place->entry.owner && lapse_function_register(UNNAMED, "", false, &function) == LAPSE_OK) {
+        place->entry = new_label(function);
+        count++;
+    }
+    return place->entry;
+}
+
+lapse_entry perf_map_entry(perf_map *self, uintptr_t address, uint64_t round)
+{
+    if (self->process && self->read_round != round) {
+        self->read_round = round;
+        read_news(self);
+    }
+    mapped_name *found = find_name(self, address);
+    if (!found)
+        return unnamed_entry(self, address);
+    if (!found->entry.owner)
+        found->entry = label_entry(found->name);
+    return found->entry;
+}
+
+static void name_late(perf_map *self)
+{
+    const unnamed_place *places = self->unnamed.items;
+    read_news(self);
+    for (uint32_t i = 0; i < self->unnamed.count; i++) {
+        const mapped_name *found = places[i].entry.owner ? find_name(self, places[i].address) : NULL;
+        lapse_function function = 0;
+        if (!found || lapse_function_register(found->name, "", false, &function) != LAPSE_OK)
+            continue;
+        lock_take(LOCK_CODE);
+        code_record_of(places[i].entry.owner)->description.function = function;
+        lock_drop(LOCK_CODE);
+    }
+}
+
+void perf_map_close(perf_map *self)
+{
+    if (self->unnamed.count)
+        name_late(self);
     if (self->file)
         fclose(self->file);
     tdestroy(self->tree, free);
+    table_clear(&self->unnamed);
 }

@@ -4,22 +4,28 @@
 #define LAPSE_RECORDER_LABELS_H
 
 #include "runtime/sampler/lapse.h"
+#include "runtime/sampler/table.h"
 
 #include <stdio.h>
 #include <sys/types.h>
 
 lapse_entry label_entry(const char *name);
 
-/* The names that a JIT writes to /tmp/perf-PID.map. A zeroed one is ready. */
+/* The names that a JIT writes to /tmp/perf-PID.map, as it goes or as it ends. */
 typedef struct {
+    pid_t process;
+    time_t since;
     FILE *file;
     void *tree;
     uint64_t read_round;
+    table unnamed;
 } perf_map;
 
-/* The file is read on once in each `round`, and only if it was written after `since`. `process` may be zero.
- */
-lapse_entry perf_map_entry(perf_map *self, pid_t process, uintptr_t address, uint64_t round, time_t since);
-void perf_map_free(perf_map *self);
+/* The file counts only if it was written after `since`. `process` may be zero. */
+perf_map perf_map_new(pid_t process, time_t since);
+/* The file is read on once in each `round`. */
+lapse_entry perf_map_entry(perf_map *self, uintptr_t address, uint64_t round);
+/* Entries that had no name get the one that the file now has for them. */
+void perf_map_close(perf_map *self);
 
 #endif

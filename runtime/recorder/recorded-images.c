@@ -4,9 +4,9 @@
 #include "runtime/sampler/pulse-clocks.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <link.h>
-#include <sched.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -41,19 +41,9 @@ static uintptr_t first_address(const struct link_map *entry, const struct dl_fin
     return entry->l_addr + segment->p_vaddr;
 }
 
-/* It is kept for children, which may have another root. */
-static const char *program_path(void)
-{
-    static char path[PATH_MAX];
-    if (!*path)
-        syscall(SYS_readlinkat, -1, "/proc/self/exe", path, sizeof path - 1);
-    return path;
-}
-
 /* Returns the size, with the zero. The loader keeps a relative name as it was given. */
-static size_t write_path(const struct link_map *entry, char path[PATH_MAX])
+static size_t write_path(const char *name, char path[PATH_MAX])
 {
-    const char *name = *entry->l_name ? entry->l_name : program_path();
     long length = 0;
     if (*name != '/' && (length = syscall(SYS_getcwd, path, PATH_MAX - 1)) > 0)
         path[length - 1] = '/';
@@ -63,6 +53,28 @@ static size_t write_path(const struct link_map *entry, char path[PATH_MAX])
     return (size_t)length + 1;
 }
 
+/* It is kept for children, which may have another root. No loader was started for the program if the loader
+ * was run as a command, and that then puts the program's name in place of its own. */
+static const char *program_path(void)
+{
+    static char path[PATH_MAX];
+    if (!*path && !getauxval(AT_BASE))
+        write_path((const char *)getauxval(AT_EXECFN), path);
+    else if (!*path)
+        syscall(SYS_readlinkat, -1, "/proc/self/exe", path, sizeof path - 1);
+    return path;
+}
+
+/* The C library unloads its own modules, such as iconv's, without a call to dlclose. */
+static uint64_t hash_header(uintptr_t header, uint64_t room[RELAY_HEADER_WORDS])
+{
+    const long size = RELAY_HEADER_WORDS * sizeof *room,
+               copied = listing ? recorded_read(room, header, size) : 0;
+    if (!listing || (copied < 0 && errno != EFAULT))
+        return relay_hash_header((const uint64_t *)header);
+    return copied == size ? relay_hash_header(room) : 0;
+}
+
 static bool send_image(const struct link_map *entry, const struct dl_find_object *found, uint64_t cpu_ns)
 {
     draft news;
@@ -70,12 +82,14 @@ static bool send_image(const struct link_map *entry, const struct dl_find_object
     if (!image)
         return false;
     const uintptr_t low = first_address(entry, found);
+    const uint64_t header_hash = hash_header(low, (uint64_t *)(image + 1));
     *image = (relay_image){.extent = {low, (uintptr_t)found->dlfo_map_end},
                            .bias = entry->l_addr,
-                           .header_hash = relay_hash_header((const uint64_t *)low),
+                           .header_hash = header_hash,
                            .listing = listing,
                            .is_last = !entry->l_next};
-    draft_send(&news, sizeof *image + write_path(entry, image->path));
+    draft_send(&news,
+               sizeof *image + write_path(*entry->l_name ? entry->l_name : program_path(), image->path));
     return true;
 }
 
@@ -122,11 +136,12 @@ void recorded_list_images(bool holds_loader_lock)
     is_listing = false;
 }
 
+/* Yielding would never let a thread of a lower real-time priority finish. */
 void recorded_images_freeze(void)
 {
     freezes++;
     while (is_listing)
-        sched_yield();
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1}, NULL);
 }
 
 void recorded_images_thaw(void)

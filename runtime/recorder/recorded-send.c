@@ -4,6 +4,8 @@
 
 SYSTEM_THREAD_LOCAL recorded_thread recorded_self;
 relay *recorded_relay;
+pid_t recorded_recorder;
+atomic_bool recorded_is_confined;
 
 static bool claim_lane(draft *self, size_t lane, size_t size)
 {
@@ -12,7 +14,8 @@ static bool claim_lane(draft *self, size_t lane, size_t size)
     self->lane = &recorded_relay->lanes[lane].state;
     uint64_t end = *self->lane;
     self->claim = writer << RELAY_WRITER_SHIFT | end;
-    if (end + size > RELAY_LANE_BYTES || !atomic_compare_exchange_strong(self->lane, &end, self->claim))
+    if (end > relay_lane_bytes(lane) || end + size > relay_lane_bytes(lane) || end % sizeof end ||
+        !atomic_compare_exchange_strong(self->lane, &end, self->claim))
         return false;
     self->record = (relay_record *)(relay_lane(recorded_relay, lane) + end);
     return true;
@@ -26,12 +29,13 @@ static size_t record_size(size_t extra)
 void *draft_begin(draft *self, relay_kind kind, uint64_t cpu_ns, size_t room)
 {
     const uint32_t first = (uint32_t)sched_getcpu();
+    const uint64_t now_ns = system_now_ns();
     for (uint32_t i = 0; i < RELAY_LANES && !recorded_relay->is_closed; i++)
-        if (claim_lane(self, (first + i) % RELAY_LANES, record_size(room))) {
+        if (claim_lane(self, i < RELAY_WIDE_LANES ? (first + i) % RELAY_WIDE_LANES : i, record_size(room))) {
             *self->record = (relay_record){.kind = kind,
                                            .cpu = (uint16_t)first,
                                            .number = recorded_relay->next_number++,
-                                           .time_ns = system_now_ns(),
+                                           .time_ns = now_ns,
                                            .cpu_ns = cpu_ns,
                                            .thread = recorded_self.facts};
             return self->record + 1;

@@ -4,6 +4,7 @@
 #include "runtime/sampler/pulse-clocks.h"
 
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,6 +24,8 @@ enum { LARGEST_STACK = 1 << 30 };
 /* perf's signals are queued, and it sends SIGIO for one that cannot be. Each timer holds a place in that
  * queue, so the timers may take only half of it. */
 enum { FEWEST_QUEUED_SIGNALS = 1024 };
+/* For other threads to leave the handler before a filter applies to them. */
+enum { SETTLING_NS = 20000000 };
 
 static int segment;
 static relay_thread process_facts;
@@ -69,10 +72,18 @@ static bool prepare_action(void)
     return is_ready;
 }
 
+static const uint64_t SIGNAL_MASK = UINT64_C(1) << (LAPSE_RECORDED_SIGNAL - 1);
+
 static void unblock_signal(void)
 {
-    const uint64_t mask = UINT64_C(1) << (LAPSE_RECORDED_SIGNAL - 1);
-    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, NULL, sizeof mask);
+    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &SIGNAL_MASK, NULL, sizeof SIGNAL_MASK);
+}
+
+/* Pulses that have waited would all be charged to the place at which they were let through. */
+static void drop_waiting_pulses(void)
+{
+    while (syscall(SYS_rt_sigtimedwait, &SIGNAL_MASK, NULL, &(struct timespec){0}, sizeof SIGNAL_MASK) > 0)
+        recorded_self.facts.lost_cpu_ns = pulse_own_cpu_ns();
 }
 
 /* ---- Threads ---- */
@@ -106,7 +117,8 @@ static void start_clocks(void)
 
 static void begin_thread(address_range stack, bool ran_loader)
 {
-    recorded_self = (recorded_thread){.facts = process_facts};
+    recorded_self =
+        (recorded_thread){.facts = process_facts, .uncopied_ns = INT64_MAX, .readable_from = stack.high};
     relay_thread *facts = &recorded_self.facts;
     facts->stack = stack;
     facts->ran_loader = ran_loader;
@@ -128,6 +140,7 @@ static void begin_process(void)
     struct rlimit queued = {0};
     if (shmctl(segment, IPC_STAT, &status) == 0)
         process_facts.is_near = status.shm_cpid != 0;
+    recorded_recorder = status.shm_cpid;
     if (recorded_relay->mode == LAPSE_MODE_WALL && status.shm_cpid)
         prctl(PR_SET_PTRACER, (unsigned long)status.shm_cpid);
     process_facts.process = getpid();
@@ -141,6 +154,8 @@ static void begin_process(void)
 /* A child inherits neither perf's mappings nor timers. Most soon exec, so its images wait for a sample. */
 static void begin_child(void)
 {
+    if (recorded_is_confined)
+        return;
     int saved_errno = errno;
     begin_process();
     recorded_images_reset_in_child();
@@ -160,6 +175,15 @@ static address_range first_stack(void)
     const uintptr_t top = (uintptr_t)__libc_stack_end;
     return (address_range){top - (limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK),
                            top + 2 * sizeof top};
+}
+
+/* A program that needs no library, such as Go's, replaces the thread pointer that the handler relies on. */
+static bool program_needs_libraries(void)
+{
+    const ElfW(Dyn) *entry = _r_debug.r_map ? _r_debug.r_map->l_ld : NULL;
+    while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_NEEDED)
+        entry++;
+    return entry && entry->d_tag == DT_NEEDED;
 }
 
 static lapse_status attach(const char *address)
@@ -182,9 +206,9 @@ static lapse_status attach(const char *address)
 
 lapse_status lapse_recorded_join(const char *address)
 {
-    if (!address)
+    if (!address || !*address)
         return LAPSE_ERROR_ARGUMENT;
-    if (recorded_relay || gettid() != getpid())
+    if (recorded_relay || gettid() != getpid() || !program_needs_libraries())
         return LAPSE_ERROR_STATE;
     lapse_status status = prepare_action() ? attach(address) : LAPSE_ERROR_SYSTEM;
     if (status != LAPSE_OK)
@@ -200,7 +224,7 @@ lapse_status lapse_recorded_join(const char *address)
 lapse_status lapse_recorded_add_thread(const void *outermost)
 {
     address_range stack;
-    if (!recorded_relay || recorded_self.facts.thread)
+    if (!recorded_relay || recorded_is_confined || recorded_self.facts.thread)
         return LAPSE_ERROR_STATE;
     if (!system_stack_range(&stack))
         return LAPSE_ERROR_SYSTEM;
@@ -218,6 +242,33 @@ static void leave(relay_kind kind)
     send_clocks(kind);
 }
 
+/* Not so in the child of a vfork. */
+static bool is_recorded_thread(void)
+{
+    return recorded_self.facts.thread && recorded_self.facts.thread == gettid();
+}
+
+/* The timer has its own place in the queue of signals. */
+static bool give_up_perf(void)
+{
+    if (recorded_self.facts.clock != LAPSE_CLOCK_PERF)
+        return false;
+    recorded_stop_perf();
+    drop_waiting_pulses();
+    recorded_self.facts.clock = LAPSE_CLOCK_TIMER;
+    return true;
+}
+
+/* The clocks of other threads go on, but their handler returns at once. */
+static void confine(void)
+{
+    if (is_recorded_thread())
+        leave(RELAY_END);
+    recorded_is_confined = true;
+    if (living_threads > 1)
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = SETTLING_NS}, NULL);
+}
+
 static void note_for_thread(lapse_recorded_event event)
 {
     switch (event) {
@@ -225,6 +276,10 @@ static void note_for_thread(lapse_recorded_event event)
         recorded_list_images(true);
         break;
     case LAPSE_RECORDED_BLOCKED:
+        unblock_signal();
+        break;
+    case LAPSE_RECORDED_JUMPING:
+        drop_waiting_pulses();
         unblock_signal();
         break;
     case LAPSE_RECORDED_EXECUTING:
@@ -237,6 +292,7 @@ static void note_for_thread(lapse_recorded_event event)
         send_clocks(RELAY_CLOCKS);
         break;
     default:
+        take_signal(); /* a thread that cancels itself may not return from the call */
         leave(RELAY_END);
         recorded_self.facts.thread = 0;
         living_threads--;
@@ -247,8 +303,9 @@ lapse_status lapse_recorded_note(lapse_recorded_event event)
 {
     if ((unsigned)event > LAPSE_RECORDED_THREAD_ENDING)
         return LAPSE_ERROR_ARGUMENT;
-    if (!recorded_relay)
+    if (!recorded_relay || recorded_is_confined)
         return LAPSE_ERROR_STATE;
+    lapse_status status = LAPSE_OK;
     int saved_errno = errno;
     if (event == LAPSE_RECORDED_UNLOADING)
         recorded_images_freeze();
@@ -256,8 +313,12 @@ lapse_status lapse_recorded_note(lapse_recorded_event event)
         recorded_images_thaw();
     else if (event == LAPSE_RECORDED_CANCELLED)
         take_signal();
-    else if (recorded_self.facts.thread && recorded_self.facts.thread == gettid()) /* not after a vfork */
+    else if (event == LAPSE_RECORDED_CONFINING)
+        confine();
+    else if (event == LAPSE_RECORDED_OVERFLOWED)
+        status = is_recorded_thread() && give_up_perf() ? LAPSE_OK : LAPSE_ERROR_STATE;
+    else if (is_recorded_thread())
         note_for_thread(event);
     errno = saved_errno;
-    return LAPSE_OK;
+    return status;
 }

@@ -13,12 +13,18 @@ typedef struct {
     void *perf_page;
     timer_t timer;
     bool has_timer;
-    uint64_t stacks, missed_pulses, rest_until_cpu_ns, kernel_ns;
+    uint64_t stacks, kernel_ns, pulse_cpu_ns;
+    uint64_t uncopied_ns;    /* the time on large stacks since one was copied */
+    uintptr_t readable_from; /* the stack is known to be, from here up */
 } recorded_thread;
 
 extern SYSTEM_THREAD_LOCAL recorded_thread recorded_self;
 /* Null until the process has joined a recorder. Its address is the value that the timers' signals carry. */
 extern relay *recorded_relay;
+/* Zero in a namespace where it has no id. */
+extern pid_t recorded_recorder;
+/* Once this is set, any system call may be fatal, and none is made. */
+extern atomic_bool recorded_is_confined;
 /* The C library's handler for the signal, once it has set one. */
 extern void (*_Atomic recorded_library_handler)(int, siginfo_t *, void *);
 
@@ -37,8 +43,11 @@ void draft_send(const draft *self, size_t used);
 /* ---- recorded-handler.c ---- */
 
 void recorded_on_signal(int number, siginfo_t *info, void *context);
+void recorded_stop_perf(void);
 void recorded_stop_clocks(void);
 void recorded_read_name(void);
+/* As process_vm_readv, which stops at the first page that cannot be read, whatever its manual says. */
+long recorded_read(void *copy, uintptr_t address, size_t size);
 
 /* ---- recorded-images.c ---- */
 

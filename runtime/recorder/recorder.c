@@ -148,8 +148,9 @@ static void keep_off(lapse_recorder *self, const relay_record *record)
 /* Sums of times below this, which is nine years, cannot overflow. */
 static bool has_sane_times(const relay_record *record)
 {
-    return (record->time_ns | record->cpu_ns | record->thread.began_ns | record->thread.began_cpu_ns) <
-           UINT64_C(1) << 58;
+    const relay_thread *thread = &record->thread;
+    return (record->time_ns | record->cpu_ns | thread->began_ns | thread->began_cpu_ns |
+            thread->lost_cpu_ns) < UINT64_C(1) << 58;
 }
 
 static void take_record(void *recorder, const relay_record *record)

@@ -1,10 +1,10 @@
 /* The memory in which recorded processes leave records for their recorder. It is a System V segment, which
  * takes no descriptor and no file, and which a forked child keeps whatever it gives up.
  *
- * The header is followed by lanes. A writer takes any lane that is free, by
- * putting its thread id in the lane's state. It appends one record, and publishes it by storing the new end
- * without the id. The recorder copies what is published and swaps the state back to zero, so that the same
- * few pages serve again and again. Records are numbered, which puts those of different lanes in order. */
+ * The header is followed by lanes. A writer takes any lane that is free and has room, by putting its thread
+ * id in the lane's state. It appends one record, and publishes it by storing the new end without the id. The
+ * recorder copies what is published and swaps the state back to zero, so that the same few pages serve again
+ * and again. Records are numbered, which puts those of different lanes in order. */
 #ifndef LAPSE_RECORDER_RELAY_H
 #define LAPSE_RECORDER_RELAY_H
 
@@ -15,8 +15,11 @@
 #include <sys/types.h>
 
 enum {
-    RELAY_LANES = 8,                     /* each is taken for microseconds at a time */
+    RELAY_WIDE_LANES = 6,                /* each is mostly taken for microseconds at a time */
     RELAY_LANE_BYTES = (8 << 20) + 4096, /* holds all of a stack of the usual limit */
+    /* The others serve while writers that have lost their CPU hold those. */
+    RELAY_LANES = RELAY_WIDE_LANES + 128,
+    RELAY_NARROW_LANE_BYTES = 128 << 10,
     RELAY_WRITER_SHIFT = 32,
     RELAY_NAME_BYTES = 16,
     RELAY_HEADER_WORDS = 192, /* of an image: enough for its program headers and its build id */
@@ -37,11 +40,20 @@ typedef struct {
     } lanes[RELAY_LANES];
 } relay;
 
-enum { RELAY_BYTES = sizeof(relay) + (size_t)RELAY_LANES * RELAY_LANE_BYTES };
+enum {
+    RELAY_BYTES = sizeof(relay) + (size_t)RELAY_WIDE_LANES * RELAY_LANE_BYTES +
+                  (size_t)(RELAY_LANES - RELAY_WIDE_LANES) * RELAY_NARROW_LANE_BYTES
+};
+
+static inline size_t relay_lane_bytes(size_t lane)
+{
+    return lane < RELAY_WIDE_LANES ? RELAY_LANE_BYTES : RELAY_NARROW_LANE_BYTES;
+}
 
 static inline char *relay_lane(relay *self, size_t lane)
 {
-    return (char *)(self + 1) + lane * RELAY_LANE_BYTES;
+    const size_t wide = lane < RELAY_WIDE_LANES ? lane : RELAY_WIDE_LANES;
+    return (char *)(self + 1) + wide * RELAY_LANE_BYTES + (lane - wide) * RELAY_NARROW_LANE_BYTES;
 }
 
 /* Every record says all that is known of its thread, so none depends on one that found no room. */
@@ -49,6 +61,7 @@ typedef struct {
     uint64_t process_number; /* new at each fork and exec */
     pid_t process, thread;
     uint64_t began_ns, began_cpu_ns;
+    uint64_t lost_cpu_ns; /* its CPU clock when a stack last found no room */
     address_range stack;
     char name[RELAY_NAME_BYTES];
     uint32_t clock;     /* a lapse_clock, or zero */
@@ -72,9 +85,10 @@ typedef struct {
 } relay_record;
 
 typedef struct {
-    uint64_t pulses; /* of perf's clock, or zero for a stack from the timer */
+    uint64_t is_from_perf;
     cpu_registers registers;
     address_range copied;
+    uint64_t is_large; /* one that has no bytes then stands for the last large one again */
     char bytes[];
 } relay_stack;
 

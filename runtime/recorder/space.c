@@ -21,7 +21,8 @@ static int walked_memory;
 
 space space_new(pid_t process, time_t since)
 {
-    return (space){.process = process, .since = since, .images = TABLE_OF(loaded_image, 0)};
+    return (space){
+        .process = process, .images = TABLE_OF(loaded_image, 0), .generated = perf_map_new(process, since)};
 }
 
 void space_free(space *self)
@@ -29,7 +30,7 @@ void space_free(space *self)
     for (uint32_t i = 0; i < self->images.count; i++)
         files_release(((loaded_image *)self->images.items)[i].file);
     table_clear(&self->images);
-    perf_map_free(&self->generated);
+    perf_map_close(&self->generated);
 }
 
 void space_add_image(space *self, const relay_image *image)
@@ -144,8 +145,7 @@ static void bring_entry_home(lapse_entry *entry, uint64_t round)
     uintptr_t address = entry->value - back;
     const code_record *code = bring_home(&address);
     *entry = code ? (lapse_entry){address + back, code->id, entry->kind}
-                  : perf_map_entry(&walked_space->generated, walked_space->process, address, round,
-                                   walked_space->since);
+                  : perf_map_entry(&walked_space->generated, address, round);
 }
 
 void space_walk(space *self, const copied_stack *copy, uint64_t round, kept_stack *into)

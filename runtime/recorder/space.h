@@ -10,7 +10,6 @@
 
 typedef struct {
     pid_t process; /* zero for one that the recorder cannot name */
-    time_t since;  /* it started no earlier */
     table images;  /* in order of address */
     perf_map generated;
 } space;
@@ -21,6 +20,7 @@ typedef struct {
     const char *bytes;
 } copied_stack;
 
+/* It started no earlier than `since`. */
 space space_new(pid_t process, time_t since);
 void space_free(space *self);
 void space_add_image(space *self, const relay_image *image);

@@ -9,7 +9,7 @@ $(RECORD_TEST)/relay: $(call objects,test/record/relay.c test/support/check-main
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) $(shell pkg-config --libs check) -o $@
 
-$(RECORD_TEST)/subject: $(addprefix test/record/,subject.c noticing.c subject.h) $(RECORD_TEST)/0.so
+$(RECORD_TEST)/subject: $(addprefix test/record/,subject.c noticing.c surviving.c subject.h) $(RECORD_TEST)/0.so
 $(RECORD_TEST)/without-perf $(RECORD_TEST)/static-subject: test/record/without-perf.c
 $(RECORD_LIBRARIES): test/record/library.c
 $(RECORD_TEST)/static-subject: FIXTURE_FLAGS = -static

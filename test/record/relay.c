@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WRITERS = 4, RECORDS = 20000, LONGEST_BODY = 3000, DAMAGES = 3000 };
+enum { WRITERS = 4, RECORDS = 20000, LONGEST_BODY = 3000, DAMAGES = 3000, HELD_WRITERS = 100 };
 
 static inbox box;
 static uint64_t received[WRITERS];
@@ -94,6 +94,29 @@ START_TEST(a_lane_is_taken_back_only_from_a_writer_that_has_died)
 }
 END_TEST
 
+START_TEST(writers_that_are_held_up_leave_lanes_for_others)
+{
+    draft held;
+    open_box();
+    become_writer(0);
+    for (int i = 0; i < HELD_WRITERS; i++)
+        ck_assert_ptr_nonnull(draft_begin(&held, RELAY_STACK, 0, LONGEST_BODY));
+    inbox_close(&box);
+}
+END_TEST
+
+START_TEST(an_overwritten_lane_leads_no_writer_astray)
+{
+    draft next;
+    open_box();
+    become_writer(0);
+    for (size_t lane = 0; lane < RELAY_LANES; lane++)
+        recorded_relay->lanes[lane].state = lane % 2 ? -sizeof(uint64_t) : 1;
+    ck_assert_ptr_null(draft_begin(&next, RELAY_CLOCKS, 0, 0));
+    inbox_close(&box);
+}
+END_TEST
+
 SYSTEM_READS_FRAMES static void send_own_stack(uint64_t cpu_ns)
 {
     draft sample;
@@ -101,7 +124,7 @@ SYSTEM_READS_FRAMES static void send_own_stack(uint64_t cpu_ns)
     cpu_registers_here(&registers);
     const address_range copied = {registers.value[CPU_SP], recorded_self.facts.stack.high};
     relay_stack *body = draft_begin(&sample, RELAY_STACK, cpu_ns, sizeof *body + copied.high - copied.low);
-    *body = (relay_stack){0, registers, copied};
+    *body = (relay_stack){.registers = registers, .copied = copied};
     system_copy_frames(body->bytes, copied.low, copied.high - copied.low);
     draft_send(&sample, sizeof *body + copied.high - copied.low);
 }
@@ -173,6 +196,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, records_arrive_once_whole_and_in_order);
     tcase_add_test(tests, a_lane_is_taken_back_only_from_a_writer_that_has_died);
     tcase_add_test(tests, a_program_that_overwrites_its_records_cannot_harm_the_recorder);
+    tcase_add_test(tests, writers_that_are_held_up_leave_lanes_for_others);
+    tcase_add_test(tests, an_overwritten_lane_leads_no_writer_astray);
     tcase_add_test(tests, misuse_gets_a_named_error);
     return suite;
 }

@@ -21,6 +21,7 @@
 #include <unistd.h>
 
 enum { DEPTH = 3000, LARGE_FRAME = 2 << 20, EXECS = 200, BRIEF_THREADS = 400 };
+enum { TURN_US = 5000, OVERFILLING_THREADS = 30 };
 
 static char *program;
 
@@ -92,6 +93,49 @@ OWN_FRAME void large_frame(void)
     light();
 }
 
+OWN_FRAME void large_turn(void)
+{
+    volatile char *room = alloca(2UL * LARGE_FRAME);
+    room[0] = 0;
+    spin_us(TURN_US);
+}
+
+OWN_FRAME void small_turn(void)
+{
+    spin_us(TURN_US);
+}
+
+/* A turn is shorter than the time between copies of the large stack. */
+static void alternate_sizes(void)
+{
+    for (int i = 0; i < 2 * WORK_MS * 1000 / TURN_US; i++) {
+        large_turn();
+        small_turn();
+    }
+}
+
+static void *fill_lane(void *unused)
+{
+    volatile char *room = alloca(LARGE_FRAME);
+    room[0] = 0;
+    spin_us(3UL * TURN_US);
+    return unused;
+}
+
+/* The recorder is stopped until the program has sent more than the shared memory holds. */
+static void overfill(void)
+{
+    kill(getppid(), SIGSTOP);
+    for (int i = 0; i < OVERFILLING_THREADS; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, fill_lane, NULL);
+        pthread_join(thread, NULL);
+    }
+    large_frame();
+    kill(getppid(), SIGCONT);
+    nap();
+}
+
 /* Its frame is found through the frame pointer, which /proc does not give for a blocked thread. */
 OWN_FRAME void sized_frame(void)
 {
@@ -113,20 +157,45 @@ static const uint8_t countdown[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x
 static const uint32_t countdown[] = {0xa9bf7bfd, 0x910003fd, 0xf1000400, 0x54ffffe1, 0xa8c17bfd, 0xd65f03c0};
 #endif
 
-OWN_FRAME void generated(void)
+static char map_path[64];
+
+static void *generate(void)
 {
-    char path[64], *code = mmap(NULL, sizeof countdown, PROT_READ | PROT_WRITE | PROT_EXEC,
-                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *code =
+        mmap(NULL, sizeof countdown, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(code, countdown, sizeof countdown);
     __builtin___clear_cache(code, code + sizeof countdown);
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    FILE *map = fopen(path, "w");
-    fprintf(map, "%p 100 earlier\r\nnonsense\n%p %zx count down", (void *)code, (void *)code,
-            sizeof countdown);
+    return code;
+}
+
+static void write_map(void *code)
+{
+    snprintf(map_path, sizeof map_path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(map_path, "w");
+    fprintf(map, "%p 100 earlier\r\nnonsense\n%p %zx count down", code, code, sizeof countdown);
     fclose(map);
+}
+
+static void run_generated(void *code)
+{
     for (uint64_t end = used_us() + WORK_MS * 1000UL; used_us() < end;)
         ((void (*)(long))code)(1000000);
-    unlink(path);
+}
+
+OWN_FRAME void generated(void)
+{
+    void *code = generate();
+    write_map(code);
+    run_generated(code);
+    unlink(map_path);
+}
+
+static void named_at_exit(void)
+{
+    void *code = generate();
+    run_generated(code);
+    write_map(code);
+    fputs(map_path, stdout);
 }
 
 /* The second is loaded where the first was, and both by relative names. */
@@ -284,6 +353,9 @@ int main(int argc, char **argv)
                                  STEP(deep),
                                  STEP(coroutine),
                                  STEP(large_frame),
+                                 STEP(alternate_sizes),
+                                 STEP(overfill),
+                                 STEP(named_at_exit),
                                  STEP(nap_in_sized_frame),
                                  STEP(generated),
                                  STEP(libraries),
@@ -303,7 +375,8 @@ int main(int argc, char **argv)
     program = argv[0];
     for (int i = 1; i < argc; i++) {
         const step *found = step_named(steps, argv[i]);
-        (found ? found : step_named(noticing_steps, argv[i]))->run();
+        found = found ? found : step_named(noticing_steps, argv[i]);
+        (found ? found : step_named(surviving_steps, argv[i]))->run();
     }
     return 0;
 }

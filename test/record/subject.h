@@ -1,4 +1,4 @@
-/* What the two halves of the subject share. */
+/* What the parts of the subject share. */
 #ifndef LAPSE_TEST_RECORD_SUBJECT_H
 #define LAPSE_TEST_RECORD_SUBJECT_H
 
@@ -20,7 +20,7 @@ typedef struct {
     }
 
 /* The last has no name. */
-extern const step noticing_steps[];
+extern const step noticing_steps[], surviving_steps[];
 
 void spin_us(uint64_t microseconds);
 void light(void);

@@ -1,6 +1,7 @@
 """`lapse record`. The subject's steps each use 200 ms of CPU time, and `heavy` three times that."""
 
 import os
+import re
 import shutil
 import signal
 import time
@@ -52,6 +53,11 @@ class BestClock(Recording):
         self.assert_step(stacks.through("_start", "main", "in_kernel"))
         self.assert_step(stacks.through("_start", "main", "heavy", "spin_us"), 3)
         self.assertLess(stacks.through("nap"), SLACK)
+
+    def test_a_stack_that_is_copied_less_often_keeps_its_share(self):
+        stacks = self.record("alternate_sizes")
+        self.assert_step(stacks.through("_start", "large_turn"), 2)
+        self.assert_step(stacks.through("_start", "small_turn"), 2)
 
     def test_wall_mode_sees_waits(self):
         stacks = self.record("light", "nap", "nap", options=["--wall"])
@@ -110,6 +116,16 @@ class Transparency(Recording):
     def test_generated_code_is_named_from_its_map_and_walked(self):
         self.assert_step(self.record("generated").through("_start", "main", "generated", "count down"))
 
+    def test_a_map_that_is_written_at_the_end_gives_names_too(self):
+        stacks = self.record("named_at_exit")
+        os.unlink(self.outcome.output)
+        self.assert_step(stacks.through("named_at_exit", "count down"))
+
+    def test_the_loader_can_be_the_command(self):
+        loader = re.search(r"interpreter: (.*)\]", run(["readelf", "--segments", SUBJECT]).output)[1]
+        self.assertEqual(run(self.command(loader, "./subject", "light"), directory=SUBJECT.parent).status, 0)
+        self.assert_step(self.stacks().through("_start", "main", "light"))
+
     def test_each_library_has_its_own_names_and_is_known_before_any_sample(self):
         stacks = self.record("libraries", options=["--wall"])
         for name in ("inner1", "inner2"):
@@ -148,6 +164,40 @@ class Transparency(Recording):
 
     def test_threads_can_be_cancelled(self):
         self.assert_unnoticed("cancel_threads", "light")
+        self.assert_unnoticed("cancel_own_thread", "light")
+
+    def test_a_guard_page_inside_a_stack_is_not_touched(self):
+        self.assert_unnoticed("guarded_stack", "light")
+
+    def test_a_handler_may_fill_its_alternate_stack_and_jump_out(self):
+        self.assert_unnoticed("full_alternate_stack", "light")
+
+    def test_a_full_queue_of_signals_is_survived_and_other_sigio_is_not(self):
+        self.assert_unnoticed("close_signal_queue", "light")
+        self.record("raise_io", status=-signal.SIGIO)
+
+    def test_sampling_ends_before_a_sandbox_that_kills(self):
+        stacks = self.record("light", "sandbox", "execute")
+        self.assert_step(stacks.through("light"))
+        self.assertEqual(self.outcome.output, "filtered 0\n")
+        self.assertGreater(stacks.through("(ending a program, or not recorded)"), STEP - SLACK)
+
+    def test_a_sandbox_that_only_refuses_is_sampled(self):
+        run(self.command(SUBJECT.with_name("without-perf"), SUBJECT, "light"))
+        self.assert_step(self.stacks().through("light"))
+
+    def test_time_without_samples_is_charged_to_no_function(self):
+        stacks = self.record("light", "block_unnoticed", "light")
+        self.assert_step(stacks.through("light"))
+        self.assert_step(stacks.through("(not sampled)"))
+
+    def test_samples_that_find_no_room_are_counted_as_lost(self):
+        saved = self.scratch / "out.pb.gz"
+        run([LAPSE, "record", "-o", saved, SUBJECT, "overfill", "light"])
+        self.assertIn("came without a stack", run([LAPSE, "report", "--C", saved]).output)
+        run([LAPSE, "report", "--C", "-o", self.scratch / "out.folded", saved])
+        self.assert_step(self.stacks().through("light"))
+        self.assertGreater(self.stacks().through("(not sampled)"), STEP - SLACK)
 
     def test_no_stack_of_the_programs_needs_room_for_a_signal(self):
         self.assert_unnoticed("tiny_stacks")
@@ -257,7 +307,7 @@ class Handler(unittest.TestCase):
                          for which in ("--undefined-only", "--defined-only"))
         checked_with_the_sampler = {"cpu_registers_from_signal", "pulse_own_cpu_ns", "pulse_tick_was_in_kernel",
                                     "system_now_ns"}
-        safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "sched_yield", "syscall", "timer_delete",
+        safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "syscall", "timer_delete",
                 "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard",
                 "_GLOBAL_OFFSET_TABLE_"}
         self.assertIn("recorded_on_signal", defined)
