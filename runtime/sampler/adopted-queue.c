@@ -8,8 +8,7 @@ enum {
     STACK_ROOM = sizeof(queued_record) + STACK_ENTRY_LIMIT * sizeof(lapse_entry) + FRAMES_ROOM,
     LONGEST_COPY = 512 * 1024,
     UNKNOWN_STACK_COPY = 64 * 1024,
-    PAGE_PART = 4096, /* divides any page size */
-    PAUSE_PARTS = 8,  /* a thread spends at most one part in this many on being sampled */
+    PAUSE_PARTS = 8, /* a thread spends at most one part in this many on being sampled */
     /* Stacks are taken ever more rarely while nobody reads, so that the room that is left would last this
      * many times as long as the rest has. */
     LASTING_TIMES = 4,
@@ -43,25 +42,11 @@ static void publish(adopted_thread *thread, queued_record *record, size_t extra)
     thread->queue_end = (size_t)((char *)record - thread->queue) + record->size;
 }
 
-/* Where a coroutine's stack ends is not known, so it is copied for as far as it can be read. */
-static size_t detach_unknown_stack(stack_walk *walk, char *copy, size_t room)
-{
-    const uintptr_t low = walk->registers.value[CPU_SP] - CPU_RED_ZONE;
-    size_t size = 0;
-    for (size_t part = PAGE_PART - low % PAGE_PART;
-         size + part <= room && system_read(low + size, copy + size, part); part = PAGE_PART)
-        size += part;
-    walk->readable = (address_range){low, low + size};
-    walk->shift = (uintptr_t)copy - low;
-    walk->detached = true;
-    return size;
-}
-
 /* A stack that does not fit is cut, but the rules that its inner part teaches take the next walk further. */
 static size_t detach(stack_walk *walk, char *copy, size_t room)
 {
     if (walk->off_stack)
-        return detach_unknown_stack(walk, copy, smaller(room, UNKNOWN_STACK_COPY));
+        return walk_detach_unknown(walk, copy, smaller(room, UNKNOWN_STACK_COPY));
     size_t wanted = walk_remaining_bytes(walk), size = smaller(wanted, smaller(room, LONGEST_COPY));
     walk->readable.high -= wanted - size;
     walk_detach(walk, copy);

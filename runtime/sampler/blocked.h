@@ -2,7 +2,16 @@
 #ifndef LAPSE_SAMPLER_BLOCKED_H
 #define LAPSE_SAMPLER_BLOCKED_H
 
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rule.h"
+#include "runtime/sampler/system.h"
+
+/* The memory and the code of a process, which need not be this one. These may take LOCK_CODE. */
+typedef struct {
+    bool (*read)(uintptr_t address, void *into, size_t size);
+    lapse_code (*code_at)(uintptr_t address);
+    bool (*rule_at)(uintptr_t address, unwind_rule *rule);
+    bool (*function_at)(uintptr_t address, address_range *extent);
+} process_view;
 
 /* Works out the frame pointer from the code and the stack, if a walk will need it. It stays zero where it
  * is in doubt. This takes LOCK_CODE, and only one thread at a time may call it. */

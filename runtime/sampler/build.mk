@@ -16,9 +16,9 @@ SAMPLER_SOURCES_darwin := $(SUSPENDING_SOURCES) anchor-$(CPU).S clock-unix.c ima
 SAMPLER_SOURCES_win := $(SUSPENDING_SOURCES) anchor-$(CPU)-win.S images-win.c rules-win.c signals-win.c
 
 SAMPLER_SOURCES := $(HANDLER_SOURCES) $(addprefix $(SAMPLER)/,$(SAMPLER_SOURCES_$(SYSTEM)) system-$(SYSTEM).c \
-	allocations.c backtrace.c budget.c code.c code-rows.c functions.c lease.c lock.c mailbox.c meter.c names.c \
-	observe.c regions.c resolve.c sampler.c selection.c sites.c snapshot.c status.c store.c table.c thread.c \
-	thread-state.c track.c)
+	allocations.c backtrace.c budget.c code.c code-images.c code-rows.c functions.c lease.c lock.c mailbox.c \
+	meter.c names.c observe.c regions.c resolve.c sampler.c selection.c sites.c snapshot.c status.c store.c \
+	table.c thread.c thread-state.c track.c)
 
 # libunwind also defines _Unwind_RaiseException. Naming libgcc_s first keeps C++ exceptions with libgcc.
 SAMPLER_LIBS_linux := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic

@@ -1,5 +1,5 @@
 /* Generated functions that are described by rows in place of an object file. */
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rules.h"
 
 enum { WORD_BYTES = sizeof(uintptr_t), LARGEST_FRAME = LOCATION_OFFSET_LIMIT / 2 };
 

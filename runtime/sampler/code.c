@@ -1,10 +1,8 @@
+/* Ids, references, and generated code. code-images.c has the images. */
 #include "runtime/sampler/code.h"
-#include "runtime/sampler/images.h"
 #include "runtime/sampler/lock.h"
-#include "runtime/sampler/resolve.h"
 #include "runtime/sampler/rule-cache.h"
 
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,13 +21,10 @@ typedef struct {
 
 code_record **code_pages[CODE_PAGE_SIZE];
 
-_Atomic uintptr_t code_recent_libraries[CODE_RECENT_LIBRARIES];
-
 static lapse_code last_id;
-static code_record *images;
 static void *span_tree;
 
-static bool give_id(code_record *record)
+bool code_give_id(code_record *record)
 {
     lapse_code id = last_id + 1;
     code_record ***page = &code_pages[id >> CODE_PAGE_BITS];
@@ -40,71 +35,6 @@ static bool give_id(code_record *record)
     (*page)[id % CODE_PAGE_SIZE] = record;
     record->id = last_id = id;
     return true;
-}
-
-/* ---- Images ---- */
-
-static void prepare(void)
-{
-    rules_prepare();
-    images_add_permanent();
-}
-
-void code_prepare(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
-}
-
-code_record *code_add_image(const code_record *image)
-{
-    size_t path_size = strlen(image->description.path) + 1, size = sizeof *image + path_size + CODE_HEAD_SIZE;
-    code_record *record = system_map(size);
-    if (!record)
-        return NULL;
-    *record = *image;
-    record->description.path = memcpy(record + 1, image->description.path, path_size);
-    if (image->description.head)
-        record->description.head =
-            memcpy((char *)(record + 1) + path_size, image->description.head, CODE_HEAD_SIZE);
-    if (!give_id(record)) {
-        system_unmap(record, size);
-        return NULL;
-    }
-    record->next_image = images;
-    images = record;
-    return record;
-}
-
-code_record *code_find_image(uint64_t fingerprint)
-{
-    for (code_record *image = images; image && fingerprint; image = image->next_image)
-        if (image->fingerprint == fingerprint)
-            return image;
-    return NULL;
-}
-
-static void note_library(const code_record *image)
-{
-    static unsigned next;
-    for (int i = 0; i < CODE_RECENT_LIBRARIES; i++)
-        if (code_recent_libraries[i] == image->extent.low)
-            return;
-    code_recent_libraries[next++ % CODE_RECENT_LIBRARIES] = image->extent.low;
-}
-
-static code_record *image_at(uintptr_t address)
-{
-    for (code_record *image = images; image; image = image->next_image)
-        if (!image->fingerprint && range_holds(image->extent, address, 1))
-            return image;
-    uint64_t fingerprint = system_image_fingerprint(address);
-    code_record *library = code_find_image(fingerprint);
-    if (!library && fingerprint)
-        library = images_add_at(address, fingerprint);
-    if (library)
-        note_library(library);
-    return library;
 }
 
 /* ---- Generated code ---- */
@@ -174,7 +104,7 @@ static lapse_status enter(generated_code *code)
             return found ? LAPSE_ERROR_STATE : LAPSE_ERROR_MEMORY;
         }
     }
-    if (give_id(&code->record))
+    if (code_give_id(&code->record))
         return LAPSE_OK;
     remove_spans(code, code->span_count);
     return LAPSE_ERROR_MEMORY;
@@ -239,7 +169,7 @@ code_record *code_find(uintptr_t address)
 {
     const executable_span key = {{address, address + 1}, NULL};
     executable_span **found = address < UINTPTR_MAX ? tfind(&key, &span_tree, range_compare) : NULL;
-    return found ? (*found)->record : image_at(address);
+    return found ? (*found)->record : code_image_at(address);
 }
 
 lapse_code code_at(uintptr_t address)

@@ -55,9 +55,12 @@ void code_let_go(lapse_code code);
 
 /* These need LOCK_CODE and do not call malloc, in which a thread may have crashed. */
 code_record *code_find(uintptr_t address);
+code_record *code_image_at(uintptr_t address);
 /* The image that had this fingerprint, loaded or not, or null if it was never seen. */
 code_record *code_find_image(uint64_t fingerprint);
 /* Keeps a copy of the record, its path and its head for good. Null if memory ran out. */
 code_record *code_add_image(const code_record *image);
+/* For a new record of either kind. False if memory or ids ran out. */
+bool code_give_id(code_record *record);
 
 #endif

@@ -1,7 +1,7 @@
 #include "runtime/sampler/join.h"
 #include "runtime/sampler/hash.h"
 #include "runtime/sampler/lock.h"
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rules.h"
 
 enum { KNOWN_FUNCTIONS = 256, JOINED_LIMIT = STACK_ENTRY_LIMIT + LAPSE_MOST_HOST_FRAMES };
 

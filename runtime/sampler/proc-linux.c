@@ -1,7 +1,8 @@
 #include "runtime/sampler/proc-linux.h"
-#include "runtime/sampler/blocked.h"
 #include "runtime/sampler/lock.h"
+#include "runtime/sampler/resolve.h"
 #include "runtime/sampler/rule-cache.h"
+#include "runtime/sampler/rules.h"
 #include "runtime/sampler/system.h"
 
 #include <fcntl.h>

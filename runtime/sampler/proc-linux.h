@@ -2,7 +2,7 @@
 #ifndef LAPSE_SAMPLER_PROC_LINUX_H
 #define LAPSE_SAMPLER_PROC_LINUX_H
 
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/blocked.h"
 #include "runtime/sampler/signals.h"
 
 #include <stdbool.h>

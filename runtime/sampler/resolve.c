@@ -1,6 +1,7 @@
 #include "runtime/sampler/resolve.h"
 #include "runtime/sampler/lock.h"
 #include "runtime/sampler/rule-cache.h"
+#include "runtime/sampler/rules.h"
 
 /* Linkers give their stubs no unwind data, and a call to a wild address stops before it has run. */
 static bool is_at_entry(uintptr_t address)

@@ -2,7 +2,7 @@
  * word of the stack is a distinct tag, and the rule is read off the tags that come out. Its remote
  * interface is used because the local one takes the loader's lock and trusts what it reads. */
 #include "runtime/sampler/cfi.h"
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rules.h"
 
 #include <libunwind.h>
 #include <string.h>

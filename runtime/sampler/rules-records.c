@@ -1,7 +1,7 @@
 /* Rules from frame records, which Apple's ABIs ask of every function that calls another. Compact unwind data
  * would add nothing: it is wrong in just the prologues and epilogues where records are. */
 #include "runtime/sampler/records.h"
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rules.h"
 
 void rules_prepare(void)
 {

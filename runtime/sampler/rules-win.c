@@ -1,6 +1,6 @@
 /* Rules from x64 Windows' function tables (.pdata) and unwind codes (.xdata). RtlLookupFunctionEntry takes
  * locks that a suspended thread may hold, and RtlVirtualUnwind trusts the stack, so neither is used. */
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rules.h"
 
 #include <string.h>
 #include <windows.h>

@@ -8,6 +8,8 @@ enum { SIGNAL_FRAME_LIMIT = 64 };
 enum { DEAD_MARKER_LIMIT = 1024 };
 
 enum { TOP_OF_STACK_BYTES = 32 };
+/* Divides any page size. */
+enum { PAGE_PART = 4096 };
 
 /* Of an assembly routine that saves registers without saying so. */
 enum { UNDECLARED_WORDS = 8, ROUTINE_BYTES = 2048 };
@@ -75,6 +77,19 @@ void walk_detach(stack_walk *walk, void *copy)
     walk->shift = (uintptr_t)copy - walk->readable.low;
     walk->detached = true;
     system_copy_frames(copy, walk->readable.low, walk->readable.high - walk->readable.low);
+}
+
+size_t walk_detach_unknown(stack_walk *walk, char *copy, size_t room)
+{
+    const uintptr_t low = walk->registers.value[CPU_SP] - CPU_RED_ZONE;
+    size_t size = 0;
+    for (size_t part = PAGE_PART - low % PAGE_PART;
+         size + part <= room && system_read(low + size, copy + size, part); part = PAGE_PART)
+        size += part;
+    walk->readable = (address_range){low, low + size};
+    walk->shift = (uintptr_t)copy - low;
+    walk->detached = true;
+    return size;
 }
 
 /* ---- Recording ---- */

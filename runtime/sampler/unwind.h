@@ -56,6 +56,9 @@ uintptr_t walk_address(const stack_walk *walk);
 size_t walk_remaining_bytes(const stack_walk *walk);
 /* Copies those bytes to `copy`, from where the walk reads them from now on. */
 void walk_detach(stack_walk *walk, void *copy);
+/* The same for a walk that is off the thread's stack. Where a coroutine's ends is not known, so it is copied
+ * for as far as it can be read and fits. Returns the number of bytes. */
+size_t walk_detach_unknown(stack_walk *walk, char *copy, size_t room);
 /* Ends the walk at the frame that it has reached, which belongs to `owner`. */
 void walk_cut(stack_walk *walk, lapse_code owner);
 

@@ -2,7 +2,7 @@
  * made-up code and stacks, and the smoothing of a coarse clock. It is built for any CPU. */
 #include "runtime/sampler/records.h"
 #include "runtime/sampler/coarse-clock.h"
-#include "runtime/sampler/resolve.h"
+#include "runtime/sampler/rules.h"
 #include "runtime/sampler/unwind.h"
 #include "test/support/check-main.h"
 

@@ -1,4 +1,5 @@
 /* A sampled program neither hangs, nor crashes, nor behaves differently. */
+#include "runtime/sampler/describe.h"
 #include "runtime/sampler/resolve.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
