@@ -121,6 +121,7 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
     return (now->mode == LAPSE_MODE_WALL ? observe_wall : observe_cpu)(self, thread, word, ticks, now);
 }
 
+/* In wall mode only the ticks that a thread missed leave room to catch up with its clock. */
 observation observe_leased(observer *self, const lease_slot *slot, uint64_t ticks, const tick *then)
 {
     bool wall = then->mode == LAPSE_MODE_WALL;
@@ -128,8 +129,7 @@ observation observe_leased(observer *self, const lease_slot *slot, uint64_t tick
     self->looked_ns = then->now_ns;
     self->status = TARGET_UNKNOWN;
     uint64_t limit = wall ? ticks : UINT64_MAX;
-    uint64_t running =
-        slot->ticks_run ? meter_charge_running(&self->meter, slot->ticks_run, limit, then->interval_ns) : 0;
+    uint64_t running = meter_charge_running(&self->meter, slot->ticks_run, limit, then->interval_ns);
     return (observation){
         .running = running, .other = wall ? ticks - running : 0, .other_state = LAPSE_STATE_RUNNABLE};
 }

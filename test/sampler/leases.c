@@ -1,5 +1,6 @@
 /* Threads that take their own stacks. On one CPU no core is spare, so each that stays in hosted code does. */
 #include "runtime/sampler/lock.h"
+#include "runtime/sampler/observe.h"
 #include "runtime/sampler/thread.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
@@ -45,6 +46,22 @@ START_TEST(a_thread_that_stays_in_hosted_code_needs_no_requests)
     require_near(WEIGHT(profile, .function = "spin", .states = IN_STATE(RUNNING), .rooted = true), length,
                  length, 3);
     lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* The sampler thread's own wakes can take a thread's CPU just before its ticks. */
+START_TEST(a_holder_that_runs_between_ticks_still_counts_as_running)
+{
+    const tick then = {.mode = LAPSE_MODE_WALL, .interval_ns = MILLISECOND};
+    observer seen = {0};
+    lease_slot slot = {0};
+    uint64_t running = 0;
+    for (int i = 0; i < 1000; i++) {
+        slot.ticks_run = i % 2;
+        slot.clock_ns += MILLISECOND;
+        running += observe_leased(&seen, &slot, slot.ticks_run ? 1 : 3, &then).running;
+    }
+    require_within(running * MILLISECOND, slot.clock_ns, 10 * MILLISECOND);
 }
 END_TEST
 
@@ -311,6 +328,7 @@ Suite *test_suite(void)
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_lease_is_seen_at_once);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
     tcase_add_checked_fixture(anywhere, attach_main, NULL);
+    tcase_add_test(anywhere, a_holder_that_runs_between_ticks_still_counts_as_running);
     tcase_add_loop_test(anywhere, short_system_calls_draw_no_samples, 0, 2);
     return suite;
 }
