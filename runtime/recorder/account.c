@@ -82,9 +82,10 @@ void account_open(account *self, books *shared, space *home, const relay_record 
     if (self->facts.ran_loader)
         charge_label(self, "(starting a program)", LAPSE_STATE_RUNNING,
                      dues_weigh(&self->dues, self->facts.began_cpu_ns, 0, shared->interval_ns));
-    if (counted_cpu_ns && watch_read_times(&self->watch, &self->times))
+    self->times.ready_ns = first->thread.ready_ns;
+    if (counted_cpu_ns && (self->times.ready_ns || watch_read_times(&self->watch, &self->times)))
         self->paid_ready_ns = self->times.ready_ns;
-    self->paid_blocked_ns -= (int64_t)self->paid_ready_ns;
+    self->paid_blocked_ns -= (int64_t)self->times.ready_ns;
 }
 
 static void take_stack(account *self, const relay_record *record)
@@ -135,23 +136,6 @@ static void pay_blocked_time(account *self)
         charge_label(self, "(a wait that was not seen)", LAPSE_STATE_FOREIGN, units);
 }
 
-void account_take(account *self, const relay_record *record)
-{
-    if (self->is_blocked && record->time_ns > self->time_ns)
-        pay_blocked_time(self);
-    self->has_news = true;
-    self->time_ns = record->time_ns > self->time_ns ? record->time_ns : self->time_ns;
-    self->cpu_ns = record->cpu_ns > self->cpu_ns ? record->cpu_ns : self->cpu_ns;
-    self->books->stats.clocks |= record->thread.clock & (LAPSE_CLOCK_PERF | LAPSE_CLOCK_TIMER);
-    rename_thread(self, record->thread.name);
-    if (record->thread.lost_cpu_ns > self->facts.lost_cpu_ns) {
-        self->facts.lost_cpu_ns = record->thread.lost_cpu_ns;
-        charge_loss(self, dues_weigh(&self->dues, self->facts.lost_cpu_ns, 0, self->books->interval_ns));
-    }
-    if (record->kind == RELAY_STACK)
-        take_stack(self, record);
-}
-
 static void pay_ready_time(account *self)
 {
     books *shared = self->books;
@@ -167,6 +151,27 @@ static void pay_ready_time(account *self)
         shared->stats.hosted_ns += (uint64_t)units * shared->interval_ns;
 }
 
+void account_take(account *self, const relay_record *record)
+{
+    if (self->is_blocked && record->time_ns > self->time_ns)
+        pay_blocked_time(self);
+    self->has_news = true;
+    self->time_ns = record->time_ns > self->time_ns ? record->time_ns : self->time_ns;
+    self->cpu_ns = record->cpu_ns > self->cpu_ns ? record->cpu_ns : self->cpu_ns;
+    self->books->stats.clocks |= record->thread.clock & (LAPSE_CLOCK_PERF | LAPSE_CLOCK_TIMER);
+    rename_thread(self, record->thread.name);
+    if (record->thread.lost_cpu_ns > self->facts.lost_cpu_ns) {
+        self->facts.lost_cpu_ns = record->thread.lost_cpu_ns;
+        charge_loss(self, dues_weigh(&self->dues, self->facts.lost_cpu_ns, 0, self->books->interval_ns));
+    }
+    if (record->kind == RELAY_STACK)
+        take_stack(self, record);
+    if (record->thread.ready_ns > self->times.ready_ns) {
+        self->times.ready_ns = record->thread.ready_ns;
+        pay_ready_time(self);
+    }
+}
+
 /* The stack counts only if the thread has not run since `times` was read. */
 static void look_for_wait(account *self)
 {
@@ -179,14 +184,15 @@ static void look_for_wait(account *self)
     const bool is_in_disk_wait = watch_read_state(&self->watch, name) == 'D';
     if (!watch_read_times(&self->watch, &after) || memcmp(&after, &self->times, sizeof after) != 0)
         return;
+    self->books->stats.stacks_walked += !self->is_blocked;
     self->is_blocked = true;
     self->cause = is_in_disk_wait ? LAPSE_STATE_IO : LAPSE_STATE_FOREIGN;
     rename_thread(self, name);
     space_walk(self->space, &copy, self->books->round, &self->blocked);
-    self->books->stats.stacks_walked++;
 }
 
-/* The time blocked since the last look goes to the next wait that is seen. */
+/* The time blocked since the last look goes to the next wait that is seen. A wait is walked in two rounds,
+ * since the news of a library may have come only after the first had read its records. */
 void account_look(account *self)
 {
     const bool sees_waits = self->books->mode == LAPSE_MODE_WALL, is_wanted = sees_waits || self->has_news;
@@ -198,7 +204,8 @@ void account_look(account *self)
     if (self->is_blocked && memcmp(&times, &self->times, sizeof times) != 0)
         pay_blocked_time(self);
     self->times = times;
-    if (sees_waits && !self->is_blocked) {
+    if (sees_waits && !(self->is_blocked && self->was_seen_twice)) {
+        self->was_seen_twice = self->is_blocked;
         look_for_wait(self);
         watch_spare_descriptors(&self->watch);
     }

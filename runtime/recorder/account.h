@@ -29,7 +29,7 @@ typedef struct {
     watch watch;
     watch_times times; /* at the last look */
     uint64_t paid_ready_ns;
-    bool is_blocked;
+    bool is_blocked, was_seen_twice;
     lapse_state cause;
     kept_stack blocked;
     int64_t paid_blocked_ns;

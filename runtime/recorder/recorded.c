@@ -19,6 +19,8 @@ extern void *__libc_stack_end;
 
 /* The frames with which the C library starts a thread lie within this of the first function's. */
 enum { STARTING_FRAMES_BYTES = 1024 };
+/* No guard page lies this near the top of a stack. */
+enum { FIRST_FRAMES_BYTES = 4096 };
 /* For a first thread whose stack has no limit. */
 enum { LARGEST_STACK = 1 << 30 };
 /* perf's signals are queued, and it sends SIGIO for one that cannot be. Each timer holds a place in that
@@ -88,9 +90,12 @@ static void drop_waiting_pulses(void)
 
 /* ---- Threads ---- */
 
+/* The recorder cannot ask about a thread that has ended, and may not have run while it lived. */
 static void send_clocks(relay_kind kind)
 {
     draft news;
+    if (recorded_relay->mode == LAPSE_MODE_WALL)
+        recorded_self.facts.ready_ns = pulse_read_held_back_ns("/proc/thread-self/schedstat");
     recorded_read_name();
     if (draft_begin(&news, kind, pulse_own_cpu_ns(), 0))
         draft_send(&news, 0);
@@ -117,8 +122,9 @@ static void start_clocks(void)
 
 static void begin_thread(address_range stack, bool ran_loader)
 {
-    recorded_self =
-        (recorded_thread){.facts = process_facts, .uncopied_ns = INT64_MAX, .readable_from = stack.high};
+    recorded_self = (recorded_thread){.facts = process_facts, .uncopied_ns = INT64_MAX};
+    recorded_self.readable_from =
+        stack.high - stack.low > FIRST_FRAMES_BYTES ? stack.high - FIRST_FRAMES_BYTES : stack.high;
     relay_thread *facts = &recorded_self.facts;
     facts->stack = stack;
     facts->ran_loader = ran_loader;

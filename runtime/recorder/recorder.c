@@ -149,8 +149,8 @@ static void keep_off(lapse_recorder *self, const relay_record *record)
 static bool has_sane_times(const relay_record *record)
 {
     const relay_thread *thread = &record->thread;
-    return (record->time_ns | record->cpu_ns | thread->began_ns | thread->began_cpu_ns |
-            thread->lost_cpu_ns) < UINT64_C(1) << 58;
+    return (record->time_ns | record->cpu_ns | thread->began_ns | thread->began_cpu_ns | thread->lost_cpu_ns |
+            thread->ready_ns) < UINT64_C(1) << 58;
 }
 
 static void take_record(void *recorder, const relay_record *record)

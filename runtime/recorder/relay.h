@@ -62,6 +62,7 @@ typedef struct {
     pid_t process, thread;
     uint64_t began_ns, began_cpu_ns;
     uint64_t lost_cpu_ns; /* its CPU clock when a stack last found no room */
+    uint64_t ready_ns;    /* its wait for a CPU when it last sent its clocks, in wall-clock mode */
     address_range stack;
     char name[RELAY_NAME_BYTES];
     uint32_t clock;     /* a lapse_clock, or zero */

@@ -58,7 +58,8 @@ static const code_record *bring_home(uintptr_t *address)
     const table *images = &walked_space->images;
     const address_range key = {*address, *address + 1};
     const loaded_image *image =
-        images->count ? bsearch(&key, images->items, images->count, sizeof *image, range_compare) : NULL;
+        images->count && key.high ? bsearch(&key, images->items, images->count, sizeof *image, range_compare)
+                                  : NULL;
     const code_record *code = image ? files_code(image->file) : NULL;
     if (code)
         *address += code->description.bias - image->bias;
@@ -166,6 +167,9 @@ void space_walk(space *self, const copied_stack *copy, uint64_t round, kept_stac
     rec_backtrace_ctx(&walk, find_rule);
     for (bool has_stepped = false; step_by_frame_pointer(has_stepped); has_stepped = true)
         rec_backtrace_ctx(&walk, find_rule);
+    /* A return address that lay outside the copy was read as zero. */
+    if (walk.length > 1 && !entries[walk.length - 1].value)
+        walk.length--;
     kept_stack_set(into, &walk, false);
     for (uint32_t i = 0; i < into->stack.length; i++)
         if (into->memory[i].kind != LAPSE_ENTRY_GAP)

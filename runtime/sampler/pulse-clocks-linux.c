@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -66,4 +68,19 @@ bool pulse_timer_start(clockid_t clock, pid_t thread, int signal, void *value, u
         return false;
     timer_settime(*timer, 0, &times, NULL);
     return true;
+}
+
+/* The file has the time on a CPU, the time waiting for one, and a count. */
+uint64_t pulse_read_held_back_ns(const char *schedstat)
+{
+    char text[96];
+    /* Not the wrappers: they may cancel the thread, and sanitizers know only one table of descriptors. */
+    const long file = syscall(SYS_openat, AT_FDCWD, schedstat, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    const long length = syscall(SYS_read, file, text, sizeof text - 1);
+    syscall(SYS_close, file);
+    text[length > 0 ? length : 0] = '\0';
+    const char *second = strchr(text, ' ');
+    return second ? strtoull(second, NULL, 10) : 0;
 }

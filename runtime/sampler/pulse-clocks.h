@@ -22,6 +22,8 @@ bool pulse_timer_create(clockid_t clock, pid_t thread, int signal, void *value, 
 /* The same, set to fire at the first tick, and then once in each period. */
 bool pulse_timer_start(clockid_t clock, pid_t thread, int signal, void *value, uint64_t period_ns,
                        timer_t *timer);
+/* How long the thread with this file in /proc has waited for a CPU in all, or zero if it does not say. */
+uint64_t pulse_read_held_back_ns(const char *schedstat);
 
 /* ---- May be called from a signal handler ---- */
 

@@ -2,11 +2,7 @@
 #include "runtime/sampler/pulse.h"
 #include "runtime/sampler/system.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 bool pulse_open(pulse *self)
@@ -43,18 +39,9 @@ void pulse_stop(pulse *self)
     target_watch(self->target, 0);
 }
 
-/* The file has the time on a CPU, the time waiting for one, and a count. */
 uint64_t pulse_held_back_ns(const pulse *self)
 {
-    char text[96];
-    snprintf(text, sizeof text, "/proc/self/task/%d/schedstat", self->system_id);
-    /* Not the wrappers: they may cancel the thread, and sanitizers know only one table of descriptors. */
-    const long file = syscall(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    const long length = syscall(SYS_read, file, text, sizeof text - 1);
-    syscall(SYS_close, file);
-    text[length > 0 ? length : 0] = '\0';
-    const char *second = strchr(text, ' ');
-    return second ? strtoull(second, NULL, 10) : 0;
+    char path[sizeof "/proc/self/task/2147483647/schedstat"];
+    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", self->system_id);
+    return pulse_read_held_back_ns(path);
 }

@@ -24,7 +24,7 @@ ROUNDS = 15
 STARTS = 100
 # Any profiler's stack that has one of these has reached its root.
 ROOT_FRAME = re.compile(r"__libc_start_main|start_thread|_dl_start|_dl_init")
-# Time that the kernel counted, and for which no stack was due.
+# Time that the kernel counted, and for which Lapse takes no stack. perf does sample the loader.
 NO_STACK = ("(starting a program)", "(ending a program, or not recorded)", "(too brief for a sample)")
 SOURCE_LINE = re.compile(r":\d+\)$")
 # Among fifty comparisons, a gap of this many standard errors comes by chance once in forty runs.
@@ -178,10 +178,10 @@ def compare_stacks(name, command, scratch):
 
     rooted, peer = (rooted_percent([(" ".join(stack), count) for stack, count in counts.items()])
                     for counts in (ours, Stacks(scratch / "peer.folded").counts))
-    yield at_least(f"{name}: stacks that reach their root", rooted, 99.5, "%")
+    yield at_least(f"{name}: of the stacks taken, reach their root", rooted, 99.5, "%")
     for peer_name, share in (("perf", rooted_percent([(str(stack), 1) for stack in perfs])), ("gperftools", peer)):
         yield beside(f"  beside {peer_name}", rooted, share, "%", "no fewer", rooted >= share)
-    yield figure("  time before or after all stacks", 100 * (1 - ours.total() / every.total()), "%")
+    yield figure("  CPU time with no stack (loader, exit)", 100 * (1 - ours.total() / every.total()), "%")
     yield at_most("  top ten's largest gap from perf", largest_gap(ours, perfs), NOISE, "sigma")
     yield times_less("  file, beside perf", saved.stat().st_size / 1e3, data.stat().st_size / 1e3, "kB", 50)
     return run(["perf", "report", "-i", data, "--stdio", "--no-inline"]).seconds, collapsed.seconds

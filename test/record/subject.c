@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 enum { DEPTH = 3000, LARGE_FRAME = 2 << 20, EXECS = 200, BRIEF_THREADS = 400 };
-enum { TURN_US = 5000, OVERFILLING_THREADS = 30 };
+enum { TURN_US = 5000, OVERFILLING_THREADS = 30, CROWD = 8 };
 
 static char *program;
 
@@ -257,6 +257,27 @@ static void brief_threads(void)
             abort();
 }
 
+static void *crowded_worker(void *unused)
+{
+    spin_us(WORK_MS * 1000UL / CROWD);
+    return unused;
+}
+
+/* The threads wait only for their one CPU, and have ended before the recorder can look at them. */
+static void crowd(void)
+{
+    pthread_t all[CROWD];
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    kill(getppid(), SIGSTOP);
+    for (int i = 0; i < CROWD; i++)
+        pthread_create(&all[i], NULL, crowded_worker, NULL);
+    for (int i = 0; i < CROWD; i++)
+        pthread_join(all[i], NULL);
+    kill(getppid(), SIGCONT);
+}
+
 /* ---- Children and ends ---- */
 
 OWN_FRAME void forked(void)
@@ -361,6 +382,7 @@ int main(int argc, char **argv)
                                  STEP(libraries),
                                  STEP(threads),
                                  STEP(brief_threads),
+                                 STEP(crowd),
                                  STEP(forked),
                                  STEP(execute),
                                  STEP(spawned),

@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -74,6 +75,19 @@ static void full_alternate_stack(void)
         raise(SIGUSR2);
     sigaction(SIGUSR2, NULL, &seen);
     printf("mask %lx\n", seen.sa_mask.__val[0]);
+}
+
+OWN_FRAME void light_handler(int number)
+{
+    (void)number;
+    light();
+}
+
+static void handle_elsewhere(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = light_handler, .sa_flags = SA_ONSTACK}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 1000}, NULL);
+    spin_briefly();
 }
 
 /* ---- Signals ---- */
@@ -158,6 +172,7 @@ const step surviving_steps[] = {STEP(guarded_stack),
                                 STEP(full_alternate_stack),
                                 STEP(close_signal_queue),
                                 STEP(raise_io),
+                                STEP(handle_elsewhere),
                                 STEP(cancel_own_thread),
                                 STEP(block_unnoticed),
                                 STEP(sandbox),

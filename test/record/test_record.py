@@ -109,6 +109,15 @@ class Transparency(Recording):
         self.assert_step(self.record("coroutine").through("light", "spin_us"))
         self.assert_step(self.record("large_frame").through("_start", "large_frame", "light"))
 
+    def test_a_stack_that_is_cut_gains_no_frame(self):
+        stacks = self.record("handle_elsewhere")
+        self.assert_step(stacks.through("light_handler", "light"))
+        hottest = stacks.counts.most_common(1)[0][0]
+        self.assertRegex(hottest[1], "^spin_us")
+
+    def test_a_wait_for_a_cpu_is_known_after_its_thread_has_ended(self):
+        self.assertGreater(self.record("crowd", options=["--wall"]).through("crowded_worker", "[CPU wait]"), STEP)
+
     def test_a_wait_is_walked_without_its_frame_pointer(self):
         stacks = self.record("nap_in_sized_frame", options=["--wall"])
         self.assertGreater(stacks.through("_start", "main", "nap_in_sized_frame", "sized_frame"), STEP - SLACK)
