@@ -307,7 +307,7 @@ static void note_for_thread(lapse_recorded_event event)
 
 lapse_status lapse_recorded_note(lapse_recorded_event event)
 {
-    if ((unsigned)event > LAPSE_RECORDED_THREAD_ENDING)
+    if ((unsigned)event > LAPSE_RECORDED_CONFINING)
         return LAPSE_ERROR_ARGUMENT;
     if (!recorded_relay || recorded_is_confined)
         return LAPSE_ERROR_STATE;

@@ -425,10 +425,10 @@ typedef enum {
     LAPSE_RECORDED_EXECUTING, /* before an exec */
     LAPSE_RECORDED_NOT_EXECUTED,
     LAPSE_RECORDED_EXITING,
+    LAPSE_RECORDED_THREAD_ENDING,
     LAPSE_RECORDED_JUMPING,    /* out of a handler that blocks the signal */
     LAPSE_RECORDED_OVERFLOWED, /* SIGIO came from the kernel. LAPSE_ERROR_STATE says that it was not perf's */
     LAPSE_RECORDED_CONFINING,  /* before a seccomp filter is set. The process is sampled no more */
-    LAPSE_RECORDED_THREAD_ENDING,
 } lapse_recorded_event;
 
 /* Says what the calling thread does. It keeps errno, and may be called from a signal handler. */

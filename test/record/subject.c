@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 enum { DEPTH = 3000, LARGE_FRAME = 2 << 20, EXECS = 200, BRIEF_THREADS = 400 };
-enum { TURN_US = 5000, OVERFILLING_THREADS = 30, CROWD = 8 };
+enum { TURN_US = 10000, OVERFILLING_THREADS = 30, CROWD = 8 };
 
 static char *program;
 
@@ -102,13 +102,13 @@ OWN_FRAME void large_turn(void)
 
 OWN_FRAME void small_turn(void)
 {
-    spin_us(TURN_US);
+    spin_us(2UL * TURN_US);
 }
 
 /* A turn is shorter than the time between copies of the large stack. */
 static void alternate_sizes(void)
 {
-    for (int i = 0; i < 2 * WORK_MS * 1000 / TURN_US; i++) {
+    for (int i = 0; i < WORK_MS * 1000 / TURN_US; i++) {
         large_turn();
         small_turn();
     }
@@ -118,7 +118,7 @@ static void *fill_lane(void *unused)
 {
     volatile char *room = alloca(LARGE_FRAME);
     room[0] = 0;
-    spin_us(3UL * TURN_US);
+    spin_us(3UL * TURN_US / 2);
     return unused;
 }
 

@@ -56,7 +56,7 @@ class BestClock(Recording):
 
     def test_a_stack_that_is_copied_less_often_keeps_its_share(self):
         stacks = self.record("alternate_sizes")
-        self.assert_step(stacks.through("_start", "large_turn"), 2)
+        self.assert_step(stacks.through("_start", "large_turn"))
         self.assert_step(stacks.through("_start", "small_turn"), 2)
 
     def test_wall_mode_sees_waits(self):
