@@ -1,6 +1,7 @@
 /* perf's map and jitdump, as in the kernel's tools/perf/Documentation, and gdb's JIT interface. */
 #include "jit/tools.h"
 
+#include "runtime/vm/clock.h"
 #include "runtime/vm/error.h"
 #include "runtime/vm/vm.h"
 
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MOST_FRAMES = 64, LONGEST_NAME = 512 };
@@ -50,7 +50,7 @@ static void write_name(char *name, const ResolvedFrame *frame)
             *name = '?';
 }
 
-/* ---- jitdump ---- */
+/* ---- jitdump, on the clock of `perf record -k mono` ---- */
 
 enum { DUMP_MAGIC = 0x4A695444, DUMP_VERSION = 1, RECORD_LOAD = 0, RECORD_LINES = 2 };
 
@@ -80,20 +80,12 @@ typedef struct {
     uint32_t line, discriminator;
 } LineEntry;
 
-/* The clock of `perf record -k mono`. */
-static uint64_t dump_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* perf finds the dump by seeing it mapped as code. */
 static bool begin_dump(void)
 {
     extern const Elf64_Ehdr __ehdr_start;
-    DumpHeader header = {DUMP_MAGIC, DUMP_VERSION,    sizeof header, __ehdr_start.e_machine,
-                         0,          (uint32_t)owner, dump_time(),   0};
+    DumpHeader header = {DUMP_MAGIC, DUMP_VERSION,    sizeof header,       __ehdr_start.e_machine,
+                         0,          (uint32_t)owner, clock_nanoseconds(), 0};
     return fwrite(&header, sizeof header, 1, jitdump) == 1 && fflush(jitdump) == 0 &&
            mmap(NULL, sizeof header, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(jitdump), 0) != MAP_FAILED;
 }
@@ -120,13 +112,13 @@ static void list_lines(lapse_code code, LinesRecord *record, size_t size, FILE *
 static void dump_function(lapse_code code, uintptr_t start, size_t size, const char *name)
 {
     static uint64_t serial;
-    LinesRecord lines = {{RECORD_LINES, sizeof lines, dump_time()}, start, 0};
+    LinesRecord lines = {{RECORD_LINES, sizeof lines, clock_nanoseconds()}, start, 0};
     list_lines(code, &lines, size, NULL);
     if (lines.count > 0) {
         fwrite(&lines, sizeof lines, 1, jitdump);
         list_lines(code, &lines, size, jitdump);
     }
-    LoadRecord load = {{RECORD_LOAD, (uint32_t)(sizeof load + strlen(name) + 1 + size), dump_time()},
+    LoadRecord load = {{RECORD_LOAD, (uint32_t)(sizeof load + strlen(name) + 1 + size), clock_nanoseconds()},
                        (uint32_t)owner,
                        (uint32_t)gettid(),
                        start,

@@ -13,7 +13,7 @@ PRODUCTS += $(SHIM)
 LLVM_RUN_PATH = $(filter-out /usr/lib/%-linux-gnu/,$(dir $(LLVM_LIBRARY)))
 
 $(SHIM): $(addprefix runtime/debuginfo/,dwarf_shim.cpp dwarf_shim.h compressed_dwarf.cpp compressed_dwarf.h \
-    soundness.cpp soundness.h range_sets.h)
+    demangle.cpp demangle.h function_names.cpp function_names.h soundness.cpp soundness.h range_sets.h)
 	$(call step,CXX,$<)
 	$(CXX) $(ALL_CPPFLAGS) -isystem $(LLVM_INCLUDE) $(ALL_CXXFLAGS) -fPIC -fvisibility=hidden -fno-rtti \
 	    -shared $(filter %.cpp,$^) $(ALL_LDFLAGS) -g1 -L$(LLVM_LIBDIR) $(LLVM_RUN_PATH:%=-Wl,-rpath,%) -lisal \

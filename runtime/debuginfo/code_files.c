@@ -72,6 +72,14 @@ static code_file *open_file(debuginfo *info, lapse_code code)
     return file;
 }
 
+/* A debug file need not have a symbol table. */
+static void read_symbols(debuginfo *info, code_file *file)
+{
+    object_file_read_symbols(&info->memory, &file->object, &file->symbols);
+    if (file->symbols.count == 0 && file->object.bytes != file->image.bytes)
+        object_file_read_symbols(&info->memory, &file->image, &file->symbols);
+}
+
 code_file *code_files_find(debuginfo *info, lapse_code code)
 {
     code_file *file = unlink_file(info, code);
@@ -82,7 +90,7 @@ code_file *code_files_find(debuginfo *info, lapse_code code)
     file->next = info->files;
     info->files = file;
     if (!file->has_symbols)
-        object_file_read_symbols(&info->memory, &file->object, &file->symbols);
+        read_symbols(info, file);
     file->has_symbols = true;
     return file;
 }
@@ -92,8 +100,10 @@ size_t code_files_frames(code_file *file, uint64_t address, const dwarf_frame **
     const dwarf_shim *shim = file->wants_reader || file->reader ? shim_load() : NULL;
     if (!shim)
         return 0;
-    if (file->wants_reader)
-        file->reader = shim->open(&file->object);
+    if (file->wants_reader) {
+        const lapse_object shared = image_files_map_shared(&file->object, file->description.path);
+        file->reader = shim->open(&file->object, &shared);
+    }
     file->wants_reader = false;
     return file->reader ? shim->frames(file->reader, address, frames) : 0;
 }

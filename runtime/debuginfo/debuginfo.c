@@ -26,7 +26,8 @@ static size_t plain_length(const char *symbol)
         bool is_added = size && strspn(dot + 1, "0123456789") == size;
         for (size_t i = 0; i < sizeof words / sizeof *words; i++)
             is_added |= size == strlen(words[i]) && starts_with(dot + 1, words[i]);
-        if (is_added)
+        /* Rust spells `::` as two dots. */
+        if (is_added && (dot == symbol || dot[-1] != '.'))
             return (size_t)(dot - symbol);
     }
     return length;
@@ -38,7 +39,7 @@ static const char *native_name(debuginfo *info, const char *symbol)
         starts_with(symbol, LAPSE_ADAPTER_PREFIX) ? strlen(LAPSE_ADAPTER_PREFIX) : plain_length(symbol);
     uint32_t index = interner_add(&info->memory, &info->strings, symbol, length ? length : strlen(symbol));
     const char *name = interner_at(&info->strings, index);
-    const dwarf_shim *shim = starts_with(name, "_Z") ? shim_load() : NULL;
+    const dwarf_shim *shim = starts_with(name, "_Z") || starts_with(name, "_R") ? shim_load() : NULL;
     const char *demangled = shim ? shim->demangle(name) : NULL;
     return demangled ? interner_string(&info->memory, &info->strings, demangled) : name;
 }
@@ -106,6 +107,9 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     dwarf_frame plain = {symbol ? symbol : name_without_symbol(info, file, address), file->name, 0};
     for (size_t i = 0; i < count; i++) {
         dwarf_frame frame = frames[i];
+        /* Under its caller's name it would look like recursion. */
+        if (!frame.function[0] && i + 1 < count)
+            continue;
         /* A library's DWARF has its private alias for a function; the symbol is the name that callers use. */
         if (!frame.function[0] || (!hosted && symbol && i + 1 == count))
             frame.function = plain.function;

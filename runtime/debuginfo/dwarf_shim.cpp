@@ -1,6 +1,5 @@
 #include "runtime/debuginfo/dwarf_shim.h"
 
-#include <cstdlib>
 #include <llvm/Config/llvm-config.h>
 
 #if LLVM_VERSION_MAJOR < 16 || LLVM_VERSION_MAJOR > 22
@@ -8,13 +7,14 @@
 #endif
 
 #include "runtime/debuginfo/compressed_dwarf.h"
+#include "runtime/debuginfo/demangle.h"
+#include "runtime/debuginfo/function_names.h"
 #include "runtime/debuginfo/soundness.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugAranges.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/Path.h>
 
@@ -73,12 +73,26 @@ const char *known(const std::string &text)
     return text == llvm::DILineInfo::BadString ? "" : text.c_str();
 }
 
+// Null if the object cannot be read.
+std::unique_ptr<llvm::object::ObjectFile> parse(const lapse_object &object)
+{
+    const llvm::StringRef bytes(static_cast<const char *>(object.bytes), object.size);
+    auto file = llvm::object::ObjectFile::createObjectFile(llvm::MemoryBufferRef(bytes, ""));
+    if (!file) {
+        llvm::consumeError(file.takeError());
+        return nullptr;
+    }
+    return isSound(**file) ? std::move(*file) : nullptr;
+}
+
 } // namespace
 
 struct dwarf_reader {
   public:
-    dwarf_reader(const lapse_object &object, std::unique_ptr<llvm::object::ObjectFile> parsed)
-        : sections(object), file(std::move(parsed)), compressed(CompressedDwarf::open(*file))
+    dwarf_reader(const lapse_object &object, std::unique_ptr<llvm::object::ObjectFile> parsed,
+                 const lapse_object &shared)
+        : sections(object), file(std::move(parsed)), compressed(CompressedDwarf::open(*file)),
+          names(parse(shared))
     {
         if (!compressed)
             plain = llvm::DWARFContext::create(*file, llvm::DWARFContext::ProcessDebugRelocations::Process,
@@ -114,22 +128,38 @@ struct dwarf_reader {
         return verdict->second;
     }
 
-    bool hasSoundUnit(llvm::DWARFContext &context, uint64_t address)
+    llvm::DWARFUnit *soundUnitAt(llvm::DWARFContext &context, uint64_t address)
     {
-        return isKnownSound(&context) &&
-               isKnownSound(context.getCompileUnitForOffset(context.getDebugAranges()->findAddress(address)));
+        if (!isKnownSound(&context))
+            return nullptr;
+        llvm::DWARFUnit *unit =
+            context.getCompileUnitForOffset(context.getDebugAranges()->findAddress(address));
+        return isKnownSound(unit) ? unit : nullptr;
+    }
+
+    void addNames(llvm::DIInliningInfo &found, llvm::DWARFUnit &unit, uint64_t address)
+    {
+        llvm::SmallVector<llvm::DWARFDie> functions;
+        unit.getInlinedChainForAddress(address, functions);
+        for (uint32_t i = 0; i < functions.size() && i < found.getNumberOfFrames(); i++)
+            found.getMutableFrame(i)->FunctionName = names.of(functions[i]).str();
     }
 
     llvm::DIInliningInfo chainAt(uint64_t address)
     {
         using Specifier = llvm::DILineInfoSpecifier;
-        const llvm::DINameKind names =
-            file->isRelocatableObject() ? llvm::DINameKind::ShortName : llvm::DINameKind::LinkageName;
+        const bool linked = !file->isRelocatableObject();
+        const llvm::object::SectionedAddress located = sections.locate(address);
         llvm::DWARFContext &context = compressed ? compressed->contextAt(address) : *plain;
-        if (!hasSoundUnit(context, sections.locate(address).Address))
+        llvm::DWARFUnit *unit = soundUnitAt(context, located.Address);
+        if (!unit)
             return {};
-        return context.getInliningInfoForAddress(
-            sections.locate(address), Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath, names));
+        llvm::DIInliningInfo found = context.getInliningInfoForAddress(
+            located, Specifier(Specifier::FileLineInfoKind::AbsoluteFilePath,
+                               linked ? llvm::DINameKind::None : llvm::DINameKind::ShortName));
+        if (linked)
+            addNames(found, *unit, located.Address);
+        return found;
     }
 
     // An instruction that was merged from several lines has none. It takes the line that the same
@@ -155,6 +185,7 @@ struct dwarf_reader {
     LoadedSections sections;
     std::unique_ptr<llvm::object::ObjectFile> file;
     std::unique_ptr<CompressedDwarf> compressed;
+    FunctionNames names;
     std::unique_ptr<llvm::DWARFContext> plain; // if there is no `compressed`
     std::map<const void *, bool> verdicts;     // on contexts and on units
     llvm::DIInliningInfo chain;
@@ -164,15 +195,10 @@ struct dwarf_reader {
 namespace
 {
 
-dwarf_reader *openReader(const lapse_object *object)
+dwarf_reader *openReader(const lapse_object *object, const lapse_object *shared)
 {
-    const llvm::StringRef bytes(static_cast<const char *>(object->bytes), object->size);
-    auto file = llvm::object::ObjectFile::createObjectFile(llvm::MemoryBufferRef(bytes, ""));
-    if (!file) {
-        llvm::consumeError(file.takeError());
-        return nullptr;
-    }
-    return isSound(**file) ? new dwarf_reader(*object, std::move(*file)) : nullptr;
+    std::unique_ptr<llvm::object::ObjectFile> file = parse(*object);
+    return file ? new dwarf_reader(*object, std::move(file), *shared) : nullptr;
 }
 
 void closeReader(dwarf_reader *reader)
@@ -187,18 +213,6 @@ size_t readFrames(dwarf_reader *reader, uint64_t address, const dwarf_frame **fr
     return found.size();
 }
 
-const char *demangle(const char *symbol)
-{
-    static char *latest;
-    llvm::ItaniumPartialDemangler demangler;
-    if (demangler.partialDemangle(symbol))
-        return nullptr;
-    std::free(latest);
-    latest = demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
-                                    : demangler.finishDemangle(nullptr, nullptr);
-    return latest;
-}
-
 } // namespace
 
-const dwarf_shim lapse_dwarf_shim_1 = {openReader, closeReader, readFrames, demangle};
+const dwarf_shim lapse_dwarf_shim_2 = {openReader, closeReader, readFrames, demangle};

@@ -17,18 +17,20 @@ typedef struct {
 } dwarf_frame;
 
 typedef struct {
-    /* The object must outlive the reader. A linked file has no `sections`. Null if it cannot be read. */
-    dwarf_reader *(*open)(const lapse_object *object);
+    /* The objects must outlive the reader. A linked file has no `sections`. `shared` is the file into which
+     * dwz moved some of its debug data, or empty. Null if the object cannot be read. */
+    dwarf_reader *(*open)(const lapse_object *object, const lapse_object *shared);
     void (*close)(dwarf_reader *reader);
     /* The chain of inlined frames at an address, innermost first. It lasts until the reader's next call. */
     size_t (*frames)(dwarf_reader *reader, uint64_t address, const dwarf_frame **frames);
-    /* Null if the symbol is not C++. The name lasts until the next call. */
+    /* For a symbol that starts with _Z or _R. Null if it is neither C++ nor Rust. The name lasts until the
+     * next call. */
     const char *(*demangle)(const char *symbol);
 } dwarf_shim;
 
 /* The shared object's only export. The number changes with the structs above. */
-LAPSE_API extern const dwarf_shim lapse_dwarf_shim_1;
-#define DWARF_SHIM_SYMBOL "lapse_dwarf_shim_1"
+LAPSE_API extern const dwarf_shim lapse_dwarf_shim_2;
+#define DWARF_SHIM_SYMBOL "lapse_dwarf_shim_2"
 
 #ifdef __cplusplus
 }

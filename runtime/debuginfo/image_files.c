@@ -55,6 +55,7 @@ static lapse_object map_by_build_id(const object_identity *image)
     return map_if_sound(path, image);
 }
 
+/* A debug file may have the name and the build id of its image. */
 static lapse_object map_by_link(const object_identity *image, const char *image_path)
 {
     static const char *const AROUND_DIRECTORY[][2] = {{"", "/"}, {"", "/.debug/"}, {DEBUG_DIRECTORY, "/"}};
@@ -64,14 +65,32 @@ static lapse_object map_by_link(const object_identity *image, const char *image_
     const char *slash = realpath(image_path, real) ? strrchr(real, '/') : NULL;
     for (size_t i = 0; slash && !found.size && i < sizeof AROUND_DIRECTORY / sizeof *AROUND_DIRECTORY; i++)
         if (snprintf(path, sizeof path, "%s%.*s%s%s", AROUND_DIRECTORY[i][0], (int)(slash - real), real,
-                     AROUND_DIRECTORY[i][1], image->link) < (int)sizeof path)
+                     AROUND_DIRECTORY[i][1], image->link) < (int)sizeof path &&
+            strcmp(path, real) != 0)
             found = map_if_sound(path, image);
     return found;
+}
+
+static lapse_object map_by_identity(const object_identity *identity, const char *image_path)
+{
+    lapse_object found = has_build_id(identity) ? map_by_build_id(identity) : (lapse_object){0};
+    if (found.size || !identity->link)
+        return found;
+    return identity->link[0] == '/' ? map_if_sound(identity->link, identity)
+                                    : map_by_link(identity, image_path);
 }
 
 lapse_object image_files_map_debug(const lapse_object *image, const char *path)
 {
     const object_identity identity = object_file_identity(image);
-    lapse_object found = has_build_id(&identity) ? map_by_build_id(&identity) : (lapse_object){0};
-    return found.size || !identity.link ? found : map_by_link(&identity, path);
+    return map_by_identity(&identity, path);
+}
+
+lapse_object image_files_map_shared(const lapse_object *debug_data, const char *image_path)
+{
+    const object_identity links = object_file_identity(debug_data);
+    return map_by_identity(&(object_identity){.build_id = links.shared_build_id,
+                                              .build_id_size = links.shared_build_id_size,
+                                              .link = image_path ? links.shared_link : NULL},
+                           image_path);
 }

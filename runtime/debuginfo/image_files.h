@@ -12,4 +12,7 @@ bool image_files_is_replaced(const lapse_object *file, const char *head);
  * found where gdb would look. */
 lapse_object image_files_map_debug(const lapse_object *image, const char *path);
 
+/* The same for the file into which dwz moved a part of that debug data. */
+lapse_object image_files_map_shared(const lapse_object *debug_data, const char *image_path);
+
 #endif

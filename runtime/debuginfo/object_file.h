@@ -24,6 +24,9 @@ typedef struct {
     size_t build_id_size;
     const char *link; /* the debug file's name, or null */
     uint32_t link_checksum;
+    const char *shared_link; /* the path of the file that dwz made, or null */
+    const char *shared_build_id;
+    size_t shared_build_id_size;
 } object_identity;
 
 object_identity object_file_identity(const lapse_object *image);

@@ -80,6 +80,19 @@ static void find_build_id(const lapse_object *image, const Elf64_Shdr *section, 
     }
 }
 
+/* The section is a path, and then a build id up to its end. */
+static void find_shared_link(const lapse_object *image, object_identity *identity)
+{
+    Elf64_Shdr section;
+    const char *link =
+        find_section(image, ".gnu_debugaltlink", &section) ? object_string(image, section.sh_offset) : NULL;
+    if (!link || strlen(link) + 1 >= section.sh_size)
+        return;
+    identity->shared_link = link;
+    identity->shared_build_id = link + strlen(link) + 1;
+    identity->shared_build_id_size = section.sh_size - strlen(link) - 1;
+}
+
 object_identity object_file_identity(const lapse_object *image)
 {
     object_identity identity = {0};
@@ -92,6 +105,7 @@ object_identity object_file_identity(const lapse_object *image)
     if (link && object_read(image, section.sh_offset + padded(strlen(link) + 1, 4), &identity.link_checksum,
                             sizeof identity.link_checksum))
         identity.link = link;
+    find_shared_link(image, &identity);
     return identity;
 }
 

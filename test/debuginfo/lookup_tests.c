@@ -1,5 +1,6 @@
 /* From real and made-up stacks to exact source frames. */
 #include "runtime/debuginfo/object_file.h"
+#include "stdlib-profile/locations.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"
 
@@ -85,7 +86,8 @@ START_TEST(inlined_c_frames_have_the_lines_of_their_calls)
 }
 
 static const char *const PLUGINS[] = {FIXTURES "/plugin.so", FIXTURES "/plugin-compressed.so",
-                                      FIXTURES "/split-sha1.so", FIXTURES "/split-none.so"};
+                                      FIXTURES "/split-sha1.so", FIXTURES "/split-none.so",
+                                      FIXTURES "/namesake.so"};
 
 static void record_through_plugin(const char *path)
 {
@@ -117,6 +119,46 @@ START_TEST(a_debug_file_of_another_build_is_not_used)
     record_through_plugin((const char *[]){FIXTURES "/stale-sha1.so", FIXTURES "/stale-none.so"}[_i]);
     look_up_entries();
     assert_frame(frame_named("call_back"), "call_back", "stale-", 0, false);
+}
+
+START_TEST(a_debug_file_without_symbols_leaves_those_of_the_library)
+{
+    record_through_plugin(FIXTURES "/unlisted.so");
+    uint64_t locations[MOST];
+    const lapse_source_frame *found = NULL;
+    ck_assert_uint_gt(lapse_locations(entries, entry_count, locations), 2);
+    ck_assert_uint_eq(location_frames(locations[2], false, &found), 1);
+    ck_assert_str_eq(found->function, "call_back");
+}
+
+START_TEST(inlined_functions_are_named_from_the_file_that_dwz_shares)
+{
+    record_through_plugin(FIXTURES "/sharing-4.so");
+    look_up_entries();
+    assert_frame(&frames[2], "by_string", "sharing-4.so", 0, true);
+    assert_frame(&frames[3], "by_entry", "sharing-4.so", 0, true);
+    assert_frame(&frames[4], "call_back", "sharing-4.so", 0, false);
+}
+
+START_TEST(without_the_shared_file_inlined_functions_take_no_other_name)
+{
+    record_through_plugin(FIXTURES "/sharing-5.so");
+    look_up_entries();
+    assert_frame(&frames[2], "call_back", "sharing-5.so", 0, false);
+}
+
+START_TEST(rust_functions_have_the_names_of_their_source)
+{
+    static const char *const NAMES[] = {"<r::part::Wheel<T> as r::part::Turn>::turn", "r::größe::{{closure}}",
+                                        "std::rt::lang_start_internal"};
+    void *library = dlopen(FIXTURES "/rust.so", RTLD_LAZY);
+    ck_assert_ptr_nonnull(library);
+    void (*const *functions)(void (*)(void)) = dlsym(library, "functions");
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
+        functions[i](record);
+        look_up_entries();
+        ck_assert_str_eq(frames[1].function, NAMES[i]);
+    }
 }
 
 START_TEST(a_library_that_was_replaced_gives_no_wrong_names)
@@ -215,8 +257,12 @@ void add_lookup_tests(Suite *suite)
     tcase_add_test(tests, garbage_goes_and_markers_and_gaps_stay);
     tcase_add_loop_test(tests, a_debug_file_of_another_build_is_not_used, 0, 2);
     tcase_add_test(tests, a_library_that_was_replaced_gives_no_wrong_names);
+    tcase_add_test(tests, a_debug_file_without_symbols_leaves_those_of_the_library);
     if (!SHIM_IS_BUILT)
         return;
+    tcase_add_test(tests, inlined_functions_are_named_from_the_file_that_dwz_shares);
+    tcase_add_test(tests, without_the_shared_file_inlined_functions_take_no_other_name);
+    tcase_add_test(tests, rust_functions_have_the_names_of_their_source);
     tcase_add_test(tests, inlined_c_frames_have_the_lines_of_their_calls);
     tcase_add_loop_test(tests, a_library_has_lines_and_demangled_names, 0, sizeof PLUGINS / sizeof *PLUGINS);
     tcase_add_test(tests, generated_code_is_hosted_but_for_its_adapters);

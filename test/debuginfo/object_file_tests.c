@@ -60,7 +60,7 @@ static const char *const WITH_DWARF[] = {FIXTURES "/plugin.so", FIXTURES "/plugi
 static size_t count_frames(const lapse_object *object, const object_symbols *symbols)
 {
     const dwarf_shim *shim = shim_load();
-    dwarf_reader *reader = shim->open(object);
+    dwarf_reader *reader = shim->open(object, &(lapse_object){0});
     const dwarf_frame *frames = NULL;
     size_t count = 0;
     for (size_t i = 0; reader && i < symbols->count; i++)

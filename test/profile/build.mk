@@ -9,7 +9,8 @@ $(call objects,$(PROFILE_TEST_SOURCES)) $(addprefix lint/,$(PROFILE_TEST_SOURCES
 
 $(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
     | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so plugin-compressed.so \
-    optimized.so split-sha1.so split-none.so stale-sha1.so stale-none.so)
+    optimized.so split-sha1.so split-none.so stale-sha1.so stale-none.so \
+    sharing-4.so sharing-5.so unlisted.so namesake.so rust.so)
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(CHECK_LIBS) $(LIBRARY_LIBS) -o $@
 
@@ -19,7 +20,7 @@ $(DEBUG_FIXTURES)/generated.o $(DEBUG_FIXTURES)/generated-bare.o: test/debuginfo
 	$(call step,CC,$<)
 	$(CC) -O0 $(FIXTURE_FLAGS) -c $< -o $@
 
-$(DEBUG_FIXTURES)/plugin.so: test/debuginfo/fixtures/plugin.c
+$(DEBUG_FIXTURES)/plugin.so $(DEBUG_FIXTURES)/rust.so: $(DEBUG_FIXTURES)/%.so: test/debuginfo/fixtures/%.c
 	$(call step,CC,$<)
 	$(CC) -O0 -g -fPIC -shared $< -o $@
 
@@ -31,6 +32,16 @@ $(DEBUG_FIXTURES)/plugin-compressed.so: test/debuginfo/fixtures/generated.c test
 $(DEBUG_FIXTURES)/optimized.so: runtime/debuginfo/region.c
 	$(call step,CC,$<)
 	$(CC) -I. -O2 -g -fPIC -shared $< -o $@
+
+# The stem ends the build id that the library asks of the shared file.
+$(DEBUG_FIXTURES)/sharing-%.so: test/debuginfo/fixtures/plugin.c test/debuginfo/fixtures/sharing.S \
+    | $(DEBUG_FIXTURES)/shared.debug
+	$(call step,CC,$<)
+	$(CC) -O0 -fPIC -shared -DSHARED_BUILD=$* $^ -o $@
+
+$(DEBUG_FIXTURES)/shared.debug: test/debuginfo/fixtures/sharing.S
+	$(call step,CC,$<)
+	$(CC) -shared -nostdlib -DSHARED -Wl,--build-id=0x01020304 $< -o $@
 
 # The stem is the kind of build id. A stale library's debug file is then overwritten by another's.
 define split_debug_data
@@ -46,3 +57,15 @@ $(DEBUG_FIXTURES)/split-%.so: test/debuginfo/fixtures/plugin.c
 $(DEBUG_FIXTURES)/stale-%.so: test/debuginfo/fixtures/plugin.c $(DEBUG_FIXTURES)/optimized.so
 	$(split_debug_data)
 	cp $(@D)/optimized.so $@.debug
+
+# Its debug file has no symbols.
+$(DEBUG_FIXTURES)/unlisted.so: $(DEBUG_FIXTURES)/plugin.so
+	$(OBJCOPY) --only-keep-debug $< $@.debug
+	$(OBJCOPY) --strip-all --keep-section='.debug_*' $@.debug
+	$(OBJCOPY) --strip-all --add-gnu-debuglink=$@.debug $< $@
+
+# Its debug file has its own name, in another directory.
+$(DEBUG_FIXTURES)/namesake.so: $(DEBUG_FIXTURES)/plugin.so
+	mkdir -p $(@D)/.debug
+	$(OBJCOPY) --only-keep-debug $< $(@D)/.debug/$(@F)
+	$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/.debug/$(@F) $< $@
