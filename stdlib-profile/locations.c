@@ -9,9 +9,6 @@
 #include <pthread.h>
 #include <stdio.h>
 
-/* No user address has this bit, so words that are not addresses cannot meet those that are. */
-#define NOT_AN_ADDRESS (UINT64_C(1) << 63)
-
 typedef enum { NOT_LOOKED_UP, SYMBOL_ONLY, COMPLETE } lookup_progress;
 
 typedef struct {
@@ -199,6 +196,11 @@ static void look_up(place *found, bool native_lines)
 
 size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames)
 {
+    static const lapse_source_frame CUT = {.function = "[stack cut short]", .file = ""};
+    if (location == CUT_WORD) {
+        *frames = &CUT;
+        return 1;
+    }
     size_t count = 0;
     enter();
     uint32_t index = word_index_find(&places_by_word, location);

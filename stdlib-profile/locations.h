@@ -6,6 +6,11 @@
 
 #define GAP_OF_ANY_LENGTH UINT64_MAX
 
+/* No user address has this bit, so words that are not addresses cannot meet those that are. */
+#define NOT_AN_ADDRESS (UINT64_C(1) << 63)
+/* The outermost word of a raw record whose walk did not reach the root. No place has this index. */
+#define CUT_WORD (NOT_AN_ADDRESS | UINT32_MAX)
+
 /* The frames at a location, innermost first, which last as long as the process. Zero of them for a word that
  * is no location. Without `native_lines`, C frames that were never looked up have only their symbols. */
 size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames);

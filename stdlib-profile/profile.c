@@ -130,8 +130,9 @@ uint32_t profile_stack_of_scratch(lapse_profile *profile, bool cut)
 
 static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t count)
 {
+    const bool cut = count > 0 && words[count - 1] == CUT_WORD;
     profile->scratch.count = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count - cut; i++) {
         if (words[i] == 0)
             continue;
         uint32_t location = profile_location_for(profile, words[i]);
@@ -139,7 +140,7 @@ static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t 
             profile_look_up(profile, location, true);
         ARRAY_APPEND(&profile->memory, profile->scratch, location);
     }
-    return profile_stack_of_scratch(profile, false);
+    return profile_stack_of_scratch(profile, cut);
 }
 
 lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,

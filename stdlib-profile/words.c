@@ -1,4 +1,5 @@
 /* Samples as an array of words, in the layout of Julia's Profile.fetch. */
+#include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 
 #include <stdlib.h>
@@ -26,6 +27,8 @@ static uint64_t *write_record(const lapse_profile *profile, const lapse_sample *
     const profile_stack *stack = &profile->stacks.items[sample->stack];
     for (uint32_t i = 0; i < stack->length; i++)
         *words++ = profile->locations.items[stack->locations[i]].address;
+    if (stack->cut)
+        *words++ = CUT_WORD;
     const uint64_t tail[META_WORDS] = {nonzero(sample->thread), nonzero(sample->task),
                                        nonzero(sample->time_ns),
                                        sample->state == LAPSE_STATE_RUNNING ? AWAKE : ASLEEP};
@@ -40,7 +43,8 @@ static lapse_status write_records(const lapse_profile *profile, bool meta, uint6
     *count = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const lapse_sample *sample = &profile->samples.items[i];
-        size_t length = profile->stacks.items[sample->stack].length + (meta ? META_WORDS : 1);
+        const profile_stack *stack = &profile->stacks.items[sample->stack];
+        size_t length = (size_t)stack->length + stack->cut + (meta ? META_WORDS : 1);
         *count += records_for(profile, sample, &carry) * length;
     }
     uint64_t *next = *words = calloc(*count + 1, sizeof **words);

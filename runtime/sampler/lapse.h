@@ -55,6 +55,7 @@ typedef enum {
     LAPSE_ACTIVITY_COLLECTING,
     LAPSE_ACTIVITY_ALLOCATING,
     LAPSE_ACTIVITY_DISPATCH,
+    LAPSE_ACTIVITY_SPINNING, /* on a CPU, only to see whether a wait ends soon */
     LAPSE_ACTIVITY_COUNT
 } lapse_activity;
 

@@ -5,7 +5,8 @@ const char *const PPROF_KEYS[] = {"thread", "thread_name", "task", "task_name", 
 const char *const PPROF_MODES[] = {"cpu", "wall", "allocations", NULL};
 const char *const PPROF_STATES[] = {"running", "sleep",     "lock",     "channel", "task", "io",
                                     "foreign", "collector", "runnable", "waiting", NULL};
-const char *const PPROF_ACTIVITIES[] = {"own", "compiling", "collecting", "allocating", "dispatch", NULL};
+const char *const PPROF_ACTIVITIES[] = {"own",      "compiling", "collecting", "allocating",
+                                        "dispatch", "spinning",  NULL};
 
 #define WORDS_IN(list) (sizeof(list) / sizeof *(list)-1)
 

@@ -44,7 +44,7 @@ const CAUSE_COLORS = {
   "own code": [26, 95], compiling: [275, 55], collecting: [352, 72], allocating: [325, 60], dispatch: [52, 85],
   sleep: [205, 60], "lock wait": [245, 62], "channel wait": [175, 45], "task wait": [215, 12],
   "I/O wait": [140, 42], "foreign wait": [95, 38], "collector pause": [352, 28], "CPU wait": [35, 22],
-  "compiler wait": [285, 24],
+  "compiler wait": [285, 24], spinning: [175, 75],
 };
 
 function hashOf(text) {

@@ -65,8 +65,8 @@ struct AllocResults
     allocs::Vector{Alloc}
 end
 
-function stack_frames(snapshot::Handle, stack::Int, entry_count::Int, table::Profile.FrameTable)::Vector{StackFrame}
-    words = Words(undef, entry_count)
+function stack_frames(snapshot::Handle, stack::Int, table::Profile.FrameTable)::Vector{StackFrame}
+    words = Words(undef, ccall(:profile_allocation_depth, Int, (Handle, Int), snapshot, stack))
     resize!(words, ccall(:profile_allocation_stack, Int, (Handle, Int, Ptr{UInt64}), snapshot, stack, words))
     frames = StackFrame[]
     for word in words
@@ -78,18 +78,14 @@ end
 
 "The allocations sampled so far."
 function fetch()::AllocResults
-    sample_count = Ref{Int}(0)
-    snapshot = ccall(:profile_allocations_take, Handle, (Ref{Int},), sample_count)
+    stack_count, sample_count = Ref{Int}(0), Ref{Int}(0)
+    snapshot = ccall(:profile_allocations_take, Handle, (Ref{Int}, Ref{Int}), stack_count, sample_count)
     try
-        stacks = Dict{Int,Vector{StackFrame}}()
         table = Profile.FrameTable()
-        allocs = Alloc[]
-        for index in 0:sample_count[]-1
-            stack, entry_count, type, bytes, count, thread, task, time =
-                ccall(:profile_allocation, Any, (Handle, Int), snapshot, index)
-            frames = get!(() -> stack_frames(snapshot, stack, entry_count, table), stacks, stack)
-            push!(allocs, Alloc(type, frames, round(Int, bytes / count), task, time, count, thread))
-        end
+        stacks = Any[stack_frames(snapshot, stack, table) for stack in 0:stack_count[]-1]
+        allocs = Vector{Alloc}(undef, sample_count[])
+        ccall(:profile_allocations_fill, Nothing, (Handle, Ptr{Any}, Any, Ptr{Alloc}), snapshot, stacks.data, Alloc,
+              allocs.data)
         return AllocResults(allocs)
     finally
         ccall(:lapse_snapshot_free, Nothing, (Handle,), snapshot)

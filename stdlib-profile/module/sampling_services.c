@@ -1,9 +1,11 @@
 /* The services with which the Profile module controls the sampler and reads its raw records. */
+#include "runtime/vm/layout.h"
 #include "runtime/vm/service.h"
 #include "runtime/vm/thread.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/peek.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,28 +118,40 @@ static uint64_t *profile_fetch(bool meta, size_t *count)
     return words;
 }
 
-static lapse_snapshot *profile_allocations_take(size_t *count)
+static lapse_snapshot *profile_allocations_take(size_t *stack_count, size_t *sample_count)
 {
     lapse_snapshot *snapshot = NULL;
     profile_module_check(lapse_snapshot_take(LAPSE_STORE_ALLOCATIONS, &snapshot));
-    *count = snapshot->sample_count;
+    *stack_count = snapshot->stack_count;
+    *sample_count = snapshot->sample_count;
     return snapshot;
 }
 
-/* (stack, its length, type, bytes, count, thread, task, time) */
-static Value profile_allocation(const lapse_snapshot *snapshot, size_t index)
+/* Makes an Alloc of each sample, given each stack's frames. A hosted loop would have to be compiled first. */
+static void profile_allocations_fill(const lapse_snapshot *snapshot, const Value *stacks, Type *alloc,
+                                     char *cells)
 {
-    const lapse_sample *sample = &snapshot->samples[index];
-    Type *type = heap_sampled_type(sample->type);
-    Value fields[] = {box_count(sample->stack),
-                      box_count(snapshot->stacks[sample->stack].length),
-                      type ? (Value)type : string_from(sample->type),
-                      box_count(sample->weight),
-                      box_float(sample->count),
-                      box_count(sample->thread),
-                      box_count(sample->task),
-                      box_count(sample->time_ns)};
-    return tuple_new(fields, sizeof fields / sizeof *fields);
+    for (size_t i = 0; i < snapshot->sample_count; i++) {
+        const lapse_sample *sample = &snapshot->samples[i];
+        /* What found no room in the store has only its weight. */
+        const char *name = sample->type ? sample->type : "unknown";
+        const double count = sample->count > 0 ? sample->count : 1;
+        Type *type = heap_sampled_type(name);
+        const Value fields[] = {type ? (Value)type : string_from(name),
+                                stacks[sample->stack],
+                                box_int(llround((double)sample->weight / count)),
+                                box_bits(type_uint64, sample->task),
+                                box_bits(type_uint64, sample->time_ns),
+                                box_float(count),
+                                box_count(sample->thread)};
+        cell_store(alloc, cells + i * cell_layout(alloc)->size,
+                   struct_new(alloc, fields, sizeof fields / sizeof *fields));
+    }
+}
+
+static size_t profile_allocation_depth(const lapse_snapshot *snapshot, size_t stack)
+{
+    return snapshot->stacks[stack].length;
 }
 
 static size_t profile_allocation_stack(const lapse_snapshot *snapshot, size_t stack, uint64_t *locations)
@@ -158,7 +172,8 @@ void profile_sampling_install(void)
                                        SERVICE(profile_name_task),
                                        SERVICE(profile_fetch),
                                        SERVICE(profile_allocations_take),
-                                       SERVICE(profile_allocation),
+                                       SERVICE(profile_allocations_fill),
+                                       SERVICE(profile_allocation_depth),
                                        SERVICE(profile_allocation_stack),
                                        SERVICE(heap_sample_allocations),
                                        SERVICE(lapse_snapshot_free),

@@ -142,6 +142,7 @@ index_span choose_samples(report *self)
         uint64_t weight = amounts_weight_of(self, sample);
         self->whole_weight += weight;
         self->has_cpu |= sample->mode == LAPSE_MODE_CPU;
+        self->has_activities |= sample->activity != LAPSE_ACTIVITY_OWN_CODE;
         self->has_wall |= sample->mode == LAPSE_MODE_WALL;
         if (weight > 0 && !refused[sample->stack] && owner_passes(self, &filter, sample)) {
             chosen[count++] = (uint32_t)i;

@@ -4,7 +4,7 @@
 
 enum { MOST_CALLERS = 4 };
 /* Code whose types are known has no dispatch at all, while much good code allocates. */
-enum { SUSPECT_DISPATCH_PARTS = 10, SUSPECT_MEMORY_PARTS = 2 };
+enum { SUSPECT_DISPATCH_PARTS = 10, SUSPECT_MEMORY_PARTS = 2, SUSPECT_SPINNING_PARTS = 4 };
 
 /* Function labels, innermost first; the rest are zero. */
 typedef struct {
@@ -23,12 +23,19 @@ bool explain_is_idle(uint32_t cause)
            cause == labels_cause_of_state(LAPSE_STATE_COLLECTOR) || cause == COMPILER_WAIT;
 }
 
+bool explain_is_known(const report *self, uint32_t cause)
+{
+    return cause != LAPSE_ACTIVITY_OWN_CODE || self->profile->recorded || self->has_activities;
+}
+
 static uint32_t part_of(const report *self, const stack_trace *trace, const charge *owed, explain_by by)
 {
     uint32_t cause = trace->cause;
     bool own = cause == LAPSE_ACTIVITY_OWN_CODE;
+    if (by == BY_CAUSE && own && owed->interpreted && owed->callee == NO_INDEX)
+        return INTERPRETING;
     if (by == BY_CAUSE)
-        return own && owed->interpreted && owed->callee == NO_INDEX ? INTERPRETING : cause;
+        return explain_is_known(self, cause) ? cause : NO_INDEX;
     if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_DISPATCH)
         return NO_INDEX;
     /* The C functions of the collector and the compiler would only repeat what the cause says. */
@@ -63,6 +70,8 @@ const char *explain_suspect(report *self, uint32_t function)
     uint64_t memory = parts[LAPSE_ACTIVITY_ALLOCATING].total + parts[LAPSE_ACTIVITY_COLLECTING].total;
     if (dispatch > whole / SUSPECT_DISPATCH_PARTS)
         return "a value of unknown type: an untyped global, field or element";
+    if (parts[LAPSE_ACTIVITY_SPINNING].total > whole / SUSPECT_SPINNING_PARTS)
+        return "tasks that wait for each other after each small piece of work";
     return memory > whole / SUSPECT_MEMORY_PARTS ? "objects or copies that are made anew each time" : "";
 }
 

@@ -13,6 +13,8 @@ typedef enum {
 /* A wait for a task, a channel, the collector or the compiler is only the shadow of work elsewhere in the
  * profile. */
 bool explain_is_idle(uint32_t cause);
+/* Raw words and other profilers' files have no activities, so what reads as own code may be anything. */
+bool explain_is_known(const report *self, uint32_t cause);
 /* Functions are ranked without those waits, and without compiling, which does not grow with their work. */
 bool explain_is_aside(uint32_t cause);
 

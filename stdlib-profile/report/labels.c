@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const char *const CAUSES[] = {
-    "own code",     "compiling",       "collecting",   "allocating", "dispatch",
-    "sleep",        "lock wait",       "channel wait", "task wait",  "I/O wait",
-    "foreign wait", "collector pause", "CPU wait",     "waiting",    "compiler wait",
+    "own code",        "compiling", "collecting",   "allocating",    "dispatch", "spinning",
+    "sleep",           "lock wait", "channel wait", "task wait",     "I/O wait", "foreign wait",
+    "collector pause", "CPU wait",  "waiting",      "compiler wait",
 };
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");

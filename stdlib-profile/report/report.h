@@ -93,8 +93,8 @@ typedef struct {
     uint32_t *first_traces; /* for each stack of the profile */
     uint64_t weight;
 
-    uint64_t chosen_weight, whole_weight; /* of all groups, and of the profile */
-    bool has_cpu, has_wall;               /* among the profile's samples */
+    uint64_t chosen_weight, whole_weight;   /* of all groups, and of the profile */
+    bool has_cpu, has_wall, has_activities; /* among the profile's samples */
     size_t hidden_rows;
     struct disk_draft *draft; /* of an export */
 } report;

@@ -59,9 +59,9 @@ static ranking rank(report *self, ranked_thing thing)
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
         const charge *owed = charges_for_stack(self, trace->stack);
-        if (thing == OF_CAUSES)
+        if (thing == OF_CAUSES && explain_is_known(self, trace->cause))
             tally_pass(parts, trace->cause, trace);
-        else if (counts_toward(trace->cause, thing) && owed->function != NO_STACK)
+        else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) && owed->function != NO_STACK)
             tally_pass(parts, row_of(self, owed, thing), trace);
     }
     return ranking_heaviest(self, parts);

@@ -1,4 +1,5 @@
 /* Options and raw records, good and bad. */
+#include "stdlib-profile/locations.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"
 
@@ -58,6 +59,20 @@ START_TEST(records_are_read_in_both_layouts)
     ck_assert_uint_eq(made_up->samples.count, 6);
 }
 
+START_TEST(records_say_that_their_stack_was_cut)
+{
+    const uint64_t words[] = {5, CUT_WORD, 0, /**/ CUT_WORD, 0};
+    ck_assert_int_eq(
+        lapse_profile_define(made_up, 5, &(lapse_source_frame){"f", "a.jl", 1, .from_c = false}, 1),
+        LAPSE_OK);
+    ck_assert_int_eq(lapse_profile_add_words(made_up, words, LENGTH(words)), LAPSE_OK);
+    assert_has(report_with(""), "2 [stack cut short]\n1╎ 1 a.jl:1  f\n");
+    assert_lacks(report_with("format=flat"), "cut short");
+    lapse_source_frame frame;
+    ck_assert_uint_eq(lapse_lookup(CUT_WORD, &frame, 1), 1);
+    ck_assert_str_eq(frame.function, "[stack cut short]");
+}
+
 /* Every array of up to nine words from {0, 1, 7}, at the end of its buffer for a sanitizer to watch. */
 START_TEST(any_short_array_is_read_or_refused)
 {
@@ -82,5 +97,6 @@ void add_input_tests(Suite *suite)
     tcase_add_loop_test(tests, a_bad_option_is_told_what_is_valid, 0, LENGTH(REFUSED));
     tcase_add_test(tests, units_must_suit_the_profile);
     tcase_add_test(tests, records_are_read_in_both_layouts);
+    tcase_add_test(tests, records_say_that_their_stack_was_cut);
     tcase_add_test(tests, any_short_array_is_read_or_refused);
 }

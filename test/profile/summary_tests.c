@@ -62,6 +62,23 @@ START_TEST(activities_suggest_their_usual_fault)
     assert_has(report_with("format=summary width=40"), "±33.7  100.0%  f ");
 }
 
+START_TEST(samples_without_activities_are_not_called_own_code)
+{
+    add_ticks("f@a.jl:1", 60);
+    assert_lacks(report_with("format=summary"), "own code");
+    made_up->recorded = true;
+    assert_has(report_with("format=summary"), "spent on     own code 100%");
+}
+
+START_TEST(spinning_is_not_taken_for_work)
+{
+    add_ticks("f@a.jl:1", 60);
+    add_sample("f@a.jl:1", (lapse_sample){.weight = 40 * MILLISECOND, .activity = LAPSE_ACTIVITY_SPINNING});
+    const char *text = report_with("format=summary");
+    assert_has(text, "spent on     own code 60%, spinning 40%");
+    assert_has(text, "look for     tasks that wait for each other");
+}
+
 START_TEST(a_line_that_a_closure_shares_is_one_row)
 {
     add_ticks("f@a.jl:1 closure@a.jl:1", 50);
@@ -224,6 +241,8 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, a_margin_allows_for_stacks_that_came_at_the_kernels_tick);
     tcase_add_test(tests, a_foreign_call_is_named_past_the_runtime);
     tcase_add_test(tests, activities_suggest_their_usual_fault);
+    tcase_add_test(tests, samples_without_activities_are_not_called_own_code);
+    tcase_add_test(tests, spinning_is_not_taken_for_work);
     tcase_add_test(tests, a_line_that_a_closure_shares_is_one_row);
     tcase_add_test(tests, samples_without_a_stack_are_not_ranked);
     tcase_add_test(tests, a_holders_samples_with_one_stamp_both_count);

@@ -57,11 +57,20 @@ static bool lock_try(Lock *lock)
     return true;
 }
 
+static bool is_soon_released(const Lock *lock)
+{
+    uint32_t activity = thread_set_activity(current_thread, LAPSE_ACTIVITY_SPINNING);
+    int spins = 0;
+    while (spins < SPINS && lock->owner)
+        spins++;
+    thread_set_activity(current_thread, activity);
+    return spins < SPINS;
+}
+
 static void wait_for_release(Lock *lock, lapse_state cause)
 {
-    for (int spin = 0; spin < SPINS; spin++)
-        if (!lock->owner)
-            return;
+    if (is_soon_released(lock))
+        return;
     uint32_t seen = lock->released.wakeups;
     lock->released.sleepers++;
     uint64_t holder = lock->owner;
@@ -102,9 +111,11 @@ static bool lock_is_held(const Lock *lock)
 /* How long it took for a wake to come, or WATCH_NS if none did. */
 static uint64_t watch(const Signal *signal, uint32_t seen)
 {
+    uint32_t activity = thread_set_activity(current_thread, LAPSE_ACTIVITY_SPINNING);
     uint64_t start = clock_nanoseconds(), waited = 0;
     while (signal->wakeups == seen && waited < WATCH_NS)
         waited = clock_nanoseconds() - start;
+    thread_set_activity(current_thread, activity);
     return waited;
 }
 

@@ -21,6 +21,7 @@ Profile.Allocs.@profile sample_rate = 1 make(100)
 results = Profile.Allocs.fetch()
 cells = [alloc for alloc in results.allocs if alloc.type == Cell]
 println(sum(alloc.count for alloc in cells)) # expect: 100.0
+println(unique((alloc.size, alloc.thread, alloc.task, alloc.timestamp > 0) for alloc in cells) == [(16, 1, 1, true)]) # expect: true
 println([frame.line for frame in cells[1].stacktrace if frame.func == :make]) # expect: [12]
 cell_rows(text) = [split(row)[end-1] for row in split(text, "\n") if endswith(row, "[Cell]")]
 println(join(cell_rows(printed(Profile.Allocs.print, units = :samples)))) # expect: 100

@@ -23,7 +23,7 @@ rows(text) = split(text, "Total snapshots")[1]
 live = rows(printed(Profile.print, format = :flat))
 println(live == rows(printed(Profile.print, Profile.retrieve()..., format = :flat))) # expect: true
 println(live == rows(printed(Profile.print, plain, format = :flat))) # expect: true
-with_c(data...) = rows(printed(Profile.print, data..., format = :flat, C = true))
+with_c(data...) = rows(printed(Profile.print, data..., C = true))
 println(with_c() == with_c(Profile.retrieve()...)) # expect: true
 println(occursin("run_file", printed(Profile.print, focus = spin))) # expect: false
 println(occursin("Total snapshots: $(Profile.stats().samples).", printed(Profile.print))) # expect: true
@@ -32,3 +32,7 @@ println(occursin("  spin\n", printed(Profile.print, ignore = [:spin, "other"])))
 println(occursin("while time_ns() < stop", printed(Profile.print, format = :source))) # expect: true
 println(occursin("run_thread", printed(Profile.print, C = true))) # expect: true
 println(occursin("\e", printed(Profile.print, format = :summary))) # expect: false
+
+# Some samples of tasks this short have no stack.
+@profile foreach(_ -> wait(Threads.@spawn spin(0.0002)), 1:500)
+println(with_c() == with_c(Profile.retrieve()...)) # expect: true

@@ -27,3 +27,16 @@ Profile.init(threads = "pool-2")
 text = printed(Profile.print, groupby = :task)
 println(occursin("pool-1", text), " ", occursin("pool-2", text), " ", occursin("[sleep]", text)) # expect: false true false
 put!(done, 1), put!(done, 1)
+
+# A wait for an answer starts on the CPU.
+function converse(rounds)
+    questions, answers = Channel{Int}(0), Channel{Int}(0)
+    Threads.@spawn foreach(question -> put!(answers, question), questions)
+    foreach(i -> (put!(questions, i); take!(answers)), 1:rounds)
+    close(questions)
+end
+
+Profile.clear()
+Profile.init(threads = "*", delay = 0.0001)
+has_spun() = occursin("[spinning]", printed(Profile.print))
+println(any(_ -> (@profile(converse(1000)); has_spun()), 1:500)) # expect: true
