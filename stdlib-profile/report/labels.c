@@ -32,7 +32,6 @@ static uint32_t label_for(report *self, row_label label)
         bool prefixed = label.library && isalnum((unsigned char)label.file[0]);
         label.shown_file = prefixed ? page_format(&self->out, "@Base/%s", label.file) : label.file;
         label.link = link_for(self, &label);
-        label.place = index;
         ARRAY_APPEND(&self->memory, self->labels, label);
     }
     return index;
@@ -60,8 +59,6 @@ static void label_frames(report *self)
     size_t count = self->profile->frames.count;
     self->line_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
     self->function_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
-    interner places = {0};
-    uint32_t *first_at = region_allocate(&self->memory, count, sizeof *first_at), place_count = 0;
     for (size_t i = 0; i < count; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[i];
         row_label label = {.function = frame->function,
@@ -70,12 +67,6 @@ static void label_frames(report *self)
                            .from_c = frame->from_c,
                            .library = frame->library && !frame->from_c};
         self->line_labels[i] = label_for(self, label);
-        const uint64_t where[] = {(uintptr_t)(frame->line ? frame->file : NULL),
-                                  frame->line ? frame->line : self->line_labels[i]};
-        uint32_t place = interner_add(&self->memory, &places, where, sizeof where);
-        if (place == place_count)
-            first_at[place_count++] = self->line_labels[i];
-        self->labels.items[self->line_labels[i]].place = first_at[place];
         label.line = 0;
         label.whole_function = true;
         self->function_labels[i] = label_for(self, label);
@@ -121,6 +112,24 @@ static int by_place(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
+/* In order of rank, so that a place's name does not depend on the order of the profile's frames. */
+static void find_places(report *self, row_label *const *order)
+{
+    interner places = {0};
+    ARRAY_OF(uint32_t) first_at = {0};
+    for (size_t i = 0; i < self->labels.count; i++) {
+        row_label *label = order[i];
+        label->place = (uint32_t)(label - self->labels.items);
+        if (!label->line)
+            continue;
+        const uint64_t where[] = {(uintptr_t)label->file, label->line};
+        uint32_t place = interner_add(&self->memory, &places, where, sizeof where);
+        if (place == first_at.count)
+            ARRAY_APPEND(&self->memory, first_at, label->place);
+        label->place = first_at.items[place];
+    }
+}
+
 static void rank_labels(report *self)
 {
     row_label **order = region_allocate(&self->memory, self->labels.count, sizeof *order);
@@ -129,6 +138,7 @@ static void rank_labels(report *self)
     qsort(order, self->labels.count, sizeof *order, by_place);
     for (size_t i = 0; i < self->labels.count; i++)
         order[i]->rank = (uint32_t)i;
+    find_places(self, order);
 }
 
 void labels_prepare(report *self)
