@@ -8,12 +8,14 @@ import re
 FIGURE = re.compile(r"[-+±]?\d[\d.,]*(?:%| (?:[nµm]?s|min|[KMG]iB|B|[kMG])\b)?")
 # Sentences start in the first column, and headings with a capital.
 ROW = re.compile(r"[\d╎]| +[^ A-Z]")
+# What a comparison makes of a change follows from the figures.
+VERDICT = re.compile(r"\b(?:faster|slower|new|gone|within the noise)\b")
 LEFT_OUT = "…"
 WORDS_THAT_NAME_A_ROW = 2
 
 
 def words(line):
-    return re.findall(r"\w+", FIGURE.sub(" ", line))
+    return re.findall(r"\w+", FIGURE.sub(" ", VERDICT.sub("", line)))
 
 
 def shape_fault(shown, printed):
