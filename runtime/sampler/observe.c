@@ -122,6 +122,14 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
 }
 
 /* In wall mode only the ticks that a thread missed leave room to catch up with its clock. */
+observation observe_missed(observer *self, const sampled_thread *thread, uint64_t ticks, const tick *now)
+{
+    uint64_t advance = meter_read(&self->meter, target_cpu_ns(thread->target));
+    uint64_t used = (advance + now->interval_ns / 2) / now->interval_ns;
+    return (observation){
+        .running = meter_charge_unseen(&self->meter, used, used < ticks ? used : ticks, now->interval_ns)};
+}
+
 observation observe_leased(observer *self, const lease_slot *slot, uint64_t ticks, const tick *then)
 {
     bool wall = then->mode == LAPSE_MODE_WALL;

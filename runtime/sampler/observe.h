@@ -31,6 +31,8 @@ observation observe(observer *self, const sampled_thread *thread, uint64_t word,
 /* For ticks that were due when sampling of the thread ends. */
 observation observe_at_end(observer *self, const sampled_thread *thread, uint64_t word, uint64_t ticks,
                            const tick *now);
+/* Of wall-clock ticks at which nobody looked, those that the thread's CPU clock shows it to have run for. */
+observation observe_missed(observer *self, const sampled_thread *thread, uint64_t ticks, const tick *now);
 /* For the ticks up to a stack that a thread with a lease took. */
 observation observe_leased(observer *self, const lease_slot *slot, uint64_t ticks, const tick *then);
 /* Whether such a thread lacks nothing but a CPU. Only the sampler thread calls it. */

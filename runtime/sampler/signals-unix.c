@@ -51,8 +51,11 @@ static void ask_for_short_slices(void)
         uint64_t runtime, deadline, period;
     } attributes = {0};
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
-        attributes.policy != SCHED_OTHER)
+        (attributes.policy != SCHED_OTHER && attributes.policy != SCHED_BATCH &&
+         attributes.policy != SCHED_IDLE))
         return;
+    /* Under the other two a thread that wakes never displaces one that runs. */
+    attributes.policy = SCHED_OTHER;
     attributes.runtime = SHORTEST_SLICE_NS;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }

@@ -371,6 +371,20 @@ static observation observe_habits(sampled_thread *thread, uint64_t word, uint64_
     return seen;
 }
 
+/* A sampler that was kept from a CPU often gets one because the thread has begun to wait. The work before
+ * that must not count as part of the wait. Returns the ticks that are left. */
+static uint64_t pay_missed_work(sampled_thread *thread, uint64_t ticks, const tick *now)
+{
+    track *self = thread->track;
+    if (now->mode != LAPSE_MODE_WALL || ticks == 1 || self->held_word || self->request != REQUEST_NONE ||
+        !word_is_wait(thread->word))
+        return ticks;
+    const observation missed = observe_missed(&self->observer, thread, ticks - 1, now);
+    owe(self, &missed, now);
+    pay_without_new_stack(thread, now);
+    return ticks - missed.running;
+}
+
 /* A look at a thread's clock or state word takes cache lines from it, and so lengthens its next call. One
  * that makes many is asked for its stack before that, on the chance that it is still running. */
 static void sample(sampled_thread *thread, uint64_t ticks, const tick *now)
@@ -405,7 +419,7 @@ void track_visit(sampled_thread *thread, const tick *now)
         return;
     uint64_t ticks = take_ticks(self, now);
     if (ticks && is_selected(thread, now))
-        sample(thread, ticks, now);
+        sample(thread, pay_missed_work(thread, ticks, now), now);
 }
 
 /* ---- Beginning and ending ---- */

@@ -1,6 +1,7 @@
 /* The sampler's numbers against the system's clocks, on work whose split is known. The bounds hold on a
  * busy machine, because the truth is measured in the same run and the margins follow the stacks really taken.
  */
+#include "runtime/sampler/lock.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
@@ -401,6 +402,27 @@ END_TEST
 
 static atomic_bool collected;
 
+/* The test holds the sampler thread up while it works, as a scheduler might. */
+START_TEST(work_that_the_sampler_missed_is_not_charged_to_the_next_wait)
+{
+    enum { ROUNDS = 10 };
+    start(LAPSE_MODE_WALL);
+    for (int round = 0; round < ROUNDS; round++) {
+        lock_take(LOCK_SAMPLER);
+        spin(20 * MILLISECOND);
+        lapse_wait_begin(self, LAPSE_STATE_SLEEP, 0);
+        lock_drop(LOCK_SAMPLER);
+        doze(20 * MILLISECOND);
+        lapse_wait_end(self);
+    }
+    stop();
+    lapse_snapshot *profile = take_profile();
+    const uint64_t work = 20 * MILLISECOND * ROUNDS;
+    require_near(WEIGHT(profile, .states = IN_STATE(RUNNING)), work, work, 20);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 static void park_until_released(int number)
 {
     (void)number;
@@ -570,6 +592,7 @@ Suite *test_suite(void)
     tcase_add_test(all, waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal);
     tcase_add_test(all, threads_without_a_cpu_are_told_from_those_with_one);
     tcase_add_loop_test(all, a_stop_for_the_collector_keeps_the_stack, 0, 2);
+    tcase_add_test(all, work_that_the_sampler_missed_is_not_charged_to_the_next_wait);
     tcase_add_test(all, one_foreign_call_shows_where_it_blocks_and_where_it_runs);
     tcase_add_test(all, hosted_code_that_blocks_on_a_lock_keeps_its_callers);
     tcase_add_loop_test(all, threads_that_are_left_out_cost_nothing, 0, 4);
