@@ -116,7 +116,7 @@ static int by_place(const void *left, const void *right)
 static void find_places(report *self, row_label *const *order)
 {
     interner places = {0};
-    ARRAY_OF(uint32_t) first_at = {0};
+    uint32_t *first_at = region_allocate(&self->memory, self->labels.count, sizeof *first_at), count = 0;
     for (size_t i = 0; i < self->labels.count; i++) {
         row_label *label = order[i];
         label->place = (uint32_t)(label - self->labels.items);
@@ -124,9 +124,9 @@ static void find_places(report *self, row_label *const *order)
             continue;
         const uint64_t where[] = {(uintptr_t)label->file, label->line};
         uint32_t place = interner_add(&self->memory, &places, where, sizeof where);
-        if (place == first_at.count)
-            ARRAY_APPEND(&self->memory, first_at, label->place);
-        label->place = first_at.items[place];
+        if (place == count)
+            first_at[count++] = label->place;
+        label->place = first_at[place];
     }
 }
 
