@@ -31,6 +31,7 @@ typedef struct {
     size_t entry_capacity;
     char *copy; /* room for the stack beyond a rule that is not cached */
     size_t copy_capacity;
+    bool is_furnished; /* the memory of those two is not the mailbox's to free */
 
     stack_walk walk;
     capture_context context;

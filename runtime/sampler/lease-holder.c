@@ -85,6 +85,12 @@ static uint64_t ticks_run(const lease *self, uint64_t now_ns, uint64_t clock_ns)
     return ticks_until(self, ran_until) - self->next_tick;
 }
 
+static uint64_t stride(const lease *self)
+{
+    unsigned full = self->filled - self->taken;
+    return full < LEASE_PROMPT_SLOTS ? 1 : UINT64_C(2) << (full - LEASE_PROMPT_SLOTS) / 2;
+}
+
 bool lease_serve(sampled_thread *thread, const cpu_registers *registers, cpu_landing landing)
 {
     lease *self = &thread->lease;
@@ -98,10 +104,13 @@ bool lease_serve(sampled_thread *thread, const cpu_registers *registers, cpu_lan
     }
     uint64_t clock_ns = system_own_cpu_ns(), ticks = ticks_run(self, now_ns, clock_ns);
     set_alarms(self, now_ns, clock_ns);
-    if (ticks || self->mode == LAPSE_MODE_WALL) {
+    self->ticks_run += ticks;
+    self->ticks_passed += self->mode == LAPSE_MODE_WALL ? 1 : ticks;
+    if ((ticks || self->mode == LAPSE_MODE_WALL) && self->ticks_passed >= stride(self)) {
         note_landing(self, landing);
         slot->count = self->next_tick;
-        slot->ticks_run = ticks;
+        slot->ticks_run = self->ticks_run;
+        self->ticks_passed = self->ticks_run = 0;
         slot->clock_ns = clock_ns;
         self->filled++;
         capture_into(&slot->box, thread, registers);

@@ -13,8 +13,8 @@ enum { MANY_LANDINGS = 3, CALLS_OFTEN_NS = 1000000000 };
 bool lease_is_worthwhile(lease *self, const tick *now)
 {
     if (__builtin_popcountll(self->landings) >= MANY_LANDINGS)
-        self->calls_often_until_ns = now->now_ns + CALLS_OFTEN_NS;
-    return (now->is_crowded || now->now_ns < self->calls_often_until_ns) && !now->selection &&
+        self->wanted_until_ns = now->now_ns + CALLS_OFTEN_NS;
+    return (now->is_crowded || now->now_ns < self->wanted_until_ns) && !now->selection &&
            now->interval_ns >= SHORTEST_INTERVAL_NS;
 }
 
@@ -22,10 +22,18 @@ static bool open_slots(lease *self)
 {
     if (!self->slots)
         self->slots = calloc(LEASE_SLOTS, sizeof *self->slots);
-    for (int i = 0; i < LEASE_SLOTS; i++)
-        if (!self->slots || !mailbox_open(&self->slots[i].box))
-            return false;
+    if (!self->memory)
+        self->memory = system_map(LEASE_SLOTS * mailbox_first_bytes);
+    if (!self->slots || !self->memory)
+        return false;
+    for (size_t i = 0; i < LEASE_SLOTS; i++) {
+        mailbox *box = &self->slots[i].box;
+        if (!box->entries)
+            mailbox_furnish(box, self->memory + i * mailbox_first_bytes);
+        mailbox_open(box);
+    }
     self->filled = self->taken = 0;
+    self->ticks_passed = self->ticks_run = 0;
     return true;
 }
 
@@ -83,4 +91,5 @@ void lease_free(lease *self)
 {
     free_slots(self, false);
     free(self->slots);
+    system_unmap(self->memory, LEASE_SLOTS * mailbox_first_bytes);
 }

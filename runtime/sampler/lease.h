@@ -3,6 +3,8 @@
  *
  *   - no core is spare, so that each wake of the sampler thread displaces the program, and comes when the
  *     scheduler allows and not when the tick is due;
+ *   - the thread is new, and may be one of a crowd that keeps the sampler thread from a CPU for its whole
+ * life;
  *   - the thread makes many short system calls. A signal from another core is pending for some microseconds
  *     before it interrupts, and any call made meanwhile draws it.
  *
@@ -20,7 +22,10 @@
 #include <stdint.h>
 
 /* With two alarms the next is always set when one rings, so the kernel programs its timer once a tick. */
-enum { LEASE_ALARMS = 2, LEASE_SLOTS = 16 };
+enum { LEASE_ALARMS = 2 };
+/* Once the first number are full the sampler is late, and the holder spreads the rest over ever more ticks.
+ */
+enum { LEASE_PROMPT_SLOTS = 16, LEASE_SLOTS = 32 };
 
 typedef enum { LEASE_NONE, LEASE_OFFERED, LEASE_HELD } lease_status;
 
@@ -39,7 +44,7 @@ typedef struct {
     atomic_bool armed;
     /* One bit for each of the thread's latest signals: whether it landed at the end of a system call. */
     _Atomic uint64_t landings;
-    uint64_t calls_often_until_ns; /* always the sampler's */
+    uint64_t wanted_until_ns; /* even with a spare core; always the sampler's */
 
     schedule plan;
     uint64_t origin_ns; /* when the schedule's time was zero */
@@ -47,7 +52,10 @@ typedef struct {
     atomic_bool has_alarms;
     alarm_id alarms[LEASE_ALARMS];
     lease_slot *slots;
-    unsigned filled, taken;
+    char *memory; /* of their mailboxes */
+    unsigned filled;
+    atomic_uint taken;
+    uint64_t ticks_passed, ticks_run; /* since the last slot was filled */
 
     uint64_t next_tick, first_unset_tick;
     uint64_t seen_ns, seen_clock_ns; /* when the handler last ran */

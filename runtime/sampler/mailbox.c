@@ -70,17 +70,29 @@ void walk_to_end(stack_walk *walk)
 
 /* ---- Mailboxes ---- */
 
-static bool remap(mailbox *self, size_t copy_capacity)
+const size_t mailbox_first_bytes = ENTRY_BYTES + FIRST_COPY_BYTES;
+
+static void use_memory(mailbox *self, char *memory, size_t copy_capacity)
 {
-    char *memory = system_map(ENTRY_BYTES + copy_capacity);
-    if (!memory)
-        return false;
     mailbox_free(self);
     self->entries = (lapse_entry *)memory;
     self->entry_capacity = STACK_ENTRY_LIMIT;
     self->copy = memory + ENTRY_BYTES;
     self->copy_capacity = copy_capacity;
-    return true;
+}
+
+void mailbox_furnish(mailbox *self, char *memory)
+{
+    use_memory(self, memory, FIRST_COPY_BYTES);
+    self->is_furnished = true;
+}
+
+static bool remap(mailbox *self, size_t copy_capacity)
+{
+    char *memory = system_map(ENTRY_BYTES + copy_capacity);
+    if (memory)
+        use_memory(self, memory, copy_capacity);
+    return memory != NULL;
 }
 
 bool mailbox_open(mailbox *self)
@@ -166,7 +178,9 @@ void mailbox_trim(mailbox *self)
 
 void mailbox_free(mailbox *self)
 {
-    system_unmap(self->entries, ENTRY_BYTES + self->copy_capacity);
+    if (!self->is_furnished)
+        system_unmap(self->entries, ENTRY_BYTES + self->copy_capacity);
+    self->is_furnished = false;
     self->entries = NULL;
     self->copy_capacity = 0;
 }

@@ -41,5 +41,8 @@ bool mailbox_take(mailbox *self);
 /* Gives back the memory of a closed mailbox that has grown. */
 void mailbox_trim(mailbox *self);
 void mailbox_free(mailbox *self);
+/* Gives a mailbox without memory its first, so that many can share one mapping. */
+extern const size_t mailbox_first_bytes;
+void mailbox_furnish(mailbox *self, char *memory);
 
 #endif

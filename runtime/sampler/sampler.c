@@ -16,7 +16,7 @@ enum { SWITCH_NS = 10000 };
 enum { ANSWER_WAIT_NS = 50000000, ANSWER_POLL_NS = 10000 };
 
 /* Threads that are adopted or hold a lease queue their stacks, and need a visit only this often. */
-enum { DOZE_TICKS = LEASE_SLOTS * 3 / 4 };
+enum { DOZE_TICKS = LEASE_PROMPT_SLOTS * 3 / 4 };
 
 static store stores[] = {[LAPSE_STORE_TIME] = STORE_EMPTY, [LAPSE_STORE_ALLOCATIONS] = STORE_EMPTY};
 static bool sampling;
@@ -339,6 +339,7 @@ void sampler_forget(void)
     const tick now = tick_now();
     for_each_thread(track_clear, &now);
     ended_threads.meters = (meter_pool){0};
+    ended_threads.brief_in_a_row = 0;
     ended_threads.latest.stack.length = 0;
     announce(SAMPLER_CLEAR, &now);
     ticks_served = now.count;
@@ -355,6 +356,7 @@ lapse_status sampler_add_thread(sampled_thread *thread)
     if (added && sampling) {
         const tick now = tick_now();
         track_begin(thread, &now);
+        track_welcome(thread, &ended_threads, &now);
         if (dozes_until > ticks_served)
             timer_wake();
     }

@@ -16,7 +16,10 @@ enum { LOST_SIGNAL_NS = 4000000 };
 
 /* Ending a lease costs as much as it saves in a few ticks, so it is for a thread that stays in hosted code.
  */
-enum { STEADY_VISITS = 2 };
+enum { STEADY_TICKS = 2 };
+/* A new thread has one until the sampler can have noticed a crowd, unless threads have lately been too brief
+ * to be worth its cost. */
+enum { FIRST_LEASE_NS = 50000000, MANY_BRIEF_THREADS = 8 };
 enum { RESTLESS_CHANGES = 8 };
 /* A thread is short if it uses at most the first, and its stack stands for others for the second. */
 enum { SHORT_THREAD_TICKS = 4, ESTATE_TICKS = 100 };
@@ -39,7 +42,7 @@ typedef struct track {
     uint64_t owed[LAPSE_STATE_COUNT]; /* in intervals */
 
     bool lent; /* a lease was offered, and its end has not been seen */
-    unsigned steady_visits;
+    uint64_t steady_ticks;
     bool is_restless; /* at the last visit it was running, and had changed state many times */
 
     throttle pauses;
@@ -354,11 +357,24 @@ static void follow_foreign_call(sampled_thread *thread, uint64_t word, const obs
         sites_read_blocked(&self->sites, thread, self->anchor, self->observer.meter.clock_ns);
 }
 
-static void offer_lease(sampled_thread *thread, const tick *now)
+static bool offer_lease(sampled_thread *thread, const tick *now)
 {
     track *self = thread->track;
-    if (self->steady_visits >= STEADY_VISITS && !self->lent && wants_lease(thread, now))
-        self->lent = lease_offer(&thread->lease, thread->target, now);
+    if (self->lent || !wants_lease(thread, now))
+        return false;
+    self->lent = lease_offer(&thread->lease, thread->target, now);
+    return self->lent;
+}
+
+/* The request only carries the offer: its stack is of no tick's. */
+static void lend_between_ticks(sampled_thread *thread, const tick *now)
+{
+    track *self = thread->track;
+    if (self->request != REQUEST_NONE || !offer_lease(thread, now))
+        return;
+    request_stack(thread, now);
+    if (self->request == REQUEST_OPEN)
+        self->request = REQUEST_ABANDONED;
 }
 
 static observation observe_habits(sampled_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
@@ -366,7 +382,7 @@ static observation observe_habits(sampled_thread *thread, uint64_t word, uint64_
     track *self = thread->track;
     uint64_t changes = word / WORD_CHANGE - self->observer.word / WORD_CHANGE;
     observation seen = observe(&self->observer, thread, word, ticks, now);
-    self->steady_visits = word_is_hosted(word) && !changes ? self->steady_visits + 1 : 0;
+    self->steady_ticks = word_is_hosted(word) && !changes ? self->steady_ticks + ticks : 0;
     self->is_restless = seen.running && changes >= RESTLESS_CHANGES;
     return seen;
 }
@@ -393,15 +409,20 @@ static void sample(sampled_thread *thread, uint64_t ticks, const tick *now)
     bool is_new = self->is_restless && self->request == REQUEST_NONE;
     uint64_t word = is_new ? request_stack(thread, now) : word_without_request(thread->word);
     observation seen = observe_habits(thread, word, ticks, now);
-    if (!seen.running && !seen.other)
+    const bool is_steady = self->steady_ticks >= STEADY_TICKS;
+    if (!seen.running && !seen.other) {
+        if (is_steady && now->is_crowded && !self->lent && observe_is_runnable(&self->observer, thread, now))
+            lend_between_ticks(thread, now);
         return;
+    }
     /* A signal is lost if the program waits for it, or if it merges with that of a timer that is then reset.
      */
     if (seen.running && self->request != REQUEST_NONE && now->now_ns > self->requested_ns + LOST_SIGNAL_NS)
         take_request_back(thread);
     if (!is_new && word != self->held_word && self->request == REQUEST_NONE) {
         is_new = true;
-        offer_lease(thread, now);
+        if (is_steady)
+            offer_lease(thread, now);
         uint64_t expected = word;
         word = request_stack(thread, now);
         if (now->mode == LAPSE_MODE_WALL && word_state(word) != word_state(expected))
@@ -429,6 +450,14 @@ void track_begin(sampled_thread *thread, const tick *now)
     thread->track->ticks = now->count;
     if (is_selected(thread, now))
         observe_from_now(&thread->track->observer, thread, now);
+}
+
+void track_welcome(sampled_thread *thread, const estate *ended, const tick *now)
+{
+    if (ended->brief_in_a_row >= MANY_BRIEF_THREADS)
+        return;
+    thread->lease.wanted_until_ns = now->now_ns + FIRST_LEASE_NS;
+    lend_between_ticks(thread, now);
 }
 
 void track_clear(sampled_thread *thread, const tick *now)
@@ -475,6 +504,8 @@ static void swap_stacks(kept_stack *a, kept_stack *b)
 void track_settle(sampled_thread *thread, estate *ended, const tick *now)
 {
     track *self = thread->track;
+    bool is_brief = self->observer.meter.used_ns < now->interval_ns / 2;
+    ended->brief_in_a_row = is_brief ? ended->brief_in_a_row + 1 : 0;
     if (now->mode != LAPSE_MODE_CPU || !self->selected)
         return;
     const observation unseen = {.running =

@@ -16,7 +16,8 @@ typedef struct {
     meter_pool meters;
     kept_stack latest;
     uint32_t activity;
-    uint64_t tick; /* at which that one ended */
+    uint64_t tick;           /* at which that one ended */
+    unsigned brief_in_a_row; /* threads that ended having used less than half an interval */
 } estate;
 
 struct track *track_new(void);
@@ -24,6 +25,8 @@ void track_free(struct track *self);
 
 /* Time counts from here. */
 void track_begin(sampled_thread *thread, const tick *now);
+/* Follows that for a thread that is itself attaching. */
+void track_welcome(sampled_thread *thread, const estate *ended, const tick *now);
 /* Samples the thread for the ticks since its last visit. Only the sampler thread calls it. */
 void track_visit(sampled_thread *thread, const tick *now);
 /* Whether the thread is in hosted code, with a CPU or without, and was selected at its last visit. */

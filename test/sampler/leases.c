@@ -236,6 +236,38 @@ START_TEST(a_thread_that_wakes_beside_a_lease_is_seen_at_once)
 }
 END_TEST
 
+static void spin_on_two_lines(worker *one)
+{
+    lapse_frame frame;
+    enter(&frame, 1);
+    spin(3 * one->argument);
+    frame.line = 2;
+    spin(one->argument);
+    lapse_frame_pop(self, &frame);
+}
+
+/* The sampler thread gets no more of the CPU than each of these does. */
+START_TEST(a_crowd_of_threads_keeps_its_shares)
+{
+    enum { MOST = 200 };
+    worker crowd[MOST];
+    const uint64_t count = _i ? MOST : 30;
+    start(LAPSE_MODE_CPU);
+    for (uint64_t i = 0; i < count; i++) {
+        crowd[i] = (worker){spin_on_two_lines, .argument = run_length() / count / 4};
+        worker_start(&crowd[i]);
+    }
+    for (uint64_t i = 0; i < count; i++)
+        worker_join(&crowd[i]);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    const uint64_t quarter = run_length() / 4;
+    require_within(WEIGHT(profile, .line = 1), 3 * quarter, margin_for(profile, 8));
+    require_within(WEIGHT(profile, .line = 2), quarter, margin_for(profile, 8));
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 static atomic_int strays;
 
 static void count_stray(int number)
@@ -326,6 +358,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(crowded, sampling_goes_on_after_a_signal_is_lost, 0, 2);
     tcase_add_loop_test(crowded, a_real_time_thread_leaves_the_sampler_a_cpu, 0, 2);
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_lease_is_seen_at_once);
+    tcase_add_loop_test(crowded, a_crowd_of_threads_keeps_its_shares, 0, 2);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
     tcase_add_checked_fixture(anywhere, attach_main, NULL);
     tcase_add_test(anywhere, a_holder_that_runs_between_ticks_still_counts_as_running);
