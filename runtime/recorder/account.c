@@ -1,7 +1,7 @@
 #include "runtime/recorder/account.h"
+#include "runtime/sampler/adopted/pulse-clocks.h"
 #include "runtime/sampler/hash.h"
 #include "runtime/sampler/lock.h"
-#include "runtime/sampler/pulse-clocks.h"
 #include "runtime/sampler/sampler.h"
 
 #include <string.h>

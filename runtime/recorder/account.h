@@ -4,7 +4,7 @@
 
 #include "runtime/recorder/space.h"
 #include "runtime/recorder/watch.h"
-#include "runtime/sampler/dues.h"
+#include "runtime/sampler/timing/dues.h"
 
 /* What all the accounts of a recording share. */
 typedef struct {

@@ -4,7 +4,7 @@
 #define LAPSE_RECORDER_FILES_H
 
 #include "runtime/recorder/relay.h"
-#include "runtime/sampler/code.h"
+#include "runtime/sampler/code/code.h"
 
 typedef struct code_source code_source;
 

@@ -1,5 +1,5 @@
 #include "runtime/recorder/labels.h"
-#include "runtime/sampler/code.h"
+#include "runtime/sampler/code/code.h"
 #include "runtime/sampler/lock.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* A sample is the registers and a copy of the stack. */
 #include "runtime/recorder/recorded.h"
-#include "runtime/sampler/pulse-clocks.h"
+#include "runtime/sampler/adopted/pulse-clocks.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

@@ -2,9 +2,9 @@
 #include "runtime/recorder/account.h"
 #include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
+#include "runtime/sampler/adopted/pulse-clocks.h"
 #include "runtime/sampler/hash.h"
-#include "runtime/sampler/proc-linux.h"
-#include "runtime/sampler/pulse-clocks.h"
+#include "runtime/sampler/system/proc-linux.h"
 
 #include <errno.h>
 #include <sched.h>

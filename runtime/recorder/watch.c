@@ -1,5 +1,5 @@
 #include "runtime/recorder/watch.h"
-#include "runtime/sampler/proc-linux.h"
+#include "runtime/sampler/system/proc-linux.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

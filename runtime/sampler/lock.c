@@ -1,5 +1,5 @@
 #include "runtime/sampler/lock.h"
-#include "runtime/sampler/system.h"
+#include "runtime/sampler/system/system.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* Regions, settings and the reading of the stores. LOCK_SAMPLER guards everything here. */
-#include "runtime/sampler/code.h"
+#include "runtime/sampler/code/code.h"
 #include "runtime/sampler/lock.h"
 #include "runtime/sampler/sampler.h"
 

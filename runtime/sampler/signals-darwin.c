@@ -1,7 +1,7 @@
 /* suspend.h for macOS. */
-#include "runtime/sampler/context-darwin.h"
-#include "runtime/sampler/suspend.h"
-#include "runtime/sampler/system.h"
+#include "runtime/sampler/cpu/context-darwin.h"
+#include "runtime/sampler/system/suspend.h"
+#include "runtime/sampler/system/system.h"
 
 #include <errno.h>
 #include <mach/mach_time.h>

@@ -1,7 +1,7 @@
 /* The frames of a blocked thread, for which the kernel gives no frame pointer. No timer runs. */
-#include "runtime/sampler/mailbox.h"
-#include "runtime/sampler/proc-linux.h"
-#include "runtime/sampler/thread.h"
+#include "runtime/sampler/system/proc-linux.h"
+#include "runtime/sampler/threads/mailbox.h"
+#include "runtime/sampler/threads/thread.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

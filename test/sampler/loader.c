@@ -1,6 +1,6 @@
 /* Libraries that come and go, and processes in which the usual ways to learn about them are closed. */
-#include "runtime/sampler/mailbox.h"
-#include "runtime/sampler/thread.h"
+#include "runtime/sampler/threads/mailbox.h"
+#include "runtime/sampler/threads/thread.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

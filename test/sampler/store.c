@@ -1,5 +1,5 @@
 /* The store and its budget, on made-up samples. */
-#include "runtime/sampler/store.h"
+#include "runtime/sampler/store/store.h"
 #include "runtime/sampler/describe.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"

@@ -1,8 +1,8 @@
 /* The walker, on call chains that are known, and at every instruction of awkward code. No timer runs. */
-#include "runtime/sampler/unwind.h"
+#include "runtime/sampler/walk/unwind.h"
 #include "runtime/sampler/describe.h"
-#include "runtime/sampler/resolve.h"
-#include "runtime/sampler/thread.h"
+#include "runtime/sampler/threads/thread.h"
+#include "runtime/sampler/walk/resolve.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

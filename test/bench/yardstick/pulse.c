@@ -1,5 +1,5 @@
 /* The floor under a sampled Lua: preloaded, it starts the same clocks at 1 kHz with an empty handler. */
-#include "runtime/sampler/pulse-clocks.h"
+#include "runtime/sampler/adopted/pulse-clocks.h"
 
 #include <signal.h>
 #include <stdlib.h>
