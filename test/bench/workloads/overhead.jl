@@ -6,6 +6,7 @@ const SIZE = parse(Int, ARGS[1])
 include(PROGRAM)
 
 function plain(runs::Int)::Float64
+    GC.gc(false) # so that each run meets as many collections
     return @elapsed for _ in 1:runs
         main(SIZE)
     end
@@ -16,13 +17,17 @@ function profiled(runs::Int)::Float64
     return @profile plain(runs)
 end
 
-"The runs are in mirrored order, so that a drift in the machine's speed cancels."
+"The order is random, so that neither a drift in the machine's speed nor a cycle of the heap's favours one side."
 function slowdown(runs::Int)::Float64
-    first, second, third, fourth = plain(runs), profiled(runs), profiled(runs), plain(runs)
-    return 100 * ((second + third) / (first + fourth) - 1)
+    if rand() < 0.5
+        without, with = plain(runs), profiled(runs)
+    else
+        with, without = profiled(runs), plain(runs)
+    end
+    return 100 * (with / without - 1)
 end
 
-warm = time() + 1
+warm = time() + 2
 while time() < warm
     slowdown(1)
 end
