@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from bench.measure import JULIA, LAPSE, WORKLOADS, against_julia, at_most, figure, run, workload
 from harness import process
 
-PROGRAM_SIZES = {"clinic": 10_000, "compress": 30_000, "containers": 40_000, "json": 1500, "ledger": 10_000,
+PROGRAM_SIZES = {"clinic": 10_000, "compress": 30_000, "containers": 40_000, "json": 1500, "ledger": 5000,
                  "nbody": 200_000, "numerics": 150, "wordcount": 4000}
 # A median's standard error, as a multiple of a mean's.
 MEDIAN_ERROR = 1.25

@@ -1,39 +1,41 @@
-# How much longer a whole program takes under @profile. Arguments: its file, and a size for its `main`.
+# How much longer a whole program takes under @profile. Arguments: its file, and a small size for its `main`.
 using Profile
 
-const PROGRAM = popfirst!(ARGS)
-const SIZE = parse(Int, ARGS[1])
-include(PROGRAM)
+include(popfirst!(ARGS))
 
-function plain(runs::Int)::Float64
+function plain(size::Int)::Float64
     GC.gc(false) # so that each run meets as many collections
-    return @elapsed for _ in 1:runs
-        main(SIZE)
-    end
+    return @elapsed main(size)
 end
 
-function profiled(runs::Int)::Float64
+function profiled(size::Int)::Float64
     Profile.clear()
-    return @profile plain(runs)
+    return @profile plain(size)
 end
 
 "The order is random, so that neither a drift in the machine's speed nor a cycle of the heap's favours one side."
-function slowdown(runs::Int)::Float64
+function slowdown(size::Int)::Float64
     if rand() < 0.5
-        without, with = plain(runs), profiled(runs)
+        without, with = plain(size), profiled(size)
     else
-        with, without = profiled(runs), plain(runs)
+        with, without = profiled(size), plain(size)
     end
     return 100 * (with / without - 1)
 end
 
-warm = time() + 2
-while time() < warm
-    slowdown(1)
+function measure(size::Int)
+    warm = time() + 1.5
+    while time() < warm
+        slowdown(size)
+    end
+    # Runs are short, so that those with and without the profiler meet the same noise.
+    while min(plain(size), plain(size)) < 0.05
+        size += size ÷ 4
+    end
+    stop = time() + 8
+    while time() < stop
+        println("slowdown ", slowdown(size))
+    end
 end
-# Rounds are short, so that runs with and without the profiler meet the same noise.
-const RUNS = ceil(Int, 0.04 / plain(1))
-stop = time() + 6
-while time() < stop
-    println("slowdown ", slowdown(RUNS))
-end
+
+measure(parse(Int, ARGS[1]))
