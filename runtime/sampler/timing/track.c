@@ -14,8 +14,8 @@ enum { GUESS_LIMIT_NS = 10000000 };
 /* No signal is on its way to a running thread for this long. */
 enum { LOST_SIGNAL_NS = 4000000 };
 
-/* Ending a lease costs as much as it saves in a few ticks, so it is for a thread that stays in hosted code.
- */
+/* Ending a lease costs as much as it saves in a few ticks, so it is for a thread that has stayed in hosted
+ * code for that long, or did during its last lease. */
 enum { STEADY_TICKS = 2 };
 /* A new thread has one until the sampler can have noticed a crowd, unless threads have lately been too brief
  * to be worth its cost. */
@@ -409,7 +409,8 @@ static void sample(sampled_thread *thread, uint64_t ticks, const tick *now)
     bool is_new = self->is_restless && self->request == REQUEST_NONE;
     uint64_t word = is_new ? request_stack(thread, now) : word_without_request(thread->word);
     observation seen = observe_habits(thread, word, ticks, now);
-    const bool is_steady = self->steady_ticks >= STEADY_TICKS;
+    const bool is_steady =
+        self->steady_ticks >= STEADY_TICKS || (word_is_hosted(word) && thread->lease.taken > STEADY_TICKS);
     if (!seen.running && !seen.other) {
         if (is_steady && now->is_crowded && !self->lent && observe_is_runnable(&self->observer, thread, now))
             lend_between_ticks(thread, now);
