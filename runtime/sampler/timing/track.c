@@ -41,9 +41,9 @@ typedef struct track {
     uint64_t owed_total, owed_until_ns;
     uint64_t owed[LAPSE_STATE_COUNT]; /* in intervals */
 
+    bool is_restless; /* at the last visit it was running, and had changed state many times */
     bool lent; /* a lease was offered, and its end has not been seen */
     uint64_t steady_ticks;
-    bool is_restless; /* at the last visit it was running, and had changed state many times */
 
     throttle pauses;
     observer observer;
