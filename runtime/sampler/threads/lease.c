@@ -32,7 +32,8 @@ static bool open_slots(lease *self)
             mailbox_furnish(box, self->memory + i * mailbox_first_bytes);
         mailbox_open(box);
     }
-    self->filled = self->taken = 0;
+    self->filled = 0;
+    self->taken = 0;
     self->ticks_passed = self->ticks_run = 0;
     return true;
 }

@@ -42,7 +42,7 @@ typedef struct track {
     uint64_t owed[LAPSE_STATE_COUNT]; /* in intervals */
 
     bool is_restless; /* at the last visit it was running, and had changed state many times */
-    bool lent; /* a lease was offered, and its end has not been seen */
+    bool lent;        /* a lease was offered, and its end has not been seen */
     uint64_t steady_ticks;
 
     throttle pauses;
