@@ -35,7 +35,7 @@ SYSTEM_READS_FRAMES void capture_prepare_anchored(const sampled_thread *thread, 
         walk->registers.value[role] = thread->anchor[role];
 }
 
-static void fill(mailbox *box)
+static bool fill(mailbox *box)
 {
     uint64_t start = system_now_ns();
     box->walk.entries = box->entries;
@@ -48,7 +48,9 @@ static void fill(mailbox *box)
     }
     box->filled_ns = system_now_ns();
     box->duration_ns = box->filled_ns - start;
+    const bool can_be_finished = box->finished || !box->walk.off_stack;
     atomic_store_explicit(&box->status, MAILBOX_FULL, memory_order_release);
+    return can_be_finished;
 }
 
 static void prepare_interrupted(const sampled_thread *thread, lapse_state state,
@@ -70,10 +72,10 @@ void capture_anchored(sampled_thread *thread, uint64_t word)
     fill(box);
 }
 
-void capture_into(mailbox *box, const sampled_thread *thread, const cpu_registers *registers)
+bool capture_into(mailbox *box, const sampled_thread *thread, const cpu_registers *registers)
 {
     prepare_interrupted(thread, LAPSE_STATE_RUNNING, registers, box);
-    fill(box);
+    return fill(box);
 }
 
 void capture_interrupted(sampled_thread *thread, const cpu_registers *registers)

@@ -51,8 +51,8 @@ void capture_prepare_anchored(const struct sampled_thread *thread, uint64_t word
 
 /* These fill an open mailbox. The thread itself calls them, or whoever holds it suspended. */
 void capture_interrupted(struct sampled_thread *thread, const cpu_registers *registers);
-/* For hosted code that nobody asked about. */
-void capture_into(mailbox *box, const struct sampled_thread *thread, const cpu_registers *registers);
+/* For hosted code that nobody asked about. False if the walk was put down where it cannot be taken up. */
+bool capture_into(mailbox *box, const struct sampled_thread *thread, const cpu_registers *registers);
 void capture_anchored(struct sampled_thread *thread, uint64_t word);
 /* For the coarse source of sites.h. Inside a foreign call it takes only that call's frames. */
 void capture_unasked(struct sampled_thread *thread, uint64_t word, const cpu_registers *registers);

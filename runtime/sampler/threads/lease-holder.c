@@ -113,7 +113,9 @@ bool lease_serve(sampled_thread *thread, const cpu_registers *registers, cpu_lan
         self->ticks_passed = self->ticks_run = 0;
         slot->clock_ns = clock_ns;
         self->filled++;
-        capture_into(&slot->box, thread, registers);
+        /* An unknown stack cannot be copied, so its walks are cut until the sampler has learnt each rule. */
+        if (!capture_into(&slot->box, thread, registers))
+            lease_wake_sampler();
     }
     return true;
 }
