@@ -22,7 +22,8 @@ SAMPLER_SOURCES := $(HANDLER_SOURCES) $(addprefix $(SAMPLER)/,$(SAMPLER_SOURCES_
     system/system-$(SYSTEM).c store/allocations.c walk/backtrace.c store/budget.c code/code.c code/code-images.c \
     code/code-rows.c code/functions.c threads/lease.c lock.c threads/mailbox.c timing/meter.c threads/names.c \
     timing/observe.c regions.c walk/resolve.c sampler.c threads/selection.c timing/sites.c store/snapshot.c \
-    status.c store/store.c table.c threads/thread.c threads/thread-state.c timing/track.c)
+    status.c store/store.c table.c threads/thread.c threads/thread-state.c timing/debt.c \
+    timing/request.c timing/track.c)
 
 # libunwind also defines _Unwind_RaiseException. Naming libgcc_s first keeps C++ exceptions with libgcc.
 SAMPLER_LIBS_linux := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic
