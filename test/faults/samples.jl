@@ -36,7 +36,8 @@ end
     return 0.0
 end
 
-spin_briefly() = spin(5)
+# Without `spin`'s dense foreign calls, between which stacks change only at the kernel's tick.
+spin_briefly() = churn(300_000)
 
 # What the stacks may be off by on a busy machine, in samples: those of which none was taken.
 unseen() = (counts = Profile.stats(); max(0, counts.samples - counts.stacks_walked))
