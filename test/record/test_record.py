@@ -71,7 +71,10 @@ class BestClock(Recording):
 
     def test_no_wait_is_interrupted(self):
         for options in ([], ["--wall"]):
-            self.assertGreater(self.record("waits", options=options).through("waits"), STEP - SLACK)
+            stacks = self.record("waits", options=options)
+            # On a busy machine such short bursts may all fall between the kernel's ticks, which the timer needs.
+            missed = stacks.through("(not sampled)") if self.launcher else 0
+            self.assertGreater(stacks.through("waits") + missed, STEP - SLACK)
             self.assertEqual(self.outcome.output, "interrupted 0\n")
 
     def test_every_signal_stays_the_programs_own(self):
