@@ -130,7 +130,7 @@ static void on_pulse(bool from_perf, const void *context)
     }
     if (self->perf_page && !from_perf && !pulse_tick_was_in_kernel(&self->kernel_ns))
         return;
-    const uint64_t cpu_ns = pulse_own_cpu_ns();
+    const uint64_t cpu_ns = system_own_cpu_ns();
     /* Threads mostly name themselves early. */
     const uint64_t turn = self->stacks++ % STACKS_PER_NAME;
     if ((turn & (turn - 1)) == 0)

@@ -114,7 +114,7 @@ static void send_new_images(void)
 {
     struct dl_find_object found;
     const struct link_map *entry = first_unsent();
-    const uint64_t cpu_ns = entry ? pulse_own_cpu_ns() : 0;
+    const uint64_t cpu_ns = entry ? system_own_cpu_ns() : 0;
     for (; entry && is_loaded(entry, entry->l_ld, &found) && send_image(entry, &found, cpu_ns);
          entry = entry->l_next) {
         last_sent = (place){entry, entry->l_ld};

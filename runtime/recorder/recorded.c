@@ -85,7 +85,7 @@ static void unblock_signal(void)
 static void drop_waiting_pulses(void)
 {
     while (syscall(SYS_rt_sigtimedwait, &SIGNAL_MASK, NULL, &(struct timespec){0}, sizeof SIGNAL_MASK) > 0)
-        recorded_self.facts.lost_cpu_ns = pulse_own_cpu_ns();
+        recorded_self.facts.lost_cpu_ns = system_own_cpu_ns();
 }
 
 /* ---- Threads ---- */
@@ -97,7 +97,7 @@ static void send_clocks(relay_kind kind)
     if (recorded_relay->mode == LAPSE_MODE_WALL)
         recorded_self.facts.ready_ns = pulse_read_held_back_ns("/proc/thread-self/schedstat");
     recorded_read_name();
-    if (draft_begin(&news, kind, pulse_own_cpu_ns(), 0))
+    if (draft_begin(&news, kind, system_own_cpu_ns(), 0))
         draft_send(&news, 0);
 }
 
@@ -129,7 +129,7 @@ static void begin_thread(address_range stack, bool ran_loader)
     facts->stack = stack;
     facts->ran_loader = ran_loader;
     facts->began_ns = system_now_ns();
-    facts->began_cpu_ns = pulse_own_cpu_ns();
+    facts->began_cpu_ns = system_own_cpu_ns();
     facts->thread = gettid();
     living_threads++;
     unblock_signal();

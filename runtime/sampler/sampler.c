@@ -143,10 +143,10 @@ static bool threads_need_no_visit(uint64_t until_ns)
     return any_lease || !threads.count;
 }
 
-static void doze_if_possible(const tick *now)
+static void doze_if_possible(void)
 {
     uint64_t until = ticks_served + DOZE_TICKS;
-    if (mode != LAPSE_MODE_CPU || now->count > ticks_served || !threads_need_no_visit(due_ns(until)))
+    if (mode != LAPSE_MODE_CPU || !threads_need_no_visit(due_ns(until)))
         return;
     lease_sampler_dozes = threads.count != 0;
     if (threads_need_no_visit(due_ns(until)))
@@ -180,7 +180,7 @@ static uint64_t serve(throttle *work, uint64_t *cpu_ns)
     bool is_due = now.count > ticks_served && now.now_ns >= work->rest_until_ns;
     uint64_t earliest = is_due ? visit(&now, work, cpu_ns) : 0;
     if (is_due)
-        doze_if_possible(&now);
+        doze_if_possible();
     return later(due_ns(later(ticks_served, dozes_until)), later(earliest, work->rest_until_ns));
 }
 

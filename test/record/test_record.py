@@ -317,7 +317,7 @@ class Handler(unittest.TestCase):
         own = sorted((BUILD / "obj/runtime/recorder").glob("recorded-*.o"))
         used, defined = (set(run(["nm", "--just-symbols", which, *own]).output.split())
                          for which in ("--undefined-only", "--defined-only"))
-        checked_with_the_sampler = {"cpu_registers_from_signal", "pulse_own_cpu_ns", "pulse_tick_was_in_kernel",
+        checked_with_the_sampler = {"cpu_registers_from_signal", "system_own_cpu_ns", "pulse_tick_was_in_kernel",
                                     "system_now_ns"}
         safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "syscall", "timer_delete",
                 "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard",

@@ -99,7 +99,7 @@ void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *sig
     if (!clock || (clock == LAPSE_CLOCK_PERF && !from_perf && !pulse_tick_was_in_kernel(&thread->kernel_ns)))
         return;
     thread->missed_pulses += from_perf;
-    const uint64_t cpu_ns = pulse_own_cpu_ns();
+    const uint64_t cpu_ns = system_own_cpu_ns();
     queued_record *record = cpu_ns < thread->rest_until_cpu_ns ? NULL : begin_record(thread, STACK_ROOM);
     if (!record)
         return;
@@ -118,7 +118,7 @@ void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *sig
         adopted_request(thread, &registers, false);
         thread->is_in_handler = false;
     }
-    thread->rest_until_cpu_ns = cpu_ns + thinning_ns + PAUSE_PARTS * (pulse_own_cpu_ns() - cpu_ns);
+    thread->rest_until_cpu_ns = cpu_ns + thinning_ns + PAUSE_PARTS * (system_own_cpu_ns() - cpu_ns);
 }
 
 void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count)
@@ -129,7 +129,7 @@ void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames
     thread->awaits_frames = false;
     record->kind = QUEUED_HOST_FRAMES;
     record->count = count;
-    record->cpu_ns = thread->is_thinning && !thread->is_in_handler ? pulse_own_cpu_ns() : 0;
+    record->cpu_ns = thread->is_thinning && !thread->is_in_handler ? system_own_cpu_ns() : 0;
     if (record->cpu_ns) {
         thread->is_thinning = false;
         thread->missed_pulses = thread->rest_until_cpu_ns = 0;

@@ -188,7 +188,7 @@ lapse_status lapse_thread_rest(uint64_t nanoseconds)
         return LAPSE_ERROR_ARGUMENT;
     if (!adopted_self)
         return LAPSE_ERROR_STATE;
-    adopted_self->rest_until_cpu_ns = pulse_own_cpu_ns() + nanoseconds;
+    adopted_self->rest_until_cpu_ns = system_own_cpu_ns() + nanoseconds;
     return LAPSE_OK;
 }
 

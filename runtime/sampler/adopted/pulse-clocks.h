@@ -27,7 +27,6 @@ uint64_t pulse_read_held_back_ns(const char *schedstat);
 
 /* ---- May be called from a signal handler ---- */
 
-uint64_t pulse_own_cpu_ns(void);
 /* Whether a tick has landed in the kernel since the last call. `kernel_ns` is the calling thread's own. */
 bool pulse_tick_was_in_kernel(uint64_t *kernel_ns);
 

@@ -13,11 +13,6 @@ static uint64_t read_clock(clockid_t clock)
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
-uint64_t pulse_own_cpu_ns(void)
-{
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
-}
-
 bool pulse_tick_was_in_kernel(uint64_t *kernel_ns)
 {
     const uint64_t before = *kernel_ns, user_ns = read_clock(OWN_USER_TICKS_CLOCK);
