@@ -35,6 +35,12 @@ BUILD_GROUPS := $(if $(filter linux,$(SYSTEM)),build $(if $(filter 1,$(USE_LLVM)
 # Each directory's build.mk adds to these.
 LIBRARY_SOURCES :=
 LIBRARY_LIBS :=
+# The part of the library that takes and stores samples, which the sampler's tests link alone.
+SAMPLER_SOURCES :=
+SAMPLER_LIBS :=
+# The part of that which may run in the sampling handler, or while a thread is suspended. A test reads these
+# objects' undefined symbols.
+HANDLER_SOURCES :=
 RUNTIME_SOURCES :=
 RUNTIME_LIBS :=
 PRODUCTS :=
@@ -42,6 +48,9 @@ C_TESTS :=
 TEST_FIXTURES :=
 include $(wildcard runtime/*/build.mk) jit/build.mk stdlib-profile/build.mk stdlib-profile/module/build.mk
 
+SAMPLER_SOURCES += $(HANDLER_SOURCES)
+LIBRARY_SOURCES += $(SAMPLER_SOURCES)
+LIBRARY_LIBS += $(SAMPLER_LIBS)
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 include cli/build.mk $(wildcard integrations/*/build.mk test/*/build.mk) test/build.mk scripts/lint.mk
@@ -82,6 +91,7 @@ $(LAPSE) $(C_TESTS): private ALL_LDFLAGS += $(if $(SHIM),-Xlinker -rpath -Xlinke
     $(if $(SANITIZE),-Xlinker --disable-new-dtags)
 
 $(LIBRARY_OBJECTS): ALL_CFLAGS += $(LIBRARY_CFLAGS)
+$(call objects,$(HANDLER_SOURCES)): ALL_CFLAGS += $(HANDLER_CFLAGS)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call step,CC,$<)

@@ -2,7 +2,7 @@
 #ifndef LAPSE_CLI_RECORD_SESSION_H
 #define LAPSE_CLI_RECORD_SESSION_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 typedef struct {
     int status;       /* as from waitpid */

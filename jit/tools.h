@@ -2,7 +2,7 @@
 #ifndef LAPSE_JIT_TOOLS_H
 #define LAPSE_JIT_TOOLS_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 typedef enum { TOOL_PERF_MAP, TOOL_JITDUMP, TOOL_GDB, TOOL_COUNT } Tool;
 

@@ -26,8 +26,8 @@ install: all
 	ln -sf liblapse.so.$(VERSION) "$$ROOT/lib/$(SONAME)"
 	ln -sf $(SONAME) "$$ROOT/lib/liblapse.so"
 	$(if $(LUA_MODULE),install -D -m 644 -t "$$ROOT/lib/lua/5.4" $(LUA_MODULE))
-	install -D -m 644 -t "$$ROOT/include" runtime/sampler/lapse.h
-	sed 's|runtime/sampler/||' stdlib-profile/lapse_profile.h | \
+	install -D -m 644 -t "$$ROOT/include" runtime/api/lapse.h
+	sed 's|runtime/api/||' stdlib-profile/lapse_profile.h | \
 	    install -m 644 /dev/stdin "$$ROOT/include/lapse_profile.h"
 	printf '%s\n' "prefix=$$(printf '%s' "$$PREFIX_OF_PACKAGE" | sed 's/ /\\ /g')" \
 	    'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \

@@ -7,7 +7,7 @@
 #ifndef LAPSE_PROFILE_H
 #define LAPSE_PROFILE_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #ifdef __cplusplus
 extern "C" {

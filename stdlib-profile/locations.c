@@ -3,7 +3,7 @@
 
 #include "runtime/debuginfo/debuginfo.h"
 #include "runtime/debuginfo/shim_loader.h"
-#include "runtime/sampler/describe.h"
+#include "runtime/process/describe.h"
 
 #include <inttypes.h>
 #include <pthread.h>

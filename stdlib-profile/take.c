@@ -1,5 +1,5 @@
 /* From the sampler's snapshot to a profile. */
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 

@@ -4,7 +4,7 @@
 #ifndef LAPSE_LUA_COROUTINES_H
 #define LAPSE_LUA_COROUTINES_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <lua.h>
 

@@ -4,7 +4,7 @@
 #define LAPSE_LUA_NAMES_H
 
 #include "integrations/lua/sources.h"
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <lua.h>
 

@@ -1,6 +1,6 @@
 #include "integrations/preload/actions.h"
 #include "integrations/preload/original.h"
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -3,7 +3,7 @@
 #include "integrations/preload/channel.h"
 #include "integrations/preload/original.h"
 #include "integrations/preload/threads.h"
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
  * reset every signal. */
 #include "integrations/preload/original.h"
 #include "integrations/preload/sandbox.h"
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <stdarg.h>
 #include <sys/syscall.h>

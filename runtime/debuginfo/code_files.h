@@ -5,7 +5,7 @@
 #include "runtime/debuginfo/debuginfo.h"
 #include "runtime/debuginfo/dwarf_shim.h"
 #include "runtime/debuginfo/object_file.h"
-#include "runtime/sampler/describe.h"
+#include "runtime/process/describe.h"
 
 typedef struct code_file {
     struct code_file *next;

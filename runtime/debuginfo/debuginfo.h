@@ -2,8 +2,8 @@
 #ifndef LAPSE_DEBUGINFO_H
 #define LAPSE_DEBUGINFO_H
 
+#include "runtime/api/lapse.h"
 #include "runtime/debuginfo/tables.h"
-#include "runtime/sampler/lapse.h"
 
 typedef struct {
     const char *function, *file;

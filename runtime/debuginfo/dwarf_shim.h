@@ -3,7 +3,7 @@
 #ifndef LAPSE_DEBUGINFO_DWARF_SHIM_H
 #define LAPSE_DEBUGINFO_DWARF_SHIM_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #ifdef __cplusplus
 extern "C" {

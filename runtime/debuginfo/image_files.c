@@ -1,7 +1,7 @@
 #include "runtime/debuginfo/image_files.h"
 
 #include "runtime/debuginfo/object_file.h"
-#include "runtime/sampler/describe.h"
+#include "runtime/process/describe.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef LAPSE_DEBUGINFO_IMAGE_FILES_H
 #define LAPSE_DEBUGINFO_IMAGE_FILES_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 /* Whether the file has another build id than the image that was loaded. `head` is that of code_description.
  */

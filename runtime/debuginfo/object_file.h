@@ -2,8 +2,8 @@
 #ifndef LAPSE_DEBUGINFO_OBJECT_FILE_H
 #define LAPSE_DEBUGINFO_OBJECT_FILE_H
 
+#include "runtime/api/lapse.h"
 #include "runtime/debuginfo/region.h"
-#include "runtime/sampler/lapse.h"
 
 typedef struct {
     uint64_t start, end;

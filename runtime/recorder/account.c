@@ -1,8 +1,8 @@
 #include "runtime/recorder/account.h"
 #include "runtime/sampler/adopted/pulse-clocks.h"
-#include "runtime/sampler/hash.h"
-#include "runtime/sampler/lock.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/support/hash.h"
+#include "runtime/support/lock.h"
 
 #include <string.h>
 

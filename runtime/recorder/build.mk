@@ -3,9 +3,9 @@ ifeq ($(SYSTEM),linux)
 LIBRARY_SOURCES += $(wildcard runtime/recorder/*.c)
 
 # All that a recorded process needs of the library.
-RECORDED_SOURCES := $(wildcard runtime/recorder/recorded*.c) $(addprefix runtime/sampler/, \
-    cpu/context-$(CPU)-linux.c cpu/cpu-$(CPU).c adopted/pulse-clocks-linux.c \
-    adopted/pulse-safe-linux.c system/clock-unix.c system/system-linux.c system/system-safe-linux.c)
+RECORDED_SOURCES := $(wildcard runtime/recorder/recorded*.c) $(addprefix runtime/, \
+    unwind/context-$(CPU)-linux.c unwind/cpu-$(CPU).c sampler/adopted/pulse-clocks-linux.c \
+    sampler/adopted/pulse-safe-linux.c support/clock-unix.c support/system-linux.c process/system-safe-linux.c)
 
 # These run in the handler. A test reads their undefined symbols.
 $(call objects,$(wildcard runtime/recorder/recorded-*.c)): ALL_CFLAGS += -fno-plt \

@@ -1,7 +1,7 @@
 #include "runtime/recorder/files.h"
-#include "runtime/sampler/lock.h"
-#include "runtime/sampler/table.h"
-#include "runtime/sampler/threads/names.h"
+#include "runtime/store/names.h"
+#include "runtime/support/lock.h"
+#include "runtime/support/table.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 #ifndef LAPSE_RECORDER_FILES_H
 #define LAPSE_RECORDER_FILES_H
 
+#include "runtime/process/code.h"
 #include "runtime/recorder/relay.h"
-#include "runtime/sampler/code/code.h"
 
 typedef struct code_source code_source;
 

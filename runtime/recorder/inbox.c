@@ -1,5 +1,5 @@
 #include "runtime/recorder/inbox.h"
-#include "runtime/sampler/hash.h"
+#include "runtime/support/hash.h"
 
 #include <inttypes.h>
 #include <sched.h>

@@ -3,7 +3,7 @@
 #define LAPSE_RECORDER_INBOX_H
 
 #include "runtime/recorder/relay.h"
-#include "runtime/sampler/table.h"
+#include "runtime/support/table.h"
 
 typedef struct {
     relay *shared;

@@ -1,6 +1,6 @@
 #include "runtime/recorder/labels.h"
-#include "runtime/sampler/code/code.h"
-#include "runtime/sampler/lock.h"
+#include "runtime/process/code.h"
+#include "runtime/support/lock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #ifndef LAPSE_RECORDER_LABELS_H
 #define LAPSE_RECORDER_LABELS_H
 
-#include "runtime/sampler/lapse.h"
-#include "runtime/sampler/table.h"
+#include "runtime/api/lapse.h"
+#include "runtime/support/table.h"
 
 #include <stdio.h>
 #include <sys/types.h>

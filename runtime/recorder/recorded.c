@@ -1,7 +1,7 @@
 /* A recorded process and its threads, from start to end. */
 #include "runtime/recorder/recorded.h"
+#include "runtime/api/lapse.h"
 #include "runtime/sampler/adopted/pulse-clocks.h"
-#include "runtime/sampler/lapse.h"
 
 #include <errno.h>
 #include <link.h>

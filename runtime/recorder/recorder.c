@@ -3,8 +3,8 @@
 #include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
 #include "runtime/sampler/adopted/pulse-clocks.h"
-#include "runtime/sampler/hash.h"
 #include "runtime/sampler/system/proc-linux.h"
+#include "runtime/support/hash.h"
 
 #include <errno.h>
 #include <sched.h>

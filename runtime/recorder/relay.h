@@ -8,8 +8,8 @@
 #ifndef LAPSE_RECORDER_RELAY_H
 #define LAPSE_RECORDER_RELAY_H
 
-#include "runtime/sampler/cpu/cpu.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
+#include "runtime/unwind/cpu.h"
 
 #include <stdatomic.h>
 #include <sys/types.h>

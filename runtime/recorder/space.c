@@ -1,7 +1,7 @@
 #include "runtime/recorder/space.h"
 #include "runtime/recorder/files.h"
-#include "runtime/sampler/cpu/blocked.h"
 #include "runtime/sampler/system/proc-linux.h"
+#include "runtime/unwind/blocked.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Regions, settings and the reading of the stores. LOCK_SAMPLER guards everything here. */
-#include "runtime/sampler/code/code.h"
-#include "runtime/sampler/lock.h"
+#include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/support/lock.h"
 
 enum { STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
 

@@ -1,10 +1,10 @@
 /* The sampler thread, its schedule, and the threads that it visits. LOCK_SAMPLER guards everything here. */
 #include "runtime/sampler/sampler.h"
-#include "runtime/sampler/code/code.h"
-#include "runtime/sampler/hash.h"
-#include "runtime/sampler/lock.h"
+#include "runtime/process/code.h"
 #include "runtime/sampler/signals.h"
 #include "runtime/sampler/timing/track.h"
+#include "runtime/support/hash.h"
+#include "runtime/support/lock.h"
 
 enum { DEFAULT_INTERVAL_NS = 1000000 };
 /* The sampler thread uses at most a quarter of a core. Its credit pays for a first look at many threads.

@@ -2,10 +2,10 @@
 #ifndef LAPSE_SAMPLER_SAMPLER_H
 #define LAPSE_SAMPLER_SAMPLER_H
 
-#include "runtime/sampler/store/store.h"
-#include "runtime/sampler/threads/names.h"
 #include "runtime/sampler/threads/thread.h"
 #include "runtime/sampler/timing/tick.h"
+#include "runtime/store/names.h"
+#include "runtime/store/store.h"
 
 /* A thread calls these two on itself, and they take LOCK_SAMPLER. The second stores the time that the
  * thread is still owed, and does nothing if it was never added. */

@@ -1,7 +1,7 @@
 /* suspend.h for macOS. */
-#include "runtime/sampler/cpu/context-darwin.h"
 #include "runtime/sampler/system/suspend.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
+#include "runtime/unwind/context-darwin.h"
 
 #include <errno.h>
 #include <mach/mach_time.h>

@@ -1,10 +1,10 @@
 /* signals.h for Linux. */
 #include "runtime/sampler/adopted/pulse-clocks.h"
-#include "runtime/sampler/lock.h"
 #include "runtime/sampler/signals.h"
 #include "runtime/sampler/system/handler-unix.h"
 #include "runtime/sampler/system/proc-linux.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/lock.h"
+#include "runtime/support/system.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -1,7 +1,7 @@
 /* suspend.h for Windows 10 1803 and later. */
 #include "runtime/sampler/system/coarse-clock.h"
 #include "runtime/sampler/system/suspend.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 #ifndef LAPSE_SAMPLER_SIGNALS_H
 #define LAPSE_SAMPLER_SIGNALS_H
 
-#include "runtime/sampler/cpu/cpu.h"
+#include "runtime/unwind/cpu.h"
 
 #include <stdbool.h>
 #include <stdint.h>

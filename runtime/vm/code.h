@@ -3,7 +3,7 @@
 #ifndef LAPSE_VM_CODE_H
 #define LAPSE_VM_CODE_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 #include "runtime/vm/module.h"
 #include "runtime/vm/source.h"
 

@@ -3,7 +3,7 @@
 #ifndef LAPSE_VM_ERROR_H
 #define LAPSE_VM_ERROR_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 #include "runtime/vm/value.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* Which samples a report covers, and in which groups. */
-#include "runtime/sampler/describe.h"
+#include "runtime/process/describe.h"
 #include "stdlib-profile/report/report.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Usage: hour MINUTES. Puts that long a run's samples into a store with the default budget, at full speed.
  * The stacks are those of yardstick/report.jl made 200 frames deep, so hardly any two are the same. */
-#include "runtime/sampler/store/store.h"
+#include "runtime/store/store.h"
 
 #include <inttypes.h>
 #include <stdio.h>

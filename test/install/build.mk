@@ -12,5 +12,5 @@ staged-install: all
 	$(MAKE) install DESTDIR='$(abspath $(BUILD))/test/install/stage' PREFIX=/opt/lapse
 
 # These are written against the installed headers.
-$(addprefix lint/,docs/examples/vm.c $(wildcard test/install/hosts/*)): ALL_CPPFLAGS += -Iruntime/sampler -Istdlib-profile
+$(addprefix lint/,docs/examples/vm.c $(wildcard test/install/hosts/*)): ALL_CPPFLAGS += -Iruntime/api -Istdlib-profile
 endif

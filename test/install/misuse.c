@@ -26,8 +26,6 @@ START_TEST(the_recording_half_refuses_null_pointers)
     refused(lapse_code_register(NULL, &code));
     refused(lapse_settings_set(NULL));
     refused(lapse_snapshot_take(LAPSE_STORE_TIME, NULL));
-    refused(lapse_samples_export(NULL, NULL));
-    refused(lapse_samples_import(1, NULL, 0));
 }
 END_TEST
 

@@ -64,6 +64,5 @@ Suite *test_suite(void)
     add_neighbour_tests(tests);
     add_adoption_tests(tests);
     add_supply_tests(tests);
-    add_transfer_tests(tests);
     return suite;
 }

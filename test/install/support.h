@@ -24,6 +24,5 @@ void add_misuse_tests(TCase *tests);
 void add_neighbour_tests(TCase *tests);
 void add_adoption_tests(TCase *tests);
 void add_supply_tests(TCase *tests);
-void add_transfer_tests(TCase *tests);
 
 #endif

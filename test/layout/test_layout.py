@@ -5,7 +5,7 @@ import unittest
 
 from harness.process import BUILD, ROOT, run
 
-PUBLIC_HEADERS = ("runtime/sampler/lapse.h", "stdlib-profile/lapse_profile.h")
+PUBLIC_HEADERS = ("runtime/api/lapse.h", "stdlib-profile/lapse_profile.h")
 RECORDING_HEADER = PUBLIC_HEADERS[0]
 # Each part, and the parts or single headers that it may use. A file belongs to the longest name that it starts with.
 LIBRARY = {

@@ -7,11 +7,11 @@ PLATFORMS := test/platforms
 RECORDS_TESTS := $(BUILD)/test/records $(BUILD)/test/records-intel
 C_TESTS += $(RECORDS_TESTS)
 
-$(BUILD)/test/records: $(addprefix $(SAMPLER)/,system/coarse-clock.c cpu/cpu-arm64.c cpu/records-arm64.c \
-    walk/rule-cache.c walk/rules-records.c walk/unwind.c)
-$(BUILD)/test/records-intel: $(SAMPLER)/cpu/records-x86_64.c
-$(RECORDS_TESTS): $(BUILD)/test/%: $(PLATFORMS)/%.c test/support/check-main.c $(wildcard $(SAMPLER)/*.h \
-    $(SAMPLER)/*/*.h) $(BUILD)/settings
+$(BUILD)/test/records: runtime/sampler/system/coarse-clock.c \
+    $(addprefix runtime/unwind/,cpu-arm64.c records-arm64.c rule-cache.c rules-records.c unwind.c)
+$(BUILD)/test/records-intel: runtime/unwind/records-x86_64.c
+$(RECORDS_TESTS): $(BUILD)/test/%: $(PLATFORMS)/%.c test/support/check-main.c $(wildcard runtime/*/*.h) \
+    $(BUILD)/settings
 	$(call step,CC,$@)
 	$(CC) $(ALL_CPPFLAGS) -DCPU_ADDRESS_BITS=47 $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.c,$^) \
 	    $(CHECK_LIBS) -o $@

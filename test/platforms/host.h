@@ -2,7 +2,7 @@
 #ifndef LAPSE_TEST_PLATFORMS_HOST_H
 #define LAPSE_TEST_PLATFORMS_HOST_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 typedef void caller(void (*callback)(void));
 

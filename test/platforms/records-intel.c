@@ -1,6 +1,6 @@
 /* Where macOS's x86-64 code stands with its frame record, on made-up code. It is built for any CPU. */
-#include "runtime/sampler/cpu/records.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
+#include "runtime/unwind/records.h"
 #include "test/support/check-main.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The memory between recorded processes and their recorder, without a clock. */
+#include "runtime/api/lapse.h"
 #include "runtime/recorder/inbox.h"
 #include "runtime/recorder/recorded.h"
-#include "runtime/sampler/lapse.h"
 #include "test/support/check-main.h"
 
 #include <pthread.h>

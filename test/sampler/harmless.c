@@ -1,6 +1,6 @@
 /* A sampled program neither hangs, nor crashes, nor behaves differently. */
-#include "runtime/sampler/describe.h"
-#include "runtime/sampler/walk/resolve.h"
+#include "runtime/process/describe.h"
+#include "runtime/unwind/resolve.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

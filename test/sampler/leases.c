@@ -1,7 +1,7 @@
 /* Threads that take their own stacks. On one CPU no core is spare, so each that stays in hosted code does. */
-#include "runtime/sampler/lock.h"
 #include "runtime/sampler/threads/thread.h"
 #include "runtime/sampler/timing/observe.h"
+#include "runtime/support/lock.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

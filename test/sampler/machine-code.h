@@ -2,7 +2,7 @@
 #ifndef LAPSE_TEST_MACHINE_CODE_H
 #define LAPSE_TEST_MACHINE_CODE_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <stdint.h>
 

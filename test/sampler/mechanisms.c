@@ -1,9 +1,9 @@
 /* The sampler's parts, on made-up data and without a timer. */
-#include "runtime/sampler/describe.h"
-#include "runtime/sampler/table.h"
+#include "runtime/process/describe.h"
 #include "runtime/sampler/timing/meter.h"
 #include "runtime/sampler/timing/schedule.h"
-#include "runtime/sampler/walk/rule-cache.h"
+#include "runtime/support/table.h"
+#include "runtime/unwind/rule-cache.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
 

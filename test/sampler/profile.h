@@ -2,7 +2,7 @@
 #ifndef LAPSE_TEST_PROFILE_H
 #define LAPSE_TEST_PROFILE_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The store and its budget, on made-up samples. */
-#include "runtime/sampler/store/store.h"
-#include "runtime/sampler/describe.h"
+#include "runtime/store/store.h"
+#include "runtime/process/describe.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

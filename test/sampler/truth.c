@@ -1,7 +1,7 @@
 /* The sampler's numbers against the system's clocks, on work whose split is known. The bounds hold on a
  * busy machine, because the truth is measured in the same run and the margins follow the stacks really taken.
  */
-#include "runtime/sampler/lock.h"
+#include "runtime/support/lock.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

@@ -1,8 +1,8 @@
 /* The walker, on call chains that are known, and at every instruction of awkward code. No timer runs. */
-#include "runtime/sampler/walk/unwind.h"
-#include "runtime/sampler/describe.h"
+#include "runtime/unwind/unwind.h"
+#include "runtime/process/describe.h"
 #include "runtime/sampler/threads/thread.h"
-#include "runtime/sampler/walk/resolve.h"
+#include "runtime/unwind/resolve.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

@@ -1,5 +1,5 @@
 #include "test/sampler/workload.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
 #include "test/support/check-main.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #ifndef LAPSE_TEST_WORKLOAD_H
 #define LAPSE_TEST_WORKLOAD_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 #include "test/sampler/machine-code.h"
 
 #include <pthread.h>

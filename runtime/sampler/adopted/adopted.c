@@ -1,9 +1,9 @@
 /* Adopting and releasing threads. LOCK_SAMPLER guards the list. */
 #include "runtime/sampler/adopted/adopted.h"
 #include "runtime/sampler/adopted/ledger.h"
-#include "runtime/sampler/lock.h"
 #include "runtime/sampler/sampler.h"
-#include "runtime/sampler/threads/names.h"
+#include "runtime/store/names.h"
+#include "runtime/support/lock.h"
 
 #include <errno.h>
 #include <stdlib.h>

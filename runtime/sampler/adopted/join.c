@@ -1,7 +1,7 @@
 #include "runtime/sampler/adopted/join.h"
-#include "runtime/sampler/hash.h"
-#include "runtime/sampler/lock.h"
-#include "runtime/sampler/walk/rules.h"
+#include "runtime/support/hash.h"
+#include "runtime/support/lock.h"
+#include "runtime/unwind/rules.h"
 
 enum { KNOWN_FUNCTIONS = 256, JOINED_LIMIT = STACK_ENTRY_LIMIT + LAPSE_MOST_HOST_FRAMES };
 

@@ -1,9 +1,9 @@
 #include "runtime/sampler/adopted/ledger.h"
 #include "runtime/sampler/adopted/join.h"
-#include "runtime/sampler/hash.h"
 #include "runtime/sampler/threads/mailbox.h"
-#include "runtime/sampler/threads/names.h"
 #include "runtime/sampler/timing/dues.h"
+#include "runtime/store/names.h"
+#include "runtime/support/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "runtime/sampler/adopted/pulse.h"
 #include "runtime/sampler/system/handler-unix.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #ifndef LAPSE_SAMPLER_PULSE_H
 #define LAPSE_SAMPLER_PULSE_H
 
+#include "runtime/api/lapse.h"
 #include "runtime/sampler/adopted/pulse-clocks.h"
-#include "runtime/sampler/lapse.h"
 #include "runtime/sampler/signals.h"
 
 #include <pthread.h>

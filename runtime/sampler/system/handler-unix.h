@@ -2,7 +2,7 @@
 #ifndef LAPSE_SAMPLER_HANDLER_UNIX_H
 #define LAPSE_SAMPLER_HANDLER_UNIX_H
 
-#include "runtime/sampler/system/system.h"
+#include "runtime/support/system.h"
 
 #include <signal.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
 #include "runtime/sampler/system/proc-linux.h"
-#include "runtime/sampler/lock.h"
-#include "runtime/sampler/system/system.h"
-#include "runtime/sampler/walk/resolve.h"
-#include "runtime/sampler/walk/rule-cache.h"
-#include "runtime/sampler/walk/rules.h"
+#include "runtime/support/lock.h"
+#include "runtime/support/system.h"
+#include "runtime/unwind/resolve.h"
+#include "runtime/unwind/rule-cache.h"
+#include "runtime/unwind/rules.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef LAPSE_SAMPLER_PROC_LINUX_H
 #define LAPSE_SAMPLER_PROC_LINUX_H
 
-#include "runtime/sampler/cpu/blocked.h"
 #include "runtime/sampler/signals.h"
+#include "runtime/unwind/blocked.h"
 
 #include <stdbool.h>
 #include <stdint.h>

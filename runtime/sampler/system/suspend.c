@@ -1,7 +1,7 @@
 #include "runtime/sampler/system/suspend.h"
-#include "runtime/sampler/lock.h"
 #include "runtime/sampler/system/coarse-clock.h"
 #include "runtime/sampler/threads/thread.h"
+#include "runtime/support/lock.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "runtime/sampler/threads/capture.h"
-#include "runtime/sampler/hash.h"
 #include "runtime/sampler/threads/thread.h"
+#include "runtime/support/hash.h"
 
 /* A call from compiled code is known by its return address, and one from an interpreter by its line. */
 SYSTEM_READS_FRAMES uint64_t capture_site(const sampled_thread *thread)

@@ -2,9 +2,9 @@
 #ifndef LAPSE_SAMPLER_CAPTURE_H
 #define LAPSE_SAMPLER_CAPTURE_H
 
-#include "runtime/sampler/cpu/cpu.h"
-#include "runtime/sampler/walk/unwind.h"
-#include "runtime/sampler/walk/witness.h"
+#include "runtime/unwind/cpu.h"
+#include "runtime/unwind/unwind.h"
+#include "runtime/unwind/witness.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -12,7 +12,7 @@
 #ifndef LAPSE_SAMPLER_LEASE_H
 #define LAPSE_SAMPLER_LEASE_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 #include "runtime/sampler/signals.h"
 #include "runtime/sampler/threads/capture.h"
 #include "runtime/sampler/timing/schedule.h"

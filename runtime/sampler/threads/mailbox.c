@@ -1,7 +1,7 @@
 #include "runtime/sampler/threads/mailbox.h"
-#include "runtime/sampler/lock.h"
-#include "runtime/sampler/store/store.h"
-#include "runtime/sampler/walk/resolve.h"
+#include "runtime/store/store.h"
+#include "runtime/support/lock.h"
+#include "runtime/unwind/resolve.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #ifndef LAPSE_SAMPLER_MAILBOX_H
 #define LAPSE_SAMPLER_MAILBOX_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 #include "runtime/sampler/threads/capture.h"
-#include "runtime/sampler/walk/unwind.h"
+#include "runtime/unwind/unwind.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,11 +1,11 @@
 /* Attaching and detaching threads. */
 #include "runtime/sampler/threads/thread.h"
-#include "runtime/sampler/code/code.h"
+#include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signals.h"
 #include "runtime/sampler/threads/mailbox.h"
-#include "runtime/sampler/threads/names.h"
 #include "runtime/sampler/timing/track.h"
+#include "runtime/store/names.h"
 
 #include <errno.h>
 #include <pthread.h>

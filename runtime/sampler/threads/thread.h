@@ -2,10 +2,10 @@
 #ifndef LAPSE_SAMPLER_THREAD_H
 #define LAPSE_SAMPLER_THREAD_H
 
-#include "runtime/sampler/lapse.h"
-#include "runtime/sampler/system/system.h"
+#include "runtime/api/lapse.h"
 #include "runtime/sampler/threads/capture.h"
 #include "runtime/sampler/threads/lease.h"
+#include "runtime/support/system.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 #include "runtime/sampler/timing/schedule.h"
-#include "runtime/sampler/hash.h"
+#include "runtime/support/hash.h"
 
 /* Later than any system's timer is by itself, and the period of a common kernel's tick. */
 enum { LATE_NS = 1000000, KERNEL_TICK_NS = 4000000 };

@@ -2,9 +2,9 @@
 #ifndef LAPSE_SAMPLER_TICK_H
 #define LAPSE_SAMPLER_TICK_H
 
-#include "runtime/sampler/store/store.h"
 #include "runtime/sampler/threads/thread.h"
 #include "runtime/sampler/timing/schedule.h"
+#include "runtime/store/store.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/sampler/timing/track.h"
-#include "runtime/sampler/threads/names.h"
 #include "runtime/sampler/timing/request.h"
+#include "runtime/store/names.h"
 
 #include <stdlib.h>
 

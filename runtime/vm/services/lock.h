@@ -3,7 +3,7 @@
 #ifndef LAPSE_VM_SERVICES_LOCK_H
 #define LAPSE_VM_SERVICES_LOCK_H
 
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 /* Something to sleep on. A sleeper reads `wakeups`, counts itself in, tests its condition, and sleeps
  * only while `wakeups` is unchanged. A waker changes the condition first, and makes a system call only if

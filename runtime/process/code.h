@@ -1,0 +1,66 @@
+/* The registry of machine code: generated objects and loaded images. describe.h has its other half. */
+#ifndef LAPSE_SAMPLER_CODE_H
+#define LAPSE_SAMPLER_CODE_H
+
+#include "runtime/process/describe.h"
+#include "runtime/support/system.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct code_record {
+    lapse_code id;
+    code_description description;
+    uintptr_t unwind_data;   /* generated code's .eh_frame, an image's .eh_frame_hdr, or zero */
+    address_range sure_data; /* around it, what stays mapped while LOCK_CODE is held */
+
+    /* Of an image. These never change. */
+    address_range extent;
+    uint64_t fingerprint; /* zero for one that cannot be unloaded */
+    struct code_record *next_image;
+
+    /* Of generated code. Being registered counts as a reference. */
+    size_t references;
+    bool registered, has_cached_rules;
+} code_record;
+
+enum { CODE_PAGE_BITS = 16, CODE_PAGE_SIZE = 1 << CODE_PAGE_BITS };
+
+/* Pages never move, so that a signal handler can find an image's record by its id. */
+extern code_record **code_pages[CODE_PAGE_SIZE];
+
+/* An address in each of the libraries that can be unloaded and were last met, or zero. */
+enum { CODE_RECENT_LIBRARIES = 4 };
+extern _Atomic uintptr_t code_recent_libraries[CODE_RECENT_LIBRARIES];
+
+/* Null for code that is forgotten. Without LOCK_CODE, only for the id of an image. */
+static inline code_record *code_record_of(lapse_code code)
+{
+    code_record **page = code_pages[code >> CODE_PAGE_BITS];
+    return page ? page[code % CODE_PAGE_SIZE] : NULL;
+}
+
+/* Learns the images that were loaded at start-up. It calls the loader, so hold no lock. */
+void code_prepare(void);
+/* `function` is that of code_description. */
+lapse_status code_register(const lapse_object *object, lapse_function function, lapse_code *code);
+/* Ends the registration. No stack that was taken but is not yet stored may refer to the code.
+ * False if it was not registered. */
+bool code_withdraw(lapse_code code);
+
+/* These count references, with LOCK_CODE held. They ignore an id that is forgotten already. */
+void code_retain(lapse_code code);
+void code_let_go(lapse_code code);
+
+/* These need LOCK_CODE and do not call malloc, in which a thread may have crashed. */
+code_record *code_find(uintptr_t address);
+code_record *code_image_at(uintptr_t address);
+/* The image that had this fingerprint, loaded or not, or null if it was never seen. */
+code_record *code_find_image(uint64_t fingerprint);
+/* Keeps a copy of the record, its path and its head for good. Null if memory ran out. */
+code_record *code_add_image(const code_record *image);
+/* For a new record of either kind. False if memory or ids ran out. */
+bool code_give_id(code_record *record);
+
+#endif

@@ -1,0 +1,31 @@
+#include "runtime/sampler/threads/thread.h"
+#include "runtime/unwind/resolve.h"
+#include "runtime/unwind/unwind.h"
+
+#include <errno.h>
+
+__attribute__((noinline)) size_t lapse_backtrace(lapse_thread *thread, const void *signal_context,
+                                                 unsigned flags, lapse_entry *entries, size_t capacity,
+                                                 lapse_walk_end *end)
+{
+    int saved_errno = errno;
+    const sampled_thread *self = thread ? thread_of(thread) : thread_self;
+    stack_walk walk = {.entries = entries, .capacity = entries ? capacity : 0};
+    code_prepare();
+    if (self) {
+        walk.stack = self->stack;
+        walk.marker = flags & LAPSE_BACKTRACE_NO_MARKERS ? 0 : (uintptr_t)self->host.frame;
+    }
+    walk.interrupted = signal_context != NULL;
+    walk.skip_first = !signal_context;
+    if (signal_context)
+        cpu_registers_from_signal(&walk.registers, signal_context);
+    else
+        cpu_registers_here(&walk.registers);
+    if (!rec_backtrace_ctx(&walk, signal_context ? resolve_rule_or_give_up : resolve_rule))
+        walk_cut(&walk, 0);
+    if (end)
+        *end = walk.end;
+    errno = saved_errno;
+    return walk.length;
+}

@@ -1,0 +1,1 @@
+SAMPLER_SOURCES += $(wildcard runtime/store/*.c)

@@ -1,0 +1,31 @@
+/* Text that lasts as long as the process, and the names of threads and tasks. */
+#ifndef LAPSE_SAMPLER_NAMES_H
+#define LAPSE_SAMPLER_NAMES_H
+
+#include "runtime/api/lapse.h"
+#include "runtime/store/store.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { NAMES_OF_THREADS, NAMES_OF_TASKS } names_kind;
+
+/* Equal text gives the same pointer. Null if memory ran out. */
+const char *names_intern(const char *text);
+
+/* A null name takes the name away. */
+lapse_status names_set(names_kind kind, uint64_t id, const char *name);
+/* Whether a thread that runs this task passes a selection. */
+bool names_match(const char *selection, uint64_t thread, uint64_t task);
+/* Changes whenever a name does. */
+uint64_t names_version(void);
+/* All that have a name, with their text, in one block for the caller to free. Null if memory ran out. */
+lapse_name *names_copy(names_kind kind, size_t *count);
+
+/* From now on only samples need this name. Returns whether it is time for a sweep. */
+bool names_end(names_kind kind, uint64_t id);
+/* Forgets the ended names to which no sample refers. The caller holds LOCK_SAMPLER. */
+void names_sweep(const store *const stores[], size_t count);
+
+#endif

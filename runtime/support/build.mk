@@ -1,0 +1,5 @@
+HANDLER_SOURCES += $(if $(filter linux,$(SYSTEM)),runtime/support/clock-unix.c)
+
+SUPPORT_SOURCES_linux := system-unix.c
+SUPPORT_SOURCES_darwin := clock-unix.c system-unix.c
+SAMPLER_SOURCES += $(addprefix runtime/support/,lock.c status.c system-$(SYSTEM).c table.c $(SUPPORT_SOURCES_$(SYSTEM)))

@@ -1,0 +1,112 @@
+#include "runtime/support/table.h"
+#include "runtime/support/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 16, LAST_CAPACITY = 1 << 30 };
+
+static char *item_at(const table *self, uint32_t position)
+{
+    return (char *)self->items + (size_t)position * self->item_size;
+}
+
+static size_t slot_bytes(const table *self)
+{
+    return self->key_size ? 2 * (size_t)self->capacity * sizeof *self->slots : 0;
+}
+
+/* The slot that holds the key, or the empty one where it belongs. */
+static uint32_t *slot_for(const table *self, const void *key)
+{
+    uint64_t hash = 0;
+    for (size_t offset = 0; offset < self->key_size; offset += sizeof hash) {
+        uint64_t word;
+        memcpy(&word, (const char *)key + offset, sizeof word);
+        hash = hash_add(hash, word);
+    }
+    for (uint32_t mask = 2 * self->capacity - 1;; hash++) {
+        uint32_t *slot = &self->slots[hash & mask];
+        if (*slot == TABLE_NONE || memcmp(item_at(self, *slot), key, self->key_size) == 0)
+            return slot;
+    }
+}
+
+static void empty_slots(table *self)
+{
+    if (self->slots)
+        memset(self->slots, 0xff, slot_bytes(self));
+}
+
+/* A failure leaves the table as it was: only growing can fail, and spare room does no harm. */
+static bool resize(table *self, uint32_t capacity)
+{
+    void *items = realloc(self->items, (size_t)capacity * self->item_size);
+    if (items)
+        self->items = items;
+    else if (capacity > self->capacity)
+        return false;
+    if (self->key_size) {
+        uint32_t *slots = realloc(self->slots, 2 * (size_t)capacity * sizeof *slots);
+        if (slots)
+            self->slots = slots;
+        else if (capacity > self->capacity)
+            return false;
+    }
+    self->capacity = capacity;
+    empty_slots(self);
+    for (uint32_t position = 0; self->key_size && position < self->count; position++)
+        *slot_for(self, item_at(self, position)) = position;
+    return true;
+}
+
+uint32_t table_find(const table *self, const void *key)
+{
+    return self->count ? *slot_for(self, key) : TABLE_NONE;
+}
+
+uint32_t table_append(table *self, const void *item)
+{
+    if (self->count == self->capacity &&
+        (self->capacity == LAST_CAPACITY ||
+         !resize(self, self->capacity ? 2 * self->capacity : FIRST_CAPACITY)))
+        return TABLE_NONE;
+    if (self->key_size)
+        *slot_for(self, item) = self->count;
+    memcpy(item_at(self, self->count), item, self->item_size);
+    return self->count++;
+}
+
+uint32_t table_intern(table *self, const void *item)
+{
+    uint32_t position = table_find(self, item);
+    return position == TABLE_NONE ? table_append(self, item) : position;
+}
+
+void table_rewind(table *self)
+{
+    self->count = 0;
+    empty_slots(self);
+}
+
+void table_trim(table *self)
+{
+    uint32_t capacity = FIRST_CAPACITY;
+    while (capacity <= self->count)
+        capacity *= 2;
+    if (capacity < self->capacity)
+        resize(self, capacity);
+}
+
+void table_clear(table *self)
+{
+    free(self->items);
+    free(self->slots);
+    *self = (table){.item_size = self->item_size, .key_size = self->key_size};
+}
+
+/* The spare end of a large array is never touched, so it takes no memory. */
+size_t table_bytes(const table *self)
+{
+    return (size_t)self->count * self->item_size + slot_bytes(self);
+}

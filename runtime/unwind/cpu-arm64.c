@@ -1,0 +1,91 @@
+#include "runtime/support/system.h"
+#include "runtime/unwind/cpu.h"
+#include "runtime/unwind/rule.h"
+
+#include <string.h>
+
+enum { X0 = CPU_FIRST_OTHER, DWARF_PC = 32 };
+
+/* libunwind calls the return address x30. The others are those that glibc's assembly keeps it in, or bases
+ * a frame on. */
+static const int8_t numbers[CPU_REGISTER_COUNT] = {[CPU_SP] = 31,
+                                                   [CPU_FP] = 29,
+                                                   [CPU_KEPT] = 30,
+                                                   [CPU_PC] = 30,
+                                                   [CPU_FRAME] = -1,
+                                                   [X0] = 0,
+                                                   1,
+                                                   2,
+                                                   3,
+                                                   4,
+                                                   5,
+                                                   9,
+                                                   11,
+                                                   12,
+                                                   15,
+                                                   16,
+                                                   17,
+                                                   19};
+
+/* macOS signs from bit 47 up and maps nothing there. Linux maps up to bit 47, and signs above. */
+const uintptr_t cpu_address_mask = (UINT64_C(1) << CPU_ADDRESS_BITS) - 1;
+
+int cpu_role_of(int dwarf_number)
+{
+    for (int role = 0; role < CPU_REGISTER_COUNT && dwarf_number >= 0; role++)
+        if (numbers[role] == dwarf_number)
+            return role;
+    return dwarf_number == DWARF_PC ? CPU_PC : -1;
+}
+
+int cpu_dwarf_number(int role)
+{
+    return numbers[role];
+}
+
+/* Any of: adrp x16; ldr x16 or x17, [x16, offset]; add x16, x16, offset; br x16 or x17. */
+bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES])
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return (word & 0x9f00001f) == 0x90000010 || (word & 0xffc003fe) == 0xf9400210 ||
+           (word & 0xffc003ff) == 0x91000210 || (word & 0xffffffdf) == 0xd61f0200;
+}
+
+uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end)
+{
+    uint32_t word;
+    memcpy(&word, bytes + CPU_CALL_BYTES - sizeof word, sizeof word);
+    return word >> 26 == 0x25 ? end - sizeof word + (uintptr_t)(intptr_t)((int32_t)(word << 6) >> 4) : 0;
+}
+
+void cpu_entry_rule(unwind_rule *rule)
+{
+    rule->where[CPU_FRAME] = rule->where[CPU_SP] = location_of(CPU_SP, 0, false);
+    rule->where[CPU_PC] = rule->where[CPU_KEPT] = location_of(CPU_KEPT, 0, false);
+    rule->where[CPU_FP] = location_of(CPU_FP, 0, false);
+}
+
+/* Linux's trampoline is `mov x8, #139; svc #0`, and under it lie a siginfo_t and a ucontext_t. */
+bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
+{
+    enum { SAVED_X29 = 128 + 176 + 8 + 29 * 8 };
+    uint32_t words[2];
+    if (!system_read((address + 1) & -sizeof *words, words, sizeof words) || words[0] != 0xd2801168 ||
+        words[1] != 0xd4000001)
+        return false;
+    rule->where[CPU_FRAME] = location_of(CPU_SP, SAVED_X29, false);
+    rule->where[CPU_FP] = location_of(CPU_FRAME, 0, true);
+    rule->where[CPU_KEPT] = location_of(CPU_FRAME, 8, true);
+    rule->where[CPU_SP] = location_of(CPU_FRAME, 16, true);
+    rule->where[CPU_PC] = location_of(CPU_FRAME, 24, true);
+    rule->flags = RULE_SIGNAL;
+    return true;
+}
+
+/* glibc's longjmp bases its frame on the jmp_buf, where the stack pointer is kept scrambled. */
+void cpu_correct_rule(unwind_rule *rule)
+{
+    if (rule->where[CPU_SP] == location_of(X0, 0, false))
+        rule->flags = RULE_MISSING;
+}

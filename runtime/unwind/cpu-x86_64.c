@@ -1,0 +1,69 @@
+#include "runtime/unwind/cpu.h"
+#include "runtime/unwind/rule.h"
+
+#include <string.h>
+
+enum { RAX = CPU_FIRST_OTHER, RDX, RCX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
+
+/* In the order of the System V ABI's DWARF numbers. */
+static const uint8_t roles[] = {RAX, RDX, RCX, CPU_KEPT, RSI, RDI, CPU_FP, CPU_SP, R8,
+                                R9,  R10, R11, R12,      R13, R14, R15,    CPU_PC};
+
+enum { NUMBER_COUNT = sizeof roles };
+
+const uintptr_t cpu_address_mask = UINTPTR_MAX;
+
+int cpu_role_of(int dwarf_number)
+{
+    return dwarf_number >= 0 && dwarf_number < NUMBER_COUNT ? roles[dwarf_number] : -1;
+}
+
+int cpu_dwarf_number(int role)
+{
+    int number = NUMBER_COUNT - 1;
+    while (number >= 0 && roles[number] != role)
+        number--;
+    return number;
+}
+
+/* jmp *offset(%rip), perhaps after endbr64 and a bnd prefix. */
+bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES])
+{
+    if (bytes[0] == 0xf3 && bytes[1] == 0x0f && bytes[2] == 0x1e && bytes[3] == 0xfa)
+        bytes += 4;
+    if (bytes[0] == 0xf2)
+        bytes++;
+    return bytes[0] == 0xff && bytes[1] == 0x25;
+}
+
+uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end)
+{
+    int32_t distance;
+    memcpy(&distance, bytes + 1, sizeof distance);
+    return bytes[0] == 0xe8 ? end + (uintptr_t)(intptr_t)distance : 0;
+}
+
+void cpu_entry_rule(unwind_rule *rule)
+{
+    rule->where[CPU_FRAME] = location_of(CPU_SP, 0, false);
+    rule->where[CPU_SP] = location_of(CPU_SP, 8, false);
+    rule->where[CPU_PC] = location_of(CPU_SP, 0, true);
+    rule->where[CPU_FP] = location_of(CPU_FP, 0, false);
+    rule->where[CPU_KEPT] = location_of(CPU_KEPT, 0, false);
+}
+
+/* On this CPU the way back from a handler has unwind data like any other code. */
+bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
+{
+    (void)address, (void)rule;
+    return false;
+}
+
+/* glibc's longjmp bases its frame on the jmp_buf and has a separate column for the stack pointer, in r8.
+ * libunwind ignores that column. */
+void cpu_correct_rule(unwind_rule *rule)
+{
+    if (rule->where[CPU_SP] == location_of(RDI, 0, false) &&
+        rule->where[CPU_PC] == location_of(RDX, 0, false))
+        rule->where[CPU_SP] = location_of(R8, 0, false);
+}

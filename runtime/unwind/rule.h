@@ -1,0 +1,41 @@
+/* An unwind rule says how to get a caller's registers from those at one instruction. */
+#ifndef LAPSE_SAMPLER_RULE_H
+#define LAPSE_SAMPLER_RULE_H
+
+#include "runtime/api/lapse.h"
+#include "runtime/unwind/cpu.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A register plus an offset, or the word at that address. */
+typedef int32_t location;
+
+enum {
+    LOCATION_BASE = 31,
+    LOCATION_INDIRECT = 32,
+    LOCATION_OFFSET_SHIFT = 6,
+    LOCATION_OFFSET_LIMIT = 1 << 25, /* what the remaining bits hold: frames of up to 32 MB */
+};
+
+static inline location location_of(int base, int32_t offset, bool indirect)
+{
+    return offset * (1 << LOCATION_OFFSET_SHIFT) + (indirect ? LOCATION_INDIRECT : 0) + base;
+}
+
+enum {
+    RULE_MISSING = 1,     /* the code has no usable unwind data */
+    RULE_ROOT = 2,        /* there is no caller */
+    RULE_SIGNAL = 4,      /* the caller was interrupted, and may be on another stack */
+    RULE_GUESSED = 8,     /* holds only for an interrupted frame */
+    RULE_UNLOADABLE = 16, /* holds only while the owner is still the image at this address */
+    RULE_RECORD = 32      /* follows a chain of frame records, which ends in a zero */
+};
+
+typedef struct unwind_rule {
+    location where[CPU_TRACKED_COUNT + 1]; /* CPU_FRAME is worked out first, and the others may use it */
+    lapse_code owner;
+    uint32_t flags;
+} unwind_rule;
+
+#endif
