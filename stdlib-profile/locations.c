@@ -140,9 +140,11 @@ static lapse_source_frame marker_frame(lapse_entry entry)
 static lapse_source_frame gap_frame(lapse_entry entry)
 {
     char name[64] = "[frames left out]";
+    if (entry.owner == LAPSE_GAP_IN_KERNEL)
+        return (lapse_source_frame){.function = "[in the kernel]", .file = "[kernel]", .from_c = true};
     if (entry.value == 0)
         return (lapse_source_frame){.function = "[C frames not recorded]", .file = "", .from_c = true};
-    if (entry.value != GAP_OF_ANY_LENGTH)
+    if (entry.value != LAPSE_GAP_OF_ANY_LENGTH)
         snprintf(name, sizeof name, "[%" PRIu64 " frames left out]", entry.value);
     return (lapse_source_frame){.function = interner_string(&info.memory, &info.strings, name), .file = ""};
 }

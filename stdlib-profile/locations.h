@@ -4,8 +4,6 @@
 
 #include "stdlib-profile/lapse_profile.h"
 
-#define GAP_OF_ANY_LENGTH UINT64_MAX
-
 /* No user address has this bit, so words that are not addresses cannot meet those that are. */
 #define NOT_AN_ADDRESS (UINT64_C(1) << 63)
 /* The outermost word of a raw record whose walk did not reach the root. No place has this index. */

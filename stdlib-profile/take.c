@@ -19,7 +19,7 @@ static uint32_t translate_entry(lapse_profile *profile, lapse_entry entry)
 {
     /* Gaps of every length share a row. */
     if (entry.kind == LAPSE_ENTRY_GAP && entry.value)
-        entry.value = GAP_OF_ANY_LENGTH;
+        entry.value = LAPSE_GAP_OF_ANY_LENGTH;
     uint64_t word = 0;
     return lapse_locations(&entry, 1, &word) ? profile_location_for(profile, word) : NO_INDEX;
 }

@@ -20,6 +20,7 @@ SUITE_SECONDS = 300
 SCRIPT_SECONDS = 120
 SLOW_SCRIPT_SECONDS = 900
 CHECK_TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
+CHECK_SKIP = re.compile(r"(?m)^Skipping \w+: (.*)$")
 
 
 @dataclass
@@ -48,7 +49,7 @@ def run_suite(path):
     checks = sum(row[0] for row in totals) if totals else 1
     failed = max(sum(row[1] + row[2] for row in totals), outcome.status != 0)
     detail = outcome.ending() + "\n" + shorten((outcome.output + outcome.errors).splitlines())
-    return Result(passed=max(checks - failed, 0), failed=failed, detail=detail)
+    return Result(passed=max(checks - failed, 0), failed=failed, skipped=CHECK_SKIP.findall(outcome.output), detail=detail)
 
 
 def run_script(script, command, seconds):

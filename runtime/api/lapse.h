@@ -173,6 +173,11 @@ enum { LAPSE_MOST_HOST_FRAMES = 1024 };
  * The safe point must come before the host enters or leaves a function. The request itself may call this. */
 LAPSE_API lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_t count);
 
+/* From now on, also samples the threads that nobody has attached or adopted, such as those that a library
+ * starts. They get native stacks at the kernel's tick, for their time on a CPU. No system call of theirs is
+ * interrupted. */
+LAPSE_API lapse_status lapse_sample_library_threads(void);
+
 /* ---- Generated code ---- */
 
 /* Names a piece of machine code, generated or loaded from a file. Ids are not reused. Zero is no code. */
@@ -227,8 +232,13 @@ typedef enum {
     LAPSE_ENTRY_PC,     /* an interrupted instruction */
     LAPSE_ENTRY_RETURN, /* a return address */
     LAPSE_ENTRY_MARKER, /* an interpreter frame, just inside the native frame that holds it */
-    LAPSE_ENTRY_GAP,    /* frames left out of a stack that was too deep, or lost inside a foreign call */
+    LAPSE_ENTRY_GAP,    /* frames that were left out of a long stack, or not seen inside a foreign call */
 } lapse_entry_kind;
+
+/* The `value` of a gap whose length differs from sample to sample. */
+#define LAPSE_GAP_OF_ANY_LENGTH UINT64_MAX
+/* The `owner` of a gap that stands for time in the kernel, whose nearest C frames were not seen. */
+enum { LAPSE_GAP_IN_KERNEL = 1 };
 
 typedef struct {
     uint64_t value; /* the address; a marker's line; the entries in a gap, or zero if unknown */
@@ -315,7 +325,7 @@ typedef struct {
 } lapse_stack;
 
 /* A sample of time weighs a whole number of intervals. One that weighs several, such as a long wait,
- * ends at its time stamp. A sample whose stack is empty has lost it, or has been merged into the root. */
+ * ends at its time stamp. A sample whose stack is empty stands for time in which no stack was seen. */
 typedef struct {
     uint32_t stack; /* index into the snapshot's stacks */
     uint32_t thread;
@@ -342,7 +352,7 @@ typedef enum {
     LAPSE_LOSS_TOO_DEEP,   /* the middle of the stack was left out */
     LAPSE_LOSS_NO_STACK,   /* no stack could be taken */
     LAPSE_LOSS_TIME_STAMP, /* given up for the budget */
-    LAPSE_LOSS_MERGED,     /* merged into a caller for the budget */
+    LAPSE_LOSS_MERGED,     /* its recursion was folded, or a like stack stands for it, for the budget */
     LAPSE_LOSS_COUNT
 } lapse_loss;
 
@@ -361,6 +371,8 @@ typedef struct {
     uint64_t memory_bytes;   /* held by the store */
     uint64_t clocks;         /* each lapse_clock that was used */
     uint64_t losses[LAPSE_LOSS_COUNT];
+    /* The process's CPU time inside the regions that was used by no sampled thread, nor by the sampler. */
+    uint64_t unsampled_cpu_ns;
 } lapse_stats;
 
 LAPSE_API lapse_status lapse_stats_get(lapse_store store, lapse_stats *stats);

@@ -41,6 +41,12 @@ static inline code_record *code_record_of(lapse_code code)
     return page ? page[code % CODE_PAGE_SIZE] : NULL;
 }
 
+/* Whether the owner of such an entry is a lapse_code. */
+static inline bool entry_kind_has_code(unsigned kind)
+{
+    return kind == LAPSE_ENTRY_PC || kind == LAPSE_ENTRY_RETURN;
+}
+
 /* Learns the images that were loaded at start-up. It calls the loader, so hold no lock. */
 void code_prepare(void);
 /* `function` is that of code_description. */

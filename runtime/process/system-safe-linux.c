@@ -1,5 +1,4 @@
 /* The part of system.h that the sampling handler uses. */
-#include "runtime/sampler/system/handler-unix.h"
 #include "runtime/support/hash.h"
 #include "runtime/support/system.h"
 
@@ -15,7 +14,7 @@
 /* Enough for the ELF header, the program headers and the build id, which linkers put first. */
 enum { FINGERPRINT_WORDS = 128 };
 
-SYSTEM_THREAD_LOCAL bool handler_is_running;
+SYSTEM_THREAD_LOCAL bool system_is_in_handler;
 
 uint64_t system_now_ns(void)
 {
@@ -43,7 +42,7 @@ bool system_read(uintptr_t address, void *into, size_t size)
 {
     const struct iovec to = {into, size}, from = {(void *)address, size};
     long count = syscall(SYS_process_vm_readv, gettid(), &to, 1UL, &from, 1UL, 0UL);
-    if (count < 0 && errno != EFAULT && !handler_is_running)
+    if (count < 0 && errno != EFAULT && !system_is_in_handler)
         return read_through_pipe(address, into, size);
     return count == (long)size;
 }

@@ -1,6 +1,6 @@
 /* A sample is the registers and a copy of the stack. */
 #include "runtime/recorder/recorded.h"
-#include "runtime/sampler/adopted/pulse-clocks.h"
+#include "runtime/sampler/cpu-clocks.h"
 
 #include <errno.h>
 #include <sys/prctl.h>
@@ -128,7 +128,7 @@ static void on_pulse(bool from_perf, const void *context)
         recorded_stop_clocks();
         return;
     }
-    if (self->perf_page && !from_perf && !pulse_tick_was_in_kernel(&self->kernel_ns))
+    if (self->perf_page && !from_perf && !cpu_clock_ticked_in_kernel(&self->kernel_ns))
         return;
     const uint64_t cpu_ns = system_own_cpu_ns();
     /* Threads mostly name themselves early. */

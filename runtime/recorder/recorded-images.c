@@ -1,7 +1,7 @@
 /* Follows the loader's list of images without its lock, which a handler cannot take. An entry is trusted
  * only while _dl_find_object knows it, and no thread reads the list while another is in dlclose. */
 #include "runtime/recorder/recorded.h"
-#include "runtime/sampler/adopted/pulse-clocks.h"
+#include "runtime/sampler/cpu-clocks.h"
 
 #include <dlfcn.h>
 #include <errno.h>

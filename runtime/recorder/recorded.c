@@ -1,7 +1,8 @@
 /* A recorded process and its threads, from start to end. */
 #include "runtime/recorder/recorded.h"
 #include "runtime/api/lapse.h"
-#include "runtime/sampler/adopted/pulse-clocks.h"
+#include "runtime/process/threads.h"
+#include "runtime/sampler/cpu-clocks.h"
 
 #include <errno.h>
 #include <link.h>
@@ -94,8 +95,9 @@ static void drop_waiting_pulses(void)
 static void send_clocks(relay_kind kind)
 {
     draft news;
-    if (recorded_relay->mode == LAPSE_MODE_WALL)
-        recorded_self.facts.ready_ns = pulse_read_held_back_ns("/proc/thread-self/schedstat");
+    thread_times times;
+    if (recorded_relay->mode == LAPSE_MODE_WALL && thread_read_times(0, gettid(), &times))
+        recorded_self.facts.ready_ns = times.runnable_ns;
     recorded_read_name();
     if (draft_begin(&news, kind, system_own_cpu_ns(), 0))
         draft_send(&news, 0);
@@ -110,14 +112,14 @@ static void start_clocks(void)
     self->facts.clock = LAPSE_CLOCK_PERF;
     if (uses_perf)
         self->perf_page =
-            pulse_perf_start(self->facts.thread, LAPSE_RECORDED_SIGNAL, pulse_perf_period_ns(interval_ns));
+            perf_clock_start(self->facts.thread, LAPSE_RECORDED_SIGNAL, perf_clock_period_ns(interval_ns));
     if (self->perf_page)
-        pulse_tick_was_in_kernel(&self->kernel_ns);
+        cpu_clock_ticked_in_kernel(&self->kernel_ns);
     else
         self->facts.clock = LAPSE_CLOCK_TIMER;
     self->has_timer =
-        pulse_timer_start(CLOCK_THREAD_CPUTIME_ID, self->facts.thread, LAPSE_RECORDED_SIGNAL, &recorded_relay,
-                          self->perf_page ? PULSE_EVERY_TICK_NS : interval_ns, &self->timer);
+        cpu_timer_start(CLOCK_THREAD_CPUTIME_ID, self->facts.thread, LAPSE_RECORDED_SIGNAL, &recorded_relay,
+                        self->perf_page ? SHORTEST_KERNEL_TICK_NS : interval_ns, &self->timer);
 }
 
 static void begin_thread(address_range stack, bool ran_loader)

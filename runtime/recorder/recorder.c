@@ -1,10 +1,12 @@
 /* A recorder, and its list of the processes and threads that it has heard from. */
-#include "runtime/recorder/account.h"
 #include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
-#include "runtime/sampler/adopted/pulse-clocks.h"
-#include "runtime/sampler/system/proc-linux.h"
+#include "runtime/recorder/thread.h"
+#include "runtime/sampler/cpu-clocks.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/sampler/signals-linux.h"
 #include "runtime/support/hash.h"
+#include "runtime/support/lock.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -19,13 +21,13 @@
 enum { ROUND_NS = 10000000 };
 /* Looking for waits takes at most one part in this many of a core. */
 enum { WORK_PARTS = 4 };
-enum { CENSUS_NS = 200000000, MOVE_PERIOD_NS = 30000000 };
+enum { END_CHECK_PERIOD_NS = 200000000, MOVE_PERIOD_NS = 30000000 };
 
 /* Both start with the key of their tree. */
 typedef struct known_thread {
     uint64_t id;
     LIST_ENTRY(known_thread) link;
-    account account;
+    recorder_thread recorded;
 } known_thread;
 
 typedef struct known_process {
@@ -41,11 +43,11 @@ typedef struct known_process {
 
 struct lapse_recorder {
     inbox inbox;
-    books books;
+    recording shared;
     LIST_HEAD(, known_process) processes;
     void *process_tree;
     time_t since;
-    uint64_t counted_until_ns, census_ns, moved_ns;
+    uint64_t counted_until_ns, ends_checked_ns, moved_ns;
     bool was_joined;
 };
 
@@ -79,7 +81,10 @@ static void *add(void **tree, uint64_t key, size_t size)
 
 static void end_thread(known_process *process, known_thread *thread, uint64_t end_ns)
 {
-    account_close(&thread->account, end_ns);
+    recorder_thread_close(&thread->recorded, end_ns);
+    lock_drop(LOCK_SAMPLER);
+    sampler_end_name(NAMES_OF_THREADS, thread->recorded.weigher.thread);
+    lock_take(LOCK_SAMPLER);
     LIST_REMOVE(thread, link);
     tdelete(thread, &process->thread_tree, compare_keys);
     free(thread);
@@ -121,7 +126,7 @@ static known_thread *thread_of(lapse_recorder *self, known_process *process, con
 {
     const relay_thread *sender = &record->thread;
     known_thread *thread = find(&process->thread_tree, (uint32_t)sender->thread);
-    if (thread && thread->account.facts.began_ns == sender->began_ns)
+    if (thread && thread->recorded.facts.began_ns == sender->began_ns)
         return thread;
     if (thread)
         end_thread(process, thread, 0);
@@ -131,7 +136,7 @@ static known_thread *thread_of(lapse_recorder *self, known_process *process, con
     uint64_t counted_cpu_ns = 0;
     if (sender->ran_loader)
         counted_cpu_ns = sender->is_near ? process->heir_cpu_ns : sender->began_cpu_ns;
-    account_open(&thread->account, &self->books, &process->space, record, counted_cpu_ns);
+    recorder_thread_open(&thread->recorded, &self->shared, &process->space, record, counted_cpu_ns);
     LIST_INSERT_HEAD(&process->threads, thread, link);
     return thread;
 }
@@ -142,7 +147,7 @@ static void keep_off(lapse_recorder *self, const relay_record *record)
     if (record->cpu != sched_getcpu() || self->counted_until_ns - self->moved_ns < MOVE_PERIOD_NS)
         return;
     self->moved_ns = self->counted_until_ns;
-    proc_leave_cpu(record->cpu);
+    sampler_thread_leave_cpu(record->cpu);
 }
 
 /* Sums of times below this, which is nine years, cannot overflow. */
@@ -163,7 +168,7 @@ static void take_record(void *recorder, const relay_record *record)
     self->was_joined = true;
     keep_off(self, record);
     process->heard_ns = record->time_ns;
-    account_take(&thread->account, record);
+    recorder_thread_take(&thread->recorded, record);
     if (record->kind == RELAY_EXEC || record->thread.thread == record->thread.process)
         process->heir_cpu_ns = record->cpu_ns;
     const relay_image *image = (const relay_image *)(record + 1);
@@ -178,12 +183,12 @@ static void take_record(void *recorder, const relay_record *record)
 /* ---- Rounds ---- */
 
 /* Before the records are read, so that those of a process that has ended are all there. */
-static void take_census(lapse_recorder *self, uint64_t now_ns)
+static void find_ended_processes(lapse_recorder *self, uint64_t now_ns)
 {
     known_process *process;
-    if (now_ns - self->census_ns < CENSUS_NS)
+    if (now_ns - self->ends_checked_ns < END_CHECK_PERIOD_NS)
         return;
-    self->census_ns = now_ns;
+    self->ends_checked_ns = now_ns;
     LIST_FOREACH(process, &self->processes, link)
     process->has_ended = process->space.process > 0 && kill(process->space.process, 0) != 0 && errno == ESRCH;
 }
@@ -197,7 +202,7 @@ static void look_at_threads(lapse_recorder *self)
             end_process(self, process);
         else
             LIST_FOREACH(thread, &process->threads, link)
-        account_look(&thread->account);
+        recorder_thread_look(&thread->recorded);
     }
 }
 
@@ -205,24 +210,27 @@ uint64_t lapse_recorder_collect(lapse_recorder *self)
 {
     if (!self)
         return 0;
-    books *shared = &self->books;
+    recording *shared = &self->shared;
+    lapse_stats *stats = &shared->run.store->stats;
     const uint64_t now_ns = system_now_ns(), start_cpu_ns = system_own_cpu_ns();
+    lock_take(LOCK_SAMPLER);
     shared->round++;
-    take_census(self, now_ns);
+    find_ended_processes(self, now_ns);
     inbox_deliver(&self->inbox, take_record, self);
     const uint64_t looking_cpu_ns = system_own_cpu_ns();
     look_at_threads(self);
     const uint64_t end_cpu_ns = system_own_cpu_ns(),
                    rest_ns = (WORK_PARTS - 1) * (end_cpu_ns - looking_cpu_ns);
-    shared->stats.ticks++;
-    shared->stats.elapsed_ns += now_ns - self->counted_until_ns;
-    shared->stats.sampler_cpu_ns += end_cpu_ns - start_cpu_ns;
+    stats->ticks++;
+    stats->elapsed_ns += now_ns - self->counted_until_ns;
+    stats->sampler_cpu_ns += end_cpu_ns - start_cpu_ns;
     self->counted_until_ns = now_ns;
-    books_post(shared);
+    stats->regions += !stats->regions;
+    lock_drop(LOCK_SAMPLER);
 
     /* Rounds at random times do not fall in step with periodic waits. */
-    const bool is_hurried = shared->mode == LAPSE_MODE_WALL && shared->interval_ns < ROUND_NS;
-    const uint64_t period_ns = is_hurried ? shared->interval_ns : ROUND_NS;
+    const bool is_hurried = shared->run.mode == LAPSE_MODE_WALL && shared->run.interval_ns < ROUND_NS;
+    const uint64_t period_ns = is_hurried ? shared->run.interval_ns : ROUND_NS;
     const uint64_t due_ns = period_ns / 2 + hash_add(shared->round, now_ns) % period_ns;
     const uint64_t spent_ns = system_now_ns() - now_ns;
     return due_ns > spent_ns + rest_ns ? due_ns - spent_ns : rest_ns;
@@ -233,7 +241,7 @@ uint64_t lapse_recorder_collect(lapse_recorder *self)
 /* The system's first event in a second takes milliseconds to open, which the program is thus spared. */
 static bool try_perf(void)
 {
-    void *page = pulse_perf_start(gettid(), SIGURG, LAPSE_LONGEST_INTERVAL_NS);
+    void *page = perf_clock_start(gettid(), SIGURG, LAPSE_LONGEST_INTERVAL_NS);
     system_unmap(page, (size_t)getpagesize());
     return page;
 }
@@ -254,12 +262,12 @@ lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder)
     }
     code_prepare();
     lapse_settings_get(&settings);
-    self->books = (books){.mode = mode, .interval_ns = settings.interval_ns};
+    self->shared = (recording){.run = {sampler_store(LAPSE_STORE_TIME), mode, settings.interval_ns}};
     self->since = time(NULL);
     self->inbox.shared->mode = mode;
     self->inbox.shared->interval_ns = settings.interval_ns;
     self->inbox.shared->uses_perf = try_perf();
-    self->counted_until_ns = self->census_ns = system_now_ns();
+    self->counted_until_ns = self->ends_checked_ns = system_now_ns();
     *recorder = self;
     return LAPSE_OK;
 }
@@ -275,14 +283,15 @@ lapse_status lapse_recorder_close(lapse_recorder *self, uint64_t cpu_ns)
         return LAPSE_ERROR_ARGUMENT;
     lapse_recorder_collect(self);
     inbox_close(&self->inbox);
+    lock_take(LOCK_SAMPLER);
     for (known_process *process = LIST_FIRST(&self->processes), *next; process; process = next) {
         next = LIST_NEXT(process, link);
         end_process(self, process);
     }
     const bool was_joined = self->was_joined;
-    if (was_joined && (int64_t)cpu_ns > (int64_t)self->books.cpu_ns)
-        books_add_unrecorded(&self->books, cpu_ns - self->books.cpu_ns);
-    books_post(&self->books);
+    if (was_joined && cpu_ns > self->shared.run.read_cpu_ns)
+        recording_add_unrecorded(&self->shared, cpu_ns - self->shared.run.read_cpu_ns);
+    lock_drop(LOCK_SAMPLER);
     files_close();
     free(self);
     is_open = false;

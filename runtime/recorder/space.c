@@ -1,6 +1,5 @@
 #include "runtime/recorder/space.h"
 #include "runtime/recorder/files.h"
-#include "runtime/sampler/system/proc-linux.h"
 #include "runtime/unwind/blocked.h"
 
 #include <stdlib.h>
@@ -170,7 +169,7 @@ void space_walk(space *self, const copied_stack *copy, uint64_t round, kept_stac
     /* A return address that lay outside the copy was read as zero. */
     if (walk.length > 1 && !entries[walk.length - 1].value)
         walk.length--;
-    kept_stack_set(into, &walk, false);
+    kept_stack_set(into, &walk);
     for (uint32_t i = 0; i < into->stack.length; i++)
         if (into->memory[i].kind != LAPSE_ENTRY_GAP)
             bring_entry_home(&into->memory[i], round);

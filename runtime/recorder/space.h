@@ -5,8 +5,8 @@
 
 #include "runtime/recorder/labels.h"
 #include "runtime/recorder/relay.h"
-#include "runtime/sampler/threads/mailbox.h"
 #include "runtime/support/table.h"
+#include "runtime/unwind/kept-stack.h"
 
 typedef struct {
     pid_t process; /* zero for one that the recorder cannot name */

@@ -1,15 +1,14 @@
 SAMPLER := runtime/sampler
 
-HANDLER_SOURCES_linux := adopted/adopted-queue.c system/handler-unix.c \
-    threads/lease-holder.c adopted/pulse-safe-linux.c system/timer-safe-linux.c
-HANDLER_SOURCES += $(addprefix $(SAMPLER)/,threads/capture.c timing/schedule.c $(HANDLER_SOURCES_$(SYSTEM)))
+HANDLER_SOURCES_linux := handler-unix.c io-uring-$(CPU).c adopted/capture.c library/capture.c
+HANDLER_SOURCES += $(addprefix $(SAMPLER)/,queue-write.c schedule.c source.c attached/capture.c \
+    attached/own-timers-handler.c $(HANDLER_SOURCES_$(SYSTEM)))
 
-SUSPENDING_SOURCES := system/alarms-none.c system/coarse-clock.c threads/lease-holder.c system/suspend.c
-SAMPLER_SOURCES_linux := anchor-$(CPU).S system/proc-linux.c signals-unix.c adopted/adopted.c adopted/join.c \
-    adopted/ledger.c adopted/pulse-clocks-linux.c adopted/pulse-linux.c
-SAMPLER_SOURCES_darwin := anchor-$(CPU).S $(SUSPENDING_SOURCES) signals-darwin.c
-SAMPLER_SOURCES_win := anchor-$(CPU)-win.S $(SUSPENDING_SOURCES) signals-win.c
+SUSPENDING_SOURCES := alarms-none.c coarse-clock.c suspend.c
+SAMPLER_SOURCES_linux := attached/anchor-$(CPU).S cpu-clocks-linux.c sampler-thread-linux.c signals-unix.c \
+    $(addprefix adopted/,adopt.c join.c source.c waits.c) library/search.c library/source.c
+SAMPLER_SOURCES_darwin := attached/anchor-$(CPU).S $(SUSPENDING_SOURCES) signals-darwin.c
+SAMPLER_SOURCES_win := attached/anchor-$(CPU)-win.S $(SUSPENDING_SOURCES) signals-win.c
 
-SAMPLER_SOURCES += $(addprefix $(SAMPLER)/,$(SAMPLER_SOURCES_$(SYSTEM)) allocations.c backtrace.c \
-    threads/lease.c threads/mailbox.c timing/meter.c timing/observe.c regions.c sampler.c timing/sites.c \
-    threads/thread.c threads/thread-state.c timing/debt.c timing/request.c timing/track.c)
+SAMPLER_SOURCES += $(addprefix $(SAMPLER)/,queue-read.c regions.c sampler.c threads.c $(SAMPLER_SOURCES_$(SYSTEM)) \
+    $(addprefix attached/,allocations.c attach.c backtrace.c observe.c own-timers.c request.c sites.c state.c visit.c))

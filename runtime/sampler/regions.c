@@ -1,4 +1,5 @@
-/* Regions, settings and the reading of the stores. LOCK_SAMPLER guards everything here. */
+/* The public calls for regions, which are the spans between lapse_start and lapse_stop, and for settings and
+ * the reading of the stores. LOCK_SAMPLER guards everything here. */
 #include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/support/lock.h"
@@ -136,13 +137,13 @@ lapse_status lapse_settings_set(const lapse_settings *settings)
 
 void sampler_end_name(names_kind kind, uint64_t id)
 {
-    const store *const all[] = {sampler_store(LAPSE_STORE_TIME), sampler_store(LAPSE_STORE_ALLOCATIONS),
-                                &stashed};
     if (!names_end(kind, id))
         return;
-    lock_take(LOCK_SAMPLER);
-    names_sweep(all, STORE_COUNT + has_stashed);
-    lock_drop(LOCK_SAMPLER);
+    lock_stores();
+    names_sweep((const store *const[]){sampler_store(LAPSE_STORE_TIME),
+                                       sampler_store(LAPSE_STORE_ALLOCATIONS), &stashed},
+                STORE_COUNT + has_stashed);
+    unlock_stores();
 }
 
 lapse_status lapse_task_end(uint64_t task)
@@ -209,9 +210,9 @@ lapse_status lapse_snapshot_drain(lapse_store which, lapse_snapshot **snapshot)
 static void clear(lapse_store which)
 {
     count_elapsed(which);
-    empty_store(which);
     if (which == LAPSE_STORE_TIME)
         sampler_forget();
+    empty_store(which);
 }
 
 lapse_status lapse_clear(lapse_store which)

@@ -1,42 +1,53 @@
-/* The sampler thread, its schedule, and the threads that it visits. LOCK_SAMPLER guards everything here. */
+/* LOCK_SAMPLER guards everything here. */
 #include "runtime/sampler/sampler.h"
 #include "runtime/process/code.h"
-#include "runtime/sampler/signals.h"
-#include "runtime/sampler/timing/track.h"
+#include "runtime/sampler/threads.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/hash.h"
 #include "runtime/support/lock.h"
 
 enum { DEFAULT_INTERVAL_NS = 1000000 };
-/* The sampler thread uses at most a quarter of a core. Its credit pays for a first look at many threads.
- * Even on credit it rests after each tick, for its usual share of that tick's cost up to a limit. */
-enum { WORK_PARTS = 4, WORK_CREDIT_NS = 100000000, REST_ON_CREDIT_NS = 120000 };
+/* The sampler thread uses at most a quarter of a core. It may exceed that for a while, on credit, to take a
+ * first look at many threads. Even then it rests a little after each tick. */
+enum { WORK_PARTS = 4, WORK_CREDIT_NS = 100000000, LONGEST_REST_ON_CREDIT_NS = 120000 };
 /* What a thread that shares its core loses at each tick, beyond the sampler thread's own time. */
 enum { SWITCH_NS = 10000 };
 /* Long enough for a thread that is waiting for a CPU to get one. */
 enum { ANSWER_WAIT_NS = 50000000, ANSWER_POLL_NS = 10000 };
-
-/* Threads that are adopted or hold a lease queue their stacks, and need a visit only this often. */
-enum { DOZE_TICKS = LEASE_PROMPT_SLOTS * 3 / 4 };
+/* While no thread needs a visit, the sampler thread sleeps through this many ticks at a time. */
+enum { SKIPPED_TICKS = 12 };
 
 static store stores[] = {[LAPSE_STORE_TIME] = STORE_EMPTY, [LAPSE_STORE_ALLOCATIONS] = STORE_EMPTY};
-static bool sampling;
-static lapse_mode mode;
+static weigh_run run = {.store = &stores[LAPSE_STORE_TIME], .interval_ns = DEFAULT_INTERVAL_NS};
+static bool is_sampling;
 static const char *selection;
+
 static table threads = TABLE_OF(sampled_thread *, 0);
+static size_t threads_needing_sampler_thread;
+static const thread_finder *finder;
+static bool has_sampler_thread;
 
 static schedule plan = {.interval_ns = DEFAULT_INTERVAL_NS, .jitter = true};
 static uint64_t plan_time_ns; /* the schedule's time, as of `resumed_ns` */
 static uint64_t resumed_ns;
 static uint64_t ticks_served, last_cost_ns;
-static uint64_t dozes_until; /* the ticks before this one need no visit */
+static uint64_t skips_until; /* the ticks before this one need no visit */
+static bool skips_hosted_code;
 static bool is_crowded;
-static estate ended_threads;
-static bool has_sampler_thread, wants_visits;
-static void (*listener)(sampler_event, const tick *);
+
+/* The process's CPU clock at the last reading. What it has counted beyond the threads' clocks, and the stats
+ * do not have yet, is negative while some of those were read later than it. */
+static uint64_t process_cpu_ns;
+static int64_t unsampled_cpu_ns;
 
 store *sampler_store(lapse_store which)
 {
     return &stores[which];
+}
+
+const table *sampler_threads(void)
+{
+    return &threads;
 }
 
 static sampled_thread **thread_list(void)
@@ -44,28 +55,28 @@ static sampled_thread **thread_list(void)
     return threads.items;
 }
 
-static void for_each_thread(void (*action)(sampled_thread *, const tick *), const tick *now)
+#define FOR_EACH_THREAD(thread)                                                                              \
+    for (sampled_thread **next = thread_list(), *thread;                                                     \
+         threads.count && next < thread_list() + threads.count && (thread = *next); next++)
+
+static uint64_t later(uint64_t a, uint64_t b)
 {
-    for (uint32_t i = 0; i < threads.count; i++)
-        action(thread_list()[i], now);
+    return a > b ? a : b;
 }
 
 static tick tick_at(uint64_t now_ns)
 {
-    uint64_t count = schedule_ticks_until(&plan, plan_time_ns + (sampling ? now_ns - resumed_ns : 0));
-    return (tick){.count = count,
-                  .dozed = count < dozes_until ? count : dozes_until,
-                  .now_ns = now_ns,
-                  .interval_ns = plan.interval_ns,
+    const uint64_t count =
+        schedule_ticks_until(&plan, plan_time_ns + (is_sampling ? now_ns - resumed_ns : 0));
+    return (tick){.now_ns = now_ns,
+                  .count = count,
+                  .skipped_until = count < skips_until ? count : skips_until,
                   .plan = &plan,
                   .origin_ns = resumed_ns - plan_time_ns,
-                  .last_cost_ns = last_cost_ns,
                   .is_crowded = is_crowded,
-                  .mode = mode,
+                  .last_cost_ns = last_cost_ns,
                   .selection = selection,
-                  .names_version = names_version(),
-                  .collector = thread_collector(),
-                  .store = &stores[LAPSE_STORE_TIME]};
+                  .run = &run};
 }
 
 static tick tick_now(void)
@@ -73,149 +84,84 @@ static tick tick_now(void)
     return tick_at(system_now_ns());
 }
 
-bool sampler_tick(tick *now)
-{
-    *now = tick_now();
-    return sampling;
-}
+/* ---- The stats ---- */
 
-void sampler_listen(void (*on_event)(sampler_event event, const tick *now))
+static bool any_thread_is_in_hosted_code(void)
 {
-    listener = on_event;
-}
-
-static void announce(sampler_event event, const tick *now)
-{
-    if (listener)
-        listener(event, now);
-}
-
-/* ---- The sampler thread ---- */
-
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static bool any_thread_is_hosted(void)
-{
-    for (uint32_t i = 0; i < threads.count; i++)
-        if (track_is_hosted(thread_list()[i]))
+    FOR_EACH_THREAD (thread)
+        if (thread->source->is_in_hosted_code && thread->source->is_in_hosted_code(thread))
             return true;
     return false;
 }
 
-static void count_ticks(const tick *now)
+static void count_ticks(uint64_t until, bool in_hosted_code)
 {
-    if (any_thread_is_hosted())
-        now->store->stats.hosted_ns += (now->count - ticks_served) * now->interval_ns;
-    ticks_served = now->count;
+    if (in_hosted_code)
+        run.store->stats.hosted_ns += (until - ticks_served) * run.interval_ns;
+    ticks_served = until;
 }
+
+static void count_unsampled_cpu(void)
+{
+    const uint64_t before_ns = process_cpu_ns;
+    process_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t *counted_ns = &run.store->stats.unsampled_cpu_ns;
+    unsampled_cpu_ns += (int64_t)(*counted_ns + process_cpu_ns - before_ns - run.read_cpu_ns);
+    *counted_ns = unsampled_cpu_ns > 0 ? (uint64_t)unsampled_cpu_ns : 0;
+    unsampled_cpu_ns -= (int64_t)*counted_ns;
+    run.read_cpu_ns = 0;
+}
+
+/* ---- Skipping ticks ---- */
 
 static uint64_t due_ns(uint64_t tick_number)
 {
     return resumed_ns + schedule_time_of(&plan, tick_number) - plan_time_ns;
 }
 
-/* Whoever holds a lease is in hosted code. */
-static void end_doze(const tick *now)
+/* Where every thread is idle, skipping would save nothing that matters and would delay the first to wake. */
+static bool may_skip_until(uint64_t time_ns)
 {
-    lease_sampler_dozes = false;
-    dozes_until = now->dozed;
-    if (now->dozed <= ticks_served)
-        return;
-    if (threads.count) {
-        now->store->stats.ticks += now->dozed - ticks_served;
-        now->store->stats.hosted_ns += (now->dozed - ticks_served) * now->interval_ns;
-    }
-    ticks_served = now->dozed;
-}
-
-static bool threads_need_no_visit(uint64_t until_ns)
-{
-    bool any_lease = false;
-    for (uint32_t i = 0; i < threads.count; i++) {
-        bool holds_lease = thread_list()[i]->lease.status == LEASE_HELD;
-        if (!holds_lease && !track_is_idle(thread_list()[i], until_ns))
+    bool any_queues = false;
+    FOR_EACH_THREAD (thread) {
+        const visit_need need = thread->source->need(thread, time_ns);
+        if (need == VISITS_NEEDED)
             return false;
-        any_lease |= holds_lease;
+        any_queues |= need == VISITS_QUEUED;
     }
-    return any_lease || !threads.count;
+    return any_queues || !threads.count;
 }
 
-static void doze_if_possible(void)
+/* A thread that changes after the second check sees the flag, and wakes the sampler thread. */
+static void skip_ticks_if_possible(void)
 {
-    uint64_t until = ticks_served + DOZE_TICKS;
-    if (mode != LAPSE_MODE_CPU || !threads_need_no_visit(due_ns(until)))
+    const uint64_t until = ticks_served + SKIPPED_TICKS;
+    if (run.mode != LAPSE_MODE_CPU || !may_skip_until(due_ns(until)))
         return;
-    lease_sampler_dozes = threads.count != 0;
-    if (threads_need_no_visit(due_ns(until)))
-        dozes_until = until;
+    sampler_skips_ticks = true;
+    skips_hosted_code = any_thread_is_in_hosted_code();
+    if (may_skip_until(due_ns(until)))
+        skips_until = until;
 }
 
-/* Returns the earliest time for the next. */
-static uint64_t visit(const tick *now, throttle *work, uint64_t *cpu_ns)
+static void stop_skipping(const tick *now)
 {
-    for (uint32_t i = 0; i < threads.count; i++)
-        if (!thread_list()[i]->left_ns)
-            track_visit(thread_list()[i], now);
-    announce(SAMPLER_VISIT, now);
-    count_ticks(now);
-    now->store->stats.ticks++;
-    is_crowded = threads.count && timer_is_crowded();
-    uint64_t cost = system_own_cpu_ns() - *cpu_ns;
-    *cpu_ns += cost;
-    now->store->stats.sampler_cpu_ns += cost;
-    last_cost_ns = cost + SWITCH_NS;
-    throttle_charge(work, now->now_ns, last_cost_ns);
-    uint64_t rest = (WORK_PARTS - 1) * cost;
-    return system_now_ns() + (rest < REST_ON_CREDIT_NS ? rest : REST_ON_CREDIT_NS);
+    sampler_skips_ticks = false;
+    skips_until = now->skipped_until;
+    if (skips_until <= ticks_served)
+        return;
+    if (skips_hosted_code)
+        run.store->stats.ticks += skips_until - ticks_served;
+    count_ticks(skips_until, skips_hosted_code);
 }
 
-/* Returns when to come back. Ticks that pass during a rest add to the weight of the next samples. */
-static uint64_t serve(throttle *work, uint64_t *cpu_ns)
-{
-    const tick now = tick_now();
-    end_doze(&now);
-    bool is_due = now.count > ticks_served && now.now_ns >= work->rest_until_ns;
-    uint64_t earliest = is_due ? visit(&now, work, cpu_ns) : 0;
-    if (is_due)
-        doze_if_possible();
-    return later(due_ns(later(ticks_served, dozes_until)), later(earliest, work->rest_until_ns));
-}
-
-static void sleep_until_fair_moment(uint64_t wake_ns)
-{
-    for (int detours = 0; wake_ns; detours++) {
-        timer_sleep_until(wake_ns);
-        uint64_t now_ns = system_now_ns(), expected_ns = later(wake_ns, resumed_ns) + timer_coarseness_ns;
-        uint64_t detour = schedule_detour_ns(&plan, expected_ns, now_ns, is_crowded, detours);
-        wake_ns = detour && sampling && !lease_sampler_dozes ? now_ns + detour : 0;
-    }
-}
-
-static void run_sampler_thread(void)
-{
-    throttle work = {.credit_ns = WORK_CREDIT_NS, .parts = WORK_PARTS};
-    uint64_t cpu_ns = 0;
-    lock_take(LOCK_SAMPLER);
-    for (;;) {
-        if (sampling) {
-            sleep_until_fair_moment(serve(&work, &cpu_ns));
-        } else {
-            timer_sleep_until(TIMER_NEVER);
-            cpu_ns = system_own_cpu_ns();
-        }
-    }
-}
-
-/* ---- Starting and stopping ---- */
+/* ---- Resuming and suspending ---- */
 
 static void restart_schedule(void)
 {
     resumed_ns = system_now_ns();
     plan.seed = hash_add(plan.seed, resumed_ns);
-    plan_time_ns = ticks_served = dozes_until = 0;
+    plan_time_ns = ticks_served = skips_until = 0;
 }
 
 /* The schedule's clock starts last, so that this preparation is not part of the region. */
@@ -226,94 +172,199 @@ static void resume(void)
     resumed_ns = system_now_ns();
     tick now = tick_now();
     now.count = ticks_served;
-    timer_wake();
-    for_each_thread(track_begin, &now);
-    announce(SAMPLER_BEGIN, &now);
+    sampler_thread_wake();
+    FOR_EACH_THREAD (thread)
+        thread->source->begin(thread, &now, false);
+    process_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     resumed_ns = system_now_ns();
 }
 
-static void await_answers(uint64_t deadline_ns)
+static void prepare_end(sampled_thread *thread, const tick *now)
 {
-    for (uint32_t i = 0; i < threads.count; i++)
-        while (track_awaits_answer(thread_list()[i]) && system_now_ns() < deadline_ns)
-            system_sleep(ANSWER_POLL_NS);
+    if (thread->source->prepare_end)
+        thread->source->prepare_end(thread, now);
 }
 
+static void await_answer(sampled_thread *thread, const tick *now)
+{
+    while (thread->source->prepare_end && thread->source->awaits_answer(thread, now) &&
+           system_now_ns() < now->now_ns + ANSWER_WAIT_NS)
+        system_sleep(ANSWER_POLL_NS);
+}
+
+/* The last stacks are asked for with a signal that is still the sampler's. */
 static void suspend(void)
 {
     const tick now = tick_now();
+    if (signals_need_renewal())
+        signals_enable();
     plan_time_ns += now.now_ns - resumed_ns;
-    end_doze(&now);
-    count_ticks(&now);
-    announce(SAMPLER_END, &now);
-    for_each_thread(track_wind_down, &now);
-    await_answers(now.now_ns + ANSWER_WAIT_NS);
+    stop_skipping(&now);
+    count_ticks(now.count, any_thread_is_in_hosted_code());
+    FOR_EACH_THREAD (thread)
+        prepare_end(thread, &now);
+    FOR_EACH_THREAD (thread)
+        await_answer(thread, &now);
     signals_deliver_pending();
-    for_each_thread(track_end, &now);
+    FOR_EACH_THREAD (thread)
+        thread->source->end(thread, &now, false);
+    count_unsampled_cpu();
+}
+
+/* A timer keeps the signal and the clock that it was made with. */
+static void renew_timers_if_needed(void)
+{
+    if (!signals_need_renewal())
+        return;
+    suspend();
+    resume();
+}
+
+/* ---- The sampler thread ---- */
+
+/* Returns the threads that have asked for `after_visit`. */
+static sampled_thread *visit_threads(const tick *now)
+{
+    sampled_thread *with_calls = NULL;
+    if (finder)
+        finder->search(now);
+    FOR_EACH_THREAD (thread) {
+        if (!thread->leaving_ns)
+            thread->source->visit(thread, now);
+        if (thread->has_call_due) {
+            thread->next_with_call = with_calls;
+            with_calls = thread;
+        }
+    }
+    count_ticks(now->count, any_thread_is_in_hosted_code());
+    run.store->stats.ticks++;
+    is_crowded = threads_needing_sampler_thread && sampler_thread_is_crowded();
+    skip_ticks_if_possible();
+    return with_calls;
+}
+
+static void make_calls(sampled_thread *with_calls)
+{
+    if (!with_calls)
+        return;
+    lock_drop(LOCK_SAMPLER);
+    for (sampled_thread *thread = with_calls, *next; thread; thread = next) {
+        next = thread->next_with_call;
+        thread->source->after_visit(thread);
+    }
+    lock_take(LOCK_SAMPLER);
+}
+
+/* Counts the CPU time that the sampler thread has used since `*cpu_ns`, and returns how long to rest for it.
+ */
+static uint64_t pay_for_work(throttle *work, uint64_t *cpu_ns, uint64_t now_ns)
+{
+    const uint64_t cost_ns = system_own_cpu_ns() - *cpu_ns, rest_ns = (WORK_PARTS - 1) * cost_ns;
+    *cpu_ns += cost_ns;
+    run.store->stats.sampler_cpu_ns += cost_ns;
+    run.read_cpu_ns += cost_ns;
+    last_cost_ns = cost_ns + SWITCH_NS;
+    throttle_charge(work, now_ns, last_cost_ns);
+    return rest_ns < LONGEST_REST_ON_CREDIT_NS ? rest_ns : LONGEST_REST_ON_CREDIT_NS;
+}
+
+/* Returns when to come back. Ticks that pass during a rest add to the weight of the next samples. */
+static uint64_t serve_tick(throttle *work, uint64_t *cpu_ns)
+{
+    renew_timers_if_needed();
+    const tick now = tick_now();
+    uint64_t earliest_ns = 0;
+    stop_skipping(&now);
+    if (now.count > ticks_served && now.now_ns >= work->rest_until_ns) {
+        make_calls(visit_threads(&now));
+        earliest_ns = pay_for_work(work, cpu_ns, now.now_ns) + system_now_ns();
+    }
+    return later(due_ns(later(ticks_served, skips_until)), later(earliest_ns, work->rest_until_ns));
+}
+
+static void sleep_until_fair_moment(uint64_t wake_ns)
+{
+    for (int delays = 0; wake_ns; delays++) {
+        sampler_thread_sleep_until(wake_ns);
+        const uint64_t now_ns = system_now_ns();
+        const uint64_t expected_ns = later(wake_ns, resumed_ns) + sampler_thread_lateness_ns;
+        const uint64_t delay_ns = schedule_random_delay_ns(&plan, expected_ns, now_ns, is_crowded, delays);
+        wake_ns = delay_ns && is_sampling && !sampler_skips_ticks ? now_ns + delay_ns : 0;
+    }
+}
+
+static void run_sampler_thread(void)
+{
+    throttle work = {.credit_ns = WORK_CREDIT_NS, .parts = WORK_PARTS};
+    uint64_t cpu_ns = 0;
+    lock_take(LOCK_SAMPLER);
+    for (;;) {
+        if (is_sampling) {
+            sleep_until_fair_moment(serve_tick(&work, &cpu_ns));
+        } else {
+            sampler_thread_sleep_until(SLEEP_FOREVER);
+            cpu_ns = system_own_cpu_ns();
+        }
+    }
 }
 
 /* It starts only when it has work, since a second thread makes malloc and stdio take their locks for good. */
-static bool have_sampler_thread(void)
+static bool start_sampler_thread(void)
 {
-    has_sampler_thread = has_sampler_thread || timer_thread_start(run_sampler_thread);
+    has_sampler_thread = has_sampler_thread || sampler_thread_start(run_sampler_thread);
     return has_sampler_thread;
 }
 
-bool sampler_ask_for_visits(void)
-{
-    wants_visits = true;
-    return !sampling || have_sampler_thread();
-}
+/* ---- Starting and stopping ---- */
 
-bool sampler_start(lapse_mode new_mode)
+bool sampler_start(lapse_mode mode)
 {
-    const bool needs_thread = threads.count || wants_visits || new_mode == LAPSE_MODE_WALL;
-    if ((needs_thread && !have_sampler_thread()) || !signals_enable())
+    if ((threads_needing_sampler_thread || finder || mode == LAPSE_MODE_WALL) && !start_sampler_thread())
         return false;
-    mode = new_mode;
+    signals_enable();
+    run.mode = mode;
     resume();
-    sampling = true;
+    is_sampling = true;
     return true;
 }
 
 void sampler_stop(void)
 {
     suspend();
-    sampling = false;
+    is_sampling = false;
     signals_disable();
-    timer_wake();
+    sampler_thread_wake();
 }
 
 void sampler_reset_in_child(void)
 {
-    for (uint32_t i = 0; i < threads.count; i++) {
-        sampled_thread *thread = thread_list()[i];
-        track_reset_in_child(thread);
+    FOR_EACH_THREAD (thread)
         if (thread != thread_self)
-            thread_free(thread);
-    }
-    threads.count = thread_self != NULL;
-    if (thread_self) {
-        thread_list()[0] = thread_self;
-        thread_self->position = 0;
-    }
-    announce(SAMPLER_FORKED, NULL);
-    if (sampling)
+            threads_free(thread);
+    threads.count = threads_needing_sampler_thread = 0;
+    if (is_sampling)
         signals_disable();
-    sampling = has_sampler_thread = false;
+    is_sampling = has_sampler_thread = sampler_skips_ticks = false;
     restart_schedule();
+    if (thread_self) {
+        os_thread_reset_in_child(thread_self->os);
+        thread_self->weigher = (weigher){.thread = thread_self->id};
+        thread_self->has_call_due = false;
+        thread_self->source->reset_in_child(thread_self);
+        sampler_add_thread(thread_self);
+    }
 }
 
 lapse_settings sampler_settings(void)
 {
-    return (lapse_settings){plan.interval_ns, stores[LAPSE_STORE_TIME].budget_words, plan.jitter, selection};
+    return (lapse_settings){plan.interval_ns, run.store->budget_words, plan.jitter, selection};
 }
 
 void sampler_set(const lapse_settings *settings)
 {
-    if (sampling)
+    if (is_sampling)
         suspend();
-    plan.interval_ns = settings->interval_ns;
+    run.interval_ns = plan.interval_ns = settings->interval_ns;
     plan.jitter = settings->jitter;
     selection = settings->threads;
     restart_schedule();
@@ -321,77 +372,96 @@ void sampler_set(const lapse_settings *settings)
         stores[i].budget_words = settings->budget_words;
         budget_enforce(&stores[i]);
     }
-    if (sampling)
+    if (is_sampling)
         resume();
 }
 
 void sampler_flush(void)
 {
-    if (!sampling)
+    if (!is_sampling)
         return;
+    renew_timers_if_needed();
     const tick now = tick_now();
-    for_each_thread(track_flush, &now);
-    announce(SAMPLER_FLUSH, &now);
+    FOR_EACH_THREAD (thread) {
+        thread->source->collect(thread, &now);
+        thread->source->flush(thread, &now);
+    }
+    count_unsampled_cpu();
 }
 
 void sampler_forget(void)
 {
-    const tick now = tick_now();
-    for_each_thread(track_clear, &now);
-    ended_threads.meters = (meter_pool){0};
-    ended_threads.brief_in_a_row = 0;
-    ended_threads.latest.stack.length = 0;
-    announce(SAMPLER_CLEAR, &now);
-    ticks_served = now.count;
+    if (is_sampling)
+        suspend();
+    run = (weigh_run){.store = run.store, .mode = run.mode, .interval_ns = run.interval_ns};
+    unsampled_cpu_ns = 0;
+    FOR_EACH_THREAD (thread) {
+        thread->weigher = (weigher){.thread = thread->id};
+        if (thread->source->forget)
+            thread->source->forget(thread);
+    }
+    if (is_sampling)
+        resume();
 }
 
 /* ---- Threads and code that come and go ---- */
 
 lapse_status sampler_add_thread(sampled_thread *thread)
 {
-    lock_take(LOCK_SAMPLER);
-    const bool can_be_visited = !sampling || have_sampler_thread();
-    thread->position = can_be_visited ? table_append(&threads, &thread) : TABLE_NONE;
-    bool added = thread->position != TABLE_NONE;
-    if (added && sampling) {
+    if (is_sampling && thread->needs_sampler_thread && !start_sampler_thread())
+        return LAPSE_ERROR_SYSTEM;
+    if (finder && thread == thread_self)
+        finder->hand_over();
+    thread->position = table_append(&threads, &thread);
+    if (thread->position == TABLE_NONE)
+        return LAPSE_ERROR_MEMORY;
+    threads_needing_sampler_thread += thread->needs_sampler_thread;
+    if (is_sampling) {
         const tick now = tick_now();
-        track_begin(thread, &now);
-        track_welcome(thread, &ended_threads, &now);
-        if (dozes_until > ticks_served)
-            timer_wake();
+        thread->source->begin(thread, &now, true);
+        if (thread == thread_self)
+            source_resume_visits();
     }
-    lock_drop(LOCK_SAMPLER);
-    return added ? LAPSE_OK : can_be_visited ? LAPSE_ERROR_MEMORY : LAPSE_ERROR_SYSTEM;
+    return LAPSE_OK;
 }
 
-/* The wait for the lock is none of the program's doing, so the thread's time ends before it. */
 void sampler_remove_thread(sampled_thread *thread)
 {
-    thread->left_ns = system_now_ns();
-    lock_take(LOCK_SAMPLER);
-    if (thread->position < threads.count && thread_list()[thread->position] == thread) {
-        if (sampling) {
-            const tick now = tick_at(later(thread->left_ns, resumed_ns));
-            signals_deliver_pending();
-            track_wind_down(thread, &now);
-            track_settle(thread, &ended_threads, &now);
-            track_end(thread, &now);
-        }
-        sampled_thread *last = thread_list()[--threads.count];
-        last->position = thread->position;
-        thread_list()[last->position] = last;
+    if (is_sampling) {
+        const tick now = thread->leaving_ns ? tick_at(later(thread->leaving_ns, resumed_ns)) : tick_now();
+        signals_deliver_pending();
+        prepare_end(thread, &now);
+        thread->source->end(thread, &now, true);
     }
-    lock_drop(LOCK_SAMPLER);
+    threads_needing_sampler_thread -= thread->needs_sampler_thread;
+    sampled_thread *last = thread_list()[--threads.count];
+    last->position = thread->position;
+    thread_list()[last->position] = last;
 }
 
+bool sampler_set_finder(const thread_finder *new_finder)
+{
+    finder = new_finder;
+    return !is_sampling || start_sampler_thread();
+}
+
+void sampler_collect(sampled_thread *thread)
+{
+    if (!is_sampling)
+        return;
+    if (!has_sampler_thread)
+        renew_timers_if_needed();
+    const tick now = tick_now();
+    thread->source->collect(thread, &now);
+}
+
+/* A queued stack holds no reference to its code, so every queue is read first. */
 lapse_status lapse_code_unregister(lapse_code code)
 {
     lock_take(LOCK_SAMPLER);
-    if (sampling) {
-        const tick now = tick_now();
-        for_each_thread(track_collect, &now);
-    }
-    ended_threads.latest.stack.length = 0;
+    FOR_EACH_THREAD (thread)
+        if (!queue_is_empty(&thread->queue))
+            sampler_collect(thread);
     const bool was_registered = code_withdraw(code);
     lock_drop(LOCK_SAMPLER);
     return was_registered ? LAPSE_OK : LAPSE_ERROR_STATE;

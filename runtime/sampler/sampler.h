@@ -1,20 +1,15 @@
-/* What the sampler thread and the regions share with each other and with the rest of this directory. */
+/* The sampler: its settings, its stores, its list of threads, and the thread that visits them at each tick.
+ */
 #ifndef LAPSE_SAMPLER_SAMPLER_H
 #define LAPSE_SAMPLER_SAMPLER_H
 
-#include "runtime/sampler/threads/thread.h"
-#include "runtime/sampler/timing/tick.h"
+#include "runtime/sampler/source.h"
 #include "runtime/store/names.h"
-#include "runtime/store/store.h"
 
-/* A thread calls these two on itself, and they take LOCK_SAMPLER. The second stores the time that the
- * thread is still owed, and does nothing if it was never added. */
-lapse_status sampler_add_thread(sampled_thread *thread);
-void sampler_remove_thread(sampled_thread *thread);
-/* For a thread or task that has ended and whose samples are all stored. It may take LOCK_SAMPLER. */
+/* For a thread or task that has ended and whose samples are all stored. The caller holds no lock. */
 void sampler_end_name(names_kind kind, uint64_t id);
 
-/* ---- For use under LOCK_SAMPLER ---- */
+/* ---- The caller holds LOCK_SAMPLER ---- */
 
 /* The contents of the store of allocations are under LOCK_ALLOCATIONS instead. */
 store *sampler_store(lapse_store which);
@@ -22,28 +17,32 @@ store *sampler_store(lapse_store which);
 bool sampler_start(lapse_mode mode);
 void sampler_stop(void);
 void sampler_reset_in_child(void);
+
 lapse_settings sampler_settings(void);
 /* The settings are valid and their text lasts. The caller also holds LOCK_ALLOCATIONS. */
 void sampler_set(const lapse_settings *settings);
-/* Stores, or forgets, the time that threads are owed and the stacks that they have queued. */
+/* Brings the time store up to date with what the threads have queued, and with the waits that go on. */
 void sampler_flush(void);
+/* Call just before the time store is emptied, so that nothing from before reaches it later. */
 void sampler_forget(void);
-/* Returns whether time is being sampled. */
-bool sampler_tick(tick *now);
 
-typedef enum {
-    SAMPLER_BEGIN,
-    SAMPLER_VISIT,
-    SAMPLER_FLUSH,
-    SAMPLER_CLEAR,
-    SAMPLER_END,
-    SAMPLER_FORKED, /* in the child, without a tick */
-    SAMPLER_EVENT_COUNT
-} sampler_event;
+lapse_status sampler_add_thread(sampled_thread *thread);
+/* Stores the thread's last samples. */
+void sampler_remove_thread(sampled_thread *thread);
+/* The list holds sampled_thread pointers, in no order. */
+const table *sampler_threads(void);
+/* Stores what one thread has queued, if time is being sampled. */
+void sampler_collect(sampled_thread *thread);
 
-/* Whoever keeps threads that are not on the sampler's list hears of all that is done to those that are. */
-void sampler_listen(void (*on_event)(sampler_event event, const tick *now));
-/* Without this call SAMPLER_VISIT may never come in CPU mode. False, with errno, if it cannot. */
-bool sampler_ask_for_visits(void);
+/* What looks for threads that did not add themselves. */
+typedef struct {
+    /* Called by the sampler thread before it visits the threads. It may add and remove some. */
+    void (*search)(const tick *now);
+    /* Called by a thread that is adding itself, and may have been found already. */
+    void (*hand_over)(void);
+} thread_finder;
+
+/* False, with errno, if the sampler thread cannot be started. */
+bool sampler_set_finder(const thread_finder *finder);
 
 #endif

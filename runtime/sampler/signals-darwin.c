@@ -1,5 +1,5 @@
 /* suspend.h for macOS. */
-#include "runtime/sampler/system/suspend.h"
+#include "runtime/sampler/suspend.h"
 #include "runtime/support/system.h"
 #include "runtime/unwind/context-darwin.h"
 
@@ -8,14 +8,14 @@
 #include <pthread.h>
 #include <signal.h>
 
-/* ---- The alarm ---- */
+/* ---- The sampler thread ---- */
 
-const uint64_t timer_coarseness_ns = 0;
+const uint64_t sampler_thread_lateness_ns = 0;
 
 static mach_timebase_info_data_t timebase;
 
 /* The class keeps the system from putting the thread's timers off to save power. */
-bool alarm_thread_start(void *(*run)(void *unused))
+bool helper_thread_start(void *(*run)(void *unused))
 {
     mach_timebase_info(&timebase);
     pthread_attr_t attributes;
@@ -33,7 +33,7 @@ bool alarm_thread_start(void *(*run)(void *unused))
     return !error;
 }
 
-void alarm_wait_until(uint64_t deadline_ns)
+void precise_sleep_until(uint64_t deadline_ns)
 {
     mach_wait_until((uint64_t)((unsigned __int128)deadline_ns * timebase.denom / timebase.numer) + 1);
 }
@@ -51,36 +51,36 @@ static void bind_calls(void)
     system_now_ns();
 }
 
-victim victim_open(void)
+native_thread native_thread_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, bind_calls);
     return mach_thread_self();
 }
 
-void victim_close(victim thread)
+void native_thread_close(native_thread thread)
 {
     if (thread)
         mach_port_deallocate(mach_task_self(), (mach_port_t)thread);
 }
 
-bool victim_suspend(victim thread, cpu_registers *registers, uintptr_t *stack_floor)
+bool native_thread_suspend(native_thread thread, cpu_registers *registers, uintptr_t *stack_floor)
 {
     (void)stack_floor;
     if (thread_suspend((thread_act_t)thread) != KERN_SUCCESS)
         return false;
     if (context_of_thread((thread_act_t)thread, registers))
         return true;
-    victim_resume(thread);
+    native_thread_resume(thread);
     return false;
 }
 
-void victim_resume(victim thread)
+void native_thread_resume(native_thread thread)
 {
     thread_resume((thread_act_t)thread);
 }
 
-static thread_basic_info_data_t basic_info(victim thread)
+static thread_basic_info_data_t basic_info(native_thread thread)
 {
     thread_basic_info_data_t info = {0};
     mach_msg_type_number_t count = THREAD_BASIC_INFO_COUNT;
@@ -88,23 +88,23 @@ static thread_basic_info_data_t basic_info(victim thread)
     return info;
 }
 
-uint64_t victim_cpu_ns(victim thread)
+uint64_t native_thread_cpu_ns(native_thread thread)
 {
     const thread_basic_info_data_t info = basic_info(thread);
     return ((uint64_t)info.user_time.seconds + (uint64_t)info.system_time.seconds) * NSEC_PER_SEC +
            ((uint64_t)info.user_time.microseconds + (uint64_t)info.system_time.microseconds) * NSEC_PER_USEC;
 }
 
-target_status victim_status(victim thread)
+os_thread_status native_thread_status(native_thread thread)
 {
     switch (basic_info(thread).run_state) {
     case TH_STATE_RUNNING:
-        return TARGET_READY;
+        return THREAD_READY;
     case TH_STATE_WAITING:
-        return TARGET_BLOCKED;
+        return THREAD_BLOCKED;
     case TH_STATE_UNINTERRUPTIBLE:
-        return TARGET_IN_DISK_WAIT;
+        return THREAD_IN_DISK_WAIT;
     default:
-        return TARGET_UNKNOWN;
+        return THREAD_UNKNOWN;
     }
 }

@@ -1,6 +1,6 @@
 /* suspend.h for Windows 10 1803 and later. */
-#include "runtime/sampler/system/coarse-clock.h"
-#include "runtime/sampler/system/suspend.h"
+#include "runtime/sampler/coarse-clock.h"
+#include "runtime/sampler/suspend.h"
 #include "runtime/support/system.h"
 
 #include <errno.h>
@@ -18,10 +18,10 @@ typedef struct {
 
 static HANDLE timer;
 
-/* ---- The alarm ---- */
+/* ---- The sampler thread ---- */
 
 /* Windows' clock interrupts come no closer than this. */
-const uint64_t timer_coarseness_ns = 500000;
+const uint64_t sampler_thread_lateness_ns = 500000;
 
 /* Wine's server rounds a timer's wait up to a whole millisecond, and takes some more. Its NtDelayExecution
  * is exact, so there that waits for the last part. On Windows it would wait for a tick of 15.6 ms. */
@@ -29,7 +29,7 @@ enum { WINE_TIMER_LAG_NS = 1500000 };
 typedef LONG NTAPI delay_call(BOOLEAN alertable, const LARGE_INTEGER *distance);
 static delay_call *exact_delay;
 
-static void prepare_alarm(void)
+static void prepare_timer(void)
 {
     HMODULE system = GetModuleHandleW(L"ntdll.dll");
     timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
@@ -37,10 +37,10 @@ static void prepare_alarm(void)
         exact_delay = (delay_call *)(void *)GetProcAddress(system, "NtDelayExecution");
 }
 
-bool alarm_thread_start(void *(*run)(void *unused))
+bool helper_thread_start(void *(*run)(void *unused))
 {
     if (!timer)
-        prepare_alarm();
+        prepare_timer();
     pthread_t thread;
     errno = timer ? pthread_create(&thread, NULL, run, NULL) : ENOSYS;
     if (errno)
@@ -50,7 +50,7 @@ bool alarm_thread_start(void *(*run)(void *unused))
 }
 
 /* An absolute due time would follow the time of day, so the deadline is given as a distance. */
-void alarm_wait_until(uint64_t deadline_ns)
+void precise_sleep_until(uint64_t deadline_ns)
 {
     const int64_t left_ns = (int64_t)(deadline_ns - system_now_ns());
     const int64_t on_timer_ns = left_ns - (exact_delay ? WINE_TIMER_LAG_NS : 0);
@@ -63,12 +63,12 @@ void alarm_wait_until(uint64_t deadline_ns)
 
 /* ---- Threads ---- */
 
-static HANDLE handle_of(victim thread)
+static HANDLE handle_of(native_thread thread)
 {
     return ((const windows_thread *)thread)->handle;
 }
 
-victim victim_open(void)
+native_thread native_thread_open(void)
 {
     windows_thread *thread = malloc(sizeof *thread);
     if (!thread)
@@ -78,13 +78,13 @@ victim victim_open(void)
     /* Not NtCurrentTeb, which gcc 12 takes for a read of address 0x30. */
     __asm__("movq %%gs:%c1, %0" : "=r"(thread->block) : "i"(offsetof(NT_TIB, Self)));
     if (thread->handle)
-        return (victim)thread;
+        return (native_thread)thread;
     free(thread);
     errno = EACCES;
     return 0;
 }
 
-void victim_close(victim thread)
+void native_thread_close(native_thread thread)
 {
     CloseHandle(handle_of(thread));
     free((void *)thread);
@@ -92,13 +92,13 @@ void victim_close(victim thread)
 
 /* SuspendThread only asks. It is GetThreadContext that waits until the thread has stopped. Below the
  * stack's limit lies its guard page, which only the thread itself may touch. */
-bool victim_suspend(victim thread, cpu_registers *registers, uintptr_t *stack_floor)
+bool native_thread_suspend(native_thread thread, cpu_registers *registers, uintptr_t *stack_floor)
 {
     if (SuspendThread(handle_of(thread)) == (DWORD)-1)
         return false;
     CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
     if (!GetThreadContext(handle_of(thread), &context)) {
-        victim_resume(thread);
+        native_thread_resume(thread);
         return false;
     }
     cpu_registers_from_signal(registers, &context);
@@ -106,7 +106,7 @@ bool victim_suspend(victim thread, cpu_registers *registers, uintptr_t *stack_fl
     return true;
 }
 
-void victim_resume(victim thread)
+void native_thread_resume(native_thread thread)
 {
     ResumeThread(handle_of(thread));
 }
@@ -119,7 +119,7 @@ static uint64_t cpu_ns_of(HANDLE thread)
     return ((high << 32) + kernel.dwLowDateTime + user.dwLowDateTime) * NS_PER_UNIT;
 }
 
-uint64_t victim_cpu_ns(victim thread)
+uint64_t native_thread_cpu_ns(native_thread thread)
 {
     return cpu_ns_of(handle_of(thread));
 }
@@ -136,8 +136,8 @@ uint64_t system_own_cpu_ns(void)
 }
 
 /* Windows tells only by listing every thread of every process. */
-target_status victim_status(victim thread)
+os_thread_status native_thread_status(native_thread thread)
 {
     (void)thread;
-    return TARGET_UNKNOWN;
+    return THREAD_UNKNOWN;
 }

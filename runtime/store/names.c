@@ -55,6 +55,12 @@ const char *names_intern(const char *text)
 
 /* ---- Threads and tasks ---- */
 
+uint32_t names_new_thread_id(void)
+{
+    static _Atomic uint32_t last_id;
+    return ++last_id;
+}
+
 static name_record *record_of(names_kind kind, uint64_t id)
 {
     uint32_t position = table_find(&names[kind], &id);

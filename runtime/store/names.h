@@ -14,6 +14,9 @@ typedef enum { NAMES_OF_THREADS, NAMES_OF_TASKS } names_kind;
 /* Equal text gives the same pointer. Null if memory ran out. */
 const char *names_intern(const char *text);
 
+/* Threads are numbered from 1. */
+uint32_t names_new_thread_id(void);
+
 /* A null name takes the name away. */
 lapse_status names_set(names_kind kind, uint64_t id, const char *name);
 /* Whether a thread that runs this task passes a selection. */
@@ -25,7 +28,7 @@ lapse_name *names_copy(names_kind kind, size_t *count);
 
 /* From now on only samples need this name. Returns whether it is time for a sweep. */
 bool names_end(names_kind kind, uint64_t id);
-/* Forgets the ended names to which no sample refers. The caller holds LOCK_SAMPLER. */
+/* Forgets the ended names to which no sample refers. The caller holds the stores' locks. */
 void names_sweep(const store *const stores[], size_t count);
 
 #endif

@@ -17,14 +17,8 @@ static void copy_stacks(const store *from, lapse_stack *stacks, lapse_entry *nex
 {
     const uint64_t *leaves = from->leaves.items;
     for (uint32_t i = 0; i < from->leaves.count; i++) {
-        const lapse_entry *first = next;
-        uint32_t node = (uint32_t)leaves[i];
-        while (node >= NODE_FIRST) {
-            const store_node *frame = store_node_at(from, node);
-            *next++ = (lapse_entry){frame->value, frame->owner, frame->kind};
-            node = frame->parent;
-        }
-        stacks[i] = (lapse_stack){first, (uint32_t)(next - first), node};
+        stacks[i] = store_stack_at(from, (uint32_t)leaves[i], next);
+        next += stacks[i].length;
     }
     stacks[from->leaves.count] = (lapse_stack){next, 0, LAPSE_END_NO_RULE};
 }

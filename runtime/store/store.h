@@ -1,7 +1,7 @@
 /* A store of samples. Stacks are paths in one tree of frames, so memory follows the number of distinct
- * stacks, and a budget bounds it. The weights always add up exactly. The caller holds its lock. */
-#ifndef LAPSE_SAMPLER_STORE_H
-#define LAPSE_SAMPLER_STORE_H
+ * stacks, and a budget bounds it. The weights always add up exactly. The caller holds the store's lock. */
+#ifndef LAPSE_STORE_STORE_H
+#define LAPSE_STORE_STORE_H
 
 #include "runtime/api/lapse.h"
 #include "runtime/support/table.h"
@@ -10,8 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A node's number is its position plus NODE_FIRST, and greater than its parent's. The numbers below
- * that are roots, one for each lapse_walk_end. A node holds a reference to its code. */
+/* A node's number is its position plus NODE_FIRST, and is greater than its parent's. The numbers below
+ * NODE_FIRST are roots, one for each lapse_walk_end. A node holds a reference to its code. */
 enum { NODE_FIRST = LAPSE_END_COUNT, NODE_BITS = 30 };
 
 typedef struct {
@@ -20,13 +20,13 @@ typedef struct {
     uint32_t kind : 2, parent : NODE_BITS;
 } store_node;
 
-/* A child that directly follows its parent is found there, as most are. The others have one of these. */
+/* Most nodes directly follow their parent, and are found there. Each other node has one of these. */
 typedef struct {
     store_node node;
     uint64_t number;
 } store_branch;
 
-/* Adds up the samples that differ only in their time. */
+/* The sum of the samples that differ only in their time. */
 typedef struct {
     uint32_t node, thread;
     uint64_t task, holder;
@@ -36,9 +36,12 @@ typedef struct {
 
     uint64_t weight; /* the key ends before this */
     double count;
-    uint64_t units; /* what losses are counted in; those already counted as merged are left out */
+    /* The intervals or recorded allocations, which is what losses are counted in. It leaves out those that
+     * LAPSE_LOSS_MERGED already counts. */
+    uint64_t units;
 } store_tally;
 
+/* One sample, with its time. */
 typedef struct {
     uint64_t time_ns, weight;
     double count;
@@ -50,11 +53,16 @@ typedef struct {
     table leaves;        /* each node at which a stack starts, as a uint64_t */
     size_t leaf_entries; /* the lengths of those stacks together, which a snapshot has to hold */
     table stamps;        /* one for every sample, until the budget takes them all */
-    bool stamps_given_up;
     uint64_t stamped_units;
     uint64_t unplaced_weight; /* of samples for which there was no memory at all */
+    lapse_stats stats;        /* all but memory_bytes */
+
+    /* What budget.c has given up so far. */
     size_t budget_words;
-    lapse_stats stats; /* all but memory_bytes */
+    bool stamps_given_up, folds_recursion;
+    uint64_t rare_weight; /* stacks that weighed less were merged */
+
+    table folded, frames_seen; /* scratch space for folding */
 } store;
 
 enum { STORE_DEFAULT_BUDGET_WORDS = 3000000 };
@@ -64,12 +72,12 @@ enum { STORE_DEFAULT_BUDGET_WORDS = 3000000 };
         .nodes = TABLE_OF(store_node, 0), .branches = TABLE_OF(store_branch, sizeof(store_node)),            \
         .tallies = TABLE_OF(store_tally, offsetof(store_tally, weight)),                                     \
         .leaves = TABLE_OF(uint64_t, sizeof(uint64_t)), .stamps = TABLE_OF(store_stamp, 0),                  \
-        .budget_words = STORE_DEFAULT_BUDGET_WORDS,                                                          \
+        .budget_words = STORE_DEFAULT_BUDGET_WORDS, .folded = TABLE_OF(lapse_entry, 0),                      \
+        .frames_seen = TABLE_OF(lapse_entry, sizeof(lapse_entry)),                                           \
     }
 
-/* The stack is `inner`, which may be null, followed by `outer`. The sample's `node` is filled in here. */
-void store_add(store *self, const store_tally *sample, uint64_t time_ns, const lapse_stack *inner,
-               const lapse_stack *outer);
+/* The sample's `node` is not read. */
+void store_add(store *self, const store_tally *sample, uint64_t time_ns, const lapse_stack *stack);
 void store_clear(store *self);
 void store_stats(const store *self, lapse_stats *stats);
 
@@ -78,17 +86,15 @@ static inline const store_node *store_node_at(const store *self, uint32_t node)
     return (const store_node *)self->nodes.items + (node - NODE_FIRST);
 }
 
-static inline bool entry_kind_has_code(unsigned kind)
-{
-    return kind == LAPSE_ENTRY_PC || kind == LAPSE_ENTRY_RETURN;
-}
+/* ---- For budget.c and snapshot.c ---- */
 
-/* ---- For budget.c ---- */
-
-/* Appends a node that is new, and returns its number or TABLE_NONE. It takes no reference. */
-uint32_t store_append_node(store *self, const store_node *node);
-/* Adds to the tally with this key. Returns its position, or TABLE_NONE if memory ran out. */
-uint32_t store_count(store *self, const store_tally *sample);
+/* Adds a sample to the tally of its stack, and leaves the total weight and the time stamps as they are.
+ * Returns the tally's position, or TABLE_NONE if memory ran out. */
+uint32_t store_place(store *self, store_tally sample, const lapse_stack *stack);
+/* Writes out the stack that starts at a node. With null `entries` it gives only the length and the end. */
+lapse_stack store_stack_at(const store *self, uint32_t node, lapse_entry *entries);
+/* Counts a tally's samples as LAPSE_LOSS_MERGED, unless they are counted already. */
+void store_count_as_merged(store *self, store_tally *tally);
 void store_give_up_stamps(store *self);
 size_t store_bytes(const store *self);
 

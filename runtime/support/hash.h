@@ -12,4 +12,10 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+/* Turns a hash into a number below `limit`. */
+static inline uint64_t hash_below(uint64_t hash, uint64_t limit)
+{
+    return (uint64_t)((unsigned __int128)hash * limit >> 64);
+}
+
 #endif

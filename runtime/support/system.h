@@ -41,6 +41,9 @@ SYSTEM_READS_FRAMES static inline void system_copy_frames(void *copy, uintptr_t 
 
 /* ---- May be called from a signal handler; errno may change ---- */
 
+/* Whether the calling thread is in the sampling handler, which sets it. Only Linux has it. */
+extern SYSTEM_THREAD_LOCAL bool system_is_in_handler;
+
 uint64_t system_now_ns(void);
 uint64_t system_own_cpu_ns(void);
 /* Reads memory that may not be mapped, or may be unmapped meanwhile. It costs a system call. In a sandbox

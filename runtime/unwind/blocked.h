@@ -13,6 +13,8 @@ typedef struct {
     bool (*function_at)(uintptr_t address, address_range *extent);
 } process_view;
 
+extern const process_view proc_own_view;
+
 /* Works out the frame pointer from the code and the stack, if a walk will need it. It stays zero where it
  * is in doubt. This takes LOCK_CODE, and only one thread at a time may call it. */
 void blocked_find_frame_pointer(cpu_registers *registers, const process_view *process);

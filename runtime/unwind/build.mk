@@ -1,9 +1,11 @@
-HANDLER_SOURCES += $(addprefix runtime/unwind/,context-$(CPU)-$(SYSTEM).c cpu-$(CPU).c rule-cache.c unwind.c witness.c)
+HANDLER_SOURCES += $(addprefix runtime/unwind/,context-$(CPU)-$(SYSTEM).c cpu-$(CPU).c deferred-walk-begin.c \
+    rule-cache.c unwind.c witness.c)
 
-UNWIND_SOURCES_linux := blocked-$(CPU).c cfi.c rules-dwarf.c
+UNWIND_SOURCES_linux := blocked-$(CPU).c cfi.c own-view.c rules-dwarf.c
 UNWIND_SOURCES_darwin := records-$(CPU).c rules-records.c
 UNWIND_SOURCES_win := rules-win.c
-SAMPLER_SOURCES += $(addprefix runtime/unwind/,code-rows.c resolve.c $(UNWIND_SOURCES_$(SYSTEM)))
+SAMPLER_SOURCES += $(addprefix runtime/unwind/,code-rows.c deferred-walk-finish.c kept-stack.c resolve.c \
+    $(UNWIND_SOURCES_$(SYSTEM)))
 
 # libunwind also defines _Unwind_RaiseException. Naming libgcc_s first keeps C++ exceptions with libgcc.
 SAMPLER_LIBS_linux := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic

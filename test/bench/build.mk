@@ -13,7 +13,7 @@ $(BENCH_PROGRAMS):
 	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 $(call objects,test/bench/yardstick/pulse.c): ALL_CFLAGS += -fPIC
-$(BUILD)/bench/pulse.so: $(call objects,test/bench/yardstick/pulse.c runtime/sampler/adopted/pulse-clocks-linux.c)
+$(BUILD)/bench/pulse.so: $(call objects,test/bench/yardstick/pulse.c runtime/sampler/cpu-clocks-linux.c)
 	$(call step,LINK,$@)
 	$(CC) -shared $(ALL_LDFLAGS) $^ -o $@
 

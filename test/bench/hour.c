@@ -35,7 +35,7 @@ int main(int argc, char **argv)
     uint64_t random = 1;
     for (uint64_t i = 1; i <= (uint64_t)count; i++) {
         draw_stack(entries, &random);
-        store_add(&samples, &sample, i * INTERVAL_NS, NULL, &stack);
+        store_add(&samples, &sample, i * INTERVAL_NS, &stack);
     }
 
     lapse_snapshot *snapshot = snapshot_of(&samples, INTERVAL_NS);

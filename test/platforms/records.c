@@ -1,7 +1,7 @@
 /* The parts of the macOS and Windows samplers that need neither system: the arm64 walk by frame records, on
  * made-up code and stacks, and the smoothing of a coarse clock. It is built for any CPU. */
 #include "runtime/unwind/records.h"
-#include "runtime/sampler/system/coarse-clock.h"
+#include "runtime/sampler/coarse-clock.h"
 #include "runtime/unwind/rules.h"
 #include "runtime/unwind/unwind.h"
 #include "test/support/check-main.h"

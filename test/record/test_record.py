@@ -71,11 +71,14 @@ class BestClock(Recording):
 
     def test_no_wait_is_interrupted(self):
         for options in ([], ["--wall"]):
-            stacks = self.record("waits", options=options)
             # On a busy machine such short bursts may all fall between the kernel's ticks, which the timer needs.
-            missed = stacks.through("(not sampled)") if self.launcher else 0
-            self.assertGreater(stacks.through("waits") + missed, STEP - SLACK)
-            self.assertEqual(self.outcome.output, "interrupted 0\n")
+            # A run without signals proves nothing, so it is repeated.
+            for _ in range(10):
+                sampled = self.record("waits", options=options).through("waits")
+                self.assertEqual(self.outcome.output, "interrupted 0\n")
+                if sampled > STEP - SLACK:
+                    break
+            self.assertGreater(sampled, STEP - SLACK)
 
     def test_every_signal_stays_the_programs_own(self):
         self.assert_unnoticed("own_signals")
@@ -317,9 +320,8 @@ class Handler(unittest.TestCase):
         own = sorted((BUILD / "obj/runtime/recorder").glob("recorded-*.o"))
         used, defined = (set(run(["nm", "--just-symbols", which, *own]).output.split())
                          for which in ("--undefined-only", "--defined-only"))
-        checked_with_the_sampler = {"cpu_registers_from_signal", "system_own_cpu_ns", "pulse_tick_was_in_kernel",
-                                    "system_now_ns"}
-        safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "syscall", "timer_delete",
+        checked_with_the_sampler = {"cpu_registers_from_signal", "system_own_cpu_ns", "system_now_ns"}
+        safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "syscall", "timer_delete", "clock_gettime",
                 "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard",
                 "_GLOBAL_OFFSET_TABLE_"}
         self.assertIn("recorded_on_signal", defined)

@@ -1,7 +1,7 @@
 /* The frames of a blocked thread, for which the kernel gives no frame pointer. No timer runs. */
-#include "runtime/sampler/system/proc-linux.h"
-#include "runtime/sampler/threads/mailbox.h"
-#include "runtime/sampler/threads/thread.h"
+#include "runtime/unwind/blocked.h"
+#include "runtime/process/threads.h"
+#include "runtime/sampler/source.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
@@ -121,7 +121,7 @@ static void rehearse(void)
 /* The argument says whether the call is indirect, and how far down the same function was called before. */
 static void block_in_shape(worker *one)
 {
-    sleeper_stack = thread_of(self)->stack;
+    sleeper_stack = thread_self->stack;
     is_rehearsal = true;
     descend(1 + one->argument / 2, one->argument / 2 ? rehearse : do_nothing);
     is_rehearsal = false;
@@ -132,12 +132,14 @@ static void block_in_shape(worker *one)
 static void *walk_sleeper(void *result)
 {
     stack_walk walk = {.interrupted = true};
-    proc_prepare();
+    uintptr_t *value = walk.registers.value;
+    static kept_stack kept;
     /* A first call may block in the loader, so the thread gets a moment to settle. */
     for (int looks = 0; looks < 2; doze(MILLISECOND))
-        looks = sleeper && proc_blocked_registers(sleeper, &walk.registers) ? looks + 1 : 0;
+        looks = sleeper && thread_read_blocked(0, sleeper, &value[CPU_SP], &value[CPU_PC]) ? looks + 1 : 0;
     walk.stack = sleeper_stack;
-    walk_to_end(&walk);
+    blocked_find_frame_pointer(&walk.registers, &proc_own_view);
+    source_walk(&walk, &kept);
     *(lapse_stack *)result = (lapse_stack){walk.entries, (uint32_t)walk.length, walk.end};
     return NULL;
 }

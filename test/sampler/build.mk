@@ -1,7 +1,7 @@
 .PHONY: stress-sampler sampler-suites
 
 SAMPLER_TEST := $(BUILD)/test/sampler
-SAMPLER_SUITES := $(addprefix $(SAMPLER_TEST)/,mechanisms store unwind loader blocked truth leases harmless lifecycle)
+SAMPLER_SUITES := $(addprefix $(SAMPLER_TEST)/,mechanisms store unwind loader blocked truth own-timers weigh whole-process adopted harmless lifecycle)
 SAMPLER_PLUGINS := $(SAMPLER_TEST)/plugin-1.so $(SAMPLER_TEST)/plugin-2.so $(SAMPLER_TEST)/plugin-3.so
 SAMPLER_TEST_SUPPORT := $(call objects,test/support/check-main.c $(addprefix test/sampler/, \
 	profile.c workload.c machine-code.c machine-code-$(CPU).c odd-frames-$(CPU).S))

@@ -214,7 +214,7 @@ START_TEST(a_stack_that_cannot_be_walked_is_kept_and_marked)
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
     const uint64_t truth = 200 * MILLISECOND;
-    double margin = percent_of(truth, 15) + stackless_time(profile);
+    double margin = percent_of(truth, 15);
     require_within(WEIGHT(profile, .line = 6, .function = "spin"), truth, margin);
     require_within(profile->stats.losses[LAPSE_LOSS_CUT] * profile->interval_ns, truth, margin);
     ck_assert_uint_gt(profile->stats.losses[LAPSE_LOSS_CUT], 0);
@@ -297,7 +297,7 @@ START_TEST(each_sample_names_the_code_that_was_there_at_its_time)
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
     require_between(rightly_named_weight(profile), 300 * MILLISECOND, profile->stats.weight,
-                    60 * MILLISECOND + merged_noise(profile, 0.1));
+                    60 * MILLISECOND);
     lapse_snapshot_free(profile);
 }
 END_TEST

@@ -92,6 +92,34 @@ START_TEST(any_order_of_calls_keeps_the_accounts)
 }
 END_TEST
 
+static void allocate_as_new_tasks(worker *one)
+{
+    for (uint64_t task = one->argument; !finished; task += 2) {
+        lapse_thread_set_task(self, task);
+        require(lapse_allocation_record(self, "Pair", 16, 1) == LAPSE_OK);
+    }
+}
+
+/* The sweep reads the store of allocations, which the other thread keeps moving. The sanitizers see any race.
+ */
+START_TEST(names_are_swept_while_another_thread_records_allocations)
+{
+    enum { TASKS = 20000 };
+    worker allocator = {allocate_as_new_tasks, .argument = 1};
+    set_budget(20000);
+    worker_start(&allocator);
+    for (uint64_t task = 2; task <= 2 * (uint64_t)TASKS; task += 2) {
+        require(lapse_task_set_name(task, "ended") == LAPSE_OK);
+        require(lapse_task_end(task) == LAPSE_OK);
+    }
+    finished = true;
+    worker_join(&allocator);
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_lt(profile->task_count, TASKS / 10);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 START_TEST(regions_nest)
 {
     start(LAPSE_MODE_CPU);
@@ -151,7 +179,7 @@ END_TEST
 static void require_whole_wait(const lapse_snapshot *profile)
 {
     require_between(WEIGHT(profile, .holder = 9), 200 * MILLISECOND, profile->stats.elapsed_ns,
-                    20 * MILLISECOND + missed_time(profile));
+                    20 * MILLISECOND);
 }
 
 START_TEST(a_snapshot_has_the_wait_that_is_still_going_on)
@@ -228,6 +256,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(any, attach_main, NULL);
     tcase_add_test(any, nothing_is_added_after_a_stop);
     tcase_add_loop_test(any, any_order_of_calls_keeps_the_accounts, 0, 3);
+    tcase_add_test(any, names_are_swept_while_another_thread_records_allocations);
     tcase_add_test(any, regions_nest);
     tcase_add_test(any, a_snapshot_has_the_wait_that_is_still_going_on);
     tcase_add_test(any, bad_settings_change_nothing);

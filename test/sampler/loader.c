@@ -1,6 +1,5 @@
 /* Libraries that come and go, and processes in which the usual ways to learn about them are closed. */
-#include "runtime/sampler/threads/mailbox.h"
-#include "runtime/sampler/threads/thread.h"
+#include "runtime/sampler/source.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
@@ -32,34 +31,38 @@ static bool has_file(const lapse_entry *entries, size_t length, const char *name
 
 /* ---- A walk that is taken up after a library was replaced ---- */
 
+static deferred_walk deferred;
+
 /* No rule is cached, so the walk is put down here, short of the library. */
 FRAME static void capture(void)
 {
-    cpu_registers registers = {0};
-    cpu_registers_here(&registers);
-    capture_interrupted(thread_of(self), &registers);
+    static _Alignas(lapse_entry) char room[2 * DEFERRED_WALK_ENTRY_BYTES];
+    deferred.walk = (stack_walk){.stack = thread_self->stack, .interrupted = true};
+    cpu_registers_here(&deferred.walk.registers);
+    deferred_walk_begin(&deferred, room, DEFERRED_WALK_ENTRY_BYTES);
 }
 
 enum { LEFT_ALONE, ANOTHER_LOADED, NEWEST_REPLACED, OLDER_REPLACED, CHANGES };
 
 START_TEST(a_library_that_was_never_seen_does_not_get_its_successors_name)
 {
-    mailbox *box = &thread_of(self)->stack_box;
+    static lapse_entry scratch[STACK_ENTRY_LIMIT];
+    static kept_stack kept;
     caller_of_action *function, *other;
     void *library = plugin_open(1, &function);
     if (_i == OLDER_REPLACED)
         plugin_open(3, &other);
-    require(mailbox_open(box));
     function(capture);
-    require(!box->finished);
+    require(!deferred.is_finished);
     if (_i >= NEWEST_REPLACED)
         dlclose(library);
     if (_i >= ANOTHER_LOADED)
         plugin_open(2, &other);
     require(_i < NEWEST_REPLACED || other == function);
-    const bool whole = mailbox_take(box) && box->walk.end == LAPSE_END_ROOT;
-    ck_assert(!has_file(box->walk.entries, box->walk.length, "/plugin-2.so"));
-    ck_assert_int_eq(whole && has_file(box->walk.entries, box->walk.length, "/plugin-1.so"),
+    deferred_walk_finish(&deferred, &kept, scratch);
+    const bool whole = kept.stack.end == LAPSE_END_ROOT;
+    ck_assert(!has_file(kept.stack.entries, kept.stack.length, "/plugin-2.so"));
+    ck_assert_int_eq(whole && has_file(kept.stack.entries, kept.stack.length, "/plugin-1.so"),
                      _i < NEWEST_REPLACED);
 }
 END_TEST
@@ -139,7 +142,7 @@ START_TEST(the_first_thread_attaches_where_no_file_can_be_opened)
     take_stack();
     ck_assert_int_eq(end, LAPSE_END_ROOT);
     ck_assert_str_eq(entry_name(&entries[length - 1]), "_start");
-    ck_assert(range_holds(thread_of(self)->stack, (uintptr_t)__builtin_frame_address(0), 1));
+    ck_assert(range_holds(thread_self->stack, (uintptr_t)__builtin_frame_address(0), 1));
 }
 END_TEST
 

@@ -1,7 +1,6 @@
 /* The sampler's parts, on made-up data and without a timer. */
 #include "runtime/process/describe.h"
-#include "runtime/sampler/timing/meter.h"
-#include "runtime/sampler/timing/schedule.h"
+#include "runtime/sampler/schedule.h"
 #include "runtime/support/table.h"
 #include "runtime/unwind/rule-cache.h"
 #include "test/sampler/workload.h"
@@ -49,11 +48,12 @@ START_TEST(a_late_sampler_leaves_the_phase_of_the_kernels_tick)
     const uint64_t period = MILLISECOND / 2 << _i;
     int in_first_tenth = 0;
     for (uint64_t now = SECOND; now < 41 * SECOND; now += 4 * MILLISECOND) {
-        require(schedule_detour_ns(&plan, now - 200 * MICROSECOND, now, false, 0) == 0);
-        require(schedule_detour_ns(&plan, now - 200 * MICROSECOND, now, true, 1) > 0);
-        require(schedule_detour_ns(&plan, now - 3 * MILLISECOND, now, true, 10) == 0);
+        require(schedule_random_delay_ns(&plan, now - 200 * MICROSECOND, now, false, 0) == 0);
+        require(schedule_random_delay_ns(&plan, now - 200 * MICROSECOND, now, true, 1) > 0);
+        require(schedule_random_delay_ns(&plan, now - 3 * MILLISECOND, now, true, 10) == 0);
         in_first_tenth +=
-            (now + schedule_detour_ns(&plan, now - 3 * MILLISECOND, now, false, 0)) % period < period / 10;
+            (now + schedule_random_delay_ns(&plan, now - 3 * MILLISECOND, now, false, 0)) % period <
+            period / 10;
     }
     ck_assert_int_lt(abs(in_first_tenth - 1000), 120);
 }
@@ -70,61 +70,6 @@ START_TEST(a_throttle_keeps_work_to_its_part)
         now = now + cost > limit.rest_until_ns ? now + cost : limit.rest_until_ns;
     }
     ck_assert_double_eq_tol((double)worked / (10.0 * SECOND), 0.25, 0.005);
-}
-END_TEST
-
-/* Bursts of 0.5 ms and 5 ms with sleeps between them, in a period that no tick is in step with. */
-START_TEST(short_bursts_get_their_share)
-{
-    const uint64_t period = 12345678, short_end = 500000, long_start = 4000000, long_length = 5000000;
-    const schedule plan = {MILLISECOND, true, (uint64_t)_i};
-    cpu_meter meter = {0};
-    uint64_t in_short = 0, total = 0;
-    for (uint64_t tick = 0; tick < 200000; tick++) {
-        uint64_t time = schedule_time_of(&plan, tick), phase = time % period;
-        uint64_t into_long = phase < long_start ? 0 : phase - long_start;
-        meter_read(&meter, time / period * (short_end + long_length) +
-                               (phase < short_end ? phase : short_end) +
-                               (into_long < long_length ? into_long : long_length));
-        if (phase >= short_end && (!into_long || into_long >= long_length))
-            continue;
-        uint64_t weight = meter_charge_running(&meter, 1, UINT64_MAX, MILLISECOND);
-        total += weight;
-        in_short += phase < short_end ? weight : 0;
-    }
-    ck_assert_double_eq_tol((double)in_short / (double)total, 1 / 11.0, 0.004);
-    ck_assert_double_eq_tol((double)total, (double)meter.used_ns / MILLISECOND, 16);
-}
-END_TEST
-
-START_TEST(weights_follow_the_clock_whatever_the_ticks_say)
-{
-    uint64_t seed = (uint64_t)_i, clock = 0, charged = 0;
-    uint64_t longest_advance = 1 + random_below(&seed, 6 * MILLISECOND);
-    cpu_meter meter = {0};
-    for (int i = 0; i < 10000; i++) {
-        meter_read(&meter, clock += random_below(&seed, longest_advance));
-        charged += meter_charge_running(&meter, 1 + random_below(&seed, 3), UINT64_MAX, MILLISECOND);
-        require(llabs((long long)(charged * MILLISECOND - clock)) <= (long long)(10 * MILLISECOND));
-    }
-}
-END_TEST
-
-/* Threads of 0.4 ms, whose ticks the sampler sees never, half the time or always. */
-START_TEST(ended_threads_add_up_whatever_the_sampler_missed)
-{
-    enum { THREADS = 10000, TRUTH = THREADS * 4 / 10 };
-    uint64_t seed = 1, seen = 0, settled = 0;
-    meter_pool pool = {0};
-    for (int i = 0; i < THREADS; i++) {
-        cpu_meter meter = {0};
-        meter_read(&meter, 400 * MICROSECOND);
-        if (random_below(&seed, 10) < 2 * (uint64_t)_i)
-            seen += meter_charge_running(&meter, 1, UINT64_MAX, MILLISECOND);
-        settled += meter_settle(&meter, &pool, MILLISECOND);
-    }
-    ck_assert_double_eq_tol((double)(seen + settled), TRUTH, 0.03 * TRUTH);
-    ck_assert(_i < 2 || settled < TRUTH / 50);
 }
 END_TEST
 
@@ -266,7 +211,7 @@ START_TEST(a_function_keeps_its_id_and_its_text)
 }
 END_TEST
 
-/* None of these allocates or takes a lock. The one system call that it makes through syscall reads memory. */
+/* None of these allocates or takes a lock. Through `syscall`, the handler reads memory and wakes a thread. */
 static bool is_allowed_in_handler(const char *symbol)
 {
     static const char *const patterns[] = {"_dl_find_object",  "clock_gettime",
@@ -315,9 +260,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, only_a_fixed_schedule_falls_in_step, 0, 4);
     tcase_add_loop_test(all, a_late_sampler_leaves_the_phase_of_the_kernels_tick, 0, 4);
     tcase_add_test(all, a_throttle_keeps_work_to_its_part);
-    tcase_add_loop_test(all, short_bursts_get_their_share, 0, 3);
-    tcase_add_loop_test(all, weights_follow_the_clock_whatever_the_ticks_say, 0, 8);
-    tcase_add_loop_test(all, ended_threads_add_up_whatever_the_sampler_missed, 0, 3);
     tcase_add_loop_test(all, a_table_finds_what_was_put_in, 0, 4);
     tcase_add_test(all, a_reader_never_sees_half_a_rule);
     tcase_add_loop_test(all, selections_choose_by_id_and_name, 0, sizeof selections / sizeof *selections);

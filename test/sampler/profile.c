@@ -2,7 +2,6 @@
 #include "test/support/check-main.h"
 
 #include <dlfcn.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +22,12 @@ long stack_find(const lapse_stack *stack, const char *function)
     return -1;
 }
 
+static bool is_in_kernel(const lapse_stack *stack)
+{
+    return stack->length && stack->entries[0].kind == LAPSE_ENTRY_GAP &&
+           stack->entries[0].owner == LAPSE_GAP_IN_KERNEL;
+}
+
 static bool stack_matches(const lapse_stack *stack, const filter *wanted)
 {
     uint64_t line = 0;
@@ -34,7 +39,7 @@ static bool stack_matches(const lapse_stack *stack, const filter *wanted)
             has_code |= stack->entries[i].owner == wanted->code;
     }
     return (!wanted->line || line == wanted->line) && (!wanted->code || has_code) &&
-           (!wanted->rooted || stack->end == LAPSE_END_ROOT) &&
+           (!wanted->in_kernel || is_in_kernel(stack)) && (!wanted->rooted || stack->end == LAPSE_END_ROOT) &&
            (!wanted->function || stack_find(stack, wanted->function) >= 0);
 }
 
@@ -84,24 +89,6 @@ lapse_snapshot *take_profile(void)
     require(lapse_snapshot_take(LAPSE_STORE_TIME, &profile) == LAPSE_OK);
     check_accounts(profile);
     return profile;
-}
-
-double merged_noise(const lapse_snapshot *profile, double share)
-{
-    double variance = 0;
-    for (const lapse_sample *one = profile->samples; one < profile->samples + profile->sample_count; one++)
-        variance += (double)one->weight * (double)(one->weight - profile->interval_ns);
-    return 5 * sqrt(variance * share * (1 - share));
-}
-
-double missed_time(const lapse_snapshot *profile)
-{
-    return fmax(0, (double)profile->stats.elapsed_ns - (double)(profile->stats.ticks * profile->interval_ns));
-}
-
-double stackless_time(const lapse_snapshot *profile)
-{
-    return (double)(profile->stats.losses[LAPSE_LOSS_NO_STACK] * profile->interval_ns);
 }
 
 lapse_stats time_stats(void)

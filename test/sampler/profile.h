@@ -16,7 +16,7 @@ typedef struct {
     lapse_code code;      /* anywhere in the stack */
     unsigned states;      /* a set of IN_STATE */
     lapse_activity activity;
-    bool rooted;
+    bool rooted, in_kernel;
 } filter;
 
 #define IN_STATE(state) (1U << LAPSE_STATE_##state)
@@ -33,15 +33,6 @@ lapse_stats time_stats(void);
 const char *entry_name(const lapse_entry *entry);
 /* The position of the first entry in this function, or -1. */
 long stack_find(const lapse_stack *stack, const char *function);
-
-/* What a busy machine may add to an error, in nanoseconds. Each is near zero on a quiet one. */
-
-/* To a share: five standard deviations of the chance that comes from several ticks sharing one stack. */
-double merged_noise(const lapse_snapshot *profile, double share);
-/* To a span of wall time: the ticks at which the sampler thread did not look. */
-double missed_time(const lapse_snapshot *profile);
-/* To a span of CPU time: what was counted as having no stack. */
-double stackless_time(const lapse_snapshot *profile);
 
 static inline double percent_of(uint64_t whole, double percent)
 {

@@ -6,6 +6,7 @@
 #include "test/support/check-main.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -19,7 +20,7 @@ static void add(const lapse_entry *entries, uint32_t length, store_tally sample,
     static uint64_t time_ns;
     sample.weight = intervals * MILLISECOND;
     sample.units = intervals;
-    store_add(&samples, &sample, ++time_ns, NULL, &(lapse_stack){entries, length, LAPSE_END_ROOT});
+    store_add(&samples, &sample, ++time_ns, &(lapse_stack){entries, length, LAPSE_END_ROOT});
 }
 
 /* Random frames under one marker. */
@@ -156,6 +157,104 @@ START_TEST(the_end_of_a_long_run_counts_as_much_as_its_start)
 }
 END_TEST
 
+/* ---- A hundred times as many samples as fit ---- */
+
+enum { LEAVES = 40, USERS = 5, THREADS = 4, DEEPEST_SHAPE = 600 };
+enum { FIRST_LEAF = 0x1000, FIRST_INNER = 0x100000 };
+
+/* Between the leaf and the user's line lie `depth` frames, drawn from `variety`. */
+static const struct {
+    uint32_t depth, variety;
+} shapes[] = {{200, 2}, {DEEPEST_SHAPE, 30}, {40, 1000}, {100, 100000}};
+
+/* Small numbers are much the likelier. */
+static uint64_t skewed_below(uint64_t *seed, uint64_t limit)
+{
+    return random_below(seed, 1 + random_below(seed, 1 + random_below(seed, limit)));
+}
+
+typedef struct {
+    double by_leaf[LEAVES], by_user[USERS], by_thread[THREADS];
+} shares;
+
+static void add_shares(shares *sums, const lapse_stack *stack, uint32_t thread, double share)
+{
+    const lapse_entry *user = stack->entries;
+    while (user->kind != LAPSE_ENTRY_MARKER)
+        user++;
+    sums->by_leaf[(stack->entries[0].value - FIRST_LEAF) / 256] += share;
+    sums->by_user[user->value] += share;
+    sums->by_thread[thread - 1] += share;
+}
+
+static double largest_error(const double *measured, const double *truth, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(measured[i] - truth[i]));
+    return largest;
+}
+
+/* The long form has the default budget. The short one has a twentieth of it, and is allowed twice the error.
+ */
+START_TEST(a_full_budget_keeps_each_functions_share)
+{
+    const uint32_t depth = shapes[_i].depth;
+    const double points = 1.5 * (double)short_or_long(2, 1);
+    uint64_t seed = (uint64_t)_i;
+    lapse_entry entries[DEEPEST_SHAPE + 3];
+    shares truth = {0}, measured = {0};
+    samples.budget_words = short_or_long(STORE_DEFAULT_BUDGET_WORDS / 20, STORE_DEFAULT_BUDGET_WORDS);
+    const uint64_t count = 100 * samples.budget_words / (2 * (uint64_t)depth);
+    for (uint64_t i = 0; i < count; i++) {
+        const uint32_t thread = 1 + (uint32_t)skewed_below(&seed, THREADS);
+        const uint64_t leaf = i < count / 2 ? skewed_below(&seed, LEAVES) : random_below(&seed, LEAVES);
+        entries[0] = (lapse_entry){FIRST_LEAF + 256 * leaf + random_below(&seed, 8), 0, LAPSE_ENTRY_PC};
+        for (uint32_t j = 1; j <= depth; j++)
+            entries[j] =
+                (lapse_entry){FIRST_INNER + random_below(&seed, shapes[_i].variety), 0, LAPSE_ENTRY_RETURN};
+        entries[depth + 1] = (lapse_entry){skewed_below(&seed, USERS), 1, LAPSE_ENTRY_MARKER};
+        entries[depth + 2] = (lapse_entry){0, 2, LAPSE_ENTRY_MARKER};
+        add(entries, depth + 3, (store_tally){.thread = thread}, 1);
+        add_shares(&truth, &(lapse_stack){entries, depth + 3, LAPSE_END_ROOT}, thread, 100.0 / (double)count);
+        require(store_bytes(&samples) / 8 <= samples.budget_words);
+    }
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    ck_assert_uint_le(usage.ru_maxrss / 1024, short_or_long(UINT64_MAX, 64));
+    lapse_snapshot *profile = copy_samples();
+    for (const lapse_sample *one = profile->samples; one < profile->samples + profile->sample_count; one++)
+        add_shares(&measured, &profile->stacks[one->stack], one->thread,
+                   100.0 * (double)one->weight / (double)profile->stats.weight);
+    ck_assert_uint_gt(profile->stats.losses[LAPSE_LOSS_MERGED], count / 2);
+    ck_assert_double_lt(largest_error(measured.by_thread, truth.by_thread, THREADS), 1e-6);
+    ck_assert_double_lt(largest_error(measured.by_leaf, truth.by_leaf, LEAVES), points);
+    ck_assert_double_lt(largest_error(measured.by_user, truth.by_user, USERS), points);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(folding_keeps_every_frame_and_marks_each_gap)
+{
+    enum { LENGTH = 100 };
+    lapse_entry entries[LENGTH];
+    for (uint32_t i = 0; i < LENGTH; i++)
+        entries[i] =
+            (lapse_entry){i == 0 || i == 50 || i == LENGTH - 1 ? 100 + i : 1 + i % 2, 0, LAPSE_ENTRY_RETURN};
+    samples.folds_recursion = true;
+    add(entries, LENGTH, (store_tally){0}, 3);
+    const uint64_t gap = LAPSE_GAP_OF_ANY_LENGTH, expected[] = {100, 2, 1, gap, 150, gap, 199};
+    lapse_snapshot *profile = snapshot_of(&samples, MILLISECOND);
+    ck_assert_uint_eq(profile->stacks[0].length, sizeof expected / sizeof *expected);
+    for (uint32_t i = 0; i < profile->stacks[0].length; i++)
+        ck_assert_uint_eq(profile->stacks[0].entries[i].value, expected[i]);
+    ck_assert_uint_eq(profile->stats.losses[LAPSE_LOSS_MERGED], 3);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* ---- Code and names ---- */
+
 static bool is_remembered(lapse_code code)
 {
     code_description description;
@@ -242,6 +341,8 @@ Suite *test_suite(void)
     tcase_add_test(all, a_common_stack_outlives_the_rare_ones);
     tcase_add_test(all, countless_tasks_do_not_cost_the_stacks);
     tcase_add_test(all, the_end_of_a_long_run_counts_as_much_as_its_start);
+    tcase_add_loop_test(all, a_full_budget_keeps_each_functions_share, 0, sizeof shapes / sizeof *shapes);
+    tcase_add_test(all, folding_keeps_every_frame_and_marks_each_gap);
     tcase_add_loop_test(all, debug_data_lives_as_long_as_a_sample_refers_to_it, 0, 2);
     tcase_add_test(all, allocations_have_a_store_of_their_own);
     tcase_add_test(all, the_names_of_ended_tasks_last_only_as_long_as_their_samples);

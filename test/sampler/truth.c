@@ -1,13 +1,10 @@
-/* The sampler's numbers against the system's clocks, on work whose split is known. The bounds hold on a
- * busy machine, because the truth is measured in the same run and the margins follow the stacks really taken.
- */
+/* The sampler's numbers against the system's clocks, on work whose split is known. The truth is measured in
+ * the same run, so the bounds hold on a busy machine. No bound depends on how much the sampler missed. */
 #include "runtime/support/lock.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
 
-#include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -28,23 +25,7 @@ static double share_margin(void)
     return (double)short_or_long(60, 15) / 10;
 }
 
-/* The margin for a part of the profile whose true weight is `truth`. */
-static double margin_for(const lapse_snapshot *profile, uint64_t truth, double points)
-{
-    double share = fmin(0.5, (double)truth / (double)profile->stats.weight);
-    return percent_of(profile->stats.weight, points) + merged_noise(profile, share);
-}
-
 /* ---- Shares of lines ---- */
-
-static int zeros;
-
-static void use_kernel(uint64_t nanoseconds)
-{
-    static char buffer[1 << 18];
-    for (uint64_t end = cpu_ns() + nanoseconds; cpu_ns() < end;)
-        require(read(zeros, buffer, sizeof buffer) > 0);
-}
 
 void compute_in_foreign_code(uint64_t nanoseconds);
 
@@ -76,7 +57,6 @@ START_TEST(lines_get_their_shares)
     uint64_t (*clock)(void) = _i == LAPSE_MODE_CPU ? cpu_ns : wall_ns;
     uint64_t seed = 1, truth[LINE_END] = {0}, total = 0;
     lapse_frame frame;
-    zeros = open("/dev/zero", O_RDONLY);
     enter(&frame, OWN);
     start(_i);
     for (uint64_t last = clock(), least_cpu = cpu_ns() + run_length() / 2;
@@ -92,13 +72,13 @@ START_TEST(lines_get_their_shares)
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
     require_near(profile->stats.weight, total, total, 3);
-    require_within(WEIGHT(profile, .rooted = true), profile->stats.weight,
-                   percent_of(total, 1) + stackless_time(profile));
+    ck_assert_double_le((double)(profile->stats.losses[LAPSE_LOSS_CUT] * MILLISECOND), percent_of(total, 1));
+    require_within(WEIGHT(profile, .rooted = true), profile->stats.weight, percent_of(total, share_margin()));
     for (uint32_t line = OWN; line < LINE_END; line++)
         require_within(WEIGHT(profile, .line = line), truth[line],
-                       margin_for(profile, truth[line], share_margin()));
+                       percent_of(profile->stats.weight, share_margin()));
     require_within(WEIGHT(profile, .function = "compute_in_foreign_code"), truth[FOREIGN],
-                   margin_for(profile, truth[FOREIGN], 2 * share_margin()));
+                   percent_of(profile->stats.weight, 2 * share_margin()));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -155,7 +135,7 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
     const double ratio = foreign_part_ratio(), points = 2.5 * share_margin();
     for (uint32_t line = 1; line <= 4; line++) {
         uint64_t truth = (uint64_t)((double)run_length() * (line == 3 ? ratio : 1) / (3 + ratio));
-        require_within(WEIGHT(profile, .line = line), truth, margin_for(profile, truth, points));
+        require_within(WEIGHT(profile, .line = line), truth, percent_of(profile->stats.weight, points));
     }
     lapse_snapshot_free(profile);
 }
@@ -180,7 +160,7 @@ START_TEST(work_in_step_with_the_interval_is_not_missed)
     stop();
     lapse_frame_pop(self, &frame);
     lapse_snapshot *profile = take_profile();
-    require_within(WEIGHT(profile, .line = 1), brief, margin_for(profile, brief, share_margin()));
+    require_within(WEIGHT(profile, .line = 1), brief, percent_of(profile->stats.weight, share_margin()));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -203,7 +183,7 @@ START_TEST(regions_shorter_than_the_interval_add_up)
     ck_assert_uint_eq(profile->stats.regions, 1000);
     require_between(profile->stats.weight, used, at_most, percent_of(used, 4));
     require_between(WEIGHT(profile, .function = "spin"), used, at_most,
-                    margin_for(profile, used, 12) + stackless_time(profile));
+                    percent_of(profile->stats.weight, 12));
     lapse_snapshot_free(profile);
 }
 END_TEST
@@ -297,7 +277,7 @@ START_TEST(threads_follow_their_cpu_clocks)
         uint64_t weight = WEIGHT(profile, .thread = busy[i].id);
         require_between(weight, busy[i].cpu_used_ns, busy[i].cpu_at_most_ns, 10 * MILLISECOND);
         require_within(WEIGHT(profile, .thread = busy[i].id, .function = "spin"), weight,
-                       percent_of(run_length(), 1.5) + stackless_time(profile));
+                       percent_of(run_length(), 1.5));
     }
     ck_assert_uint_le(WEIGHT(profile, .holder = 77), IDLE * MILLISECOND);
     lapse_snapshot_free(profile);
@@ -365,7 +345,7 @@ START_TEST(waiting_tasks_add_up_to_their_lifetimes_and_get_no_signal)
                      elapsed, elapsed, 2);
     require_near(WEIGHT(profile, .thread = 1), elapsed, elapsed, 2);
     require_within(WEIGHT(profile, .thread = 1, .states = RUNNING_OR_RUNNABLE), elapsed,
-                   percent_of(elapsed, 2) + missed_time(profile));
+                   percent_of(elapsed, 2));
     ck_assert_uint_le(profile->stats.signals_sent, profile->stats.ticks + IDLE / 10);
     require_near(profile->stats.hosted_ns, elapsed, elapsed, 2);
     ck_assert_uint_le(profile->sample_count, IDLE + 3 * profile->stats.ticks);
@@ -472,7 +452,7 @@ START_TEST(a_stop_for_the_collector_keeps_the_stack)
     worker_join(&task);
     stop();
     lapse_snapshot *profile = take_profile();
-    double margin = percent_of(stopped, 10) + missed_time(profile);
+    double margin = percent_of(stopped, 10);
     require_between(WEIGHT(profile, .thread = task.id), task.lifetime_ns, task.lifetime_at_most_ns,
                     3 * MILLISECOND);
     require_within(WEIGHT(profile, .line = 3, .states = IN_STATE(COLLECTOR), .rooted = true), stopped,
@@ -498,12 +478,12 @@ START_TEST(one_foreign_call_shows_where_it_blocks_and_where_it_runs)
     stop();
     lapse_snapshot *profile = take_profile();
     const uint64_t part = 200 * MILLISECOND;
-    double margin = percent_of(part, 20) + missed_time(profile);
+    double margin = percent_of(part, 20);
     require_within(WEIGHT(profile, .states = IN_STATE(FOREIGN), .rooted = true), part, margin);
     require_within(WEIGHT(profile, .states = IN_STATE(RUNNING), .function = "compute_in_foreign_code"), part,
                    margin);
     ck_assert_double_gt((double)(WEIGHT(profile, .function = "poll") + WEIGHT(profile, .function = "__poll")),
-                        percent_of(part, 50) - missed_time(profile));
+                        percent_of(part, 50));
     ck_assert_uint_le(profile->stats.signals_sent, 20);
     ck_assert_uint_lt(profile->stats.hosted_ns, profile->stats.elapsed_ns - part);
     lapse_snapshot_free(profile);

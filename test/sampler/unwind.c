@@ -1,7 +1,7 @@
 /* The walker, on call chains that are known, and at every instruction of awkward code. No timer runs. */
 #include "runtime/unwind/unwind.h"
 #include "runtime/process/describe.h"
-#include "runtime/sampler/threads/thread.h"
+#include "runtime/sampler/source.h"
 #include "runtime/unwind/resolve.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
@@ -188,10 +188,8 @@ static char stack_copy[1 << 16];
 FRAME static void put_walk_down(void)
 {
     static lapse_entry resumed[ROOM];
-    put_down = (stack_walk){.stack = thread_of(self)->stack,
-                            .marker = (uintptr_t)self->frame,
-                            .entries = resumed,
-                            .capacity = ROOM};
+    put_down = (stack_walk){
+        .stack = thread_self->stack, .marker = (uintptr_t)self->frame, .entries = resumed, .capacity = ROOM};
     cpu_registers_here(&put_down.registers);
     require(!rec_backtrace_ctx(&put_down, NULL) && walk_remaining_bytes(&put_down) <= sizeof stack_copy);
     walk_detach(&put_down, stack_copy);

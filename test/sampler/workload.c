@@ -3,9 +3,11 @@
 #include "test/support/check-main.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { SMALL_STACK_BYTES = 1 << 20 };
 
@@ -77,6 +79,15 @@ FRAME void spin(uint64_t nanoseconds)
     for (uint64_t end = cpu_ns() + nanoseconds; cpu_ns() < end;)
         for (volatile int i = 0; i < 2000; i++)
             continue;
+}
+
+FRAME void use_kernel(uint64_t nanoseconds)
+{
+    static char buffer[1 << 18];
+    const int zeros = open("/dev/zero", O_RDONLY);
+    for (uint64_t end = cpu_ns() + nanoseconds; cpu_ns() < end;)
+        require(read(zeros, buffer, sizeof buffer) > 0);
+    close(zeros);
 }
 
 void doze(uint64_t nanoseconds)

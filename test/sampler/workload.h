@@ -37,6 +37,8 @@ uint64_t wall_ns(void);
 uint64_t cpu_ns(void);
 /* Uses this much CPU time, nearly all of it in user code. */
 void spin(uint64_t nanoseconds);
+/* The same in the kernel. */
+void use_kernel(uint64_t nanoseconds);
 /* Sleeps on through signals, without telling the sampler. */
 void doze(uint64_t nanoseconds);
 /* The same as a wait of the runtime's own. */

@@ -1,6 +1,13 @@
 #include "test/support/check-main.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+void skip_test(const char *name, const char *reason)
+{
+    printf("Skipping %s: %s\n", name, reason);
+    fflush(stdout);
+}
 
 uint64_t short_or_long(uint64_t short_form, uint64_t long_form)
 {

@@ -10,6 +10,8 @@ Suite *test_suite(void);
 
 /* Adds a case with a time limit that suits the form being run. `tags` may be null. */
 TCase *test_case(Suite *suite, const char *name, const char *tags);
+/* Says that a test was not added, in the form that test/run.py counts. */
+void skip_test(const char *name, const char *reason);
 /* The second if LAPSE_TEST_LONG is set, as it is by `make stress`. */
 uint64_t short_or_long(uint64_t short_form, uint64_t long_form);
 /* The next number below `limit` of the sequence that `*state` was seeded with. */

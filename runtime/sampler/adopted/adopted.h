@@ -1,71 +1,95 @@
-/* The record of an adopted thread: one whose host promises nothing, so that the sampler never signals it.
- * Its own clocks do (pulse.h), and the handler queues stacks for whoever next holds LOCK_SAMPLER.
- * A thread that has safe points reads its own queue there, and so needs no sampler thread in CPU mode. */
+/* An adopted thread promises nothing: it may make any system call at any time. So the sampler never signals
+ * it. Clocks that count its own CPU time do (cpu-clocks.h), and its waits are found by looking at it from
+ * outside.
+ *
+ * A host adopts a thread with lapse_thread_adopt. The sampler adopts the threads that libraries start
+ * (library-threads.c). */
 #ifndef LAPSE_SAMPLER_ADOPTED_H
 #define LAPSE_SAMPLER_ADOPTED_H
 
-#include "runtime/sampler/adopted/pulse.h"
-#include "runtime/sampler/threads/capture.h"
+#include "runtime/sampler/source.h"
 
-#include <stdatomic.h>
-
-typedef enum {
-    QUEUED_USER_STACK,  /* from perf's clock: it stands for `count` periods */
-    QUEUED_TICK_STACK,  /* from the timer: it stands for the time that nothing else does */
-    QUEUED_HOST_FRAMES, /* `count` of them, for the stacks since the last such record */
-} queued_kind;
-
-/* A stack's record is followed by its entries and perhaps a copy of the rest; the other kind by its frames.
- * That kind has a `cpu_ns` only if the latest stack must stand for the time up to then. */
+/* The wait in which a thread was last seen, in wall-clock mode. */
 typedef struct {
-    uint32_t size, kind;
-    uint64_t count, cpu_ns;
-    mailbox box;
-} queued_record;
+    uint64_t looked_ns, cpu_ns, runnable_ns; /* at the last look */
+    bool goes_on;
+    lapse_state cause;
+    kept_stack stack;
+    /* For the request to the host, which is made without the lock. */
+    lapse_origin origin;
+    uint64_t found_cpu_ns;
+    atomic_bool gets_frames; /* the host was asked for its frames before the wait ended */
+} adopted_wait;
 
-enum { QUEUE_BYTES = 16 << 20, QUEUE_BUSY = 1 };
+typedef struct {
+    sampled_thread common;
 
-/* `queue_end` is where the next record goes. The thread sets QUEUE_BUSY in it while it writes, which also
- * keeps its own handler out, and publishes a record by storing the new end. The reader, having read all,
- * swaps the end back to zero, so that the same few pages serve again and again. */
-typedef struct adopted_thread {
     /* Fixed when the thread is adopted. */
-    uint32_t id;
-    address_range stack;
-    char *queue;
-    lapse_safe_point_request *request;
+    lapse_safe_point_request *request; /* null for a thread without hosted frames */
     void *request_data;
+    bool has_system_name;
 
-    _Atomic size_t queue_end;
+    /* Written under LOCK_SAMPLER. */
     _Atomic lapse_clock clock; /* zero while the thread is not being sampled */
-    /* Not in wall-clock mode, where each look would find it waiting for the lock. */
+    /* The thread stores its own stacks at its safe points, and so needs no sampler thread. It does not in
+     * wall-clock mode, where each look would find it waiting for the lock. */
     atomic_bool reads_own_queue;
-    atomic_bool requests_in_waits, awaits_frames;
 
-    /* The thread's own. */
-    /* When the queue was last found emptied, and where the latest stack went. */
-    uint64_t filling_since_cpu_ns;
-    size_t latest_start;
-    volatile bool is_in_handler, is_thinning, needs_reading;
-    uint64_t missed_pulses, rest_until_cpu_ns, kernel_ns;
+    atomic_bool requests_in_waits;
+    atomic_bool awaits_frames; /* a request has been made and not answered */
+
+    /* The thread's own, which its signal handler shares. */
+    uint64_t filling_since_cpu_ns; /* when its queue was last found emptied */
+    size_t latest_room;            /* in the queue, after its latest stack */
+    volatile bool is_in_handler, is_saving_room, needs_reading;
+    uint64_t periods;           /* that its next stack stands for */
+    uint64_t rest_until_cpu_ns; /* it takes no stack before this */
+    uint64_t kernel_ns;
 
     /* Under LOCK_SAMPLER. */
-    struct adopted_thread *next, **link;
-    pulse pulse;
-    struct ledger *ledger;
+    uint64_t period_ns; /* of its `clock` */
+    uint64_t stack_count;
+    kept_stack latest; /* the stack to which the pending running time goes */
+    bool latest_awaits_frames;
+    store unjoined; /* earlier samples that await the host's frames */
+    adopted_wait wait;
 } adopted_thread;
 
-/* Null in a thread that is not adopted. */
-extern SYSTEM_THREAD_LOCAL adopted_thread *adopted_self;
+static inline adopted_thread *adopted_of(const sampled_thread *thread)
+{
+    return (adopted_thread *)thread;
+}
+
+/* ---- In capture.c. These may be called from a signal handler ---- */
 
 /* What lapse_request_origin gives. */
 extern SYSTEM_THREAD_LOCAL lapse_origin adopted_origin;
 
-/* Asks a host that has a request for its frames. */
-void adopted_request(adopted_thread *thread, const cpu_registers *registers, bool is_waiting);
-
-/* The thread itself calls these two, the first from the handler. */
-void adopted_queue_stack(adopted_thread *thread, bool from_perf, const void *signal_context);
+lapse_origin adopted_origin_at(const adopted_thread *thread, const cpu_registers *registers, bool is_waiting);
+/* Asks the host for its frames. */
+void adopted_request(adopted_thread *thread, lapse_origin origin);
+/* As sample_source.on_interrupt. */
+void adopted_on_interrupt(sampled_thread *common, const interruption *event);
+/* The thread itself calls it. */
 void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count);
+
+/* ---- In source.c. The caller holds LOCK_SAMPLER, except for the first ---- */
+
+/* A zeroed record with this source, or null. */
+adopted_thread *adopted_new(const sample_source *source);
+/* Gives the thread the name that the system has for it, if it has no other and that can be read. */
+void adopted_update_name(const adopted_thread *thread);
+
+extern const sample_source adopted_source;
+
+/* ---- In waits.c. Only the sampler thread calls the first two ---- */
+
+void adopted_look_for_wait(adopted_thread *thread, const tick *now);
+/* As sample_source.after_visit. */
+void adopted_request_in_wait(sampled_thread *common);
+/* Reads the thread's clocks. In wall-clock mode, the time since the last look becomes pending. */
+void adopted_weigh_wait(adopted_thread *thread, const tick *now);
+/* Stores the time so far in the wait. */
+void adopted_charge_wait(adopted_thread *thread, const tick *now);
 
 #endif

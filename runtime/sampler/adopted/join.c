@@ -90,5 +90,5 @@ void join_stacks(kept_stack *joined, const lapse_stack *native, const lapse_host
     write_native_down_to(&out, 0);
     const stack_walk walk = {
         .entries = out.first, .length = (size_t)(entries + JOINED_LIMIT - out.first), .end = native->end};
-    kept_stack_set(joined, &walk, false);
+    kept_stack_set(joined, &walk);
 }

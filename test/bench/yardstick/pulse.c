@@ -1,5 +1,5 @@
 /* The floor under a sampled Lua: preloaded, it starts the same clocks at 1 kHz with an empty handler. */
-#include "runtime/sampler/adopted/pulse-clocks.h"
+#include "runtime/sampler/cpu-clocks.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ __attribute__((constructor)) static void start(void)
 {
     timer_t timer;
     signal(SIGURG, on_signal);
-    pulse_perf_start(gettid(), SIGURG, pulse_perf_period_ns(INTERVAL_NS));
-    if (!pulse_timer_start(CLOCK_THREAD_CPUTIME_ID, gettid(), SIGURG, NULL, INTERVAL_NS, &timer))
+    perf_clock_start(gettid(), SIGURG, perf_clock_period_ns(INTERVAL_NS));
+    if (!cpu_timer_start(CLOCK_THREAD_CPUTIME_ID, gettid(), SIGURG, NULL, INTERVAL_NS, &timer))
         abort();
 }

@@ -1,0 +1,105 @@
+/* The writing end of an adopted thread's queue. It runs in the signal handler. */
+#include "runtime/sampler/adopted/adopted.h"
+#include "runtime/sampler/cpu-clocks.h"
+
+enum {
+    /* The queue may not be read for a long time, so no one stack may take much of it. */
+    MOST_COPIED_BYTES = 512 * 1024,
+    /* A thread spends at most one part in this many on being sampled. */
+    PAUSE_PARTS = 8,
+    /* While nobody reads the queue, stacks are taken ever more rarely, so that the room that is left would
+     * last this many times as long as the rest has. */
+    LASTING_TIMES = 4,
+    NOTICEABLE_REST_NS = 100000,
+    /* The thread reads its own queue once it holds this much, which pays for the cache misses of reading it.
+     */
+    READING_BYTES = 32 * 1024,
+};
+
+SYSTEM_THREAD_LOCAL lapse_origin adopted_origin;
+
+lapse_origin adopted_origin_at(const adopted_thread *thread, const cpu_registers *registers, bool is_waiting)
+{
+    const address_range stack = thread->common.stack;
+    const uintptr_t sp = registers->value[CPU_SP];
+    return (lapse_origin){registers->value[CPU_PC], sp, range_holds(stack, sp, 1) ? stack.high : sp,
+                          is_waiting};
+}
+
+void adopted_request(adopted_thread *thread, lapse_origin origin)
+{
+    adopted_origin = origin;
+    thread->awaits_frames = true;
+    thread->request(thread->request_data);
+}
+
+/* Returns how long to take no stack for. */
+static uint64_t rest_for_room(adopted_thread *thread, size_t room, size_t record_bytes, uint64_t cpu_ns)
+{
+    if (room >= thread->latest_room || !thread->filling_since_cpu_ns)
+        thread->filling_since_cpu_ns = cpu_ns;
+    thread->latest_room = room;
+    return LASTING_TIMES * (cpu_ns - thread->filling_since_cpu_ns) / (room / record_bytes + 1);
+}
+
+/* Beside perf's clock, the timer stands only for the time in the kernel. */
+static bool takes_stack(adopted_thread *thread, interrupt_cause cause)
+{
+    if (thread->clock == LAPSE_CLOCK_PERF && cause == INTERRUPT_CPU_TIMER)
+        return cpu_clock_ticked_in_kernel(&thread->kernel_ns);
+    return thread->clock && (cause == INTERRUPT_CPU_TIMER || cause == INTERRUPT_PERF_CLOCK);
+}
+
+void adopted_on_interrupt(sampled_thread *common, const interruption *event)
+{
+    adopted_thread *thread = adopted_of(common);
+    if (!takes_stack(thread, event->cause))
+        return;
+    const bool is_perf = event->cause == INTERRUPT_PERF_CLOCK;
+    if (is_perf || thread->clock == LAPSE_CLOCK_TIMER)
+        thread->periods += event->periods;
+    const uint64_t cpu_ns = system_own_cpu_ns();
+    queue_record *record = cpu_ns < thread->rest_until_cpu_ns
+                               ? NULL
+                               : queue_begin(&common->queue, is_perf ? QUEUED_PERF_CLOCK : QUEUED_CPU_TIMER);
+    if (!record)
+        return;
+    record->count = thread->periods;
+    record->cpu_ns = cpu_ns;
+    record->stack.walk =
+        (stack_walk){.registers = event->registers, .interrupted = true, .stack = common->stack};
+    thread->periods = 0;
+    queue_publish_stack(&common->queue, record, MOST_COPIED_BYTES);
+
+    const size_t room = queue_room_after(&common->queue, record);
+    const uint64_t rest_ns = rest_for_room(thread, room, record->size, cpu_ns);
+    thread->is_saving_room = rest_ns > NOTICEABLE_REST_NS;
+    thread->needs_reading |=
+        !record->stack.is_finished || (char *)record > common->queue.memory + READING_BYTES;
+    if (thread->request) {
+        thread->is_in_handler = true;
+        adopted_request(thread, adopted_origin_at(thread, &event->registers, false));
+        thread->is_in_handler = false;
+    }
+    thread->rest_until_cpu_ns = cpu_ns + rest_ns + PAUSE_PARTS * (system_own_cpu_ns() - cpu_ns);
+}
+
+/* If stacks have become rare, the time since the last must not go to one in the host's next call. The record
+ * then has the CPU clock, up to which the last stack stands for the time. */
+void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count)
+{
+    sample_queue *queue = &thread->common.queue;
+    queue_record *record = thread->awaits_frames ? queue_begin(queue, QUEUED_FRAMES) : NULL;
+    if (!record)
+        return;
+    thread->awaits_frames = false;
+    record->count = count;
+    record->cpu_ns = thread->is_saving_room && !thread->is_in_handler ? system_own_cpu_ns() : 0;
+    if (record->cpu_ns) {
+        thread->is_saving_room = false;
+        thread->periods = thread->rest_until_cpu_ns = 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        ((lapse_host_frame *)(record + 1))[i] = frames[i];
+    queue_publish(queue, record, count * sizeof *frames);
+}

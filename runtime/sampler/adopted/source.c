@@ -1,0 +1,222 @@
+/* The source for threads that a host has adopted. It reads their queues, and joins the host's frames to the
+ * stacks. */
+#include "runtime/process/threads.h"
+#include "runtime/sampler/adopted/adopted.h"
+#include "runtime/sampler/adopted/join.h"
+#include "runtime/sampler/cpu-clocks.h"
+#include "runtime/sampler/signals-linux.h"
+#include "runtime/store/names.h"
+
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+adopted_thread *adopted_new(const sample_source *source)
+{
+    adopted_thread *thread = calloc(1, sizeof *thread);
+    if (thread) {
+        thread->common.source = source;
+        thread->unjoined = (store)STORE_EMPTY;
+    }
+    return thread;
+}
+
+void adopted_update_name(const adopted_thread *thread)
+{
+    thread_status status = {0};
+    const bool is_read =
+        thread->has_system_name &&
+        (&thread->common == thread_self
+             ? prctl(PR_GET_NAME, status.name) == 0
+             : signals_may_read_proc() && thread_read_status(0, os_thread_id(thread->common.os), &status));
+    if (is_read)
+        names_set(NAMES_OF_THREADS, thread->common.id, status.name);
+}
+
+/* ---- Reading the queue ---- */
+
+static void charge_latest(adopted_thread *thread, const tick *now)
+{
+    weigher *weights = &thread->common.weigher;
+    weigh_run run = *now->run;
+    run.store->stats.hosted_ns += weights->pending[LAPSE_STATE_RUNNING] * run.interval_ns;
+    if (thread->latest_awaits_frames)
+        run.store = &thread->unjoined;
+    weigh_charge(weights, &run, WEIGH_AWAKE, &(weigh_stack){.stack = thread->latest.stack});
+}
+
+/* A stack that awaits the host's frames is charged when they come, or when the next stack does. */
+static void read_stack(adopted_thread *thread, queue_record *record, const tick *now)
+{
+    weigher *weights = &thread->common.weigher;
+    if (thread->latest_awaits_frames)
+        charge_latest(thread, now);
+    source_read_stack(record, &thread->latest);
+    const bool is_beside_perf = record->kind == QUEUED_CPU_TIMER && thread->clock == LAPSE_CLOCK_PERF;
+    weigh_cpu_sample(weights, now->run, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns},
+                     is_beside_perf ? WEIGH_THE_REST : record->count * thread->period_ns);
+    now->run->store->stats.stacks_walked += weights->pending[LAPSE_STATE_RUNNING] > 0;
+    now->run->store->stats.clocks |= thread->clock;
+    thread->latest_awaits_frames = thread->request;
+    if (!thread->request)
+        charge_latest(thread, now);
+    /* Threads name themselves early, so the name is read again only when the stacks have doubled. */
+    thread->stack_count++;
+    if ((thread->stack_count & (thread->stack_count - 1)) == 0)
+        adopted_update_name(thread);
+}
+
+static void join_earlier_samples(adopted_thread *thread, const lapse_host_frame *frames, size_t count,
+                                 const tick *now)
+{
+    static kept_stack joined;
+    lapse_snapshot *waiting = thread->unjoined.stats.weight ? snapshot_of(&thread->unjoined, 0) : NULL;
+    if (!waiting)
+        return;
+    for (const lapse_sample *sample = waiting->samples; sample < waiting->samples + waiting->sample_count;
+         sample++) {
+        const store_tally tally = {.thread = sample->thread,
+                                   .mode = sample->mode,
+                                   .state = sample->state,
+                                   .weight = sample->weight,
+                                   .units = sample->weight / now->run->interval_ns};
+        join_stacks(&joined, &waiting->stacks[sample->stack], frames, count);
+        store_add(now->run->store, &tally, sample->time_ns, &joined.stack);
+    }
+    store_clear(&thread->unjoined);
+    lapse_snapshot_free(waiting);
+}
+
+/* A thread that supplies frames is no longer in the wait in which it was seen. */
+static void join_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count, const tick *now)
+{
+    adopted_charge_wait(thread, now);
+    thread->wait.goes_on = false;
+    join_earlier_samples(thread, frames, count, now);
+    if (!thread->latest_awaits_frames)
+        return;
+    join_stacks(&thread->latest, &thread->latest.stack, frames, count);
+    thread->latest_awaits_frames = false;
+    charge_latest(thread, now);
+}
+
+static void read_frames(adopted_thread *thread, const queue_record *record, const tick *now)
+{
+    weigher *weights = &thread->common.weigher;
+    if (record->cpu_ns && thread->latest_awaits_frames)
+        weigh_cpu_sample(weights, now->run,
+                         (weigh_reading){.time_ns = weights->time_ns, .cpu_ns = record->cpu_ns},
+                         WEIGH_THE_REST);
+    join_frames(thread, (const lapse_host_frame *)(record + 1), record->count, now);
+}
+
+/* What comes while the thread is not being sampled is dropped. */
+static void collect(sampled_thread *common, const tick *now)
+{
+    adopted_thread *thread = adopted_of(common);
+    for (queue_record *record; (record = queue_next(&common->queue));) {
+        if (thread->clock && record->kind == QUEUED_FRAMES)
+            read_frames(thread, record, now);
+        else if (thread->clock)
+            read_stack(thread, record, now);
+    }
+}
+
+/* ---- The rest of the source ---- */
+
+static lapse_clock start_clocks(adopted_thread *thread, uint64_t interval_ns)
+{
+    const bool has_perf = os_thread_start_perf_clock(thread->common.os, perf_clock_period_ns(interval_ns));
+    thread->period_ns = has_perf ? perf_clock_period_ns(interval_ns) : interval_ns;
+    os_thread_set_cpu_timer(thread->common.os, has_perf ? SHORTEST_KERNEL_TICK_NS : interval_ns);
+    return has_perf ? LAPSE_CLOCK_PERF : LAPSE_CLOCK_TIMER;
+}
+
+static void begin(sampled_thread *common, const tick *now, bool is_new)
+{
+    (void)is_new;
+    adopted_thread *thread = adopted_of(common);
+    adopted_wait *wait = &thread->wait;
+    thread_times times = {0};
+    collect(common, now);
+    if (!names_match(now->selection, common->id, 0) || !queue_open(&common->queue, largest_queue_bytes))
+        return;
+    const lapse_clock clock = start_clocks(thread, now->run->interval_ns);
+    thread_read_times(0, os_thread_id(common->os), &times);
+    wait->looked_ns = system_now_ns();
+    wait->cpu_ns = os_thread_cpu_ns(common->os);
+    wait->runnable_ns = times.runnable_ns;
+    weigh_begin(&common->weigher, (weigh_reading){wait->looked_ns, wait->cpu_ns, wait->runnable_ns});
+    thread->reads_own_queue = now->run->mode == LAPSE_MODE_CPU;
+    thread->clock = clock;
+    now->run->store->stats.clocks |= clock;
+}
+
+static void visit(sampled_thread *common, const tick *now)
+{
+    collect(common, now);
+    if (adopted_of(common)->clock && now->run->mode == LAPSE_MODE_WALL)
+        adopted_look_for_wait(adopted_of(common), now);
+}
+
+static visit_need need(const sampled_thread *common, uint64_t until_ns)
+{
+    (void)common, (void)until_ns;
+    return VISITS_QUEUED;
+}
+
+static void flush(sampled_thread *common, const tick *now)
+{
+    adopted_thread *thread = adopted_of(common);
+    if (!thread->clock)
+        return;
+    adopted_weigh_wait(thread, now);
+    adopted_charge_wait(thread, now);
+}
+
+static void end(sampled_thread *common, const tick *now, bool has_ended)
+{
+    (void)has_ended;
+    adopted_thread *thread = adopted_of(common);
+    if (!thread->clock)
+        return;
+    os_thread_stop_perf_clock(common->os);
+    os_thread_set_cpu_timer(common->os, 0);
+    while (common->has_call_due)
+        system_yield();
+    collect(common, now);
+    adopted_weigh_wait(thread, now);
+    join_frames(thread, NULL, 0, now);
+    adopted_update_name(thread);
+    weigh_end(&common->weigher, now->run, thread->period_ns);
+    thread->clock = 0;
+    queue_trim(&common->queue);
+}
+
+static void reset_in_child(sampled_thread *common)
+{
+    adopted_thread *thread = adopted_of(common);
+    thread->clock = 0;
+    thread->rest_until_cpu_ns = thread->filling_since_cpu_ns = thread->kernel_ns = 0;
+    thread->latest_awaits_frames = thread->wait.goes_on = false;
+    store_clear(&thread->unjoined);
+}
+
+static void free_thread(sampled_thread *common)
+{
+    adopted_thread *thread = adopted_of(common);
+    kept_stack_free(&thread->latest);
+    kept_stack_free(&thread->wait.stack);
+    store_clear(&thread->unjoined);
+    free(thread);
+}
+
+const sample_source adopted_source = {.on_interrupt = adopted_on_interrupt,
+                                      .begin = begin,
+                                      .visit = visit,
+                                      .after_visit = adopted_request_in_wait,
+                                      .need = need,
+                                      .collect = collect,
+                                      .flush = flush,
+                                      .end = end,
+                                      .reset_in_child = reset_in_child,
+                                      .free = free_thread};

@@ -1,0 +1,1 @@
+SAMPLER_SOURCES += runtime/weigh/weigh.c

@@ -1,0 +1,225 @@
+#include "runtime/weigh/weigh.h"
+
+/* The weights may drift from a thread's CPU clock by half an interval, plus this part of the time used, up to
+ * this many intervals more. */
+enum { DRIFT_PART = 128, MOST_DRIFT_INTERVALS = 8 };
+/* The most that one tick's sample is given to correct a drift. */
+enum { MOST_CORRECTION_NS = 10000000 };
+/* A thread's own clock may run this far ahead of its CPU clock, as when a hypervisor takes the CPU away. */
+enum { LEAD_INTERVALS = 2 };
+/* CPU time that one of a thread's own clocks missed may yet be claimed by the other, which fires after 4 ms
+ * of it on average. Time that has waited for this long is unseen. */
+enum { LONGEST_UNCLAIMED_NS = 40000000 };
+
+static int64_t smaller(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* ---- Storing ---- */
+
+static void store_intervals(const weigher *self, const weigh_run *run, lapse_state state, uint64_t intervals,
+                            const weigh_stack *seen)
+{
+    const weigh_stack unseen = {.stack.end = LAPSE_END_NO_RULE, .task = self->task};
+    seen = seen ? seen : &unseen;
+    const store_tally sample = {.thread = self->thread,
+                                .task = seen->task,
+                                .holder = seen->holder,
+                                .mode = run->mode,
+                                .state = state,
+                                .activity = seen->activity,
+                                .weight = intervals * run->interval_ns,
+                                .units = intervals};
+    if (intervals)
+        store_add(run->store, &sample, self->time_ns, &seen->stack);
+}
+
+void weigh_charge(weigher *self, const weigh_run *run, unsigned states, const weigh_stack *seen)
+{
+    for (lapse_state state = 0; state < LAPSE_STATE_COUNT; state++) {
+        if (self->pending[state] && states & WEIGH_STATE(state)) {
+            store_intervals(self, run, state, self->pending[state], seen);
+            self->pending[state] = 0;
+        }
+    }
+}
+
+uint64_t weigh_charge_part(weigher *self, const weigh_run *run, uint64_t most_ns, const weigh_stack *seen)
+{
+    uint64_t *pending = &self->pending[LAPSE_STATE_RUNNING];
+    const uint64_t intervals = most_ns / run->interval_ns < *pending ? most_ns / run->interval_ns : *pending;
+    store_intervals(self, run, LAPSE_STATE_RUNNING, intervals, seen);
+    *pending -= intervals;
+    return intervals * run->interval_ns;
+}
+
+/* ---- Clocks ---- */
+
+static int64_t uncharged_ns(const weigh_clock *clock)
+{
+    return clock->reading_ns - clock->charged_ns;
+}
+
+/* Counts the whole intervals in an amount as charged, and returns their number. */
+static uint64_t take_intervals(weigh_clock *clock, const weigh_run *run, int64_t amount_ns)
+{
+    const uint64_t intervals = amount_ns > 0 ? (uint64_t)amount_ns / run->interval_ns : 0;
+    clock->charged_ns += (int64_t)(intervals * run->interval_ns);
+    return intervals;
+}
+
+static int64_t blocked_ns(weigh_reading reading)
+{
+    return (int64_t)(reading.time_ns - reading.cpu_ns - reading.runnable_ns);
+}
+
+static void skip_to(weigh_clock *clock, int64_t reading_ns)
+{
+    clock->charged_ns += reading_ns - clock->reading_ns;
+    clock->reading_ns = reading_ns;
+}
+
+void weigh_begin(weigher *self, weigh_reading reading)
+{
+    skip_to(&self->cpu, (int64_t)reading.cpu_ns);
+    skip_to(&self->runnable, (int64_t)reading.runnable_ns);
+    skip_to(&self->blocked, blocked_ns(reading));
+    self->time_ns = reading.time_ns;
+    self->last_cause = LAPSE_STATE_RUNNABLE;
+}
+
+/* A queued event may be older than the latest reading. */
+static void read_cpu(weigher *self, weigh_run *run, uint64_t time_ns, uint64_t cpu_ns)
+{
+    const int64_t advance_ns = larger((int64_t)cpu_ns - self->cpu.reading_ns, 0);
+    self->cpu.reading_ns += advance_ns;
+    self->used_ns += (uint64_t)advance_ns;
+    run->read_cpu_ns += (uint64_t)advance_ns;
+    self->time_ns = time_ns;
+}
+
+static int64_t allowed_drift_ns(const weigher *self, const weigh_run *run)
+{
+    const int64_t interval = (int64_t)run->interval_ns;
+    return interval / 2 + smaller((int64_t)(self->used_ns / DRIFT_PART), MOST_DRIFT_INTERVALS * interval);
+}
+
+static void store_drift_as_unseen(weigher *self, const weigh_run *run)
+{
+    const int64_t excess_ns = uncharged_ns(&self->cpu) - allowed_drift_ns(self, run);
+    store_intervals(self, run, LAPSE_STATE_RUNNING, take_intervals(&self->cpu, run, excess_ns), NULL);
+}
+
+/* ---- Ticks ---- */
+
+/* In wall-clock mode each tick is worth exactly one interval, and the CPU clock only decides its state. */
+static uint64_t running_intervals(weigher *self, const weigh_run *run, const weigh_look *look)
+{
+    const int64_t interval = (int64_t)run->interval_ns, uncharged = uncharged_ns(&self->cpu);
+    const int64_t worth_ns = (int64_t)look->ticks_on_cpu * interval, drift_ns = allowed_drift_ns(self, run);
+    if (!look->is_running)
+        return take_intervals(&self->cpu, run, smaller(worth_ns, uncharged + interval / 2));
+    const int64_t most_ns = run->mode == LAPSE_MODE_WALL ? (int64_t)look->ticks * interval
+                                                         : worth_ns + larger(MOST_CORRECTION_NS, interval);
+    const int64_t within_drift_ns =
+        larger(smaller(worth_ns, uncharged + drift_ns + interval), uncharged - drift_ns);
+    return take_intervals(&self->cpu, run, smaller(within_drift_ns, most_ns));
+}
+
+void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look)
+{
+    read_cpu(self, run, look->time_ns, look->cpu_ns);
+    const uint64_t running = running_intervals(self, run, look);
+    self->pending[LAPSE_STATE_RUNNING] += running;
+    if (run->mode == LAPSE_MODE_WALL)
+        self->pending[look->other_state] += look->ticks - running;
+    else if (look->is_running)
+        store_drift_as_unseen(self, run);
+}
+
+/* ---- A thread's own clocks ---- */
+
+/* Makes pending what a sample is worth, unless that would take the weights too far ahead of the clock. */
+static void claim(weigher *self, const weigh_run *run, weigh_clock *clock, int64_t reading_ns,
+                  lapse_state state, uint64_t worth_ns)
+{
+    const int64_t interval = (int64_t)run->interval_ns, unclaimed_ns = reading_ns - clock->charged_ns;
+    /* A thread's first sample may come early in a period, and then makes up for the end of its last. */
+    const int64_t lead_ns = larger(LEAD_INTERVALS * interval, smaller((int64_t)worth_ns, MOST_CORRECTION_NS));
+    clock->fraction_ns += worth_ns;
+    self->pending[state] +=
+        take_intervals(clock, run, smaller((int64_t)clock->fraction_ns, unclaimed_ns + lead_ns));
+    clock->fraction_ns %= run->interval_ns;
+    const int64_t left_ns = reading_ns - clock->charged_ns;
+    if (left_ns > LONGEST_UNCLAIMED_NS + interval)
+        store_intervals(self, run, state, take_intervals(clock, run, left_ns), NULL);
+}
+
+void weigh_cpu_sample(weigher *self, weigh_run *run, weigh_reading reading, uint64_t worth_ns)
+{
+    read_cpu(self, run, reading.time_ns, reading.cpu_ns);
+    if (worth_ns == WEIGH_THE_REST)
+        self->pending[LAPSE_STATE_RUNNING] +=
+            take_intervals(&self->cpu, run, (int64_t)reading.cpu_ns - self->cpu.charged_ns);
+    else
+        claim(self, run, &self->cpu, (int64_t)reading.cpu_ns, LAPSE_STATE_RUNNING, worth_ns);
+}
+
+/* The system counts a wait for a CPU only when it ends, so the time blocked can go back again. */
+void weigh_times(weigher *self, weigh_run *run, weigh_reading reading)
+{
+    read_cpu(self, run, reading.time_ns, reading.cpu_ns);
+    self->blocked.reading_ns = blocked_ns(reading);
+    self->runnable.reading_ns = (int64_t)reading.runnable_ns;
+    self->pending[LAPSE_STATE_RUNNABLE] +=
+        take_intervals(&self->runnable, run, uncharged_ns(&self->runnable));
+}
+
+void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint64_t worth_ns)
+{
+    self->last_cause = cause;
+    claim(self, run, &self->blocked, self->blocked.reading_ns, cause, worth_ns);
+}
+
+/* ---- Ending ---- */
+
+void weigh_pause(weigher *self, const weigh_run *run)
+{
+    weigh_charge(self, run, WEIGH_ANY_STATE, NULL);
+    if (run->mode == LAPSE_MODE_CPU)
+        store_drift_as_unseen(self, run);
+}
+
+/* Returns the intervals that bring the ended threads back within one standard deviation of chance. */
+static uint64_t intervals_beyond_chance(weigh_run *run, int64_t own_ns, int64_t deviation_ns)
+{
+    const double interval = (double)run->interval_ns;
+    uint64_t count = 0;
+    run->uncharged_ns += (double)own_ns;
+    run->uncharged_variance += (double)deviation_ns * (double)deviation_ns;
+    for (; (double)count * interval < (double)own_ns && run->uncharged_ns >= interval &&
+           run->uncharged_ns * run->uncharged_ns > run->uncharged_variance;
+         count++)
+        run->uncharged_ns -= interval;
+    return count;
+}
+
+void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns)
+{
+    const int64_t deviation_ns = larger(allowed_drift_ns(self, run), (int64_t)period_ns);
+    if (run->mode == LAPSE_MODE_CPU || period_ns) {
+        uint64_t *running = &self->pending[LAPSE_STATE_RUNNING];
+        *running += take_intervals(&self->cpu, run, uncharged_ns(&self->cpu) - deviation_ns);
+        *running += intervals_beyond_chance(run, uncharged_ns(&self->cpu), deviation_ns);
+    }
+    self->pending[self->last_cause] +=
+        take_intervals(&self->blocked, run, uncharged_ns(&self->blocked) - (int64_t)run->interval_ns);
+    weigh_charge(self, run, WEIGH_ANY_STATE, NULL);
+    *self = (weigher){.thread = self->thread, .task = self->task};
+}

@@ -1,0 +1,111 @@
+/* Decides how much time each sample stands for. Every source of samples uses it. It reads no clock and makes
+ * no system call: events go in, and weighed samples go to a store, whose lock the caller holds.
+ *
+ * A thread's time is weighed in two steps. An event, such as a tick that found the thread running, makes some
+ * intervals *pending*. The source then charges them to the stack that it took for that event.
+ *
+ * A sample is worth what its source's period says, which gives each line its true share however short the
+ * thread's bursts are. Weighing it by the time since the previous sample would instead charge the end of
+ * every burst to the start of the next. The thread's clocks only keep the sum right: they correct small
+ * drifts, and time beyond those that no sample accounts for is *unseen*. Unseen time is stored without a
+ * stack. */
+#ifndef LAPSE_WEIGH_WEIGH_H
+#define LAPSE_WEIGH_WEIGH_H
+
+#include "runtime/store/store.h"
+
+/* What the threads of one recording share. */
+typedef struct {
+    store *store;
+    lapse_mode mode;
+    uint64_t interval_ns;
+    uint64_t read_cpu_ns; /* what the threads' CPU clocks have been seen to count. The owner may reset it */
+    /* The CPU time that ended threads used but were not charged, and the variance that chance gives it. */
+    double uncharged_ns, uncharged_variance;
+} weigh_run;
+
+/* One of a thread's clocks, beside the time that samples were charged for it. */
+typedef struct {
+    int64_t reading_ns, charged_ns;
+    uint64_t fraction_ns; /* what samples were worth beyond whole intervals */
+} weigh_clock;
+
+/* For one thread. The source sets the first two fields, zeroes the rest and calls weigh_begin. */
+typedef struct {
+    uint32_t thread;
+    uint64_t task; /* for unseen time */
+
+    weigh_clock cpu, blocked, runnable;
+    uint64_t used_ns;       /* CPU time while it was being sampled */
+    lapse_state last_cause; /* of a wait that was seen */
+    uint64_t pending[LAPSE_STATE_COUNT];
+    uint64_t time_ns; /* of the latest event */
+} weigher;
+
+/* What the system says about a thread at one moment. */
+typedef struct {
+    uint64_t time_ns, cpu_ns;
+    uint64_t runnable_ns; /* its wait for a CPU so far. Only weigh_times needs it */
+} weigh_reading;
+
+/* Time counts from this reading. After weigh_pause, the drift so far is carried on. */
+void weigh_begin(weigher *self, weigh_reading reading);
+
+/* ---- Events for a thread that is sampled at ticks of the wall clock ---- */
+
+typedef struct {
+    uint64_t time_ns, cpu_ns;
+    uint64_t ticks; /* since the previous event; more than one if the sampler was late or resting */
+    /* With `is_running`, the ticks at which the thread is taken to have had a CPU. Otherwise the most at
+     * which it can have had one, and its CPU clock decides. */
+    uint64_t ticks_on_cpu;
+    bool is_running;
+    lapse_state other_state; /* at the other ticks, which count only in wall-clock mode */
+} weigh_look;
+
+void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look);
+
+/* ---- Events for a thread that is sampled by clocks of its own ---- */
+
+/* For a sample that is worth all the CPU time that no other sample accounts for. */
+#define WEIGH_THE_REST UINT64_MAX
+
+/* A clock that counts CPU time has fired. `worth_ns` is its period, times the periods since its last sample.
+ */
+void weigh_cpu_sample(weigher *self, weigh_run *run, weigh_reading reading, uint64_t worth_ns);
+/* For wall-clock mode. Time waiting for a CPU becomes pending, and the rest off a CPU counts as blocked. */
+void weigh_times(weigher *self, weigh_run *run, weigh_reading reading);
+/* At the last weigh_times the thread was blocked. `worth_ns` is the time since the look before. */
+void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint64_t worth_ns);
+
+/* ---- Charging what is pending ---- */
+
+typedef struct {
+    lapse_stack stack;
+    uint64_t task, holder;
+    uint32_t activity;
+} weigh_stack;
+
+/* Sets of states. */
+#define WEIGH_STATE(state) (1U << (state))
+enum {
+    WEIGH_ANY_STATE = WEIGH_STATE(LAPSE_STATE_COUNT) - 1,
+    WEIGH_AWAKE = WEIGH_STATE(LAPSE_STATE_RUNNING) | WEIGH_STATE(LAPSE_STATE_RUNNABLE),
+    WEIGH_BLOCKED = WEIGH_ANY_STATE & ~WEIGH_AWAKE,
+};
+
+/* Stores all that is pending in a set of states. With a null `seen`, it is stored as unseen. */
+void weigh_charge(weigher *self, const weigh_run *run, unsigned states, const weigh_stack *seen);
+/* Stores at most `most_ns` of the pending running time, and returns how much it stored. */
+uint64_t weigh_charge_part(weigher *self, const weigh_run *run, uint64_t most_ns, const weigh_stack *seen);
+
+/* ---- Ending ---- */
+
+/* Sampling by ticks stops for now. What is pending is unseen, and so is CPU time beyond a small drift. */
+void weigh_pause(weigher *self, const weigh_run *run);
+/* The thread has ended, or its own clocks have been stopped. `period_ns` is theirs, or zero for ticks.
+ * A thread's last part of a period gets a sample or none by chance, so that part is unseen only if the
+ * threads that have ended lack more time than chance explains. */
+void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns);
+
+#endif
