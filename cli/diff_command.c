@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "cli/saved_profiles.h"
+#include "stdlib-profile/module/binding.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -36,8 +37,8 @@ static Option options[OPTION_ROWS] = {
     SAVED_INPUT_OPTIONS,
 };
 
-static const char *const REPORT_OPTIONS[] = {"C",      "threads", "tasks", "focus",
-                                             "ignore", "width",   "color", NULL};
+static const char *const REPORT_OPTIONS[] = {"C",     "threads", "tasks",  "focus", "ignore",
+                                             "width", "color",   "source", NULL};
 
 static Command command = {
     .name = "lapse diff",
@@ -61,6 +62,7 @@ int diff_command(int argc, char **argv)
     progress_say("Comparing");
     saved_check(saved, lapse_diff(before, after, &chosen, &result, &problem), &problem);
     saved_print(saved, result.text, result.size);
+    profile_module_tell(&problem);
     lapse_profile_free(before);
     lapse_profile_free(after);
     /* A mistyped --focus must not make a check that always passes. */

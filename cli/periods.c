@@ -48,7 +48,7 @@ lapse_status periods_prepare(const char *directory, lapse_message *problem)
 static lapse_status drain(lapse_message *problem)
 {
     lapse_status status = plan.drain(&unsaved);
-    if (status == LAPSE_OK && plan.with_source)
+    if (status == LAPSE_OK)
         status = profile_module_add_sources(unsaved, NULL);
     snprintf(problem->text, sizeof problem->text, "%s", lapse_status_text(status));
     return status;
@@ -62,7 +62,8 @@ static lapse_status write_unsaved(lapse_message *problem)
     if (status == LAPSE_OK) {
         lapse_profile_free(unsaved);
         unsaved = NULL;
-        saved_count++;
+        if (saved_count++ == 0)
+            profile_module_tell(problem);
     }
     return status;
 }
@@ -112,12 +113,29 @@ lapse_status periods_start(const Periods *periods)
     return standby_start(&saver, run_periods) && standby_request(&saver) ? LAPSE_OK : LAPSE_ERROR_SYSTEM;
 }
 
+/* The report is all that will be left of these samples. Those that came meanwhile are still in the store. */
+static void print_unsaved(void)
+{
+    lapse_profile *later = NULL;
+    lapse_message problem;
+    lapse_status status = plan.drain(&later);
+    if (status == LAPSE_OK)
+        status = lapse_profile_extend(unsaved, later, &problem);
+    if (status == LAPSE_OK)
+        status = profile_module_add_sources(unsaved, &plan.options);
+    lapse_profile_free(later);
+    fputc('\n', stderr);
+    profile_module_print(status, unsaved, &plan.options);
+}
+
 bool periods_finish(void)
 {
     pthread_mutex_lock(&lock);
     if (!finished) {
         finished = true;
         save_period();
+        if (unsaved)
+            print_unsaved();
         fprintf(stderr, "\nSaved %u profile%s in %s.\n", saved_count, saved_count == 1 ? "" : "s",
                 plan.directory);
     }

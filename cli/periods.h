@@ -8,7 +8,6 @@ typedef struct {
     const char *directory;
     double seconds;
     lapse_status (*drain)(lapse_profile **profile); /* gives what was sampled since its last call */
-    bool with_source;
     lapse_report_options options;
 } Periods;
 
@@ -17,7 +16,8 @@ lapse_status periods_prepare(const char *directory, lapse_message *problem);
 
 /* Call once, when sampling has started. */
 lapse_status periods_start(const Periods *periods);
-/* Saves the last, shorter period. Later calls do nothing. False if samples are left unsaved. */
+/* Saves the last, shorter period. Later calls do nothing. False if samples are left unsaved; their
+ * report is then printed. */
 bool periods_finish(void);
 
 #endif

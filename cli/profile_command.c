@@ -63,13 +63,6 @@ static const char *set_period(const char *value, void *data)
     return seconds >= 0.1 && seconds <= 86400 ? NULL : "a time from 100ms to 24h, such as 10s or 5m";
 }
 
-static const char *leave_out_source(const char *value, void *data)
-{
-    (void)value;
-    ((Settings *)data)->session.without_source = true;
-    return NULL;
-}
-
 static const char *set_report_option(const char *name, const char *value, void *data);
 
 static Option options[OPTION_ROWS] = {
@@ -83,7 +76,6 @@ static Option options[OPTION_ROWS] = {
      set_output},
     {"every", 0, "PERIOD", "Save a pprof file for each period, such as 10s, in the directory of -o",
      set_period},
-    {"no-source", 0, NULL, "Keep source text out of the report and the files", leave_out_source},
     PROGRAM_COMPILE_OPTION,
 };
 

@@ -72,31 +72,42 @@ static void check(const Recording *recording)
         options_refuse(&command, "%s", problem.text);
 }
 
-static lapse_status write_report(const lapse_profile *profile, const Recording *recording,
-                                 lapse_message *problem)
+static bool print_report(const lapse_profile *profile, const Recording *recording)
 {
     char *text = NULL;
     size_t size = 0;
-    lapse_status status = recording->output
-                              ? lapse_profile_save(profile, recording->output, &recording->report, problem)
-                              : lapse_report(profile, &recording->report, &text, &size, problem);
-    if (status == LAPSE_OK && recording->output)
-        fprintf(stderr, "Saved to %s.\n", recording->output);
-    else if (status == LAPSE_OK)
+    lapse_message problem;
+    const bool printed = lapse_report(profile, &recording->report, &text, &size, &problem) == LAPSE_OK;
+    if (printed)
         fprintf(stderr, "\n%s", text);
+    else
+        fprintf(stderr, "%s: %s\n", command.name, problem.text);
     free(text);
-    return status;
+    return printed;
+}
+
+/* If the file cannot be written, the report is all that will be left of the run. */
+static bool save(const lapse_profile *profile, const Recording *recording)
+{
+    lapse_message message;
+    if (lapse_profile_save(profile, recording->output, &recording->report, &message) != LAPSE_OK) {
+        print_report(profile, recording);
+        fprintf(stderr, "%s: %s\n", command.name, message.text);
+        return false;
+    }
+    fprintf(stderr, "Saved to %s.\n", recording->output);
+    profile_module_tell(&message);
+    return true;
 }
 
 static bool report(const Recording *recording)
 {
     lapse_profile *profile = NULL;
-    lapse_message problem = {"out of memory"};
-    bool done = lapse_profile_take(LAPSE_STORE_TIME, true, &profile) == LAPSE_OK &&
-                lapse_profile_add_sources(profile, NULL) == LAPSE_OK &&
-                write_report(profile, recording, &problem) == LAPSE_OK;
-    if (!done)
-        fprintf(stderr, "%s: %s\n", command.name, problem.text);
+    const bool taken = lapse_profile_take(LAPSE_STORE_TIME, true, &profile) == LAPSE_OK &&
+                       lapse_profile_add_sources(profile, NULL) == LAPSE_OK;
+    if (!taken)
+        fprintf(stderr, "%s: out of memory\n", command.name);
+    const bool done = taken && (recording->output ? save : print_report)(profile, recording);
     lapse_profile_free(profile);
     return done;
 }

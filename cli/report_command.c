@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "cli/saved_profiles.h"
+#include "stdlib-profile/module/binding.h"
 
 #include <stdlib.h>
 
@@ -32,6 +33,7 @@ int report_command(int argc, char **argv)
         saved_check(&settings, lapse_profile_save(profile, settings.output, &settings.report, &problem),
                     &problem);
         progress_end();
+        profile_module_tell(&problem);
     } else {
         char *text = NULL;
         size_t size = 0;

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+static const char NO_SOURCE[] = "no-source";
+
 static bool is_wanted(const char *const *only, const char *name)
 {
     while (only && *only && strcmp(*only, name) != 0)
@@ -10,18 +12,25 @@ static bool is_wanted(const char *const *only, const char *name)
     return !only || *only;
 }
 
+static void add_row(Option options[OPTION_ROWS], Option added)
+{
+    size_t row = 0;
+    while (options[row].name && strcmp(options[row].name, added.name) != 0)
+        row++;
+    assert(row + 1 < OPTION_ROWS && "the last row must stay empty");
+    if (!options[row].name)
+        options[row] = added;
+}
+
 void report_options_add(Option options[OPTION_ROWS], const char *const *only)
 {
     const lapse_report_option *option = NULL;
-    for (size_t i = 0; (option = lapse_report_option_at(i)); i++) {
-        size_t row = 0;
-        while (options[row].name && strcmp(options[row].name, option->name) != 0)
-            row++;
-        assert(row + 1 < OPTION_ROWS && "the last row must stay empty");
-        if (!options[row].name && is_wanted(only, option->name))
-            options[row] =
-                (Option){option->name, 0, option->is_switch ? NULL : option->values, option->help, NULL};
-    }
+    for (size_t i = 0; (option = lapse_report_option_at(i)); i++)
+        if (is_wanted(only, option->name))
+            add_row(options,
+                    (Option){option->name, 0, option->is_switch ? NULL : option->values, option->help, NULL});
+    add_row(options,
+            (Option){NO_SOURCE, 0, NULL, "Quote no source, and save neither its text nor its hash", NULL});
 }
 
 lapse_report_options report_options_for(int descriptor)
@@ -43,7 +52,9 @@ const char *report_options_set(const Command *command, lapse_report_options *opt
                                const char *value)
 {
     lapse_message problem;
-    if (lapse_report_option_set(options, name, value ? value : "true", &problem) != LAPSE_OK)
+    if (strcmp(name, NO_SOURCE) == 0)
+        options->source = LAPSE_SOURCE_NONE;
+    else if (lapse_report_option_set(options, name, value ? value : "true", &problem) != LAPSE_OK)
         options_refuse(command, "--%s", problem.text);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/paths.h"
 #include "cli/progress.h"
+#include "stdlib-profile/module/binding.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -94,6 +95,7 @@ lapse_profile *saved_load(const SavedSettings *settings, const char *const *path
         if (loading.file_count == loaded)
             fail(settings, paths[i], " is a directory with no files");
     }
+    saved_check(settings, profile_module_match_sources(loading.sum), NULL);
     if (settings->local_source)
         saved_check(settings, lapse_profile_add_sources(loading.sum, NULL), NULL);
     return loading.sum;

@@ -25,7 +25,7 @@ const char *saved_use_local_source(const char *value, void *settings);
     {"sample-type", 0, "NAME", "The column of a pprof file to read, such as inuse_space",                    \
      saved_set_sample_type},                                                                                 \
     {                                                                                                        \
-        "local-source", 0, NULL, "Take source that the files lack from this machine's disk",                 \
+        "local-source", 0, NULL, "Also quote local files for which the profile has no hash",                 \
             saved_use_local_source                                                                           \
     }
 

@@ -71,8 +71,12 @@ LAPSE_API lapse_status lapse_profile_add_words(lapse_profile *profile, const uin
 typedef const char *(*lapse_source_finder)(const char *file, size_t *size);
 
 /* Copies in the source of every file that the profile names, for the reports that quote it: from `finder`,
- * which may be null, and otherwise from the disk. Files that are absent or over 16 MB are left out. */
+ * which may be null, and otherwise from the disk. Files that are absent or over 16 MB are left out.
+ * A loaded profile can name any local file, so call this on one only if the user asks. */
 LAPSE_API lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_finder finder);
+/* Copies in the source files of which a loaded profile has only hashes, where the hash matches: from
+ * `finder`, or from the disk if that is null. lapse_profile_load does the latter by itself. */
+LAPSE_API lapse_status lapse_profile_match_sources(lapse_profile *profile, lapse_source_finder finder);
 
 LAPSE_API void lapse_profile_free(lapse_profile *profile);
 
@@ -102,6 +106,9 @@ typedef enum {
     LAPSE_UNITS_SECONDS,
     LAPSE_UNITS_BYTES
 } lapse_units;
+/* Reports and pages quote lines unless it is NONE. A pprof file holds each source file's hash by default, its
+ * whole text with EMBED, and neither with NONE. */
+typedef enum { LAPSE_SOURCE_AUTO, LAPSE_SOURCE_EMBED, LAPSE_SOURCE_NONE } lapse_source_use;
 
 /* How a host's users do things, for a report that has to suggest them. Null gives a general phrase. */
 typedef struct {
@@ -118,12 +125,13 @@ typedef struct {
     double noisefloor;
     const char *threads, *tasks, *focus, *ignore;
     lapse_advice advice;
+    uint32_t source; /* a lapse_source_use */
 } lapse_report_options;
 
 typedef struct {
     const char *name, *help;
     const char *values; /* the valid ones, separated by "|", or a word in capitals for their kind */
-    bool is_switch;     /* false until it is set to true, so a command line needs no value for it */
+    bool is_switch;     /* a command line needs no value for it: naming it sets it to true */
 } lapse_report_option;
 
 #define LAPSE_SELECTION_HELP "ids, ranges and name patterns, such as 1,3-5,worker*,!idle*"
@@ -155,7 +163,9 @@ LAPSE_API lapse_status lapse_report(const lapse_profile *profile, const lapse_re
 
 /* Says beforehand whether a path has one of LAPSE_ENDINGS, and whether a file can be made there. */
 LAPSE_API lapse_status lapse_save_check(const char *path, lapse_message *problem);
-/* Writes the samples that the options choose, in the format of the path's ending, whole or not at all. */
+/* Writes the samples that the options choose, in the format of the path's ending, whole or not at all.
+ * A file with source text is no more readable than those sources. On success, `problem` has a sentence for
+ * the user about the source text in the file, or else is empty. */
 LAPSE_API lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
                                           const lapse_report_options *options, lapse_message *problem);
 /* Reads pprof or collapsed stacks, gzipped or not, from a file that need not be trusted. `sample_type` names
@@ -187,6 +197,7 @@ typedef struct {
     bool marked_worse; /* the total or some function grew by more than noise explains */
 } lapse_diff_result;
 
+/* On success, `problem` is as lapse_profile_save leaves it for the page, or empty without a page. */
 LAPSE_API lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
                                   const lapse_diff_options *options, lapse_diff_result *result,
                                   lapse_message *problem);

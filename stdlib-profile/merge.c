@@ -107,19 +107,6 @@ static void merge_names(lapse_profile *into, profile_names *names, const profile
     region_release(all);
 }
 
-/* Of two different texts for a file, either would misquote the other's lines. Neither is kept. */
-static void merge_source(lapse_profile *into, const profile_source *source)
-{
-    const char *file = profile_string(into, source->file);
-    const profile_source *known = profile_source_of(into, file);
-    if (!known)
-        profile_add_source(
-            into,
-            (profile_source){file, region_copy(&into->memory, source->text, source->size), source->size});
-    else if (known->size != source->size || memcmp(known->text, source->text, source->size) != 0)
-        into->sources.items[known - into->sources.items] = (profile_source){file, "", 0};
-}
-
 static void merge_stats(lapse_stats *into, const lapse_stats *from)
 {
     into->regions += from->regions;
@@ -138,6 +125,7 @@ static void merge_facts(lapse_profile *into, const lapse_profile *from)
 {
     merge_stats(&into->stats, &from->stats);
     into->recorded &= from->recorded;
+    into->loaded |= from->loaded;
     if (from->interval_ns < into->interval_ns)
         into->interval_ns = from->interval_ns;
     if (!into->start_unix_ns || (from->start_unix_ns && from->start_unix_ns < into->start_unix_ns))
@@ -154,8 +142,7 @@ static void merge(lapse_profile *into, const lapse_profile *from, extent added)
     merge_names(into, &into->threads, &from->threads);
     merge_names(into, &into->tasks, &from->tasks);
     for (size_t i = 0; i < from->sources.count; i++)
-        if (from->sources.items[i].size)
-            merge_source(into, &from->sources.items[i]);
+        profile_merge_source(into, &from->sources.items[i]);
     merge_facts(into, from);
     into->stats.weight += added.weight;
     into->merged_modes |= added.modes;

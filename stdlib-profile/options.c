@@ -11,7 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-typedef enum { CHOICE, FLAG, SWITCH, COUNT, NUMBER, SELECTION, TEXT } option_kind;
+typedef enum { CHOICE, FLAG, SWITCH, SWITCH_OR_AUTO, COUNT, NUMBER, SELECTION, TEXT } option_kind;
 
 typedef struct {
     lapse_report_option described;
@@ -22,7 +22,8 @@ typedef struct {
 /* A choice lists its values in the order of its enum. */
 #define OPTION(name, kind, values, help)                                                                     \
     {                                                                                                        \
-        {#name, help, values, (kind) == SWITCH}, kind, offsetof(lapse_report_options, name)                  \
+        {#name, help, values, (kind) == SWITCH || (kind) == SWITCH_OR_AUTO}, kind,                           \
+            offsetof(lapse_report_options, name)                                                             \
     }
 
 static const option OPTIONS[] = {
@@ -44,6 +45,8 @@ static const option OPTIONS[] = {
     OPTION(activities, FLAG, "false|true", "Show activities, waits and allocated types in a tree"),
     OPTION(width, COUNT, "COUNT", "Cut rows at this many columns; 0 cuts nothing"),
     OPTION(color, FLAG, "false|true", "Use colour and links"),
+    OPTION(source, SWITCH_OR_AUTO, "auto|true|false",
+           "Put the whole text of the source files in a pprof file"),
 };
 
 enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
@@ -97,6 +100,7 @@ static bool parse(const option *chosen, const char *value, void *field)
     uint32_t flag = 0;
     switch (chosen->kind) {
     case CHOICE:
+    case SWITCH_OR_AUTO:
         return parse_choice(chosen->described.values, value, field);
     case FLAG:
     case SWITCH:
@@ -127,6 +131,7 @@ static void explain_value(const option *chosen, const char *value, lapse_message
     static const char *const EXPECTED[] = {[CHOICE] = "one of ",
                                            [FLAG] = "one of ",
                                            [SWITCH] = "one of ",
+                                           [SWITCH_OR_AUTO] = "one of ",
                                            [COUNT] = "a whole number, 0 or more",
                                            [NUMBER] = "a number, 0 or more",
                                            [SELECTION] = LAPSE_SELECTION_HELP,
@@ -169,7 +174,8 @@ static const char *objection(lapse_store store, const lapse_report_options *opti
 {
     if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_TASK_THREAD ||
         options->units > LAPSE_UNITS_BYTES || options->combine > LAPSE_COMBINE_FUNCTION ||
-        options->sortedby > LAPSE_SORT_OVERHEAD || options->recur > LAPSE_RECUR_FLAT_C)
+        options->sortedby > LAPSE_SORT_OVERHEAD || options->recur > LAPSE_RECUR_FLAT_C ||
+        options->source > LAPSE_SOURCE_NONE)
         return "an option of the report is outside its enum";
     if (store == LAPSE_STORE_TIME && options->units == LAPSE_UNITS_BYTES)
         return "units cannot be `bytes` for a profile of time: it must be one of auto, samples, percent, "

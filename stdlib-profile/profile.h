@@ -5,6 +5,7 @@
 
 #include "runtime/debuginfo/tables.h"
 #include "stdlib-profile/lapse_profile.h"
+#include "stdlib-profile/source_hash.h"
 
 /* The state of a sample that is known to wait, but not for what. */
 enum { STATE_WAITING = LAPSE_STATE_COUNT };
@@ -21,9 +22,24 @@ typedef struct {
     bool cut; /* the walk did not reach the root */
 } profile_stack;
 
+/* What is known of the text that was profiled. */
+typedef enum {
+    SOURCE_KNOWN,      /* the host gave it, or a local file has its hash */
+    SOURCE_EMBEDDED,   /* a loaded file held it */
+    SOURCE_UNVERIFIED, /* a loaded file named a local one with no hash, and the user asked for its text */
+    /* The rest have no text. */
+    SOURCE_HASH_ONLY,   /* no local file was found */
+    SOURCE_CHANGED,     /* the local file has another hash */
+    SOURCE_CONFLICTING, /* merged profiles had different texts, so there is no hash either */
+    SOURCE_ABSENT       /* neither text nor hash */
+} source_state;
+
 typedef struct {
     const char *file, *text;
-    size_t size;
+    size_t size; /* zero without text */
+    source_state state;
+    source_hash hash;
+    const char *readers; /* who may read the text, as disk_readers gives it */
 } profile_source;
 
 typedef ARRAY_OF(lapse_name) profile_names; /* in order of id */
@@ -35,6 +51,7 @@ struct lapse_profile {
     lapse_stats stats;
     bool recorded;              /* `stats` and the samples' modes come from a sampler */
     const char *lookup_problem; /* why debug data could not be read, or null */
+    bool loaded;                /* some of it came from a file, so its file names are not trusted */
     uint64_t start_unix_ns;     /* zero if unknown */
     const char *measure;        /* another profiler's name for what the weights are, or null */
     bool counts_only;           /* the weights are counts times `interval_ns`, and say nothing of time */
@@ -68,8 +85,13 @@ uint32_t profile_frame_like(lapse_profile *profile, lapse_source_frame frame);
 uint32_t profile_location_of_scratch(lapse_profile *profile, uint64_t address);
 /* The index of the stack with the locations in `scratch`. */
 uint32_t profile_stack_of_scratch(lapse_profile *profile, bool cut);
-/* The file must be one of the profile's strings, and have no source yet. The text is not copied. */
+/* The file must be one of the profile's strings, and have no source yet. Any text is hashed, but not copied.
+ */
 void profile_add_source(lapse_profile *profile, profile_source source);
+/* Adds a copy of another profile's source, or combines it with the one that is there. */
+void profile_merge_source(lapse_profile *profile, const profile_source *source);
+/* The profile's own copy of what disk_readers gives. */
+const char *profile_readers_of(lapse_profile *profile, const char *path);
 
 /* The index of the location for a word. A new one has no frames yet. */
 uint32_t profile_location_for(lapse_profile *profile, uint64_t word);

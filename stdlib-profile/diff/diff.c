@@ -53,9 +53,13 @@ lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
     lapse_profile *both = NULL;
     lapse_status status = join(before, after, &both, problem);
     if (status == LAPSE_OK && options->page)
-        status = writing_save(both, options->page, &chosen, html_write_comparison, &self.changes, problem);
+        status =
+            writing_save(both, after, options->page, &chosen, html_write_comparison, &self.changes, problem);
+    const lapse_message notice = status == LAPSE_OK && options->page ? *problem : (lapse_message){""};
     if (status == LAPSE_OK)
         status = report_run(both, &chosen, write_text, &self, &result->text, &result->size, problem);
+    if (status == LAPSE_OK)
+        *problem = notice;
     lapse_profile_free(both);
     return status;
 }

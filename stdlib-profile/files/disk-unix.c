@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,13 +15,13 @@ static int directory_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-static void create_beside_target(disk_draft *self)
+static void create_beside_target(disk_draft *self, mode_t mode)
 {
     static atomic_uint serial;
     do {
         snprintf(self->name, sizeof self->name, "%.*s.lapse-%ld-%u.tmp", directory_length(self->target),
                  self->target, (long)getpid(), serial++);
-        self->descriptor = open(self->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        self->descriptor = open(self->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     } while (self->descriptor < 0 && errno == EEXIST);
 }
 
@@ -39,8 +40,42 @@ static bool follow_links(disk_draft *self, const char *path)
     return size < sizeof self->target;
 }
 
-/* A symbolic link keeps pointing at its file, and that file keeps its permissions. */
-bool disk_begin(disk_draft *self, const char *path)
+static bool has_mode(const char *path, mode_t wanted)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & wanted) == wanted;
+}
+
+const char *disk_readers(const char *path, char directory[PATH_MAX])
+{
+    if (!realpath(path, directory) || !has_mode(directory, S_IRGRP | S_IROTH))
+        return DISK_OWNER_ONLY;
+    for (char *slash; (slash = strrchr(directory, '/')) != directory;) {
+        *slash = 0;
+        if (!has_mode(directory, S_IXGRP | S_IXOTH))
+            return directory;
+    }
+    return NULL;
+}
+
+bool disk_would_expose(const char *path, const char *readers)
+{
+    if (!readers)
+        return false;
+    disk_draft place;
+    char directory[PATH_MAX];
+    struct stat status;
+    const size_t length = strlen(readers);
+    if (length == 0 || (stat(path, &status) != 0 && errno != ENOENT) || !follow_links(&place, path))
+        return true;
+    snprintf(place.name, sizeof place.name, "%.*s.", directory_length(place.target), place.target);
+    return !realpath(place.name, directory) || strncmp(directory, readers, length) != 0 ||
+           (directory[length] != '/' && directory[length] != 0);
+}
+
+/* A symbolic link keeps pointing at its file, and that file gains no permissions. The draft is created with
+ * its final mode, since a descriptor that someone opened earlier would outlast a change. */
+bool disk_begin(disk_draft *self, const char *path, bool is_private)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -50,10 +85,11 @@ bool disk_begin(disk_draft *self, const char *path)
         return false;
     if (!follow_links(self, path))
         return false;
-    create_beside_target(self);
+    const mode_t mode = (exists ? old.st_mode : 0666) & (is_private ? 0700 : 0777);
+    create_beside_target(self, mode);
     self->error = 0;
     if (self->descriptor >= 0 && exists)
-        fchmod(self->descriptor, old.st_mode & 0777);
+        fchmod(self->descriptor, mode);
     return self->descriptor >= 0;
 }
 

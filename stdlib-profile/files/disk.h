@@ -13,8 +13,16 @@ typedef struct disk_draft {
     int error; /* of the first write that failed */
 } disk_draft;
 
-/* A draft that was begun must be finished or abandoned. */
-bool disk_begin(disk_draft *self, const char *path);
+/* Who can read a file. Null means everyone, and DISK_OWNER_ONLY means that only its owner is known to.
+ * Otherwise it is the path, written to `directory`, of a directory that keeps some users away from the file.
+ */
+const char *disk_readers(const char *path, char directory[PATH_MAX]);
+#define DISK_OWNER_ONLY ""
+/* Whether a file at `path` needs a private mode to have no readers but those that disk_readers gave. */
+bool disk_would_expose(const char *path, const char *readers);
+
+/* A draft that was begun must be finished or abandoned. Only its owner can ever read a private one. */
+bool disk_begin(disk_draft *self, const char *path, bool is_private);
 /* A failure shows at the finish. */
 void disk_append(disk_draft *self, const char *bytes, size_t size);
 /* Afterwards the path has all of the bytes, or else is as it was. */

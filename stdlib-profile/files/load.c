@@ -72,6 +72,8 @@ static lapse_status read_guarded(reading *self, const char *sample_type)
 {
     if (REGION_FAILED(self->memory))
         return self->status;
+    self->profile->loaded = true;
+    self->readers = profile_readers_of(self->profile, self->path);
     read_stream(self, sample_type);
     return LAPSE_OK;
 }
@@ -86,7 +88,8 @@ static lapse_status load_new(const char *path, const char *sample_type, lapse_pr
     message_fail(problem, LAPSE_ERROR_MEMORY, "does not fit in memory");
     lapse_status status = lapse_profile_create(LAPSE_STORE_TIME, WEIGHT_OF_A_COUNT, profile);
     if (status == LAPSE_OK) {
-        reading self = {*profile, &(*profile)->memory, problem, LAPSE_ERROR_MEMORY, .stream = stream};
+        reading self = {*profile,           &(*profile)->memory, problem,
+                        LAPSE_ERROR_MEMORY, .path = path,        .stream = stream};
         status = read_guarded(&self, sample_type);
     }
     fclose(stream);
@@ -97,20 +100,29 @@ static lapse_status load_new(const char *path, const char *sample_type, lapse_pr
     return message_fail(problem, status, "%.250s %s", path, problem->text);
 }
 
+static lapse_status load_into(const char *path, const char *sample_type, lapse_profile *sum,
+                              lapse_message *problem)
+{
+    lapse_profile *added = NULL;
+    lapse_status status = load_new(path, sample_type, &added, problem);
+    if (status != LAPSE_OK)
+        return status;
+    status = lapse_profile_merge(sum, added, problem);
+    lapse_profile_free(added);
+    return status == LAPSE_OK
+               ? status
+               : message_fail(problem, status, "%.250s cannot be added: %s", path, problem->text);
+}
+
 lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
                                 lapse_message *problem)
 {
     if (!path || !profile || !problem)
         return message_refuse_null(problem);
-    if (!*profile)
-        return load_new(path, sample_type, profile, problem);
-    lapse_profile *added = NULL;
-    lapse_status status = load_new(path, sample_type, &added, problem);
+    lapse_status status = *profile ? load_into(path, sample_type, *profile, problem)
+                                   : load_new(path, sample_type, profile, problem);
     if (status != LAPSE_OK)
         return status;
-    status = lapse_profile_merge(*profile, added, problem);
-    lapse_profile_free(added);
-    return status == LAPSE_OK
-               ? status
-               : message_fail(problem, status, "%.250s cannot be added: %s", path, problem->text);
+    status = lapse_profile_match_sources(*profile, NULL);
+    return status == LAPSE_OK ? status : message_fail(problem, status, "%.250s does not fit in memory", path);
 }

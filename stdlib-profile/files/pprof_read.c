@@ -28,17 +28,22 @@ static value_type read_type(pprof_tables *tables, byte_span message)
 
 static void read_source(pprof_tables *tables, byte_span message)
 {
-    profile_source source = {pprof_name_at(tables, 0), "", 0};
-    for (wire_field field; wire_take_field(tables->file, &message, &field);) {
-        if (field.number == SOURCE_FILE)
+    reading *file = tables->file;
+    profile_source source = {pprof_name_at(tables, 0), "", .state = SOURCE_CONFLICTING};
+    for (wire_field field; wire_take_field(file, &message, &field);) {
+        const size_t size = span_size(field.bytes);
+        if (field.number == SOURCE_FILE) {
             source.file = pprof_name_at(tables, field.value);
-        if (field.number == SOURCE_TEXT) {
-            source.size = span_size(field.bytes);
-            source.text = region_copy(tables->file->memory, field.bytes.at, source.size);
+        } else if (field.number == SOURCE_TEXT && size) {
+            source = (profile_source){source.file, region_copy(file->memory, field.bytes.at, size), size,
+                                      SOURCE_EMBEDDED, .readers = file->readers};
+        } else if (field.number == SOURCE_HASH && size == sizeof source.hash && !source.size) {
+            memcpy(&source.hash, field.bytes.at, size);
+            source.state = SOURCE_HASH_ONLY;
         }
     }
-    if (!profile_source_of(tables->file->profile, source.file))
-        profile_add_source(tables->file->profile, source);
+    if (!profile_source_of(file->profile, source.file))
+        profile_add_source(file->profile, source);
 }
 
 static void read_heading(pprof_heading *self, byte_span message)

@@ -214,17 +214,45 @@ static void put_functions(pprof *self)
     }
 }
 
+/* An entry with neither text nor hash keeps a later merge from quoting a file that had several texts. */
+static void put_source(pprof *self, const profile_source *source, bool with_text)
+{
+    size_t opened = wire_open(&self->out, PROFILE_SOURCE);
+    put_string(self, SOURCE_FILE, source->file);
+    if (with_text)
+        wire_put_bytes(&self->out, SOURCE_TEXT, source->text, source->size);
+    else if (source->state != SOURCE_CONFLICTING)
+        wire_put_bytes(&self->out, SOURCE_HASH, &source->hash, sizeof source->hash);
+    wire_close(&self->out, opened);
+}
+
 static void put_sources(pprof *self)
 {
-    for (size_t i = 0; i < self->profile->sources.count; i++) {
+    report *owner = self->owner;
+    const uint32_t use = owner->options->source;
+    file_list embedded = {0}, dropped = {0};
+    for (size_t i = 0; i < self->profile->sources.count && use != LAPSE_SOURCE_NONE; i++) {
         const profile_source *source = &self->profile->sources.items[i];
-        if (source->size == 0 || word_index_find(&self->files_used, (uintptr_t)source->file) == NO_INDEX)
+        const bool with_text = use == LAPSE_SOURCE_EMBED && source->size;
+        /* The hash of a local file that a loaded one only named would let its author match that file later.
+         */
+        if (source->state == SOURCE_ABSENT || (source->state == SOURCE_UNVERIFIED && !with_text) ||
+            word_index_find(&self->files_used, (uintptr_t)source->file) == NO_INDEX)
             continue;
-        size_t opened = wire_open(&self->out, PROFILE_SOURCE);
-        put_string(self, SOURCE_FILE, source->file);
-        wire_put_bytes(&self->out, SOURCE_TEXT, source->text, source->size);
-        wire_close(&self->out, opened);
+        put_source(self, source, with_text);
+        if (with_text)
+            ARRAY_APPEND(&owner->memory, embedded, source->file);
+        else if (source->state == SOURCE_EMBEDDED)
+            ARRAY_APPEND(&owner->memory, dropped, source->file);
     }
+    if (embedded.count)
+        owner->notice =
+            page_format(&owner->out, "The file holds the whole text of %s.", quotes_list(owner, embedded));
+    else if (dropped.count)
+        owner->notice = page_format(
+            &owner->out,
+            "The file holds a hash in place of the text of %s. The option `source` keeps the text.",
+            quotes_list(owner, dropped));
 }
 
 static void put_recording(pprof *self)

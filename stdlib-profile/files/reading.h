@@ -28,6 +28,7 @@ typedef struct {
     lapse_message *problem;
     lapse_status status; /* why the region's failure was jumped to */
     uint64_t frames;
+    const char *path, *readers; /* of the file; see disk_readers */
     FILE *stream;
     bool has_more; /* in the stream */
     size_t bytes_read;

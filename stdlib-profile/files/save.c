@@ -15,15 +15,16 @@ enum { SPILL_SIZE = 256 << 10 };
 typedef struct {
     const char *ending;
     void (*write)(report *self, void *title);
+    bool quotes, embeds; /* whether it has source text by default, and with LAPSE_SOURCE_EMBED */
 } file_format;
 
 static const file_format FORMATS[] = {
-    {".pb.gz", pprof_write},
-    {".pprof", pprof_write},
-    {".folded", collapsed_write},
-    {".collapsed", collapsed_write},
-    {".speedscope.json", speedscope_write},
-    {".html", html_write},
+    {".pb.gz", pprof_write, .embeds = true},
+    {".pprof", pprof_write, .embeds = true},
+    {".folded", collapsed_write, .quotes = false},
+    {".collapsed", collapsed_write, .quotes = false},
+    {".speedscope.json", speedscope_write, .quotes = false},
+    {".html", html_write, .quotes = true, .embeds = true},
 };
 
 bool writing_ends_in(const char *path, const char *ending)
@@ -54,7 +55,7 @@ lapse_status lapse_save_check(const char *path, lapse_message *problem)
     if (!format_of(path, problem))
         return LAPSE_ERROR_ARGUMENT;
     disk_draft draft;
-    if (!disk_begin(&draft, path))
+    if (!disk_begin(&draft, path, true))
         return explain_errno(path, problem);
     disk_abandon(&draft);
     return LAPSE_OK;
@@ -64,6 +65,7 @@ typedef struct {
     disk_draft draft;
     void (*write)(report *self, void *data);
     void *data;
+    lapse_message notice;
 } saving;
 
 static void write_draft(report *self, void *data)
@@ -71,6 +73,15 @@ static void write_draft(report *self, void *data)
     saving *job = data;
     self->draft = &job->draft;
     job->write(self, job->data);
+    message_fail(&job->notice, LAPSE_OK, "%s", self->notice ? self->notice : "");
+}
+
+static bool would_expose_source(const lapse_profile *quoted, const char *path)
+{
+    for (size_t i = 0; i < quoted->sources.count; i++)
+        if (quoted->sources.items[i].size && disk_would_expose(path, quoted->sources.items[i].readers))
+            return true;
+    return false;
 }
 
 void writing_spill(report *self)
@@ -81,15 +92,18 @@ void writing_spill(report *self)
     self->out.size = 0;
 }
 
-lapse_status writing_save(const lapse_profile *profile, const char *path, const lapse_report_options *options,
-                          void (*write)(report *self, void *data), void *data, lapse_message *problem)
+lapse_status writing_save(const lapse_profile *profile, const lapse_profile *quoted, const char *path,
+                          const lapse_report_options *options, void (*write)(report *self, void *data),
+                          void *data, lapse_message *problem)
 {
     lapse_report_options plain = *options;
     plain.width = 0;
     plain.color = false;
     plain.units = LAPSE_UNITS_AUTO;
     saving job = {.write = write, .data = data};
-    if (!disk_begin(&job.draft, path))
+    const bool is_private =
+        quoted && options->source != LAPSE_SOURCE_NONE && would_expose_source(quoted, path);
+    if (!disk_begin(&job.draft, path, is_private))
         return explain_errno(path, problem);
     char *rest = NULL;
     size_t size = 0;
@@ -100,7 +114,11 @@ lapse_status writing_save(const lapse_profile *profile, const char *path, const 
     }
     disk_append(&job.draft, rest, size);
     free(rest);
-    return disk_finish(&job.draft) ? LAPSE_OK : explain_errno(path, problem);
+    if (!disk_finish(&job.draft))
+        return explain_errno(path, problem);
+    return message_fail(
+        problem, LAPSE_OK, "%s%s", job.notice.text,
+        is_private && job.notice.text[0] ? " Only you can read it, since the source is not public." : "");
 }
 
 lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
@@ -114,5 +132,6 @@ lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     char title[256];
     snprintf(title, sizeof title, "%.*s", (int)(strlen(name) - strlen(format->ending)), name);
-    return writing_save(profile, path, options, format->write, title, problem);
+    const bool has_text = options->source == LAPSE_SOURCE_EMBED ? format->embeds : format->quotes;
+    return writing_save(profile, has_text ? profile : NULL, path, options, format->write, title, problem);
 }

@@ -13,9 +13,11 @@ void speedscope_write(report *out, void *title);
 
 void gzip_write(page *out, const unsigned char *bytes, size_t size);
 
-/* Runs a writer and puts what it wrote in a file. */
-lapse_status writing_save(const lapse_profile *profile, const char *path, const lapse_report_options *options,
-                          void (*write)(report *self, void *data), void *data, lapse_message *problem);
+/* Runs a writer and puts what it wrote in a file. `quoted` is the profile whose source text the writer may
+ * use, or null. Success leaves the writer's notice in `problem`. */
+lapse_status writing_save(const lapse_profile *profile, const lapse_profile *quoted, const char *path,
+                          const lapse_report_options *options, void (*write)(report *self, void *data),
+                          void *data, lapse_message *problem);
 /* Moves what the page holds into the file, if that is much. No position in the page outlasts it. */
 void writing_spill(report *self);
 bool writing_ends_in(const char *path, const char *ending);

@@ -2,6 +2,7 @@
 
 #include "stdlib-profile/diff/comparison.h"
 #include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/html/excerpts.h"
 #include "stdlib-profile/html/page_parts.h"
 
 /* The policy keeps the page from fetching anything, whatever it holds. */
@@ -184,37 +185,30 @@ static void write_functions(html *self)
 }
 
 /* A comparison quotes the later side. */
-static void write_sources(html *self)
+static void write_sources(html *self, index_span samples)
 {
     report *owner = self->owner;
-    const lapse_profile *joined = owner->profile,
-                        *quoted = self->changes ? self->changes->sides[AFTER] : joined;
-    interner files = {0};
-    for (size_t i = 0; i < self->functions.count; i++)
-        interner_string(&owner->memory, &files, owner->labels.items[self->functions.items[i]].file);
-    const size_t used = files.all.count;
-    owner->profile = quoted;
-    writing_raw(owner, ",\n\"sources\":[");
-    for (size_t i = 0, written = 0; i < quoted->sources.count; i++) {
-        const char *file = quoted->sources.items[i].file;
-        if (interner_add(&owner->memory, &files, file, strlen(file)) >= used)
+    bool *is_sampled = region_zeroed(&owner->memory, owner->labels.count, sizeof(bool));
+    bool *is_visited = region_zeroed(&owner->memory, self->nodes.count + 1, sizeof(bool));
+    for (size_t i = 0; i < samples.count; i++) {
+        if (self->changes && comparison_side_of(self->changes, samples.items[i]) == BEFORE)
             continue;
-        source_lines lines = quotes_of(owner, file);
-        writing_string(owner, written++ ? ",\n[" : "[", file);
-        for (size_t j = 0; j < lines.count; j++)
-            writing_string(owner, ",", lines.items[j]);
-        writing_raw(owner, "]");
+        for (uint32_t node = leaf_of(self, order_sample_at(owner, samples, i)->stack);
+             node && !is_visited[node]; node = self->nodes.items[node - 1].parent)
+            is_visited[node] = is_sampled[self->nodes.items[node - 1].line_label] = true;
     }
-    writing_raw(owner, "]");
-    owner->profile = joined;
+    excerpts_write(owner, self->changes ? self->changes->sides[AFTER] : owner->profile, is_sampled);
 }
 
 /* The footer is printed as for any report, and then taken back to be written as strings. */
-static void write_footer(report *owner)
+static void write_footer(const html *self)
 {
+    report *owner = self->owner;
     size_t start = owner->out.size;
     owner->out.column = 0;
-    footer_print(owner);
+    if (!self->changes)
+        footer_print(owner);
+    quotes_print_problems(owner);
     char *text = region_copy(&owner->memory, owner->out.bytes + start, owner->out.size - start);
     owner->out.size = start;
     for (char *end = strchr(text, '\n'); end; end = strchr(end, '\n'))
@@ -238,8 +232,6 @@ static void write_facts(html *self, const char *title)
     if (self->changes) {
         writing_raw(owner, ",\"change\":{");
         write_change(owner, &self->changes->total);
-    } else {
-        write_footer(owner);
     }
 }
 
@@ -257,7 +249,8 @@ static void write_page(report *owner, const comparison *changes, index_span samp
     write_lanes(&self, samples);
     write_nodes(&self);
     write_functions(&self);
-    write_sources(&self);
+    write_sources(&self, samples);
+    write_footer(&self);
     writing_raw(owner, "}\n</script>\n<script>\n\"use strict\";\n");
     writing_raw(owner, PAGE_SCRIPT);
     writing_raw(owner, "</script>\n</html>\n");

@@ -82,7 +82,8 @@ function press(event) {
 function start() {
   document.title = `${data.title} – Lapse`;
   byId("title").textContent = data.title;
-  byId("footer").textContent = data.footer ?? "A frame's width is its amount before and after together, so what is gone can still be seen.";
+  byId("footer").textContent =
+    (isComparison ? "A frame's width is its amount before and after together, so what is gone can still be seen. " : "") + data.footer;
   for (const kind of ["library", "c"]) byId(kind).hidden = !functions.some(func => func.kind === kind);
   view.c ||= !functions.some(func => func.kind === "user" || func.kind === "library");
   for (const name in view)

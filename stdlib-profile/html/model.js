@@ -6,12 +6,12 @@
 // data.lanes      {name, side, samples}: a thread, or a side of a comparison. A sample is four numbers:
 //                 its innermost node, its cause, its weight in units of data.weightScale, and one more than
 //                 the microseconds since the lane's last time stamp, or 0 if it has none.
-// data.sources    [file, first line, second line, ...]
+// data.sources    [file, [[line number, text], ...]], with only the lines that the page can show
 
 const functions = data.functions;
 functions.forEach((func, index) => (func.index = index));
 const ROOT = { name: "all", file: "", kind: "root", index: -1 };
-const sources = new Map(data.sources.map(lines => [lines[0], lines]));
+const sources = new Map(data.sources.map(([file, lines]) => [file, new Map(lines)]));
 
 const parentOf = node => node - data.nodes[3 * node - 3];
 const functionAt = node => functions[data.nodes[3 * node - 2]];

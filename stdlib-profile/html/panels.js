@@ -105,8 +105,9 @@ function linesToList(tallies, text) {
   const listed = new Set();
   for (const line of tallies.keys()) {
     listed.add(line);
-    for (let near = Math.max(1, line - CONTEXT_LINES); line && near <= line + CONTEXT_LINES && near < text.length; near++)
-      listed.add(near);
+    for (const step of [-1, 1])
+      for (let near = line + step; text.has(line) && text.has(near) && Math.abs(near - line) <= CONTEXT_LINES; near += step)
+        listed.add(near);
   }
   return [...listed].sort((a, b) => a - b);
 }
@@ -115,21 +116,21 @@ function sourceRow(line, tally, text, most) {
   return tableRow(element("td", blankIfZero(tally.own, amount(tally.own))),
                   heatCell(blankIfZero(tally.total, amount(tally.total)), tally.total / most),
                   element("td", line || "?", "faint"),
-                  element("td", (line && text[line]) || "", tally.total ? "wide" : "wide faint"));
+                  element("td", text.get(line) ?? "", tally.total ? "wide" : "wide faint"));
 }
 
 function showSource(func) {
   const scroller = byId("source"), body = scroller.querySelector("tbody");
-  const tallies = func && isFrame(func) ? tallyLines(func) : new Map(), text = sources.get(func?.file) ?? [];
+  const tallies = func && isFrame(func) ? tallyLines(func) : new Map(), text = sources.get(func?.file) ?? new Map();
   const most = [...tallies.values()].reduce((largest, tally) => Math.max(largest, tally.total), 0);
   const title = func ? nameCell("th", func) : element("th", "", "wide");
-  if (tallies.size > 0 && text.length < 2) title.append(element("span", "(the profile lacks its source)", "faint"));
+  if (tallies.size > 0 && text.size === 0) title.append(element("span", "(the page lacks its source)", "faint"));
   const titles = [isComparison ? "Own, after" : "Own", "Total", "Line"].map(name => element("th", name));
   scroller.querySelector("thead").replaceChildren(tableRow(...titles, title));
   body.replaceChildren();
   let previous = null, hottest = null;
   for (const line of linesToList(tallies, text)) {
-    if (previous !== null && line > previous + 1 && text.length > 1)
+    if (previous !== null && line > previous + 1 && text.size > 0)
       body.append(tableRow(element("td"), element("td"), element("td", "⋮", "faint")));
     const row = body.appendChild(sourceRow(line, tallies.get(line) ?? { own: 0, total: 0 }, text, most));
     if (tallies.get(line)?.total === most) hottest ??= row;

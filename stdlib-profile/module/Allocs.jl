@@ -123,5 +123,4 @@ print(arguments...; options...) = Profile.deliver(report, options, arguments...)
 snapshot(; source::Bool = true) = Profile.take_snapshot(STORE, source)
 
 "As `Profile.save`, for the allocations sampled so far."
-save(path::AbstractString; source::Bool = true, options...) =
-    Profile.save_store(path, STORE, source, options)
+save(path::AbstractString; options...) = Profile.save_store(path, STORE, options)

@@ -67,6 +67,17 @@ lapse_status profile_module_add_sources(lapse_profile *profile, const lapse_repo
     return lapse_profile_add_sources(profile, find_source);
 }
 
+lapse_status profile_module_match_sources(lapse_profile *profile)
+{
+    return lapse_profile_match_sources(profile, find_source);
+}
+
+void profile_module_tell(const lapse_message *notice)
+{
+    if (notice->text[0])
+        fprintf(stderr, "%s\n", notice->text);
+}
+
 bool profile_module_interval(double delay, uint64_t *interval_ns)
 {
     double nanoseconds = round(delay * 1e9);

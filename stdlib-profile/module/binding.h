@@ -15,6 +15,11 @@ bool profile_module_interval(double delay, uint64_t *interval_ns);
 /* Adds source text if the options are null or their format quotes it. The user's source that has no file,
  * such as the REPL's, is found only on a hosted thread. */
 lapse_status profile_module_add_sources(lapse_profile *profile, const lapse_report_options *options);
+/* Gives a loaded profile the text of the library's files, and of any that have run, where the hash matches.
+ */
+lapse_status profile_module_match_sources(lapse_profile *profile);
+/* Prints to standard error what a successful save left for the user, if anything. */
+void profile_module_tell(const lapse_message *notice);
 
 /* Writes a report to standard error, or else why there is none. `status` is that of taking the profile. */
 void profile_module_print(lapse_status status, const lapse_profile *profile,

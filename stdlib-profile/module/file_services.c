@@ -70,12 +70,14 @@ static void profile_load(Holder *holder, const String *path, const String *sampl
     lapse_message problem;
     profile_module_explain(
         lapse_profile_load(path_of(path), text_of(sample_type), &holder->profile, &problem), &problem);
+    profile_module_check(profile_module_match_sources(holder->profile));
 }
 
 static void profile_save(const Holder *holder, const String *path, const lapse_report_options *options)
 {
     lapse_message problem;
     profile_module_explain(lapse_profile_save(holder->profile, path_of(path), options, &problem), &problem);
+    profile_module_tell(&problem);
     keep_until_here(holder);
 }
 
@@ -99,6 +101,7 @@ static String *profile_diff(const Holder *before, const Holder *after, const lap
     lapse_message problem;
     profile_module_explain(lapse_diff(before->profile, after->profile, &options, &result, &problem),
                            &problem);
+    profile_module_tell(&problem);
     keep_until_here(before);
     keep_until_here(after);
     return profile_module_string(result.text, result.size);

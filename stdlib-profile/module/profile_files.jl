@@ -32,9 +32,9 @@ report(io::IO, given, held::Snapshot)::String =
 save_snapshot(path::AbstractString, held::Snapshot, options::Handle) =
     ccall(:profile_save, Nothing, (Handle, Any, Handle), held.holder, String(path), options)
 
-function save_store(path::AbstractString, store::Int, source::Bool, given)
+function save_store(path::AbstractString, store::Int, given)
     options = options_for(devnull, store, given)
-    held = take_snapshot(store, source)
+    held = take_snapshot(store, true)
     try
         save_snapshot(path, held, options)
     finally
@@ -43,12 +43,13 @@ function save_store(path::AbstractString, store::Int, source::Bool, given)
 end
 
 """
-    save(path, [snapshot]; source = true, options...)
+    save(path, [snapshot]; source, options...)
 
 Writes the samples taken so far, which stay in memory, or a snapshot. The path's ending chooses the format:
-`.pb.gz`, `.folded`, `.speedscope.json` or `.html`. The options are those of `print`.
+`.pb.gz`, `.folded`, `.speedscope.json` or `.html`. The options are those of `print`. A pprof file holds a
+hash of each source file, or its whole text with `source = true`. With `source = false` no file has either.
 """
-save(path::AbstractString; source::Bool = true, options...) = save_store(path, TIME_STORE, source, options)
+save(path::AbstractString; options...) = save_store(path, TIME_STORE, options)
 save(path::AbstractString, held::Snapshot; options...) =
     save_snapshot(path, held, options_for(devnull, TIME_STORE, options))
 

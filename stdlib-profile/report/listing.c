@@ -9,7 +9,6 @@
 enum {
     SMALLEST_SHARE = 100, /* without `mincount`, a listed function has at least one part in this many */
     CONTEXT_LINES = 4,
-    LONGEST_HEAD = 200, /* lines between a function's name and its first sample */
 };
 
 /* The sampled lines, by function and then by number, with those as their keys. */
@@ -40,34 +39,6 @@ static ranking lines_of(const ranking *lines, uint32_t function)
     while (end < lines->count && lines->items[end].first == function)
         end++;
     return (ranking){lines->items + start, end - start, 0};
-}
-
-static size_t indent_of(const source_lines *source, uint64_t line)
-{
-    const char *text = quotes_line(source, line);
-    return text[0] ? strspn(text, " ") : SIZE_MAX;
-}
-
-/* Debug data does not say where a function's text starts and ends, so this goes by indentation: it starts at
- * the nearest enclosing line that has its name. Zero if there is none. */
-static uint64_t head_of(const source_lines *source, uint64_t line, const char *name)
-{
-    size_t indent = indent_of(source, line);
-    for (uint64_t above = line - 1; line > 0 && above > 0 && line - above < LONGEST_HEAD && indent > 0;
-         above--)
-        if (indent_of(source, above) < indent) {
-            if (strstr(quotes_line(source, above), name))
-                return above;
-            indent = indent_of(source, above);
-        }
-    return 0;
-}
-
-static uint64_t end_of(const source_lines *source, uint64_t head, uint64_t line)
-{
-    while (line < source->count && indent_of(source, line) > indent_of(source, head))
-        line++;
-    return line;
 }
 
 typedef struct {
@@ -120,17 +91,20 @@ static void print_function(report *self, const label_tally *tallies, uint32_t fu
     print_title(self, function, &tallies[function]);
     listing list = {.owner = self, .table = {.out = &self->out, .layout = " r  r  r  l"}};
     list.source = quotes_of(self, label->file);
-    grid_add_titles(&list.table,
-                    list.source.count ? "Self|Total|Line|" : "Self|Total|Line|(source not found)");
+    const profile_source *source = profile_source_of(self->profile, label->file);
+    const bool is_missing = !source || source->state == SOURCE_ABSENT || source->state == SOURCE_HASH_ONLY;
+    grid_add_titles(&list.table, is_missing && self->options->source != LAPSE_SOURCE_NONE
+                                     ? "Self|Total|Line|(source not found)"
+                                     : "Self|Total|Line|");
     uint64_t first = lines.count ? lines.items[0].second : 0,
-             head = head_of(&list.source, first, label->function);
+             head = quotes_function_start(&list.source, first, label->function);
     list.last = head ? head - 1 : first - (first > 0);
     for (size_t i = 0; i < lines.count; i++) {
         add_quiet_lines(&list, lines.items[i].second);
         add_line(&list, lines.items[i].second, &tallies[lines.items[i].index]);
     }
     if (head)
-        add_quiet_lines(&list, end_of(&list.source, head, list.last) + 1);
+        add_quiet_lines(&list, quotes_function_end(&list.source, head, list.last) + 1);
     grid_print(&list.table);
     page_newline(&self->out);
 }

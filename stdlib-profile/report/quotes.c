@@ -1,9 +1,14 @@
 /* The lines of a profile's source files, split once for each report. */
 #include "stdlib-profile/report/report.h"
 
+#include <ctype.h>
 #include <string.h>
 
-enum { TAB_WIDTH = 4 };
+enum {
+    TAB_WIDTH = 4,
+    LONGEST_HEAD = 200, /* lines between a function's name and a sample in it */
+    MOST_LISTED_FILES = 3,
+};
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
@@ -39,11 +44,25 @@ static source_lines split_lines(region *memory, const profile_source *source)
     return lines;
 }
 
+static void note_problem(report *self, const profile_source *source)
+{
+    if (source->state == SOURCE_CHANGED)
+        ARRAY_APPEND(&self->memory, self->changed_files, source->file);
+    else if (source->state == SOURCE_CONFLICTING)
+        ARRAY_APPEND(&self->memory, self->conflicting_files, source->file);
+    else if (source->state == SOURCE_HASH_ONLY)
+        ARRAY_APPEND(&self->memory, self->missing_files, source->file);
+}
+
 source_lines quotes_of(report *self, const char *file)
 {
     uint32_t index = word_index_find(&self->quotes_by_file, (uintptr_t)file);
     if (index == NO_INDEX) {
-        source_lines lines = split_lines(&self->memory, profile_source_of(self->profile, file));
+        const profile_source *source =
+            self->options->source == LAPSE_SOURCE_NONE ? NULL : profile_source_of(self->profile, file);
+        if (source)
+            note_problem(self, source);
+        source_lines lines = split_lines(&self->memory, source);
         index = ARRAY_APPEND(&self->memory, self->quotes, lines);
         word_index_put(&self->memory, &self->quotes_by_file, (uintptr_t)file, index);
     }
@@ -53,4 +72,88 @@ source_lines quotes_of(report *self, const char *file)
 const char *quotes_line(const source_lines *source, uint64_t line)
 {
     return line > 0 && line <= source->count ? source->items[line - 1] : "";
+}
+
+static size_t indent_of(const source_lines *source, uint64_t line)
+{
+    const char *text = quotes_line(source, line);
+    const size_t indent = strspn(text, " ");
+    /* A brace on a line of its own belongs to the line above. */
+    return text[0] && strcmp(text + indent, "{") != 0 ? indent : SIZE_MAX;
+}
+
+static bool is_in_word(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+        if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* Debug data does not say where a function's text starts and ends, so this goes by indentation: it starts at
+ * the nearest enclosing line that has its name. */
+uint64_t quotes_function_start(const source_lines *source, uint64_t line, const char *name)
+{
+    size_t indent = indent_of(source, line);
+    for (uint64_t above = line - 1; line > 0 && above > 0 && line - above < LONGEST_HEAD && indent > 0;
+         above--)
+        if (indent_of(source, above) < indent) {
+            if (has_word(quotes_line(source, above), name))
+                return above;
+            indent = indent_of(source, above);
+        }
+    return 0;
+}
+
+uint64_t quotes_function_end(const source_lines *source, uint64_t start, uint64_t line)
+{
+    const size_t indent = indent_of(source, start);
+    for (uint64_t next = line; next <= source->count; next++) {
+        const char *text = quotes_line(source, next);
+        if (indent_of(source, next) > indent) {
+            line = text[0] ? next : line;
+            continue;
+        }
+        /* A function without a closing line is followed by something else. */
+        text += strspn(text, " ");
+        return text[0] == '}' || (strncmp(text, "end", 3) == 0 && !is_in_word(text[3])) ? next : line;
+    }
+    return line;
+}
+
+const char *quotes_list(report *self, file_list files)
+{
+    const char *text = "";
+    const size_t listed = files.count < MOST_LISTED_FILES ? files.count : MOST_LISTED_FILES;
+    for (size_t i = 0; i < listed; i++) {
+        const char *slash = strrchr(files.items[i], '/');
+        text = page_format(&self->out, "%s%s%.100s", text,
+                           i == 0                 ? ""
+                           : i + 1 == files.count ? " and "
+                                                  : ", ",
+                           slash ? slash + 1 : files.items[i]);
+    }
+    return listed < files.count ? page_format(&self->out, "%s and %zu more", text, files.count - listed)
+                                : text;
+}
+
+static void print_problem(report *self, const char *reason, file_list files)
+{
+    if (files.count == 0)
+        return;
+    page_text(&self->out, page_format(&self->out, "Not quoted, because the file %s: %s.", reason,
+                                      quotes_list(self, files)));
+    page_newline(&self->out);
+}
+
+void quotes_print_problems(report *self)
+{
+    print_problem(self, "has changed since it was profiled", self->changed_files);
+    print_problem(self, "differs between the merged profiles", self->conflicting_files);
+    print_problem(self, "was not found and the profile has only its hash", self->missing_files);
 }

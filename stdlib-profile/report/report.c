@@ -98,6 +98,7 @@ static void print_groups(report *self, void *unused)
             page_newline(&self->out);
     }
     footer_print(self);
+    quotes_print_problems(self);
 }
 
 static lapse_status guard(report *self, void (*write)(report *, void *), void *data)

@@ -31,6 +31,7 @@ typedef struct {
 } index_span;
 
 typedef ARRAY_OF(const char *) source_lines;
+typedef ARRAY_OF(const char *) file_list;
 
 /* The samples that have one stack and one cause. */
 typedef struct {
@@ -77,6 +78,7 @@ typedef struct {
     index_span *location_steps;              /* for each location, outermost first */
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
+    file_list changed_files, conflicting_files, missing_files; /* that the report could not quote */
     ARRAY_OF(uint32_t) path, shown;
 
     /* Made when first needed, and kept, so that a group costs no more than its own samples. */
@@ -97,6 +99,7 @@ typedef struct {
     bool has_cpu, has_wall, has_activities; /* among the profile's samples */
     size_t hidden_rows;
     struct disk_draft *draft; /* of an export */
+    const char *notice;       /* what to tell the user about an export, or null */
 } report;
 
 /* report.c: runs `write` on a fresh report, and hands over its page for the caller to free. */
@@ -169,6 +172,14 @@ const char *amounts_margin(report *self, uint64_t weight); /* of the percentage,
 source_lines quotes_of(report *self, const char *file);
 /* Empty for a line that is not there. */
 const char *quotes_line(const source_lines *source, uint64_t line);
+/* The first line of the function with this name that holds `line`, or zero if it cannot be told. */
+uint64_t quotes_function_start(const source_lines *source, uint64_t line, const char *name);
+/* The last line of the function that starts at `start` and holds `line`. */
+uint64_t quotes_function_end(const source_lines *source, uint64_t start, uint64_t line);
+/* Such as "a.jl, b.jl, c.jl and 2 more". */
+const char *quotes_list(report *self, file_list files);
+/* Prints a line for each reason why a file that the report wanted was not quoted. */
+void quotes_print_problems(report *self);
 
 /* Each format prints the current group. */
 void tree_print_heading(report *self);

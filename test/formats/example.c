@@ -34,8 +34,8 @@ static void add_facts(void)
         (lapse_stats){.regions = 1, .elapsed_ns = 1000 * MILLISECOND, .stacks_walked = 900, .ticks = 990};
     profile_set_names(made_up, &made_up->threads, (lapse_name[]){{1, "main"}, {2, "<b>worker</b>;"}}, 2);
     profile_set_names(made_up, &made_up->tasks, (lapse_name[]){{20, "pricing"}}, 1);
-    profile_add_source(made_up,
-                       (profile_source){profile_string(made_up, "shop.jl"), SOURCE, sizeof SOURCE - 1});
+    profile_add_source(
+        made_up, (profile_source){profile_string(made_up, "shop.jl"), SOURCE, .size = sizeof SOURCE - 1});
 }
 
 void example_of_time(void)

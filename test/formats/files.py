@@ -1,5 +1,6 @@
 """What the tests of saved files share."""
 
+import json
 import re
 from pathlib import Path
 
@@ -8,11 +9,18 @@ from harness.process import LAPSE, run
 
 HERE = Path(__file__).parent
 SAVED_TIME = HERE / "saved" / "time-0.1.pb.gz"
+SAVED_NATIVE = HERE / "saved" / "native-0.1.pb.gz"
+SAVED_LUA = HERE / "saved" / "lua-0.1.pb.gz"
+SAVED_HOSTED = HERE / "saved" / "hosted-0.1.pb.gz"
 SAVED_ALLOCATIONS = HERE / "saved" / "allocations-0.1.pb.gz"
 
 
 def snapshots(report):
     return int(re.search(r"Total snapshots: (\d+)", report)[1])
+
+
+def page_data(path):
+    return json.loads(re.search(r'(?s)<script id="data"[^>]*>(.*?)</script>', path.read_text())[1])
 
 
 class FilesCase(ScratchCase):

@@ -65,7 +65,8 @@ char *contents_of(const char *path, size_t *size)
 
 const char *save_as(const char *name)
 {
-    const lapse_report_options options = lapse_report_defaults();
+    lapse_report_options options = lapse_report_defaults();
+    options.source = LAPSE_SOURCE_EMBED;
     const char *path = scratch_path(name);
     lapse_message problem;
     ck_assert_msg(lapse_profile_save(made_up, path, &options, &problem) == LAPSE_OK, "%s", problem.text);

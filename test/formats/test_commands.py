@@ -11,6 +11,7 @@ import time
 
 from formats.files import SAVED_ALLOCATIONS, SAVED_TIME, FilesCase, snapshots
 from harness.case import BUSY
+from harness.native import unless_sanitized
 from harness.process import LAPSE, finish, kill, start, start_piped
 
 
@@ -112,7 +113,7 @@ class Diff(FilesCase):
 class Saving(FilesCase):
     def test_a_saved_run_prints_the_same_without_its_program(self):
         program = self.write("app.jl", BUSY + "busy(0.2); exit(3)\n")
-        errors = self.lapse("profile", "--wall", "-o", "run.pb.gz", program, status=3).errors
+        errors = self.lapse("profile", "--wall", "--source", "-o", "run.pb.gz", program, status=3).errors
         program.unlink()
         report = self.lapse("report", "run.pb.gz").output
         self.assertIn("while time() < stop", report)
@@ -133,6 +134,14 @@ class Saving(FilesCase):
             outcome = self.lapse("profile", *words, program, directory, status=2)
             self.assertIn("cannot be written: No such file", outcome.errors)
             self.assertEqual(outcome.output, "ran\n")
+            self.assertIn("Total snapshots", outcome.errors)
+
+    @unless_sanitized
+    def test_a_recording_that_cannot_be_saved_is_printed(self):
+        for ending, status in [("true", 125), ("exit 3", 3)]:
+            (self.scratch / "out").mkdir()
+            errors = self.lapse("record", "-o", "out/run.pb.gz", "sh", "-c", f"rmdir out; {ending}", status=status).errors
+            self.assertRegex(errors, r"Total snapshots(.|\n)*run.pb.gz cannot be written: No such file")
 
     def test_periods_keep_what_the_program_clears(self):
         program = self.write("app.jl", "using Profile\nsleep(0.3); Profile.clear()\n")
