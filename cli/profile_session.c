@@ -63,7 +63,7 @@ static void take_profile(void)
         return;
     if (profile_status == LAPSE_OK)
         profile_status = drain_store(&profile);
-    if (profile_status == LAPSE_OK && !settings.without_source)
+    if (profile_status == LAPSE_OK)
         profile_status = profile_module_add_sources(profile, settings.output ? NULL : &settings.report);
 }
 
@@ -72,6 +72,8 @@ static bool save_profile(void)
     lapse_message problem;
     bool saved = lapse_profile_save(profile, settings.output, &settings.report, &problem) == LAPSE_OK;
     fprintf(stderr, saved ? "Saved to %s.\n" : "lapse: %s\n", saved ? settings.output : problem.text);
+    if (saved)
+        profile_module_tell(&problem);
     return saved;
 }
 
@@ -115,8 +117,8 @@ static void start_sampling(void)
     if (settings.mode == LAPSE_MODE_ALLOCATIONS)
         heap_sample_allocations(settings.sample_rate);
     if (settings.period > 0)
-        profile_module_check(periods_start(&(Periods){settings.output, settings.period, drain_store,
-                                                      !settings.without_source, settings.report}));
+        profile_module_check(
+            periods_start(&(Periods){settings.output, settings.period, drain_store, settings.report}));
     profile_module_intercept_clear(profile_session_store(settings.mode), keep_cleared_samples);
     atexit(print_at_exit);
     crash_set_last_words(print_profile);

@@ -12,7 +12,6 @@ typedef struct {
     lapse_report_options report;
     const char *output; /* an absolute path, or null */
     double period;      /* in seconds; zero for one profile of the whole run */
-    bool without_source;
 } ProfileSession;
 
 /* A Program's body, whose data is a ProfileSession. The report is printed when the process exits, or dies of
