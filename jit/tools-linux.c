@@ -163,12 +163,15 @@ struct Announcement {
 
 enum { GDB_VERSION = 1, GDB_ADD = 1, GDB_REMOVE = 2 };
 
-static volatile struct {
+/* Both must be global, since gdb 15 and later pass over static symbols. cli/build.mk also exports them. */
+volatile struct {
     uint32_t version, action;
     Announcement *changed, *first;
-} __jit_debug_descriptor __attribute__((used)) = {.version = GDB_VERSION};
+} __jit_debug_descriptor = {.version = GDB_VERSION};
 
-__attribute__((noinline, used)) static void __jit_debug_register_code(void)
+void __jit_debug_register_code(void);
+
+__attribute__((noinline)) void __jit_debug_register_code(void)
 {
     __asm__ volatile("" : : : "memory");
 }

@@ -15,6 +15,11 @@ class Options(ScratchCase):
         for word in ("--eval=CODE", "--compile=no|auto|all", "--version", "--help", "profile"):
             self.assertIn(word, outcome.output)
 
+    def test_the_symbols_that_gdb_reads_are_global_and_survive_stripping(self):
+        exported = run(["nm", "--dynamic", "--defined-only", LAPSE]).output
+        self.assertRegex(exported, r" D __jit_debug_descriptor\n")
+        self.assertRegex(exported, r" T __jit_debug_register_code\n")
+
     def test_version(self):
         self.assertRegex(run([LAPSE, "--version"]).output, r"\Alapse \d+\.\d+\.\d+\n\Z")
 

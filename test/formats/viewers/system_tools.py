@@ -21,6 +21,7 @@ end
 isempty(ARGS) ? hot_loop(100_000_000) : outer(1)
 println(ccall(:getpid, Int32, ()))
 """
+COMPILED_FRAMES = r"(?s)give_up \(\) at hot.jl:9\n.*outer \(\) at hot.jl:12\n"
 
 
 @unittest.skipUnless(HAS_LLVM, "there is no compiled code")
@@ -50,6 +51,12 @@ class SystemTools(FilesCase):
         self.assertRegex(report, r"^ *[\d.]+% +hot.jl:4")
 
     def test_gdb_walks_through_compiled_code(self):
-        output = self.command("gdb", "-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args", LAPSE, "--tool=gdb",
-                              "--compile=all", "hot.jl", "abort", seconds=300).output
-        self.assertRegex(output, r"(?s)give_up \(\) at hot.jl:9\n.*outer \(\) at hot.jl:12\n.*vm_call_base")
+        self.assertRegex(self.backtrace_in_gdb(LAPSE), COMPILED_FRAMES + ".*vm_call_base")
+
+    def test_gdb_finds_compiled_code_in_a_stripped_executable(self):
+        self.command("strip", "-o", "stripped", LAPSE)
+        self.assertRegex(self.backtrace_in_gdb("./stripped"), COMPILED_FRAMES)
+
+    def backtrace_in_gdb(self, lapse):
+        return self.command("gdb", "-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args", lapse, "--tool=gdb",
+                            "--compile=all", "hot.jl", "abort", seconds=300).output
