@@ -2,12 +2,14 @@
  * An alarm ends the process if one of them hangs, say on a lock that the broken code holds. */
 #include "cli/crash.h"
 
+#include "runtime/vm/ending.h"
 #include "runtime/vm/services/stream.h"
 #include "runtime/vm/thread.h"
 #include "stdlib-profile/lapse_profile.h"
 #include "stdlib-profile/module/standby.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,8 +25,11 @@ static const int REQUESTS_TO_END[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static const struct timespec PATIENCE = {.tv_nsec = 200000000};
 
 static void (*last_words)(void);
-static Standby speaker;
+static Standby flusher, speaker;
 static atomic_bool has_last_words, faulted;
+
+static pthread_mutex_t words_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool holds_words_lock;
 
 /* The first thread to set it does the dying. */
 static atomic_int fatal_signal;
@@ -50,6 +55,7 @@ static _Noreturn void wait_for_death(void)
 /* After a fault its own thread does the dying, so that a core file shows that thread. */
 static void speak(void)
 {
+    crash_lock_last_words();
     last_words();
     if (!faulted)
         die(0);
@@ -69,8 +75,31 @@ static bool begin_to_die(int number)
         return false;
     signal(SIGALRM, die);
     alarm(FLUSH_SECONDS);
-    streams_flush_at_signal();
     return true;
+}
+
+static void flush_streams(void)
+{
+    ending_take_over();
+    streams_write_out();
+}
+
+/* Called when the output is written, and by the alarm if that takes too long. */
+static void speak_or_die(int unused)
+{
+    (void)unused;
+    signal(SIGALRM, die);
+    if (!request_last_words())
+        die(0);
+}
+
+/* The thread that took the signal may be halfway through a write, so another thread waits for that to end. */
+static void flush_and_go_on(void)
+{
+    signal(SIGALRM, speak_or_die);
+    flush_streams();
+    fflush(stdout);
+    speak_or_die(0);
 }
 
 static void print_text(const char *text)
@@ -124,6 +153,7 @@ static void on_fault(int number, siginfo_t *details, void *context)
     if (!begin_to_die(number))
         wait_for_death();
     faulted = true;
+    flush_streams();
     alarm(REPORT_SECONDS);
     dprintf(STDERR_FILENO, "\nFATAL: signal %d (%s)", number, strsignal(number));
     /* A positive code says that the kernel sent it, and so that there is an address. */
@@ -131,21 +161,24 @@ static void on_fault(int number, siginfo_t *details, void *context)
         dprintf(STDERR_FILENO, " at address 0x%jx", (uintmax_t)(uintptr_t)details->si_addr);
     dprintf(STDERR_FILENO, "\n");
     print_backtrace(context);
-    if (request_last_words())
+    if (!holds_words_lock && request_last_words())
         standby_await(&speaker);
     die(0);
 }
 
-/* The signal may have landed in malloc, or under another lock that the last words need. So if they take long,
- * the thread goes on until they are said. */
+/* The signal may have landed in a write, in malloc, or under another lock that the last words need. So if
+ * they take long, the thread goes on until they are said. The child of a fork has no other thread to ask. */
 static void on_request_to_end(int number, siginfo_t *details, void *context)
 {
     (void)details;
     int saved = errno;
     if (begin_to_die(number)) {
-        if (!request_last_words())
+        if (!standby_request(&flusher)) {
+            flush_streams();
             die(0);
-        nanosleep(&PATIENCE, NULL);
+        }
+        if (!ending_is_inside(SECTION_OUTPUT))
+            nanosleep(&PATIENCE, NULL);
     }
     /* Windows interrupts no thread, and ends the process when this returns from the closing of a console. */
     if (!context)
@@ -170,15 +203,31 @@ void crash_set_last_words(void (*hook)(void))
     has_last_words = standby_start(&speaker, speak);
 }
 
-void crash_cancel_last_words(void)
+void crash_lock_last_words(void)
 {
-    has_last_words = false;
+    pthread_mutex_lock(&words_lock);
+    holds_words_lock = true;
+}
+
+void crash_unlock_last_words(void)
+{
+    holds_words_lock = false;
+    pthread_mutex_unlock(&words_lock);
+}
+
+/* A signal that came before this point, even during the other hooks, is what the process dies of. */
+static int yield_to_signal(int status)
+{
     if (fatal_signal)
         wait_for_death();
+    return status;
 }
 
 void crash_install_handlers(void)
 {
+    static EndingHook hook = {.run = yield_to_signal};
+    ending_add_hook(&hook);
+    standby_start(&flusher, flush_and_go_on);
     for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++)
         install(FAULTS[i], on_fault);
     for (size_t i = 0; i < sizeof REQUESTS_TO_END / sizeof *REQUESTS_TO_END; i++)

@@ -12,7 +12,9 @@ void crash_install_handlers(void);
 /* `hook` runs last, on a thread of its own, for a fault and for a request to end such as SIGTERM alike. The
  * program may still be running meanwhile. Call it once. */
 void crash_set_last_words(void (*hook)(void));
-/* For an orderly exit. It does not return if a signal came first. */
-void crash_cancel_last_words(void);
+/* A lock on whatever the hook uses, which the hook runs under. A signal waits for its holder to finish. If
+ * the holder itself faults, the hook does not run. */
+void crash_lock_last_words(void);
+void crash_unlock_last_words(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "cli/completion.h"
 #include "cli/entry.h"
+#include "runtime/vm/ending.h"
 #include "runtime/vm/error.h"
 
 #include <histedit.h>
@@ -29,6 +30,8 @@ static struct {
     Text pasted;        /* keys that are still to be played, from `played` on */
     uint32_t played;
     struct termios mode; /* the terminal's, while a line is being edited */
+    struct termios usual_mode;
+    bool is_editing; /* changed inside a SECTION_OUTPUT */
 } editor;
 
 static const char *give_prompt(EditLine *line)
@@ -156,7 +159,9 @@ void editor_remember(const char *entry)
     history(editor.history, &event, H_ENTER, entry);
     History *saved = load_history();
     history(saved, &event, H_ENTER, entry);
+    ending_enter(SECTION_OUTPUT);
     history(saved, &event, H_SAVE, editor.history_path);
+    ending_leave(SECTION_OUTPUT);
     history_end(saved);
 }
 
@@ -182,8 +187,20 @@ static void bind_keys(void)
         el_set(editor.line, EL_BIND, bindings[i][0], bindings[i][1], NULL);
 }
 
+/* A task may end the process while a line is being edited. */
+static int restore_terminal(int status)
+{
+    if (editor.is_editing) {
+        puts(STOP_MARKING_PASTES);
+        tcsetattr(STDIN_FILENO, TCSANOW, &editor.usual_mode);
+    }
+    return status;
+}
+
 void editor_open(void)
 {
+    static EndingHook hook = {.run = restore_terminal};
+    ending_add_hook(&hook);
     /* Source is UTF-8 whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     editor.line = el_init("lapse", stdin, stdout, stderr);
@@ -212,17 +229,24 @@ InputStatus editor_read_line(const char *prompt, Text *line)
     editor.prompt = prompt;
     editor.status = INPUT_READ;
     el_resize(editor.line);
+    ending_enter(SECTION_OUTPUT);
+    editor.is_editing = true;
+    tcgetattr(STDIN_FILENO, &editor.usual_mode);
     /* Left to itself, libedit prompts first, and the terminal would echo a quick answer as well. */
     el_set(editor.line, EL_PREP_TERM, 1);
     tcgetattr(STDIN_FILENO, &editor.mode);
     sigaction(SIGCONT, &resume, &previous);
     fputs(MARK_PASTES, stdout);
+    ending_leave(SECTION_OUTPUT);
 
     int length;
     const char *text = el_gets(editor.line, &length);
+    ending_enter(SECTION_OUTPUT);
     printf("%s%s", STOP_MARKING_PASTES, text ? "" : editor.status == INPUT_INTERRUPTED ? "^C\n" : "\n");
     fflush(stdout);
     sigaction(SIGCONT, &previous, NULL);
+    editor.is_editing = false;
+    ending_leave(SECTION_OUTPUT);
 
     if (editor.status != INPUT_READ || !text)
         return editor.status == INPUT_INTERRUPTED ? INPUT_INTERRUPTED : INPUT_ENDED;

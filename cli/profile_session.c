@@ -3,6 +3,7 @@
 #include "cli/crash.h"
 #include "cli/options.h"
 #include "cli/periods.h"
+#include "runtime/vm/ending.h"
 #include "runtime/vm/heap_sampling.h"
 #include "stdlib-profile/module/binding.h"
 
@@ -14,10 +15,11 @@
 /* Static, since the report may be made at exit or after a fatal signal. */
 static ProfileSession settings;
 static pid_t profiled_process;
-static atomic_flag taken = ATOMIC_FLAG_INIT;
+/* crash_lock_last_words guards the rest. */
+static bool taken, reported;
 static lapse_profile *profile;
 static lapse_status profile_status;
-/* What the program has cleared. Whoever works on it takes it out of here. */
+/* What the program has cleared. Whoever works on it takes it out of here, since periods do not lock it. */
 static lapse_profile *_Atomic cleared;
 
 lapse_store profile_session_store(lapse_mode mode)
@@ -49,15 +51,20 @@ static lapse_status drain_store(lapse_profile **whole)
 static void keep_cleared_samples(void)
 {
     lapse_profile *whole = NULL;
-    if (drain_store(&whole) != LAPSE_OK)
-        profile_status = LAPSE_ERROR_MEMORY;
-    cleared = whole;
+    crash_lock_last_words();
+    if (!taken) {
+        if (drain_store(&whole) != LAPSE_OK)
+            profile_status = LAPSE_ERROR_MEMORY;
+        cleared = whole;
+    }
+    crash_unlock_last_words();
 }
 
 static void take_profile(void)
 {
-    if (atomic_flag_test_and_set(&taken))
+    if (taken)
         return;
+    taken = true;
     lapse_stop();
     if (settings.period > 0)
         return;
@@ -80,9 +87,11 @@ static bool save_profile(void)
 /* False if samples that were to be saved are lost. */
 static bool print_and_save(void)
 {
+    if (reported)
+        return true;
+    reported = true;
     take_profile();
     bool saved = settings.period == 0 || periods_finish();
-    /* A signal can come while the first caller is still taking the profile. */
     if (!profile && profile_status == LAPSE_OK)
         return saved;
     fputc('\n', stderr);
@@ -90,23 +99,19 @@ static bool print_and_save(void)
     return !settings.output || (profile && save_profile());
 }
 
-static void print_profile(void)
+static void print_last_words(void)
 {
     print_and_save();
 }
 
 /* A script must not take a missing or stale file for this run's, so a failed save overrides the program's
  * status. */
-static void print_at_exit(void)
+static int print_at_exit(int status)
 {
-    crash_cancel_last_words();
-    if (getpid() != profiled_process)
-        return;
-    fflush(stdout);
-    if (print_and_save())
-        return;
-    fflush(NULL);
-    _exit(EXIT_USAGE);
+    crash_lock_last_words();
+    bool saved = print_and_save();
+    crash_unlock_last_words();
+    return saved ? status : EXIT_USAGE;
 }
 
 static void start_sampling(void)
@@ -120,8 +125,9 @@ static void start_sampling(void)
         profile_module_check(
             periods_start(&(Periods){settings.output, settings.period, drain_store, settings.report}));
     profile_module_intercept_clear(profile_session_store(settings.mode), keep_cleared_samples);
-    atexit(print_at_exit);
-    crash_set_last_words(print_profile);
+    static EndingHook hook = {.run = print_at_exit};
+    ending_add_hook(&hook);
+    crash_set_last_words(print_last_words);
 }
 
 static void include_file(void *program)
@@ -135,8 +141,11 @@ void profile_session_run(const Program *program)
     settings = *(const ProfileSession *)program->data;
     start_sampling();
     Thrown *thrown = error_catch(include_file, (void *)program);
-    if (getpid() == profiled_process)
+    if (getpid() == profiled_process) {
+        crash_lock_last_words();
         take_profile();
+        crash_unlock_last_words();
+    }
     if (thrown)
         error_reraise(thrown);
 }

@@ -2,10 +2,10 @@
 
 #include "cli/crash.h"
 #include "jit/jit.h"
+#include "runtime/vm/ending.h"
 #include "stdlib-profile/module/binding.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,25 +41,11 @@ const char *program_set_compile_mode(const char *value, void *program)
     return "no, auto or all";
 }
 
-static void report_error(void *thrown)
-{
-    vm_call_base("report_error", &thrown, 1);
-}
-
-static const char *exception_name(const Thrown *thrown)
-{
-    return type_of(thrown->exception)->family->name->name;
-}
-
 Thrown *program_try(void (*body)(void *data), void *data)
 {
     Thrown *thrown = error_catch(body, data);
-    if (!thrown)
-        return NULL;
-    Thrown *second = error_catch(report_error, thrown);
-    if (second)
-        fprintf(stderr, "ERROR: %s, which could not be shown because of %s\n", exception_name(thrown),
-                exception_name(second));
+    if (thrown)
+        vm_report(thrown);
     return thrown;
 }
 
@@ -75,32 +61,28 @@ static void run_body(void *data)
     program->body(program);
 }
 
-static void flush_streams(void *unused)
-{
-    (void)unused;
-    vm_call_base("finish", NULL, 0);
-}
-
-bool program_flush(void)
-{
-    bool flushed = !program_try(flush_streams, NULL);
-    fflush(stdout);
-    return flushed;
-}
-
 bool program_was_interrupted(const Thrown *thrown)
 {
     return thrown && type_of(thrown->exception) == base_value("InterruptException");
 }
 
+static int close_lookups(int status)
+{
+    lapse_lookup_close();
+    return status;
+}
+
+/* The end begins before an error is reported, so that no other task can hold up the report or cut it short.
+ */
 static int run_hosted(void *program)
 {
     profile_module_install();
-    Thrown *thrown = program_try(run_body, program);
-    bool flushed = program_flush();
-    if (program_was_interrupted(thrown))
-        return EXIT_INTERRUPTED;
-    return thrown || !flushed ? EXIT_FAILURE : EXIT_SUCCESS;
+    Thrown *thrown = error_catch(run_body, program);
+    ending_begin();
+    if (!thrown)
+        vm_exit(EXIT_SUCCESS);
+    vm_report(thrown);
+    vm_exit(program_was_interrupted(thrown) ? EXIT_INTERRUPTED : EXIT_FAILURE);
 }
 
 int program_run(const Program *program)
@@ -112,6 +94,8 @@ int program_run(const Program *program)
                                .arguments = program->arguments,
                                .argument_count = program->argument_count};
     Program copy = *program;
+    static EndingHook last_hook = {.run = close_lookups};
+    ending_add_hook(&last_hook);
     crash_install_handlers();
     return vm_main(&options, run_hosted, &copy);
 }

@@ -14,8 +14,7 @@ typedef struct Program {
     void *data; /* for the body */
 } Program;
 
-/* Runs the body, reports an exception that escapes it, flushes hosted output and gives the exit status.
- * It does not return if the program calls `exit`, which runs C's atexit functions. Call it once. */
+/* Runs the body, reports an exception that escapes it, and ends the process with vm_exit. */
 int program_run(const Program *program);
 
 /* A body: runs the program's file in Main. */
@@ -26,9 +25,6 @@ Thrown *program_try(void (*body)(void *data), void *data);
 
 /* Whether `thrown`, which may be null, came of Ctrl-C. */
 bool program_was_interrupted(const Thrown *thrown);
-
-/* Flushes the program's streams and C's. Prints the error and gives false if it could not. */
-bool program_flush(void);
 
 /* The row of an option table for --compile. The command's settings must start with a Program. */
 #define PROGRAM_COMPILE_OPTION                                                                               \

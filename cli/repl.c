@@ -64,7 +64,7 @@ static void run_entry(Repl *repl)
     /* A Ctrl-C that came too late to stop this entry is not meant for the next. */
     if (input_take_interrupt() || program_was_interrupted(thrown))
         editor_drop_pasted();
-    program_flush();
+    vm_flush();
     if (repl->on_terminal)
         putchar('\n');
 }

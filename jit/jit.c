@@ -7,6 +7,7 @@
 #include "jit/emit.h"
 #include "jit/link.h"
 #include "jit/roots.h"
+#include "runtime/vm/ending.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -53,11 +54,13 @@ static uint32_t begin_compiling(void)
     if (pthread_mutex_trylock(&jit_lock))
         thread_wait(LAPSE_STATE_LOCK, compiling_task, wait_for_lock, NULL);
     compiling_task = current_thread->task_id;
+    ending_enter(SECTION_LOADING);
     return activity;
 }
 
 static void end_compiling(uint32_t activity)
 {
+    ending_leave(SECTION_LOADING);
     pthread_mutex_unlock(&jit_lock);
     thread_set_activity(current_thread, activity);
 }

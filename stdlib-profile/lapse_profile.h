@@ -33,6 +33,11 @@ LAPSE_API size_t lapse_locations(const lapse_entry *entries, size_t count, uint6
  * The strings last as long as the process. The first lookup of machine code loads LLVM. */
 LAPSE_API size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, size_t capacity);
 
+/* For a thread that is about to call `exit`, which destroys LLVM's static objects, while others may be
+ * looking names up or taking a profile. Waits for the lookup in progress. Any later one on another thread
+ * never returns. */
+LAPSE_API void lapse_lookup_close(void);
+
 /* ---- Raw records ---- */
 
 /* The time samples as words, one record for each interval of weight, in an array that the caller frees.

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <time.h>
 
 typedef enum { NOT_LOOKED_UP, SYMBOL_ONLY, COMPLETE } lookup_progress;
 
@@ -27,6 +28,8 @@ static interner entries_seen;
 static ARRAY_OF(place) places;
 static word_index places_by_word;
 static word_index waiting_by_object; /* the first of its places that are not looked up, plus one */
+static bool is_closed;               /* to every thread but `closer` */
+static pthread_t closer;
 
 static void take_lock(void)
 {
@@ -48,6 +51,19 @@ static void enter(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, survive_forks);
     take_lock();
+    if (is_closed && !pthread_equal(closer, pthread_self())) {
+        drop_lock();
+        for (;;)
+            nanosleep(&(struct timespec){.tv_sec = 3600}, NULL);
+    }
+}
+
+void lapse_lookup_close(void)
+{
+    enter();
+    is_closed = true;
+    closer = pthread_self();
+    drop_lock();
 }
 
 /* False for a garbage frame: a torn marker, or an address in no code. */

@@ -1,5 +1,5 @@
 # test/README.md describes these targets.
-.PHONY: testall test test-c test-julia stress stress-language stress-sanitizers
+.PHONY: testall test test-c test-julia stress stress-language stress-endings stress-sanitizers
 
 TEST_ENVIRONMENT = LAPSE_BUILD='$(abspath $(BUILD))' LAPSE_USE_LLVM=$(USE_LLVM) JULIA='$(JULIA)' CC='$(CC)' \
     CXX='$(CXX)' LLVM_CONFIG='$(LLVM_CONFIG)' PYTHONPATH=test $(PYTHON) -B
@@ -24,12 +24,16 @@ stress:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS) test
 	@$(MAKE) stress-sampler
 	@$(MAKE) stress-language
+	@$(MAKE) stress-endings
 	@$(MAKE) stress-formats
 	@$(MAKE) stress-sanitizers
 
 stress-language: all $(TEST_FIXTURES)
 	$(RUN_TESTS) --scripts --every-mode
 	$(TEST_ENVIRONMENT) -m differential --jobs=$(JOBS) --programs=1000
+
+stress-endings: all $(TEST_FIXTURES)
+	$(TEST_ENVIRONMENT) -m cli.endings --jobs=$(JOBS) --runs=2000
 
 # The collector cannot see a fake stack, and its heap looks leaked. The crash tests need their own handler.
 stress-sanitizers:

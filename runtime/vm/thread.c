@@ -1,5 +1,6 @@
 #include "runtime/vm/thread.h"
 
+#include "runtime/vm/ending.h"
 #include "runtime/vm/vm.h"
 
 #define GC_THREADS
@@ -125,6 +126,8 @@ static void *run_thread(void *data)
     uint64_t task_id = launch->thread->task_id;
     lapse_thread_set_task(sampled, task_id);
     launch->thread->sampled = sampled;
+    launch->thread->handle = pthread_self();
+    launch->thread->has_handle = true;
     run_collected(launch);
     lapse_thread_detach(sampled);
     lapse_task_end(task_id);
@@ -215,14 +218,14 @@ static void *call_blocking(void *data)
 }
 
 /* A thread that is alone cannot be stopped for a collection, and need not pay for the collector's lock. */
-static void call_unstoppable(void (*call)(void *data), void *data)
+static void call_unstoppable(GC_fn_type wrapper, void (*call)(void *data), void *data)
 {
     if (thread_count == 1) {
         call(data);
         return;
     }
     Blocking blocking = {call, data, errno};
-    GC_do_blocking(call_blocking, &blocking);
+    GC_do_blocking(wrapper, &blocking);
     errno = blocking.error;
 }
 
@@ -230,14 +233,32 @@ void thread_wait(lapse_state cause, uint64_t holder, void (*wait)(void *data), v
 {
     lapse_thread *sampled = current_thread->sampled;
     lapse_wait_begin(sampled, cause, holder);
-    call_unstoppable(wait, data);
+    call_unstoppable(call_blocking, wait, data);
     lapse_wait_end(sampled);
 }
 
+/* The section lies inside GC_do_blocking, so that a call is never stopped with the collector's lock. */
+static void *call_in_section(void *blocking)
+{
+    ending_enter(SECTION_FOREIGN);
+    call_blocking(blocking);
+    ending_leave(SECTION_FOREIGN);
+    return NULL;
+}
+
+/* No other task can end the process under a thread that is alone, so that needs no section. */
 void thread_call_foreign(void (*call)(void *data), void *data)
 {
     lapse_thread *sampled = current_thread->sampled;
     lapse_foreign_begin(sampled);
-    call_unstoppable(call, data);
+    call_unstoppable(call_in_section, call, data);
     lapse_foreign_end(sampled);
+}
+
+void thread_call_collected(void (*call)(void *data), void *data)
+{
+    if (current_thread)
+        GC_call_with_gc_active(call_blocking, &(Blocking){call, data, errno});
+    else
+        call(data);
 }

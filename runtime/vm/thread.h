@@ -6,6 +6,7 @@
 #include "runtime/vm/heap.h"
 #include "runtime/vm/heap_sampling.h"
 
+#include <pthread.h>
 #include <signal.h>
 
 /* Written by its own thread only, except where noted. */
@@ -25,6 +26,9 @@ typedef struct Thread {
     uint64_t next_sampled_object; /* any thread may reset it, to say that the rate has changed */
     HeapSampling sampling;
     void *free_lists[HEAP_SMALL_LIMIT / HEAP_GRANULE + 1];
+
+    pthread_t handle;
+    _Atomic bool has_handle; /* false until the thread runs */
 
     struct Thread *next, *previous; /* under the list's lock */
 } Thread;
@@ -56,6 +60,10 @@ void thread_wait(lapse_state cause, uint64_t holder, void (*wait)(void *data), v
 
 /* Runs `call(data)`, which is foreign code, under the same rules. */
 void thread_call_foreign(void (*call)(void *data), void *data);
+
+/* Runs `call(data)`, which may use the heap even if the thread is inside a foreign call. Any thread may call
+ * it, but only a hosted one gains that right. */
+void thread_call_collected(void (*call)(void *data), void *data);
 
 /* Calls `visit` for each hosted thread, while none starts or ends. It must not raise. */
 void threads_visit(void (*visit)(Thread *thread, void *data), void *data);

@@ -1,12 +1,15 @@
 #include "runtime/vm/vm.h"
 
 #include "runtime/vm/declare.h"
+#include "runtime/vm/ending.h"
 #include "runtime/vm/lower/lower.h"
 #include "runtime/vm/service.h"
+#include "runtime/vm/services/stream.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/world.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 VmOptions vm_options;
 
@@ -46,6 +49,45 @@ Module *vm_library_module(Symbol *name, Module *parent)
     return module;
 }
 
+static void report_error(void *thrown)
+{
+    vm_call_base("report_error", &thrown, 1);
+}
+
+static const char *exception_name(const Thrown *thrown)
+{
+    return type_of(thrown->exception)->family->name->name;
+}
+
+void vm_report(Thrown *thrown)
+{
+    const Thrown *second = error_catch(report_error, thrown);
+    if (second)
+        fprintf(stderr, "ERROR: %s, which could not be shown because of %s\n", exception_name(thrown),
+                exception_name(second));
+}
+
+static void flush_streams(void *unused)
+{
+    (void)unused;
+    streams_flush_all();
+}
+
+bool vm_flush(void)
+{
+    Thrown *thrown = error_catch(flush_streams, NULL);
+    if (thrown)
+        vm_report(thrown);
+    fflush(stdout);
+    return !thrown;
+}
+
+void vm_exit(int status)
+{
+    ending_begin();
+    exit(ending_prepare(vm_flush() ? status : EXIT_FAILURE));
+}
+
 static void load_base(void *unused)
 {
     (void)unused;
@@ -76,7 +118,7 @@ static _Noreturn void report_broken_base(const Thrown *thrown)
         if (vm_options.resolver->lookup(locations[i], &frame, 1) && !frame.from_c)
             fprintf(stderr, "  %s at %s:%u\n", frame.function, frame.file, frame.line);
     }
-    error_fatal("Base did not load: %s", type_of(thrown->exception)->family->name->name);
+    error_fatal("Base did not load: %s", exception_name(thrown));
 }
 
 static void run_program(void *data)
@@ -95,6 +137,7 @@ static void run_program(void *data)
 int vm_main(const VmOptions *options, int (*body)(void *data), void *data)
 {
     vm_options = *options;
+    ending_start();
     heap_start();
     Program program = {body, data, 0};
     thread_run_main(run_program, &program);

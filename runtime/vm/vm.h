@@ -48,6 +48,13 @@ Value vm_call(Value *arguments, size_t count);
 /* `Base.<name>(arguments...)` */
 Value vm_call_base(const char *name, const Value *arguments, size_t count);
 
+/* Prints an exception and its backtrace. It does not raise. */
+void vm_report(Thrown *thrown);
+/* Flushes the program's streams and C's stdout. Prints the error and gives false if it could not. */
+bool vm_flush(void);
+/* Ends the process, whatever its other tasks are doing. The status becomes 1 if output cannot be written. */
+_Noreturn void vm_exit(int status);
+
 /* Makes Ctrl-C raise InterruptException on the first thread, in place of ending the process. */
 void vm_catch_interrupts(void);
 

@@ -41,6 +41,16 @@ class OnATerminal(ScratchCase):
         self.assertRegex(shown, r"takes .* of CPU time")
         self.assertNotIn("ERROR", shown)
 
+    def test_a_task_that_exits_at_the_prompt_leaves_the_terminal_as_it_was(self):
+        self.open()
+        flag = self.scratch / "flag"
+        self.enter(f'Threads.@spawn (while !isfile("{flag}") sleep(0.01) end; exit(3));\r')
+        self.assertFalse(self.terminal.is_in_line_mode())
+        flag.touch()
+        self.terminal.read_until("\x1b[?2004l")
+        self.assertEqual(self.terminal.wait(), 3)
+        self.assertTrue(self.terminal.is_in_line_mode())
+
     def test_values_are_shown_as_julia_shows_them(self):
         self.open()
         self.assert_gives('"a" * "b"\r', '"ab"')

@@ -33,5 +33,5 @@ function dlsym(handle::Ptr, name::Union{AbstractString,Symbol}; throw_error::Boo
     return throw_error ? error("could not load symbol \"", name, "\":\n", loader_message()) : nothing
 end
 
-dlclose(handle::Ptr) = handle != C_NULL && ccall(:dlclose, Int32, (Ptr{Cvoid},), handle) == 0
+dlclose(handle::Ptr) = handle != C_NULL && ccall(:library_close, Int32, (Ptr{Cvoid},), handle) == 0
 dlclose(::Nothing) = false

@@ -38,12 +38,7 @@ function withenv(f, changes::Pair...)
     end
 end
 
-finish() = ccall(:streams_flush_all, Nothing, ())
-
-function exit(status::Integer = 0)
-    finish()
-    ccall(:exit, Nothing, (Int32,), status)
-end
+exit(status::Integer = 0) = ccall(:vm_exit, Nothing, (Int32,), status)
 
 struct LoadError <: Exception
     file::String

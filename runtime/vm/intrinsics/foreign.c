@@ -1,6 +1,7 @@
 #include "runtime/vm/intrinsics/foreign.h"
 
 #include "runtime/vm/intrinsic.h"
+#include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/type.h"
 
@@ -81,15 +82,15 @@ static const char *text_of(Value name)
 /* A library may be named without its ending, which may have a version. */
 static void *open_library(const char *name)
 {
-    void *library = dlopen(name, RTLD_LAZY);
+    void *library = library_load(name, RTLD_LAZY);
     if (library)
         return library;
     const String *failure = string_from(dlerror());
     for (int version = -1; !library && version < 10; version++)
-        library =
-            dlopen(string_format(version < 0 ? "%s" LIBRARY_ENDING : "%s" LIBRARY_ENDING ".%d", name, version)
-                       ->bytes,
-                   RTLD_LAZY);
+        library = library_load(
+            string_format(version < 0 ? "%s" LIBRARY_ENDING : "%s" LIBRARY_ENDING ".%d", name, version)
+                ->bytes,
+            RTLD_LAZY);
     if (!library)
         error_raise_message("ErrorException", "could not load library \"%s\"\n%s", name, failure->bytes);
     return library;

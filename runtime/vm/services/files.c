@@ -1,4 +1,5 @@
 /* The file system. */
+#include "runtime/vm/ending.h"
 #include "runtime/vm/heap.h"
 #include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
@@ -49,23 +50,31 @@ static void file_remove(const char *path, bool may_be_missing, bool recursive)
         raise_system_error("removing", path);
 }
 
-static LIST(String *) temporary_paths;
-static pid_t temporary_owner;
+typedef struct TemporaryPath {
+    const String *path;
+    struct TemporaryPath *next;
+} TemporaryPath;
 
-static void remove_temporary_paths(void)
+/* Tasks add to it under the runtime lock. The thread that ends the process reads it without. */
+static TemporaryPath *_Atomic temporary_paths;
+
+static int remove_temporary_paths(int status)
 {
-    for (uint32_t i = 0; getpid() == temporary_owner && i < temporary_paths.count; i++)
-        remove_tree(temporary_paths.items[i]->bytes);
+    for (const TemporaryPath *entry = temporary_paths; entry; entry = entry->next)
+        remove_tree(entry->path->bytes);
+    return status;
 }
 
 static void file_remove_at_exit(const char *path)
 {
+    static EndingHook hook = {.run = remove_temporary_paths};
+    TemporaryPath *entry = HEAP_NEW(TemporaryPath);
+    entry->path = string_from(path);
     runtime_lock();
-    if (!temporary_paths.count) {
-        temporary_owner = getpid();
-        atexit(remove_temporary_paths);
-    }
-    LIST_PUSH(&temporary_paths, string_from(path));
+    if (!temporary_paths)
+        ending_add_hook(&hook);
+    entry->next = temporary_paths;
+    temporary_paths = entry;
     runtime_unlock();
 }
 

@@ -48,7 +48,7 @@ static void wake_sleepers(Signal *signal, int most)
         signal->sleepers -= (uint32_t)woken;
 }
 
-static bool lock_try(Lock *lock)
+bool lock_try(Lock *lock)
 {
     uint64_t self = current_thread->task_id, owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
     if (owner != self && (owner || !atomic_compare_exchange_strong(&lock->owner, &owner, self)))

@@ -23,6 +23,8 @@ typedef struct {
 
 /* May raise InterruptException, and has then not taken the lock. */
 void lock_acquire(Lock *lock, lapse_state cause);
+/* False if another task holds it. */
+bool lock_try(Lock *lock);
 /* Raises if the caller does not hold it. */
 void lock_release(Lock *lock);
 

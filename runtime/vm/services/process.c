@@ -1,5 +1,6 @@
 /* The process: its arguments, environment, clocks, heap and libraries. */
 #include "runtime/vm/clock.h"
+#include "runtime/vm/ending.h"
 #include "runtime/vm/os/os.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
@@ -84,14 +85,30 @@ static uint64_t collecting_nanoseconds(void)
     return heap_totals().collecting_ns;
 }
 
+void *library_load(const char *path, int flags)
+{
+    ending_enter(SECTION_LOADING);
+    void *library = dlopen(path, flags);
+    ending_leave(SECTION_LOADING);
+    return library;
+}
+
+static int library_close(void *library)
+{
+    ending_enter(SECTION_LOADING);
+    int failure = dlclose(library);
+    ending_leave(SECTION_LOADING);
+    return failure;
+}
+
 /* A name may be given without its ending. */
 static void *library_open(const char *name, bool now, bool global)
 {
     int flags = (now ? RTLD_NOW : RTLD_LAZY) | (global ? RTLD_GLOBAL : RTLD_LOCAL);
-    void *library = dlopen(name, flags);
+    void *library = library_load(name, flags);
     return library || strstr(name, LIBRARY_ENDING)
                ? library
-               : dlopen(string_format("%s" LIBRARY_ENDING, name)->bytes, flags);
+               : library_load(string_format("%s" LIBRARY_ENDING, name)->bytes, flags);
 }
 
 static String *library_ending(void)
@@ -116,9 +133,9 @@ const Service process_services[] = {
     SERVICE(library_open),
     SERVICE(library_ending),
     SERVICE(dlsym),
-    SERVICE(dlclose),
+    SERVICE(library_close),
     SERVICE(dlerror),
     SERVICE(strerror),
-    SERVICE(exit),
+    SERVICE(vm_exit),
     {0},
 };

@@ -11,6 +11,9 @@ extern const Service character_services[], file_services[], format_services[], l
     math_services[], number_text_services[], process_services[], reflection_services[], stream_services[],
     text_services[];
 
+/* dlopen, which the end of the process waits for. */
+void *library_load(const char *path, int flags);
+
 /* Raises SystemError for the value that errno had at the call. */
 _Noreturn void raise_system_error(const char *action, const char *path);
 

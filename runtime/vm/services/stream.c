@@ -1,5 +1,6 @@
 #include "runtime/vm/services/stream.h"
 
+#include "runtime/vm/ending.h"
 #include "runtime/vm/services/lock.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/services/text.h"
@@ -18,7 +19,10 @@ enum { BUFFER_BYTES = 32768 };
 /* When the buffer is written out, besides when it is full. The moment is the outermost unlock. */
 typedef enum { FLUSH_WHEN_FULL, FLUSH_LINES, FLUSH_ALWAYS } Flushing;
 
-/* The lock guards the fields. Standard output and error share one, which keeps their order. */
+/* The lock guards the fields. Standard output and error share one, which keeps their order.
+ *
+ * A task may hold a lock for ever, so the thread that ends the process takes none. It has the buffers to
+ * itself all the same, because they are only changed inside a SECTION_OUTPUT. */
 typedef struct Stream {
     Object header;
     Lock *lock;
@@ -76,22 +80,22 @@ static void call_read(void *data)
 static int drain(Stream *stream)
 {
     int error = 0;
+    ending_enter(SECTION_OUTPUT);
     while (stream->sent < stream->used && !error) {
         Transfer transfer = {stream->descriptor, stream->buffer + stream->sent, stream->used - stream->sent,
                              0};
-        /* A fatal signal that lands as the write returns must not have these bytes written again. */
+        /* A fatal signal that does not wait for this write must not have these bytes written again. */
         stream->sent = stream->used;
         thread_wait(LAPSE_STATE_IO, 0, call_write, &transfer);
         stream->sent -= transfer.count - (transfer.result > 0 ? (size_t)transfer.result : 0);
-        if (transfer.result >= 0)
-            continue;
-        if (errno != EINTR)
+        if (transfer.result < 0 && (errno != EINTR || current_thread->interrupted))
             error = errno;
-        else if (current_thread->interrupted)
-            return EINTR;
     }
-    stream->used = stream->sent = 0;
-    stream->due = false;
+    if (error != EINTR) {
+        stream->used = stream->sent = 0;
+        stream->due = false;
+    }
+    ending_leave(SECTION_OUTPUT);
     return error;
 }
 
@@ -135,16 +139,20 @@ static void raise_unless_zero(const Stream *stream, int error)
 
 static void stream_lock(Stream *stream)
 {
-    lock_acquire(stream->lock, LAPSE_STATE_IO);
+    if (!ending_is_mine())
+        lock_acquire(stream->lock, LAPSE_STATE_IO);
 }
 
 static void unlock_after(Stream *stream, int error)
 {
-    if (!error && stream->due && stream->lock->depth == 1)
+    bool is_ending = ending_is_mine(), is_outermost = is_ending || stream->lock->depth == 1;
+    Stream *errors = standard[STDERR_FILENO];
+    if (!error && stream->due && is_outermost)
         error = drain(stream);
-    if (!error && stream->lock == standard[STDERR_FILENO]->lock && stream->lock->depth == 1)
-        error = drain(standard[STDERR_FILENO]);
-    lock_release(stream->lock);
+    if (!error && stream->lock == errors->lock && errors->used && is_outermost)
+        error = drain(errors);
+    if (!is_ending)
+        lock_release(stream->lock);
     raise_unless_zero(stream, error);
 }
 
@@ -156,7 +164,10 @@ static void stream_unlock(Stream *stream)
 static void stream_write(Stream *stream, const char *bytes, size_t count)
 {
     stream_lock(stream);
-    unlock_after(stream, append(stream, bytes, count));
+    ending_enter(SECTION_OUTPUT);
+    int error = append(stream, bytes, count);
+    ending_leave(SECTION_OUTPUT);
+    unlock_after(stream, error);
 }
 
 static void stream_print(Stream *stream, Value values, bool newline)
@@ -201,7 +212,7 @@ static int64_t stream_seek(Stream *stream, int64_t offset, int whence)
     return position;
 }
 
-static void stream_close(Stream *stream)
+static void remove_writer(const Stream *stream)
 {
     lock_acquire(&list_lock, LAPSE_STATE_IO);
     for (Stream **link = &writers; *link; link = &(*link)->next)
@@ -210,14 +221,23 @@ static void stream_close(Stream *stream)
             break;
         }
     lock_release(&list_lock);
+}
+
+/* The stream stays among the writers until it is drained, in case the process ends meanwhile. */
+static void stream_close(Stream *stream)
+{
     stream_lock(stream);
+    ending_enter(SECTION_OUTPUT);
     int error = drain(stream);
     if (stream->descriptor > STDERR_FILENO && close(stream->descriptor) && !error && errno != EINTR)
         error = errno;
     stream->descriptor = -1;
     stream->buffer = NULL;
     stream->used = stream->sent = 0;
-    unlock_after(stream, error);
+    ending_leave(SECTION_OUTPUT);
+    unlock_after(stream, 0);
+    remove_writer(stream);
+    raise_unless_zero(stream, error);
 }
 
 static void close_forgotten(void *object)
@@ -276,13 +296,14 @@ static int64_t stream_descriptor(const Stream *stream)
 }
 
 /* A stream that is closed meanwhile still leads to the rest of the list. */
-static void streams_flush_all(void)
+void streams_flush_all(void)
 {
     for (Stream *stream = writers; stream; stream = stream->next)
-        stream_flush(stream);
+        if (ending_is_mine() || lock_try(stream->lock))
+            unlock_after(stream, drain(stream));
 }
 
-void streams_flush_at_signal(void)
+void streams_write_out(void)
 {
     for (Stream *stream = writers; stream; stream = stream->next)
         while (stream->sent < stream->used) {
@@ -321,16 +342,20 @@ void streams_start(void)
     standard[STDERR_FILENO]->flushing = FLUSH_ALWAYS;
     /* A closed pipe is then an error that the program can catch, and its files are still written out. */
     signal(SIGPIPE, SIG_IGN);
-    /* For a program that leaves through C's exit. */
-    atexit(streams_flush_at_signal);
 }
 
 const Service stream_services[] = {
-    SERVICE(stream_standard),   SERVICE(stream_open),
-    SERVICE(stream_close),      SERVICE(stream_lock),
-    SERVICE(stream_unlock),     SERVICE(stream_write),
-    SERVICE(stream_print),      SERVICE(stream_flush),
-    SERVICE(stream_read),       SERVICE(stream_seek),
-    SERVICE(stream_descriptor), SERVICE(streams_flush_all),
-    SERVICE(terminal_size),     {0},
+    SERVICE(stream_standard),
+    SERVICE(stream_open),
+    SERVICE(stream_close),
+    SERVICE(stream_lock),
+    SERVICE(stream_unlock),
+    SERVICE(stream_write),
+    SERVICE(stream_print),
+    SERVICE(stream_flush),
+    SERVICE(stream_read),
+    SERVICE(stream_seek),
+    SERVICE(stream_descriptor),
+    SERVICE(terminal_size),
+    {0},
 };

@@ -4,8 +4,12 @@
 
 void streams_start(void);
 
-/* Writes out what every stream has buffered. It takes no lock and calls only write(2), so the handler
- * of a fatal signal may call it. */
-void streams_flush_at_signal(void);
+/* Flushes the streams, and raises if one cannot be written. Until the process ends, it passes over any that
+ * another task has locked. */
+void streams_flush_all(void);
+
+/* As streams_flush_all, for the thread that ends the process (see ending.h). It reports no failure, takes no
+ * lock and calls only write(2), so the handler of a fatal signal may call it. */
+void streams_write_out(void);
 
 #endif
