@@ -33,7 +33,7 @@ static const char *as_root(report *self, const char *text)
 
 static const char *frame_of(report *self, const row_label *label)
 {
-    const char *name = writing_label_name(self, label);
+    const char *name = labels_name(self, label);
     if (label->address)
         name = page_format(&self->out, "0x%016" PRIx64 " %s", label->address, name);
     if (label->line)

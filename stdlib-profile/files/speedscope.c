@@ -113,7 +113,7 @@ static void write_frames(speedscope *self)
     report *out = self->owner;
     for (size_t i = 0; i < self->frames.count; i++) {
         const row_label *label = &out->labels.items[self->frames.items[i]];
-        writing_string(out, i ? ",\n{\"name\":" : "{\"name\":", writing_label_name(out, label));
+        writing_string(out, i ? ",\n{\"name\":" : "{\"name\":", labels_name(out, label));
         if (label->file[0])
             writing_string(out, ",\"file\":", label->shown_file);
         if (label->line)

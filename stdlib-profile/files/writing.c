@@ -46,11 +46,6 @@ uint64_t writing_count(const report *self, uint64_t *so_far, uint64_t weight)
     return amounts_count(self, *so_far) - amounts_count(self, *so_far - weight);
 }
 
-const char *writing_label_name(report *self, const row_label *label)
-{
-    return label->is_note ? page_format(&self->out, "[%s]", label->function) : label->function;
-}
-
 static const char *numbered(report *self, const char *kind, uint64_t id, const char *name)
 {
     return name ? page_format(&self->out, "%s %" PRIu64 " (%s)", kind, id, name)

@@ -152,7 +152,9 @@ static const char *kind_of(uint32_t index, const row_label *label)
         return "running";
     if (index < CAUSE_COUNT)
         return index < LAPSE_ACTIVITY_COUNT ? "activity" : "wait";
-    return label->is_note ? "note" : label->from_c ? "c" : label->library ? "library" : "user";
+    if (label->from_c || label->library)
+        return label->from_c ? "c" : "library";
+    return label->is_note ? "note" : !label->file[0] && labels_is_note(label->function) ? "gap" : "user";
 }
 
 static void write_change(report *owner, const change *row)

@@ -68,6 +68,18 @@ function causesByWeight() {
 }
 
 const weightOf = trace => trace.weights[0] + trace.weights[1];
+const isHosted = func => func.kind === "user" || func.kind === "library";
+
+// The view for one trace. A stack with no other frames shows those that the view would hide.
+function viewFor(trace, view) {
+  let user = false, hosted = false;
+  for (let node = trace.node; node && !user; node = parentOf(node)) {
+    user = functionAt(node).kind === "user";
+    hosted ||= isHosted(functionAt(node));
+  }
+  return user ? view : { ...view, library: true, c: view.c || !(hosted || trace.cause.kind === "activity") };
+}
+
 const isShown = (func, view) => (func.kind === "c" ? view.c : func.kind !== "library" || view.library);
 
 // For each function, one more than its place in the path that is being folded.
@@ -88,7 +100,8 @@ function foldRecursion(path) {
 }
 
 // The functions that a trace shows, outermost first, with its cause at the end.
-function pathOf(trace, view) {
+function pathOf(trace, chosenView) {
+  const view = viewFor(trace, chosenView);
   const path = [];
   for (let node = trace.node; node; node = parentOf(node))
     if (isShown(functionAt(node), view)) path.push(functionAt(node));
@@ -159,8 +172,9 @@ function tallyFunctions(root, view) {
   const rows = functions.map(func => ({ func, self: 0, charged: 0, total: 0, last: null }));
   for (const { trace, path } of root.members) {
     const weight = weightOf(trace);
+    const ownView = viewFor(trace, view);
     let node = trace.node;
-    while (node && !isShown(functionAt(node), view)) node = parentOf(node);
+    while (node && !isShown(functionAt(node), ownView)) node = parentOf(node);
     if (node) rows[functionAt(node).index].self += weight;
     if (node) rows[(chargedIn(trace) ?? functionAt(node)).index].charged += weight;
     for (const func of view.fold ? pathOf(trace, { ...view, fold: false }) : path) {
@@ -184,7 +198,8 @@ function tallyLines(func) {
         if (innermost) tally.own += weight;
         tally.last = trace;
       }
-      innermost &&= functionAt(node) !== func && functionAt(node).kind !== "user";
+      // A C function's own time is not that of the C functions that it calls.
+      innermost &&= func.kind !== "c" && functionAt(node) !== func && functionAt(node).kind !== "user";
     }
   }
   return lines;

@@ -28,7 +28,7 @@ function amount(weight) {
 const percent = (part, whole) => (whole ? (100 * part) / whole : 0).toFixed(1) + "%";
 const difference = (before, after) => (after > before ? "+" : after < before ? "−" : "") + amount(Math.abs(after - before));
 const fileName = path => path.slice(path.lastIndexOf("/") + 1);
-const isFrame = func => func.kind === "user" || func.kind === "library" || func.kind === "c";
+const isFrame = func => ["user", "library", "c", "gap"].includes(func.kind);
 const nameOf = func => (isFrame(func) || func.kind === "root" ? func.name : `[${func.name}]`);
 
 function verdictWord(verdict) {

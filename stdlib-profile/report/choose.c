@@ -147,6 +147,7 @@ index_span choose_samples(report *self)
         if (weight > 0 && !refused[sample->stack] && owner_passes(self, &filter, sample)) {
             chosen[count++] = (uint32_t)i;
             self->chosen_weight += weight;
+            self->stackless_weight += profile->stacks.items[sample->stack].length ? 0 : weight;
         }
     }
     return sort_into_groups(self, (index_span){chosen, count});

@@ -101,10 +101,11 @@ static bool is_in_chain(const caller_chain *chain, uint32_t function)
 static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
 {
     caller_chain chain = {0};
-    index_span frames = stacks_frames(self, stack, self->options->C);
+    const bool with_c = stacks_shows_c(self, stack);
+    index_span frames = stacks_frames(self, stack, with_c);
     for (size_t i = 0, count = 0; i < frames.count && count < MOST_CALLERS; i++) {
         uint32_t caller = self->function_labels[frames.items[i]];
-        bool shown = self->options->C || stacks_is_users(&self->profile->frames.items[frames.items[i]]);
+        bool shown = with_c || stacks_is_users(&self->profile->frames.items[frames.items[i]]);
         if (shown && caller != function && !is_in_chain(&chain, caller))
             chain.functions[count++] = caller;
     }

@@ -14,6 +14,27 @@ static const char *const CAUSES[] = {
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
 
+/* The notes that follow the causes. */
+static const char *const NOTES[] = {"interpreted code", "stack cut short", "no stack"};
+/* The names of gaps in a stack. One may also start with the number of its frames. */
+static const char *const GAPS[] = {"frames left out", "C frames not recorded", "unknown stackframe"};
+
+static bool is_among(const char *text, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(text, names[i], strlen(names[i])) == 0 && strcmp(text + strlen(names[i]), "]") == 0)
+            return true;
+    return false;
+}
+
+/* Other profilers put brackets around a library or a thread, such as "[libc.so.6]", and those are frames. */
+bool labels_is_note(const char *name)
+{
+    return *name++ == '[' &&
+           (is_among(name, CAUSES, CAUSE_COUNT) || is_among(name, NOTES, sizeof NOTES / sizeof *NOTES) ||
+            is_among(name + strspn(name, "0123456789 "), GAPS, sizeof GAPS / sizeof *GAPS));
+}
+
 static const char *link_for(report *self, const row_label *label)
 {
     if (!self->options->color || label->file[0] == '/')
@@ -83,12 +104,12 @@ static uint32_t label_at(report *self, uint32_t frame, uint64_t address)
     return self->options->combine == LAPSE_COMBINE_NONE ? label_for(self, label) : self->line_labels[frame];
 }
 
-static index_span steps_at(report *self, const profile_location *location)
+static index_span steps_at(report *self, const profile_location *location, bool with_c)
 {
     uint32_t *items = region_allocate(&self->memory, location->frame_count, sizeof *items);
     uint32_t count = 0;
     for (uint32_t i = location->frame_count; i-- > 0;)
-        if (self->options->C || !self->profile->frames.items[location->frames[i]].from_c)
+        if (with_c || !self->profile->frames.items[location->frames[i]].from_c)
             items[count++] = label_at(self, location->frames[i], location->address);
     if (count > 0 && self->options->combine != LAPSE_COMBINE_FUNCTION) {
         items[0] = step_for(self, items, count);
@@ -146,18 +167,20 @@ void labels_prepare(report *self)
     const lapse_profile *profile = self->profile;
     for (size_t i = 0; i < CAUSE_COUNT; i++)
         note_for(self, CAUSES[i]);
-    note_for(self, "interpreted code");
-    note_for(self, "stack cut short");
-    note_for(self, "no stack");
+    for (size_t i = 0; i < sizeof NOTES / sizeof *NOTES; i++)
+        note_for(self, NOTES[i]);
     for (size_t i = 0; i < profile->samples.count && profile->store == LAPSE_STORE_ALLOCATIONS; i++) {
         const char *type = profile->samples.items[i].type;
         if (type && word_index_find(&self->type_labels, (uintptr_t)type) == NO_INDEX)
             word_index_put(&self->memory, &self->type_labels, (uintptr_t)type, note_for(self, type));
     }
     label_frames(self);
-    self->location_steps = region_allocate(&self->memory, profile->locations.count, sizeof(index_span));
-    for (size_t i = 0; i < profile->locations.count; i++)
-        self->location_steps[i] = steps_at(self, &profile->locations.items[i]);
+    for (int with_c = self->options->C; with_c <= 1; with_c++) {
+        self->location_steps[with_c] =
+            region_allocate(&self->memory, profile->locations.count, sizeof(index_span));
+        for (size_t i = 0; i < profile->locations.count; i++)
+            self->location_steps[with_c][i] = steps_at(self, &profile->locations.items[i], with_c);
+    }
     rank_labels(self);
 }
 
@@ -185,19 +208,28 @@ static bool shows_cause(const report *self, uint32_t cause)
 
 index_span labels_path(report *self, const stack_trace *trace, bool notes)
 {
-    index_span locations = stacks_locations(self, trace->stack, self->options->C);
+    /* An activity, such as the collector's on a thread of its own, stands for the runtime's C frames. */
+    const bool has_cause = shows_cause(self, trace->cause),
+               is_activity = has_cause && trace->cause < LAPSE_ACTIVITY_COUNT;
+    const bool with_c = !is_activity && stacks_shows_c(self, trace->stack);
+    index_span locations = stacks_locations(self, trace->stack, with_c);
     self->path.count = 0;
     if (notes && self->profile->stacks.items[trace->stack].cut)
         ARRAY_APPEND(&self->memory, self->path, CUT_STACK);
     for (size_t i = locations.count; i-- > 0;) {
-        index_span steps = self->location_steps[locations.items[i]];
+        index_span steps = self->location_steps[with_c][locations.items[i]];
         ARRAY_RESERVE(&self->memory, self->path, steps.count);
         for (size_t j = 0; j < steps.count; j++)
             self->path.items[self->path.count++] = steps.items[j];
     }
-    if (notes && shows_cause(self, trace->cause))
+    if (has_cause && (notes || self->path.count == 0))
         ARRAY_APPEND(&self->memory, self->path, trace->cause);
     return (index_span){self->path.items, self->path.count};
+}
+
+const char *labels_name(report *self, const row_label *label)
+{
+    return label->is_note ? page_format(&self->out, "[%s]", label->function) : label->function;
 }
 
 page_ink labels_ink(const row_label *label)

@@ -75,7 +75,7 @@ typedef struct {
     ARRAY_OF(row_step) steps;
     interner labels_seen, steps_seen;
     uint32_t *line_labels, *function_labels; /* for each frame of the profile */
-    index_span *location_steps;              /* for each location, outermost first */
+    index_span *location_steps[2]; /* without and with C frames: for each location, outermost first */
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
     file_list changed_files, conflicting_files, missing_files; /* that the report could not quote */
@@ -96,6 +96,7 @@ typedef struct {
     uint64_t weight;
 
     uint64_t chosen_weight, whole_weight;   /* of all groups, and of the profile */
+    uint64_t stackless_weight;              /* of the chosen samples that have no frames */
     bool has_cpu, has_wall, has_activities; /* among the profile's samples */
     size_t hidden_rows;
     struct disk_draft *draft; /* of an export */
@@ -115,9 +116,14 @@ uint32_t report_trace_of(const report *self, const lapse_sample *sample);
 void labels_prepare(report *self);
 uint32_t labels_cause_of(const report *self, const lapse_sample *sample);
 uint32_t labels_cause_of_state(unsigned state);
-/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. */
+/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. Only a
+ * sample without a stack can have none, and the footer counts those. */
 index_span labels_path(report *self, const stack_trace *trace, bool notes);
+/* A label's function; a note is in square brackets. */
+const char *labels_name(report *self, const row_label *label);
 page_ink labels_ink(const row_label *label);
+/* Whether a name is one that Lapse gives to a note or a gap in a stack, such as "[sleep]". */
+bool labels_is_note(const char *name);
 
 /* stacks.c: the part of a stack that is shown, innermost first, until the next call of these or of
  * labels_path. Without `with_c` it may still have C frames. */
@@ -127,6 +133,8 @@ index_span stacks_frames(report *self, uint32_t stack, bool with_c);
  * is known that the library was not linked into. */
 const char *stacks_interpreter_file(const lapse_profile *profile, uint32_t stack);
 bool stacks_is_users(const lapse_source_frame *frame);
+/* Whether the options ask for C frames, or the stack has nothing else to show. */
+bool stacks_shows_c(const report *self, uint32_t stack);
 
 /* choose.c: the samples that pass the options, in order of their groups. */
 index_span choose_samples(report *self);

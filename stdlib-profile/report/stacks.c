@@ -1,10 +1,27 @@
 /* What a report shows of a stack. The profile itself, and so a saved one, keeps all of it. */
 #include "stdlib-profile/report/report.h"
 
+static bool is_hosted(const lapse_source_frame *frame)
+{
+    return !frame->from_c && (frame->file[0] || !labels_is_note(frame->function));
+}
+
 bool stacks_is_users(const lapse_source_frame *frame)
 {
-    /* Collapsed stacks may have no files. What only marks a gap is in brackets. */
-    return !frame->from_c && !frame->library && (frame->file[0] || frame->function[0] != '[');
+    return !frame->library && is_hosted(frame);
+}
+
+bool stacks_shows_c(const report *self, uint32_t stack)
+{
+    const lapse_profile *profile = self->profile;
+    const profile_stack *found = &profile->stacks.items[stack];
+    for (uint32_t i = 0; i < found->length && !self->options->C; i++) {
+        const profile_location *location = &profile->locations.items[found->locations[i]];
+        for (uint32_t j = 0; j < location->frame_count; j++)
+            if (is_hosted(&profile->frames.items[location->frames[j]]))
+                return false;
+    }
+    return true;
 }
 
 static const lapse_source_frame *outermost_at(const lapse_profile *profile, uint32_t location)

@@ -15,7 +15,7 @@ def message(field, content):
 
 
 def pprof(types, rows, period=("", "", 0), file="", source_hash=None):
-    """Each row is a function's name and its values. Every function is at line 1 of `file`."""
+    """Each row is a stack, written as in collapsed stacks, and its values. Every function is at line 1 of `file`."""
     strings = [""]
 
     def string(text):
@@ -28,8 +28,11 @@ def pprof(types, rows, period=("", "", 0), file="", source_hash=None):
 
     out = b"".join(message(1, value_type(*kind)) for kind in types)
     out += message(11, value_type(*period[:2])) + number(12, period[2])
-    for index, (name, *values) in enumerate(rows, 1):
-        out += message(2, number(1, index) + b"".join(number(2, value) for value in values))
+    ids = {}
+    for stack, *values in rows:
+        out += message(2, b"".join(number(1, ids.setdefault(name, len(ids) + 1)) for name in stack.split(";")[::-1])
+                       + b"".join(number(2, value) for value in values))
+    for name, index in ids.items():
         out += message(4, number(1, index) + message(4, number(1, index) + number(2, bool(file))))
         out += message(5, number(1, index) + number(2, string(name)) + number(4, string(file)))
     if source_hash:

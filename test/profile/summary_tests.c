@@ -133,6 +133,25 @@ START_TEST(a_file_is_named_by_as_much_as_tells_it_apart)
     assert_has(text, " /main.jl:4 ");
 }
 
+START_TEST(a_stack_of_only_c_frames_is_shown_beside_hosted_ones)
+{
+    add_ticks("start@run.c:1 main@a.jl:1 copy@string.c:5", 10);
+    add_ticks("worker@blas.c:3 multiply@blas.c:9", 80);
+    add_sample("helper@gc.c:1 mark@gc.c:2",
+               (lapse_sample){.weight = 5 * MILLISECOND, .activity = LAPSE_ACTIVITY_COLLECTING});
+    for (const char *const *options =
+             (const char *const[]){"format=tree", "format=flat", "format=callers", NULL};
+         *options; options++) {
+        const char *text = report_with(*options);
+        assert_has(text, "worker");
+        assert_has(text, "multiply");
+        assert_has(text, "[collecting]");
+        assert_lacks(text, "copy");
+        assert_lacks(text, "mark");
+    }
+    assert_has(report_with("format=summary"), "called by    worker");
+}
+
 START_TEST(missing_or_shorter_source_still_gives_lines)
 {
     add_ticks("f@a.jl:4000000000", 2);
@@ -249,6 +268,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, the_source_report_lists_whole_functions);
     tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
     tcase_add_test(tests, a_file_is_named_by_as_much_as_tells_it_apart);
+    tcase_add_test(tests, a_stack_of_only_c_frames_is_shown_beside_hosted_ones);
     tcase_add_test(tests, missing_or_shorter_source_still_gives_lines);
     tcase_add_test(tests, compiling_is_shown_but_not_ranked);
     tcase_add_test(tests, files_of_one_name_are_told_apart);

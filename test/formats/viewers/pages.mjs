@@ -63,6 +63,21 @@ pageTest("it opens on the heaviest function and its source", example, async page
   assert.match(source[2], /^500 ms 500 ms 3 .* <\/script><img src=x onerror=alert\(1\)> \\x1b\[2J$/);
 });
 
+const native = SAVED.replace("time-0.1", "native-0.1");
+for (const words of [["report", native], ["diff", native, native]])
+  pageTest(`the ${words[0]} of a native program shows its stacks`, () => exported("native.html", ...words), async page => {
+    assert.match(await descend(page), /main outer inner$/);
+    assert.ok((await rowsOf(page, "source")).some(row => row.includes("total += i % 7")));
+  });
+
+pageTest("a stack of only C frames is shown beside hosted ones",
+         () => exported("mixed.html", "report", native, SAVED.replace("time-0.1", "lua-0.1")), async page => {
+  const rows = (await rowsOf(page, "functions")).join("\n");
+  assert.match(rows, /innerwork\.c/);
+  assert.match(rows, /innerwork\.lua/);
+  assert.doesNotMatch(rows, /lua_pcallk/);
+});
+
 pageTest("names stay text", example, async page => {
   const text = (await rowsOf(page, "functions")).join("\n");
   for (const name of ["a</script><script>alert(2)</script>", 'b;"quoted"\\&amp;', "c\\x1b[31m\\x0a\\xff日本"])
