@@ -93,6 +93,8 @@ static void print_totals(report *self)
     else
         print_allocation_totals(self);
     SAY(self, ".");
+    if (self->stackless_weight)
+        SAY(self, " No stack is known for %s.", amounts_natural(self, self->stackless_weight));
     const char *plural = self->hidden_rows == 1 ? "" : "s";
     if (self->hidden_rows && self->options->format == LAPSE_FORMAT_SOURCE)
         SAY(self, " Not listed: %zu small function%s; mincount=1 lists all.", self->hidden_rows, plural);
