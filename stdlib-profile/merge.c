@@ -126,6 +126,9 @@ static void merge_facts(lapse_profile *into, const lapse_profile *from)
     merge_stats(&into->stats, &from->stats);
     into->recorded &= from->recorded;
     into->loaded |= from->loaded;
+    into->samples_unknown |= from->samples_unknown;
+    if (!into->remark && from->remark)
+        into->remark = profile_string(into, from->remark);
     if (from->interval_ns < into->interval_ns)
         into->interval_ns = from->interval_ns;
     if (!into->start_unix_ns || (from->start_unix_ns && from->start_unix_ns < into->start_unix_ns))

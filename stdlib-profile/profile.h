@@ -7,6 +7,9 @@
 #include "stdlib-profile/lapse_profile.h"
 #include "stdlib-profile/source_hash.h"
 
+/* What reports and collapsed stacks put before the name of a file of the hosted library. */
+#define LIBRARY_PREFIX "@Base/"
+
 /* The state of a sample that is known to wait, but not for what. */
 enum { STATE_WAITING = LAPSE_STATE_COUNT };
 
@@ -55,6 +58,8 @@ struct lapse_profile {
     uint64_t start_unix_ns;     /* zero if unknown */
     const char *measure;        /* another profiler's name for what the weights are, or null */
     bool counts_only;           /* the weights are counts times `interval_ns`, and say nothing of time */
+    bool samples_unknown; /* another profiler did not say how many samples it took, so there are no margins */
+    const char *remark;   /* why the reader did not take a file's default sample type, or null */
 
     interner strings;
     ARRAY_OF(lapse_source_frame) frames; /* distinct */

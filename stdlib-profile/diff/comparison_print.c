@@ -131,5 +131,8 @@ void comparison_print(const comparison *self, report *owner)
     if (hidden)
         page_text(out, page_format(out, " Not listed: %zu smaller change%s within it.", hidden,
                                    hidden == 1 ? "" : "s"));
+    if (owner->profile->samples_unknown)
+        page_text(out, " The files do not say how many samples were taken, so the true noise may be larger.");
     page_newline(out);
+    report_print_remarks(owner);
 }

@@ -8,6 +8,8 @@ typedef struct {
     interner texts; /* of frames; each has the location of its own index in `locations` */
     ARRAY_OF(uint32_t) locations, stack;
     size_t line;
+    bool has_comments;
+    bool has_single_count; /* some line has no number before its count */
 } collapsed;
 
 static bool is_blank(unsigned char byte)
@@ -41,19 +43,47 @@ static const unsigned char *opening_bracket(byte_span text)
     return NULL;
 }
 
-/* "name (file:line)" has a place. Anything else is all name. */
-static lapse_source_frame frame_from(reading *file, byte_span text)
+/* async-profiler ends a Java method's name with how it ran: inlined, interpreted or from either compiler. */
+static byte_span without_tier(byte_span name)
 {
-    const unsigned char *open = text.at < text.end ? opening_bracket(text) : NULL, *digits = text.end - 1;
+    static const char *const TIERS[] = {"_[j]", "_[i]", "_[0]", "_[1]"};
+    for (size_t i = 0; i < sizeof TIERS / sizeof *TIERS; i++)
+        if (span_size(name) > strlen(TIERS[i]) && span_ends_with(name, TIERS[i]))
+            return (byte_span){name.at, name.end - strlen(TIERS[i])};
+    return name;
+}
+
+/* Lapse ends an allocation's stack with its type in square brackets. Under a line of hosted code that is
+ * a note, and its amount belongs to the line. Anywhere else it is a frame, such as "[libc.so.6]". */
+static bool is_allocated_type(const collapsed *self, byte_span text)
+{
+    const lapse_profile *profile = self->file->profile;
+    if (self->stack.count == 0 || *text.at != '[')
+        return false;
+    const profile_location *caller = &profile->locations.items[self->stack.items[self->stack.count - 1]];
+    const unsigned char *file = (const unsigned char *)profile->frames.items[caller->frames[0]].file;
+    return span_ends_with((byte_span){file, file + strlen((const char *)file)}, ".jl");
+}
+
+/* "name (file:line)" has a place. Anything else is all name. */
+static lapse_source_frame frame_from(const collapsed *self, byte_span text)
+{
+    reading *file = self->file;
+    const unsigned char *open = opening_bracket(text), *digits = text.end - 1;
     uint64_t line = 0, scale = 1;
     for (; open && is_digit(digits[-1]) && scale < 1000000000; scale *= 10)
         line += (uint64_t)(*--digits - '0') * scale;
     if (!open || open == text.at || open[-1] != ' ' || scale == 1 || digits[-1] != ':')
-        return (lapse_source_frame){.function = reading_name(file, text),
-                                    .file = profile_string(file->profile, "")};
+        return (lapse_source_frame){.function = reading_name(file, without_tier(text)),
+                                    .file = profile_string(file->profile, ""),
+                                    .library = is_allocated_type(self, text)};
+    byte_span path = {open + 1, digits - 1};
+    const bool library = span_starts_with(path, LIBRARY_PREFIX);
+    path.at += library ? strlen(LIBRARY_PREFIX) : 0;
     return (lapse_source_frame){.function = reading_name(file, (byte_span){text.at, open - 1}),
-                                .file = reading_name(file, (byte_span){open + 1, digits - 1}),
-                                .line = (uint32_t)line};
+                                .file = reading_name(file, path),
+                                .line = (uint32_t)line,
+                                .library = library};
 }
 
 static uint32_t location_for(collapsed *self, byte_span text)
@@ -63,7 +93,7 @@ static uint32_t location_for(collapsed *self, byte_span text)
     if (index == MOST_RECORDS)
         reading_refuse(self->file, "has more than the limit of %d distinct frames", MOST_RECORDS);
     if (index == self->locations.count) {
-        uint32_t frame = profile_frame_for(profile, frame_from(self->file, text));
+        uint32_t frame = profile_frame_for(profile, frame_from(self, text));
         profile->scratch.count = 0;
         ARRAY_APPEND(&profile->memory, profile->scratch, frame);
         uint32_t location = profile_location_of_scratch(profile, index + 1);
@@ -78,8 +108,11 @@ static uint32_t stack_from(collapsed *self, byte_span text)
     self->stack.count = 0;
     while (text.at < text.end && self->stack.count <= MOST_STACK_FRAMES) {
         const unsigned char *end = memchr(text.at, ';', span_size(text));
-        uint32_t location = location_for(self, (byte_span){text.at, end ? end : text.end});
-        ARRAY_APPEND(&profile->memory, self->stack, location);
+        const byte_span frame = trimmed((byte_span){text.at, end ? end : text.end});
+        if (frame.at < frame.end) {
+            uint32_t location = location_for(self, frame);
+            ARRAY_APPEND(&profile->memory, self->stack, location);
+        }
         text.at = end ? end + 1 : text.end;
     }
     profile->scratch.count = 0;
@@ -105,13 +138,45 @@ static uint64_t weight_from(collapsed *self, byte_span text)
     return weight;
 }
 
+static byte_span last_word(byte_span text)
+{
+    const unsigned char *start = text.end;
+    while (start > text.at && !is_blank(start[-1]))
+        start--;
+    return (byte_span){start, text.end};
+}
+
+static bool is_number(byte_span word)
+{
+    for (const unsigned char *at = word.at; at < word.end; at++)
+        if (!is_digit(*at) && (*at != '.' || at == word.at))
+            return false;
+    return word.at < word.end;
+}
+
+/* A function's name may start with `#` too, as those of closures and of private methods do. */
+static bool is_comment(byte_span text, byte_span stack, byte_span count)
+{
+    const unsigned char *after = text.at;
+    while (after < text.end && *after == '#')
+        after++;
+    if (after == text.at)
+        return false;
+    const bool is_setting = (span_ends_with(stack, ":") || span_ends_with(stack, "=")) &&
+                            !memchr(stack.at, ';', span_size(stack));
+    return after == text.end || is_blank(*after) || !is_number(count) || is_setting;
+}
+
 static void read_line(collapsed *self, byte_span text)
 {
-    const unsigned char *count = text.end;
-    while (count > text.at && !is_blank(count[-1]))
-        count--;
-    lapse_sample sample = {.thread = 1, .task = 1, .weight = weight_from(self, (byte_span){count, text.end})};
-    sample.stack = stack_from(self, trimmed((byte_span){text.at, count}));
+    const byte_span count = last_word(text), stack = trimmed((byte_span){text.at, count.at});
+    if (is_comment(text, stack, count)) {
+        self->has_comments = true;
+        return;
+    }
+    self->has_single_count |= !is_number(last_word(stack));
+    lapse_sample sample = {.thread = 1, .task = 1, .weight = weight_from(self, count)};
+    sample.stack = stack_from(self, stack);
     reading_add_sample(self->file, sample);
 }
 
@@ -125,7 +190,7 @@ static const unsigned char *end_of_line(byte_span text)
 void collapsed_read(reading *file, byte_span bytes)
 {
     collapsed self = {.file = file};
-    if (span_size(bytes) >= 3 && memcmp(bytes.at, "\xef\xbb\xbf", 3) == 0)
+    if (span_starts_with(bytes, "\xef\xbb\xbf"))
         bytes.at += 3;
     while (bytes.at < bytes.end || file->has_more) {
         const unsigned char *end = end_of_line(bytes);
@@ -142,7 +207,13 @@ void collapsed_read(reading *file, byte_span bytes)
     }
     lapse_profile *profile = file->profile;
     if (profile->samples.count == 0)
-        reading_refuse(file, "has only blank lines");
+        reading_refuse(file, "has only blank lines%s", self.has_comments ? " and comments" : "");
+    if (!self.has_single_count)
+        reading_refuse(file,
+                       "has two counts on each line, so it is a comparison of collapsed stacks, as from "
+                       "difffolded.pl; give the two original files to `lapse diff`");
+    /* A count may be samples, but also cycles, bytes or microseconds. */
+    profile->samples_unknown = true;
     profile->counts_only = true;
     profile->measure = profile_string(profile, "samples");
     profile->stats.stacks_walked = profile->stats.weight / WEIGHT_OF_A_COUNT;

@@ -5,38 +5,6 @@
 #include <errno.h>
 #include <string.h>
 
-static bool starts_with(byte_span bytes, const char *start)
-{
-    return span_size(bytes) >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
-}
-
-static bool first_line_ends_in_a_digit(byte_span bytes)
-{
-    bool digit = false;
-    for (; bytes.at < bytes.end && *bytes.at != '\n' && *bytes.at != '\r'; bytes.at++)
-        if (*bytes.at != ' ' && *bytes.at != '\t')
-            digit = *bytes.at >= '0' && *bytes.at <= '9';
-    return digit;
-}
-
-/* The first function of collapsed stacks may have any name. */
-static void refuse_other_kinds(reading *self, byte_span bytes)
-{
-    static const char *const KINDS[][2] = {
-        {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
-        {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
-        {"{\"", "JSON; only pprof files and collapsed stacks can be read"},
-        {"<!", "a page; only pprof files and collapsed stacks can be read"},
-        {"PERFILE2", "perf's own data; collapse its stacks first"},
-    };
-    if (span_size(bytes) == 0)
-        reading_refuse(self, "is empty");
-    for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++)
-        if (starts_with(bytes, KINDS[i][0]) &&
-            (memchr(bytes.at, 0, span_size(bytes)) || !first_line_ends_in_a_digit(bytes)))
-            reading_refuse(self, "is %s", KINDS[i][1]);
-}
-
 /* The first fields of a pprof file have control characters for their tags and sizes. */
 static bool starts_as_lines(byte_span bytes)
 {
@@ -52,12 +20,14 @@ static void read_stream(reading *self, const char *sample_type)
     /* Lines are read a piece at a time, since they take many times the memory of their profile. */
     for (bool in_pieces = starts_as_lines(bytes); self->has_more && !in_pieces;)
         bytes = reading_more(self, bytes);
-    if (starts_with(bytes, "\x1f\x8b")) {
+    if (span_starts_with(bytes, "\x1f\x8b")) {
         bytes = gzip_expand(self, bytes);
         region_release(self->buffer);
         self->buffer = (unsigned char *)bytes.at;
     }
-    refuse_other_kinds(self, bytes);
+    if (span_size(bytes) == 0)
+        reading_refuse(self, "is empty");
+    other_formats_refuse(self, bytes);
     /* Every pprof file has a zero byte, as the length of its first string. */
     if (memchr(bytes.at, 0, span_size(bytes)))
         pprof_read(self, bytes, sample_type);
@@ -78,8 +48,8 @@ static lapse_status read_guarded(reading *self, const char *sample_type)
     return LAPSE_OK;
 }
 
-static lapse_status load_new(const char *path, const char *sample_type, lapse_profile **profile,
-                             lapse_message *problem)
+static lapse_status load_new(const char *path, const char *sample_type, const char *usual_type,
+                             lapse_profile **profile, lapse_message *problem)
 {
     FILE *stream = fopen(path, "rb");
     if (!stream)
@@ -88,8 +58,8 @@ static lapse_status load_new(const char *path, const char *sample_type, lapse_pr
     message_fail(problem, LAPSE_ERROR_MEMORY, "does not fit in memory");
     lapse_status status = lapse_profile_create(LAPSE_STORE_TIME, WEIGHT_OF_A_COUNT, profile);
     if (status == LAPSE_OK) {
-        reading self = {*profile,           &(*profile)->memory, problem,
-                        LAPSE_ERROR_MEMORY, .path = path,        .stream = stream};
+        reading self = {*profile,     &(*profile)->memory,      problem,         LAPSE_ERROR_MEMORY,
+                        .path = path, .usual_type = usual_type, .stream = stream};
         status = read_guarded(&self, sample_type);
     }
     fclose(stream);
@@ -104,7 +74,7 @@ static lapse_status load_into(const char *path, const char *sample_type, lapse_p
                               lapse_message *problem)
 {
     lapse_profile *added = NULL;
-    lapse_status status = load_new(path, sample_type, &added, problem);
+    lapse_status status = load_new(path, sample_type, sum->measure, &added, problem);
     if (status != LAPSE_OK)
         return status;
     status = lapse_profile_merge(sum, added, problem);
@@ -120,7 +90,7 @@ lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse
     if (!path || !profile || !problem)
         return message_refuse_null(problem);
     lapse_status status = *profile ? load_into(path, sample_type, *profile, problem)
-                                   : load_new(path, sample_type, profile, problem);
+                                   : load_new(path, sample_type, NULL, profile, problem);
     if (status != LAPSE_OK)
         return status;
     status = lapse_profile_match_sources(*profile, NULL);

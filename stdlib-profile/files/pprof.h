@@ -50,7 +50,8 @@ enum { KIND_C = 1, KIND_INLINED = 2, KIND_INTERPRETED = 4, KIND_LIBRARY = 8, KIN
     X(6, stats.signals_sent)                                                                                 \
     X(7, stats.sampler_cpu_ns)                                                                               \
     X(10, stats.hosted_ns)                                                                                   \
-    X(11, stats.clocks)
+    X(11, stats.clocks)                                                                                      \
+    X(15, samples_unknown)
 /* The version is absent, and so zero, until a change comes that earlier readers would misread. */
 enum { RECORDING_MEASURE = 8, RECORDING_LOOKUP_PROBLEM, RECORDING_VERSION = 12, RECORDING_FIRST_LOSS = 16 };
 enum { RECORDING_FIELDS = RECORDING_FIRST_LOSS + LAPSE_LOSS_COUNT };
@@ -94,6 +95,13 @@ typedef struct {
     bool has_recording;     /* Lapse wrote the file, and this is the column that it meant */
 } pprof_columns;
 
+/* What the values of each sample type are like. */
+typedef struct {
+    bool has_positive, has_negative;
+} pprof_signs;
+
+/* Fills `signs` for `count` sample types. Returns whether `pprof -diff_base` has marked any sample. */
+bool pprof_survey_samples(pprof_tables *tables, byte_span message, pprof_signs *signs, size_t count);
 void pprof_read_samples(pprof_tables *tables, const pprof_columns *columns, byte_span message);
 
 #endif

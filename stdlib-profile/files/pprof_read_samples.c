@@ -106,8 +106,7 @@ static void read_values(sample_reader *self, byte_span values, raw_sample *raw)
         if (raw->value_count != self->columns->weights && raw->value_count != self->columns->counts)
             continue;
         if (value > INT64_MAX)
-            reading_refuse(self->file, "has negative values, as a difference does; compare the two profiles "
-                                       "that it was made from");
+            reading_refuse(self->file, "has negative values, as a difference of two profiles does");
         if (raw->value_count == self->columns->weights)
             raw->sample.weight = reading_weight(self->file, value, self->columns->scale);
         else
@@ -189,6 +188,34 @@ static void read_sample(sample_reader *self, byte_span message)
     note_name(self->file->memory, &self->tasks, raw.sample.task, raw.task_name);
     if (!raw.stamps.at || !add_stamped_if_true(self, &raw))
         add_whole(self, raw.sample);
+}
+
+static bool survey_sample(pprof_tables *tables, byte_span message, pprof_signs *signs, size_t count)
+{
+    bool is_base = false;
+    size_t column = 0;
+    for (wire_field field; wire_take_field(tables->file, &message, &field);) {
+        for (; field.number == SAMPLE_VALUE && field.bytes.at < field.bytes.end && column < count; column++) {
+            const uint64_t value = wire_take_varint(tables->file, &field.bytes);
+            signs[column].has_negative |= value > INT64_MAX;
+            signs[column].has_positive |= value > 0 && value <= INT64_MAX;
+        }
+        if (field.number == SAMPLE_LABEL) {
+            uint64_t label[LABEL_FIELDS];
+            wire_read_numbers(tables->file, field.bytes, label, LABEL_FIELDS);
+            is_base |= strcmp(pprof_name_at(tables, label[LABEL_KEY]), "pprof::base") == 0;
+        }
+    }
+    return is_base;
+}
+
+bool pprof_survey_samples(pprof_tables *tables, byte_span message, pprof_signs *signs, size_t count)
+{
+    bool has_base = false;
+    for (wire_field field; wire_take_field(tables->file, &message, &field);)
+        if (field.number == PROFILE_SAMPLE)
+            has_base |= survey_sample(tables, field.bytes, signs, count);
+    return has_base;
 }
 
 void pprof_read_samples(pprof_tables *tables, const pprof_columns *columns, byte_span message)

@@ -5,6 +5,7 @@
 #include "stdlib-profile/profile.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* These bound what a small file can make a reader, or the reports after it, hold or do. */
 enum {
@@ -29,6 +30,7 @@ typedef struct {
     lapse_status status; /* why the region's failure was jumped to */
     uint64_t frames;
     const char *path, *readers; /* of the file; see disk_readers */
+    const char *usual_type;     /* the sample type of the files that this one will be added to, or null */
     FILE *stream;
     bool has_more; /* in the stream */
     size_t bytes_read;
@@ -49,6 +51,8 @@ void reading_add_sample(reading *self, lapse_sample sample);
 /* Refuses a weight that is too large. */
 uint64_t reading_weight(reading *self, uint64_t value, uint64_t scale);
 
+/* Refuses, by its name, a file in a known format that cannot be read. */
+void other_formats_refuse(reading *file, byte_span bytes);
 void pprof_read(reading *file, byte_span bytes, const char *sample_type);
 /* It goes on with reading_more. */
 void collapsed_read(reading *file, byte_span bytes);
@@ -58,6 +62,16 @@ byte_span gzip_expand(reading *self, byte_span bytes);
 static inline size_t span_size(byte_span bytes)
 {
     return (size_t)(bytes.end - bytes.at);
+}
+
+static inline bool span_starts_with(byte_span bytes, const char *start)
+{
+    return span_size(bytes) >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
+}
+
+static inline bool span_ends_with(byte_span bytes, const char *end)
+{
+    return span_size(bytes) >= strlen(end) && memcmp(bytes.end - strlen(end), end, strlen(end)) == 0;
 }
 
 #endif

@@ -210,7 +210,7 @@ static void write_footer(const html *self)
     owner->out.column = 0;
     if (!self->changes)
         footer_print(owner);
-    quotes_print_problems(owner);
+    report_print_remarks(owner);
     char *text = region_copy(&owner->memory, owner->out.bytes + start, owner->out.size - start);
     owner->out.size = start;
     for (char *end = strchr(text, '\n'); end; end = strchr(end, '\n'))

@@ -51,7 +51,7 @@ static uint32_t label_for(report *self, row_label label)
     uint32_t index = interner_add(&self->memory, &self->labels_seen, identity, sizeof identity);
     if (index == self->labels.count) {
         bool prefixed = label.library && isalnum((unsigned char)label.file[0]);
-        label.shown_file = prefixed ? page_format(&self->out, "@Base/%s", label.file) : label.file;
+        label.shown_file = prefixed ? page_format(&self->out, LIBRARY_PREFIX "%s", label.file) : label.file;
         label.link = link_for(self, &label);
         ARRAY_APPEND(&self->memory, self->labels, label);
     }

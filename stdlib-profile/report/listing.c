@@ -79,9 +79,9 @@ static void print_title(report *self, uint32_t function, const label_tally *tall
     page_set_ink(out, INK_STRONG);
     page_text(out, self->labels.items[function].function);
     page_set_ink(out, INK_PLAIN);
-    page_text(out, page_format(out, "  %s  %s %s, %s with what it calls", places_short(self, function),
-                               amounts_percent(self, tally->own), amounts_margin(self, tally->own),
-                               amounts_percent(self, tally->total)));
+    page_text(out,
+              page_format(out, "  %s  %s, %s with what it calls", places_short(self, function),
+                          amounts_percent_and_margin(self, tally->own), amounts_percent(self, tally->total)));
     page_newline(out);
 }
 

@@ -81,6 +81,21 @@ static void print_group_heading(report *self, sample_group group)
     page_newline(&self->out);
 }
 
+static void print_remark(report *self, const char *remark)
+{
+    page_text(&self->out, remark);
+    page_newline(&self->out);
+}
+
+void report_print_remarks(report *self)
+{
+    if (self->profile->remark)
+        print_remark(self, self->profile->remark);
+    if (self->lacks_margins)
+        print_remark(self, "There are no margins, since the file does not say how many samples were taken.");
+    quotes_print_problems(self);
+}
+
 static void print_groups(report *self, void *unused)
 {
     (void)unused;
@@ -98,7 +113,7 @@ static void print_groups(report *self, void *unused)
             page_newline(&self->out);
     }
     footer_print(self);
-    quotes_print_problems(self);
+    report_print_remarks(self);
 }
 
 static lapse_status guard(report *self, void (*write)(report *, void *), void *data)

@@ -99,6 +99,7 @@ typedef struct {
     uint64_t stackless_weight;              /* of the chosen samples that have no frames */
     bool has_cpu, has_wall, has_activities; /* among the profile's samples */
     size_t hidden_rows;
+    bool lacks_margins;       /* where it would have shown them */
     struct disk_draft *draft; /* of an export */
     const char *notice;       /* what to tell the user about an export, or null */
 } report;
@@ -107,6 +108,8 @@ typedef struct {
 lapse_status report_run(const lapse_profile *profile, const lapse_report_options *options,
                         void (*write)(report *self, void *data), void *data, char **text, size_t *size,
                         lapse_message *problem);
+/* Prints, after the footer, what a reader must know of the files that the report was made from. */
+void report_print_remarks(report *self);
 /* Makes these samples the current group. */
 void report_gather(report *self, index_span samples);
 /* The index of the trace to which a sample of the current group belongs. */
@@ -175,6 +178,7 @@ const char *amounts_many(report *self, double count);
 const char *amounts_natural(report *self, uint64_t weight); /* as a duration, a size or a count */
 const char *amounts_percent(report *self, uint64_t weight);
 const char *amounts_margin(report *self, uint64_t weight); /* of the percentage, at 95% confidence */
+const char *amounts_percent_and_margin(report *self, uint64_t weight);
 
 /* quotes.c: a file's lines without their endings, and with tabs as spaces; none if its text is unknown. */
 source_lines quotes_of(report *self, const char *file);

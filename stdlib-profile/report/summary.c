@@ -173,9 +173,9 @@ static void print_headline(summary *screen)
     page_text(out, self->labels.items[top.index].function);
     page_set_ink(out, INK_STRONG);
     page_text(out, place[0] ? page_format(out, " (%s)", place) : "");
-    page_text(out, page_format(out, " takes %s %s of %s %s%s", amounts_percent(self, top.first),
-                               amounts_margin(self, top.first), amounts_natural(self, self->weight),
-                               self->profile->counts_only ? "" : "of ", footer_measure(self)));
+    page_text(out, page_format(out, " takes %s of %s %s%s", amounts_percent_and_margin(self, top.first),
+                               amounts_natural(self, self->weight), self->profile->counts_only ? "" : "of ",
+                               footer_measure(self)));
     page_newline(out);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     print_reason(self, timed ? "spent on" : "types",

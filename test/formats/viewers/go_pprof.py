@@ -66,6 +66,11 @@ class GoPprof(FilesCase):
         self.assert_agree("goroutine.pb.gz", [])
         self.assertRegex(self.lapse("report", "block.pb.gz").output, r"runtime.chanrecv1 .* m?s of delay")
         self.assertIn("There are no samples", self.lapse("report", "mutex.pb.gz").output)
+        for name in ("heap", "block", "goroutine"):
+            self.assertNotIn("±", self.lapse("report", f"{name}.pb.gz").output)
+        self.pprof("-proto", "-diff_base=heap.pb.gz", "-output=compared.pb.gz", "allocs.pb.gz")
+        self.assertIn("made by `pprof -diff_base`", self.lapse("report", "compared.pb.gz", status=2).errors)
+        self.assert_agree("interval.pb.gz", ["-unit=byte", "-sample_index=alloc_space"])
         for name in ("cpu", "heap", "goroutine"):
             self.lapse("report", f"{name}.pb.gz", "-o", "again.pb.gz")
             self.assertEqual(self.their_rows("again.pb.gz"), self.their_rows(f"{name}.pb.gz"))

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"net/http/httptest"
+	served "net/http/pprof"
 	"os"
 	"runtime"
 	"runtime/pprof"
@@ -41,6 +43,21 @@ func create(name string) *os.File {
 	return file
 }
 
+// Writes the change in the heap over two seconds in which what was kept is freed.
+func writeInterval() {
+	go func() {
+		time.Sleep(300 * time.Millisecond)
+		hoard()
+		kept = nil
+		runtime.GC()
+		runtime.GC()
+	}()
+	response := httptest.NewRecorder()
+	served.Handler("heap").ServeHTTP(response, httptest.NewRequest("GET", "/?seconds=2", nil))
+	_, err := response.Body.WriteTo(create("interval"))
+	check(err)
+}
+
 func main() {
 	runtime.SetBlockProfileRate(1)
 	check(pprof.StartCPUProfile(create("cpu")))
@@ -52,4 +69,5 @@ func main() {
 	for _, name := range []string{"heap", "allocs", "block", "goroutine", "mutex"} {
 		check(pprof.Lookup(name).WriteTo(create(name), 0))
 	}
+	writeInterval()
 }
