@@ -96,7 +96,7 @@ static void speak_or_die(int unused)
 /* The thread that took the signal may be halfway through a write, so another thread waits for that to end. */
 static void flush_and_go_on(void)
 {
-    signal(SIGALRM, speak_or_die);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = speak_or_die}, NULL);
     flush_streams();
     fflush(stdout);
     speak_or_die(0);

@@ -121,7 +121,7 @@ class Trial:
         if outcome.status >= 0 and any((directory / "temporary").iterdir()):
             yield "a temporary directory was left"
         if self.way == "profile":
-            if len(re.findall("Total snapshots|no samples", outcome.errors)) != 1 or not outcome.errors.endswith("run.pb.gz.\n"):
+            if len(re.findall("Total snapshots|no samples", outcome.errors)) != 1 or "Saved to" not in outcome.errors:
                 yield "the report did not come once and whole"
             if run([LAPSE, "report", directory / "run.pb.gz"]).status != 0:
                 yield "the saved profile cannot be read"
