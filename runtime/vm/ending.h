@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 typedef enum {
-    SECTION_OUTPUT,  /* changes a stream's buffer, the terminal's mode or the REPL's history file */
+    SECTION_OUTPUT,  /* writes to a stream or a file, or changes the terminal's mode */
     SECTION_LOADING, /* loads or unloads a library, or runs LLVM */
     SECTION_FOREIGN, /* a ccall, which may never return */
     SECTION_COUNT

@@ -1,4 +1,5 @@
 /* The services with which the Profile module holds profiles as values, and saves, loads and compares them. */
+#include "runtime/vm/ending.h"
 #include "runtime/vm/error.h"
 #include "runtime/vm/heap.h"
 #include "runtime/vm/service.h"
@@ -76,7 +77,11 @@ static void profile_load(Holder *holder, const String *path, const String *sampl
 static void profile_save(const Holder *holder, const String *path, const lapse_report_options *options)
 {
     lapse_message problem;
-    profile_module_explain(lapse_profile_save(holder->profile, path_of(path), options, &problem), &problem);
+    const char *target = path_of(path);
+    ending_enter(SECTION_OUTPUT);
+    lapse_status status = lapse_profile_save(holder->profile, target, options, &problem);
+    ending_leave(SECTION_OUTPUT);
+    profile_module_explain(status, &problem);
     profile_module_tell(&problem);
     keep_until_here(holder);
 }

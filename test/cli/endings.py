@@ -46,6 +46,7 @@ ACTIVITIES = {
     "busy in a ccall": "ccall((:use_state, LIBRARY), Cvoid, (Int,), -1)",
     "asleep in a ccall": "ccall(:sleep, Cint, (Cint,), 1000)",
     "loading libraries": 'while true; dlclose(dlopen("libcrypt.so.1")); end',
+    "saving profiles": 'while true; Profile.save("own.pb.gz"); end',
     "starting tasks": "while true; wait(Threads.@spawn 1 + 1); end",
     "exiting": f"sleep(DELAY); exit({RIVAL_STATUS})",
 }
@@ -80,7 +81,7 @@ class Trial:
         if self.way == "REPL" and self.ending == "Ctrl-C":
             ending = f"try; {ending}; catch; end"
         tasks = "".join(f"background(() -> begin {ACTIVITIES[name]} end);\n" for name in self.activities)
-        return f"using Libdl\nconst DELAY = {self.delay}\n{PRELUDE}{tasks}sleep(DELAY); last_words(); {ending};\n"
+        return f"using Libdl, Profile\nconst DELAY = {self.delay}\n{PRELUDE}{tasks}sleep(DELAY); last_words(); {ending};\n"
 
     def statuses(self):
         status = ENDINGS[self.ending][1]
@@ -120,6 +121,8 @@ class Trial:
             yield "the library's exit handler did not run once, or its file was not flushed"
         if outcome.status >= 0 and any((directory / "temporary").iterdir()):
             yield "a temporary directory was left"
+        if outcome.status >= 0 and any(directory.glob(".*")):
+            yield "a half-written profile was left"
         if self.way == "profile":
             if len(re.findall("Total snapshots|no samples", outcome.errors)) != 1 or "Saved to" not in outcome.errors:
                 yield "the report did not come once and whole"
