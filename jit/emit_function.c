@@ -291,6 +291,23 @@ static void emit_adapter(Emitter *emitter, const char *name)
     return_boxed(emitter, emit_native_call(emitter, instance, arguments));
 }
 
+static uint64_t swap_activity(uint64_t activity)
+{
+    return thread_set_activity(current_thread, (uint32_t)activity);
+}
+
+/* Only the interpreter needs the result in a box, so that is not counted as the program's allocation. */
+static Held boxed_for_interpreter(Emitter *emitter, Held result)
+{
+    if (!result.leaves)
+        return result;
+    LLVMValueRef activity = CALL_C(emitter, swap_activity, emitter->word, CALL_ANY,
+                                   emit_word(emitter, LAPSE_ACTIVITY_ALLOCATING));
+    LLVMValueRef box = emit_box(emitter, result);
+    CALL_C(emitter, swap_activity, emitter->word, CALL_ANY, activity);
+    return held_box(result.type, box);
+}
+
 static void emit_loop_function(Emitter *emitter, const char *name)
 {
     const Instance *loop = emitter->root;
@@ -303,7 +320,7 @@ static void emit_loop_function(Emitter *emitter, const char *name)
                    : fact.constant      ? held_constant(fact.constant)
                                         : boxed_argument(emitter, i, fact.type);
     }
-    return_boxed(emitter, emit_body(emitter, loop, slots, scope, (Site){0}));
+    return_boxed(emitter, boxed_for_interpreter(emitter, emit_body(emitter, loop, slots, scope, (Site){0})));
 }
 
 void emit_module(Emitter *emitter, const char *entry_name, const char *body_name)

@@ -16,11 +16,11 @@ static bool ends_block(const Instruction *instruction)
     return has_target(instruction) || instruction->opcode == OP_RETURN || instruction->opcode == OP_LEAVE;
 }
 
-static void find_blocks(Flow *flow, const Code *code)
+static void find_blocks(Flow *flow, const Code *code, uint32_t entry)
 {
     uint32_t count = code->instruction_count;
     bool *starts = HEAP_ARRAY(bool, count + 1);
-    starts[0] = true;
+    starts[0] = starts[entry] = true;
     for (uint32_t i = 0; i < count; i++) {
         starts[i + 1] |= ends_block(&code->instructions[i]);
         if (has_target(&code->instructions[i]))
@@ -110,12 +110,12 @@ static void find_live_slots(Flow *flow, const Code *code)
     }
 }
 
-const Flow *flow_new(const Code *code)
+const Flow *flow_new(const Code *code, uint32_t entry)
 {
     if (code->instruction_count > INSTRUCTION_LIMIT || code->most_operands > OPERAND_LIMIT)
         return NULL;
     Flow *flow = HEAP_NEW(Flow);
-    find_blocks(flow, code);
+    find_blocks(flow, code, entry);
     if ((uint64_t)flow->block_count * code->slot_count > STATE_LIMIT)
         return NULL;
     find_handlers(flow, code);

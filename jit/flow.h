@@ -21,8 +21,8 @@ typedef struct {
     bool has_handlers;
 } Flow;
 
-/* Null if the code is too large to be worth analysing. */
-const Flow *flow_new(const Code *code);
+/* One of the blocks starts at the position `entry`. Null if the code is too large to be worth analysing. */
+const Flow *flow_new(const Code *code, uint32_t entry);
 
 static inline bool instruction_assigns(const Instruction *instruction)
 {

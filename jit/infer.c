@@ -55,10 +55,10 @@ static Fact *facts_at_entry(const Instance *instance)
     return slots;
 }
 
-static Compiled *compiled_new(const Code *code)
+static Compiled *compiled_new(const Code *code, uint32_t entry)
 {
     Compiled *compiled = HEAP_NEW(Compiled);
-    compiled->flow = flow_new(code);
+    compiled->flow = flow_new(code, entry);
     compiled->result = fact_of_type(compiled->flow ? type_bottom : type_any);
     compiled->state = compiled->flow ? ANALYSIS_NONE : ANALYSIS_DONE;
     return compiled;
@@ -124,7 +124,7 @@ static void analyse(Instance *instance)
 const Compiled *infer_callee(Instance *caller, Instance *callee)
 {
     if (!callee->compiled) {
-        Compiled *fresh = compiled_new(callee->code);
+        Compiled *fresh = compiled_new(callee->code, 0);
         fresh->entry_slots = facts_at_entry(callee);
         callee->compiled = fresh;
     }
@@ -186,7 +186,7 @@ Instance *infer_loop(const Instance *instance, uint32_t position, const Value *s
     Instance *loop = HEAP_NEW(Instance);
     Code *code = loop->code = instance->code;
     loop->last_world = WORLD_OPEN;
-    Compiled *compiled = loop->compiled = compiled_new(code);
+    Compiled *compiled = loop->compiled = compiled_new(code, position);
     if (!compiled->flow)
         return NULL;
     compiled->is_loop = true;

@@ -118,7 +118,8 @@ static Step infer_step(Pass *pass, const Instruction *instruction)
     case OP_APPLY:
         return infer_apply(pass->instance, operands, instruction->count);
     case OP_INTRINSIC:
-        pass->compiled->changes_world |= intrinsics[instruction->intrinsic].effect == EFFECT_WORLD;
+        pass->compiled->changes_world |=
+            code_redefines_at(pass->code, (uint32_t)(instruction - pass->code->instructions));
         return infer_intrinsic_call(pass->instance, instruction->intrinsic, operands, instruction->count);
     case OP_MOVE:
     case OP_BRANCH:

@@ -17,11 +17,24 @@ static const Instruction *forwarded_instruction(const Code *code)
     return first;
 }
 
+bool code_redefines_at(const Code *code, uint32_t position)
+{
+    const Instruction *instruction = &code->instructions[position];
+    if (instruction->opcode != OP_INTRINSIC || intrinsics[instruction->intrinsic].effect != EFFECT_WORLD)
+        return false;
+    /* Nothing follows the definition in the statement `const x = ...`. */
+    return instruction->intrinsic != INTRINSIC_define_constant || instruction[1].opcode != OP_RETURN;
+}
+
 void code_finish(Code *code)
 {
     for (uint32_t i = 0; i < code->instruction_count; i++) {
         const Instruction *instruction = &code->instructions[i];
         code->has_loop |= instruction->opcode == OP_JUMP && instruction->target <= i;
+        code->measures |=
+            instruction->opcode == OP_INTRINSIC && instruction->intrinsic == INTRINSIC_measure_begin;
+        if (code_redefines_at(code, i))
+            code->settled_from = i + 1;
         if (instruction->count > code->most_operands)
             code->most_operands = instruction->count;
     }

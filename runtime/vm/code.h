@@ -60,6 +60,8 @@ typedef struct Code {
     /* Set by code_finish. */
     lapse_function profile_name;
     bool has_loop;
+    bool measures;         /* it has a @time or an @allocated */
+    uint32_t settled_from; /* the position after the last definition that later instructions may depend on */
     uint32_t most_operands;
     /* Set if the code is just one intrinsic on parameters and constants, which both tiers then
      * apply at the call. */
@@ -69,6 +71,9 @@ typedef struct Code {
 
 /* Lowering calls this last. */
 void code_finish(Code *code);
+
+/* Whether the instruction changes a definition that the rest of the code may depend on. */
+bool code_redefines_at(const Code *code, uint32_t position);
 
 static inline Value code_constant(const Code *code, Operand operand)
 {

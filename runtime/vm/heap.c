@@ -56,6 +56,12 @@ void *heap_reserve(void *items, uint32_t count, uint32_t *capacity, size_t item_
     return count ? memcpy(copy, items, count * item_size) : copy;
 }
 
+/* What the runtime allocates while it compiles, finds a method or loads the library is not the program's. */
+static inline bool is_counted(const Thread *thread, uint32_t activity)
+{
+    return activity == LAPSE_ACTIVITY_OWN_CODE && !thread->lock_depth;
+}
+
 static inline void count_small(Thread *thread, Type *type, size_t size)
 {
     thread->allocated_bytes += size;
@@ -80,7 +86,8 @@ static inline void **take_small(Type *type, size_t size)
 {
     Thread *thread = current_thread;
     uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
-    count_small(thread, type, size);
+    if (is_counted(thread, activity))
+        count_small(thread, type, size);
     void **list = &thread->free_lists[size / HEAP_GRANULE];
     void **object = *list ? *list : refill(list, size);
     *list = *object;
@@ -113,7 +120,8 @@ void *heap_new_buffer(Type *owner, size_t size, bool scanned)
     uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
     void *buffer = scanned ? heap_allocate(size) : heap_allocate_bytes(size);
     os_prefer_huge_pages(buffer, size);
-    (size <= HEAP_SMALL_LIMIT ? count_small : count_large)(thread, owner, size);
+    if (is_counted(thread, activity))
+        (size <= HEAP_SMALL_LIMIT ? count_small : count_large)(thread, owner, size);
     thread_set_activity(thread, activity);
     return buffer;
 }

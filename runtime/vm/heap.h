@@ -34,7 +34,8 @@ void *heap_reserve(void *items, uint32_t count, uint32_t *capacity, size_t item_
 
 /* The program's allocations, which @allocated counts and the allocation profiler samples. An object
  * has its header set and is zeroed unless `scanned` is false. A buffer has no header, and is
- * reported under the type of its owner. */
+ * reported under the type of its owner. Neither is counted while the thread holds the runtime lock, or
+ * has an activity such as compiling. */
 Value heap_new_object(Type *type, size_t size, bool scanned) __attribute__((returns_nonnull));
 void *heap_new_buffer(Type *owner, size_t size, bool scanned) __attribute__((returns_nonnull));
 

@@ -1,5 +1,6 @@
 #include "runtime/vm/heap_sampling.h"
 
+#include "runtime/vm/measure.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/type.h"
 
@@ -18,6 +19,9 @@ typedef struct SampledType {
 
 static _Atomic double rate_now;
 static _Atomic uint64_t epoch_now;
+/* Written only while the first thread is alone. */
+static bool program_started;
+static double first_rate;
 /* Estimates of what all threads have allocated since the rate was set. */
 static _Atomic uint64_t objects_so_far, bytes_so_far;
 /* Lists that only grow at their heads. */
@@ -47,13 +51,7 @@ Type *heap_sampled_type(const char *name)
 
 static void record(Thread *thread, Type *type, size_t size, double count)
 {
-    /* Naming a type allocates, which is not the program's doing. */
-    uint64_t bytes = thread->allocated_bytes, objects = thread->allocated_objects;
-    thread->sampling.recording = true;
     const char *name = name_of(type);
-    thread->sampling.recording = false;
-    thread->allocated_bytes = bytes;
-    thread->allocated_objects = objects;
     bytes_so_far += (uint64_t)(count * (double)size);
     if (lapse_allocation_record(thread->sampled, name, size, count) == LAPSE_ERROR_MEMORY)
         error_raise_out_of_memory();
@@ -107,8 +105,6 @@ static void set_countdown(Thread *thread, double rate)
 void heap_sample_small(Thread *thread, Type *type, size_t size)
 {
     Stratum *stratum = &thread->sampling.small;
-    if (thread->sampling.recording)
-        return;
     double rate = follow_rate(thread);
     if (rate != 0 && thread->allocated_objects >= stratum->point) {
         uint64_t count = stratum->length;
@@ -135,7 +131,7 @@ static double count_large(HeapSampling *sampling, double rate, size_t size)
 void heap_sample_large(Thread *thread, Type *type, size_t size)
 {
     HeapSampling *sampling = &thread->sampling;
-    if (rate_now == 0 || sampling->recording)
+    if (rate_now == 0)
         return;
     double rate = follow_rate(thread), count = rate == 0 ? 0 : count_large(sampling, rate, size);
     /* The object was counted among the small ones too. */
@@ -154,9 +150,22 @@ static void restart_countdown(Thread *thread, void *unused)
 
 void heap_sample_allocations(double rate)
 {
+    if (!program_started) {
+        first_rate = rate;
+        return;
+    }
     objects_so_far = 0;
     bytes_so_far = 0;
-    rate_now = rate;
+    double previous = atomic_exchange(&rate_now, rate);
+    measure_count += (rate != 0) - (previous != 0);
     epoch_now++;
     threads_visit(restart_countdown, NULL);
+}
+
+void heap_sampling_program_starts(void)
+{
+    if (program_started)
+        return;
+    program_started = true;
+    heap_sample_allocations(first_rate);
 }

@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     Stratum small, large;
     uint64_t large_bytes, epoch, random;
-    bool recording;
 } HeapSampling;
 
 /* As a rate: every allocation at first and then ever fewer, so that a run of any length gives a few thousand
@@ -28,6 +27,9 @@ typedef struct {
 /* Samples the program's allocations on all threads, through lapse_allocation_record: small ones with the
  * given probability, and large ones in proportion to their size. Zero turns it off. */
 void heap_sample_allocations(double rate);
+/* Called before any of the program's source runs. A rate that was set earlier takes effect only now, so
+ * that reading the program's file is not in its profile. */
+void heap_sampling_program_starts(void);
 
 /* The type that samples were recorded under by this name, or null. */
 Type *heap_sampled_type(const char *name);

@@ -2,6 +2,7 @@
 
 #include "runtime/vm/compiler.h"
 #include "runtime/vm/intrinsic.h"
+#include "runtime/vm/measure.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ typedef struct {
     Instance *instance;
     Value *slots; /* followed by room for the operands of one instruction */
     uint32_t position;
-    Instance *loop; /* compiled code that takes over from `position` */
+    Instance *loop; /* compiled code that takes over from the interpreter */
 } Activation;
 
 static bool may_compile(void)
@@ -34,23 +35,62 @@ static uint32_t add_heat(Instance *instance, uint32_t heat)
     return total;
 }
 
+static inline bool is_measured(const Code *code)
+{
+    return code->measures || measure_in_progress();
+}
+
 bool interpreter_warm(Instance *instance, uint32_t heat)
 {
     const Code *code = instance->code;
-    bool eager = vm_options.compile == COMPILE_ALL || (code->has_loop && !code->source->library);
+    bool eager =
+        vm_options.compile == COMPILE_ALL || (code->has_loop && !code->source->library) || is_measured(code);
+    bool has_run = atomic_load_explicit(&instance->heat, memory_order_relaxed) != 0;
     if ((add_heat(instance, heat) < HOT_CALLS && !eager) || instance->refused || !may_compile())
         return false;
-    return vm_options.compiler->compile(instance);
+    CompileStart start = measure_compile_begin();
+    bool compiled = vm_options.compiler->compile(instance);
+    measure_compile_end(start, has_run);
+    return compiled;
 }
 
-static Instance *hot_loop(Activation *activation, uint32_t head, uint32_t length)
+/* Compiles the rest of an activation. True if that code is to take over at the position. */
+__attribute__((noinline)) static bool hand_over(Activation *activation, uint32_t position)
 {
     Instance *instance = activation->instance;
-    if ((add_heat(instance, length) < HOT_LOOP && vm_options.compile != COMPILE_ALL) ||
-        instance->loop_refused || !may_compile())
-        return NULL;
+    if (instance->loop_refused || !may_compile())
+        return false;
     instance->heat = HOT_CALLS;
-    return vm_options.compiler->compile_loop(instance, head, activation->slots);
+    CompileStart start = measure_compile_begin();
+    activation->loop = vm_options.compiler->compile_loop(instance, position, activation->slots);
+    measure_compile_end(start, instance->code->measures);
+    return activation->loop != NULL;
+}
+
+static bool is_hot_loop(Instance *instance, uint32_t length)
+{
+    return add_heat(instance, length) >= HOT_LOOP || vm_options.compile == COMPILE_ALL;
+}
+
+/* Top-level code, and a function that was running when the measurement began, leave the interpreter before
+ * their next instruction that can make a box. */
+static inline bool hands_over_to_measure(Activation *activation, const Code *code, uint32_t position)
+{
+    return is_measured(code) && position >= code->settled_from && hand_over(activation, position);
+}
+
+/* A definition is made of tuples of names and types, which are not counted as the program's allocations. */
+static Value run_intrinsic(const Code *code, uint32_t position, Value *operands)
+{
+    const Instruction *instruction = &code->instructions[position];
+    const Intrinsic *intrinsic = &intrinsics[instruction->intrinsic];
+    if (position >= code->settled_from ||
+        (instruction->intrinsic != INTRINSIC_tuple && intrinsic->effect != EFFECT_WORLD))
+        return intrinsic->run(operands, instruction->count);
+    uint32_t activity = thread_set_activity(current_thread, LAPSE_ACTIVITY_COMPILING);
+    Value result = intrinsic->run(operands, instruction->count);
+    thread_set_activity(current_thread, activity);
+    return result;
 }
 
 static inline Value read_operand(const Code *code, const Value *slots, Operand operand)
@@ -95,7 +135,7 @@ __attribute__((noinline)) static void run_protected(Activation *activation, uint
     handler_leave();
 }
 
-/* Gives the function's result; or null at an OP_LEAVE, and when a compiled loop is to take over. */
+/* Gives the function's result; or null at an OP_LEAVE, and when compiled code is to take over. */
 static Value run(Activation *activation)
 {
     Instance *instance = activation->instance;
@@ -119,26 +159,30 @@ static Value run(Activation *activation)
             binding_set(code_constant(code, operands[0]), read_operand(code, slots, operands[1]));
             continue;
         case OP_CALL: {
+            if (hands_over_to_measure(activation, code, next - 1))
+                return NULL;
             Value *arguments = read_operands(code, slots, instruction);
             Instance *callee = dispatch_look_up(site_at(instance, next - 1), arguments, instruction->count);
             result = INSTANCE_CALL(callee, arguments, instruction->count);
             break;
         }
         case OP_APPLY:
+            if (hands_over_to_measure(activation, code, next - 1))
+                return NULL;
             result = dispatch_apply(site_at(instance, next - 1), read_operands(code, slots, instruction),
                                     instruction->count);
             break;
         case OP_INTRINSIC:
-            result = intrinsics[instruction->intrinsic].run(read_operands(code, slots, instruction),
-                                                            instruction->count);
+            if (hands_over_to_measure(activation, code, next - 1))
+                return NULL;
+            result = run_intrinsic(code, next - 1, read_operands(code, slots, instruction));
             break;
         case OP_JUMP:
             if (instruction->target < next) {
                 if (current_thread->interrupted)
                     thread_check_interrupt();
-                activation->position = instruction->target;
-                activation->loop = hot_loop(activation, instruction->target, next - instruction->target);
-                if (activation->loop)
+                if (is_hot_loop(instance, next - instruction->target) &&
+                    hand_over(activation, instruction->target))
                     return NULL;
             }
             next = instruction->target;

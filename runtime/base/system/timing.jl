@@ -3,18 +3,17 @@ export time, time_ns
 
 time() = ccall(:clock_seconds, Float64, ())
 time_ns() = ccall(:clock_nanoseconds, UInt64, ())
-allocated_bytes() = ccall(:allocated_bytes, Int, ())
 
-struct Timing
+# Core.measure_begin makes one, and Core.measure_end completes it. The fields are as in measure.c.
+mutable struct Measurement
     bytes::Int
     objects::Int
-    collecting_ns::Int
     elapsed_ns::Int
+    collecting_ns::Int
+    compiling_ns::Int
 end
 
-timing_start() =
-    Timing(allocated_bytes(), ccall(:allocated_objects, Int, ()), ccall(:collecting_nanoseconds, Int, ()),
-           time_ns())
+@noinline measured_bytes(measurement::Measurement, value)::Int = measurement.bytes
 
 fixed(x::Real, places::Int) = ccall(:format_text, String, (Any, Any), "%.*f", (places, Float64(x)))
 
@@ -30,14 +29,21 @@ function allocations_text(objects::Int)
     return string(fixed(objects / 1000^power, 2), ' ', "kMGT"[power], " allocations")
 end
 
-function timing_report(start::Timing, label = nothing)
-    elapsed = time_ns() % Int - start.elapsed_ns
-    now = timing_start()
+share_text(part::Int, whole::Int, name::String) = fixed(100 * min(part / whole, 1.0), 2) * "% $name time"
+
+@noinline function print_timing(measurement::Measurement, label)
+    elapsed = measurement.elapsed_ns
     notes = String[]
-    bytes, collecting = now.bytes - start.bytes, now.collecting_ns - start.collecting_ns
-    bytes > 0 && push!(notes, allocations_text(now.objects - start.objects) * ": " * bytes_text(bytes))
-    collecting > 0 && push!(notes, fixed(100 * collecting / elapsed, 2) * "% gc time")
+    measurement.bytes > 0 &&
+        push!(notes, allocations_text(measurement.objects) * ": " * bytes_text(measurement.bytes))
+    measurement.collecting_ns > 0 && push!(notes, share_text(measurement.collecting_ns, elapsed, "gc"))
+    measurement.compiling_ns > 0 && push!(notes, share_text(measurement.compiling_ns, elapsed, "compilation"))
     seconds = fixed(elapsed / 1e9, 6)
     println(label === nothing ? lpad(seconds, 10) : "$label: $seconds", " seconds",
             isempty(notes) ? "" : " ($(join(notes, ", ")))")
+end
+
+@noinline function timing_report(measurement::Measurement, value, label)
+    print_timing(measurement, label)
+    return value
 end

@@ -8,6 +8,7 @@
 #include "runtime/vm/syntax/diagnostic.h"
 #include "runtime/vm/syntax/node.h"
 #include "runtime/vm/syntax/syntax.h"
+#include "runtime/vm/thread.h"
 #include "runtime/vm/value.h"
 #include "runtime/vm/vm.h"
 #include "runtime/vm/world.h"
@@ -46,6 +47,7 @@ static bool can_split(const Node *node)
 
 Code *lower_statement(const Context *context, Node *statement)
 {
+    uint32_t activity = thread_set_activity(current_thread, LAPSE_ACTIVITY_COMPILING);
     Routine *routine = HEAP_NEW(Routine);
     routine->name = symbol_from("top-level scope");
     routine->line = statement->line;
@@ -53,7 +55,9 @@ Code *lower_statement(const Context *context, Node *statement)
     routine->context = *context;
     routine->context.place = statement;
     resolve(routine);
-    return emit(routine);
+    Code *code = emit(routine);
+    thread_set_activity(current_thread, activity);
+    return code;
 }
 
 static Value run_block(const Context *context, const Node *block)
@@ -71,7 +75,12 @@ static Value run_block(const Context *context, const Node *block)
 Value lower_and_run(Module *module, Source *source, bool interactive)
 {
     Context context = {.module = module, .source = source, .interactive = interactive};
-    return run_block(&context, syntax_parse(source));
+    uint32_t activity = thread_set_activity(current_thread, LAPSE_ACTIVITY_COMPILING);
+    const Node *program = syntax_parse(source);
+    thread_set_activity(current_thread, activity);
+    if (!source->library)
+        heap_sampling_program_starts();
+    return run_block(&context, program);
 }
 
 Code *lower_definition(Definition *definition)

@@ -105,33 +105,73 @@ static Node *macro_sprintf(const Use *use)
 
 /* ---- Measuring ---- */
 
-static Node *macro_time(const Use *use)
+/* Gives a call of `report(measurement, value)`. Passing the value keeps the JIT from removing its
+ * allocation as unused. */
+static Node *measured(const Use *use, const char *report, Node *label)
 {
-    NodeList block = {0}, report = {0};
-    nodes_push(&report, block_hold(&block, call_home(use, "timing_start", NULL, 0)));
-    Node *value = block_hold(&block, use->last);
-    nodes_append(&report, use->arguments, use->count - 1);
-    nodes_push(&block, call_home(use, "timing_report", report.items, report.count));
-    return block_finish(&block, value);
+    NodeList block = {0}, arguments = {0};
+    Node *measurement = block_hold(&block, CORE(measure_begin, build_base("Measurement")));
+    Node *value = block_hold(&block, NODE(NODE_FINALLY, use->last, CORE(measure_end, measurement)));
+    nodes_push(&arguments, measurement);
+    nodes_push(&arguments, value);
+    if (label)
+        nodes_push(&arguments, label);
+    return block_finish(&block, call_home(use, report, arguments.items, arguments.count));
 }
 
-static Node *change_of(const Use *use, const char *counter)
+static Node *macro_time(const Use *use)
 {
-    NodeList block = {0};
-    Node *reading = call_home(use, counter, NULL, 0), *before = block_hold(&block, reading);
-    nodes_push(&block, use->last);
-    return block_finish(&block, CORE(subtract, reading, before));
+    return measured(use, "timing_report", use->count > 1 ? use->arguments[0] : build_nothing());
 }
 
 static Node *macro_elapsed(const Use *use)
 {
-    Node *nanoseconds = CORE(cast, build_constant(type_float64), change_of(use, "time_ns"));
-    return CORE(divide, nanoseconds, build_constant(box_float(1e9)));
+    NodeList block = {0};
+    Node *reading = call_home(use, "time_ns", NULL, 0), *before = block_hold(&block, reading);
+    nodes_push(&block, use->last);
+    Node *nanoseconds = block_finish(&block, CORE(subtract, reading, before));
+    return CORE(divide, CORE(cast, build_constant(type_float64), nanoseconds), build_constant(box_float(1e9)));
 }
 
+static bool is_among(const NodeList *names, const Node *name)
+{
+    for (uint32_t i = 0; i < names->count; i++)
+        if (names->items[i]->name == name->name)
+            return true;
+    return false;
+}
+
+/* Whether the node is one call with only variables and literals in it. If so, `names` has the variables. */
+static bool is_simple_call(const Node *node, NodeList *names)
+{
+    if (node->kind != NODE_CALL && node->kind != NODE_CHAIN)
+        return false;
+    for (uint32_t i = 0; i < node->count; i++) {
+        Node *child = node->children[i];
+        if (child->kind == NODE_CONSTANT)
+            continue;
+        /* These two mean something else in a closure. */
+        if (child->kind != NODE_NAME || !strcmp(child->name->name, "new") ||
+            !strcmp(child->name->name, "include"))
+            return false;
+        if (node->kind == NODE_CHAIN && i % 2 && child->name != node->children[1]->name)
+            return false;
+        if (!is_among(names, child))
+            nodes_push(names, child);
+    }
+    return true;
+}
+
+/* As in Julia, a simple call is measured inside a function of its variables. Their types are known there,
+ * so an untyped global as an argument adds no box for the result. */
 static Node *macro_allocated(const Use *use)
 {
-    return change_of(use, "allocated_bytes");
+    Node *bytes = measured(use, "measured_bytes", NULL);
+    NodeList names = {0};
+    if (!is_simple_call(use->last, &names))
+        return bytes;
+    return build_call(build_lambda(use->context, node_from_list(NODE_TUPLE, &names), bytes), names.items,
+                      names.count);
 }
 
 static Node *profile_region(const Use *use, Node *option)
