@@ -59,10 +59,11 @@ function unpack_around(iterable, before::Val, after::Val{N}) where {N}
     return (front(parts)..., middle, unpack(Iterators.drop(rest, kept), after)...)
 end
 
-# ---- `ntuple` with a literal length ----
+# ---- `ntuple` and `Val` with a literal number ----
 
 @inline literal_ntuple(called, f, count::Val{N}) where {N} =
     called === ntuple ? ntuple(f, count) : called(f, N)
+@inline literal_val(called, number::Int, value::Val) = called === Val ? value : called(number)
 
 # ---- The first argument of `ccall`, when it is not a literal ----
 

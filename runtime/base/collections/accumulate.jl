@@ -32,13 +32,22 @@ end
 
 cumprod(iterable; dims = nothing) = accumulate(mul_prod, iterable; dims)
 cumsum(iterable; dims = nothing) = accumulate(add_sum, iterable; dims)
-cumsum!(to::AbstractVector, from::AbstractVector) = copyto!(to, cumsum(from))
 
-function cumsum(a::AbstractVector{Float64}; dims::Integer = 1)
-    totals = collect(a)
-    dims == 1 && length(a) > 1 && cumsum_pairwise!(totals, totals[1], 2, length(a) - 1)
-    return totals
+function cumsum!(to::AbstractVector, from::AbstractVector)
+    for (i, total) in enumerate(Accumulate(add_sum, from, absent))
+        to[i] = total
+    end
+    return to
 end
+
+function cumsum!(to::Vector{Float64}, from::AbstractVector{Float64})
+    copyto!(to, from)
+    length(from) > 1 && cumsum_pairwise!(to, to[1], 2, length(from) - 1)
+    return to
+end
+
+cumsum(a::AbstractVector{Float64}; dims::Integer = 1) =
+    dims == 1 ? cumsum!(Vector{Float64}(undef, length(a)), a) : collect(a)
 
 # Gives the sum of the `count` elements from `start`, and replaces each with `before` plus the sum so far.
 function cumsum_pairwise!(a::Vector{Float64}, before::Float64, start::Int, count::Int)

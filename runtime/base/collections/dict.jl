@@ -25,9 +25,13 @@ function new_slots!(d::Dict{K,V}, capacity::Int) where {K,V}
     d.keys = keys
     d.tags = tags
     d.capacity = capacity
+    return mark_empty!(d)
+end
+
+function mark_empty!(d::Dict)
     d.count = 0
     d.used = 0
-    d.lowest = capacity + 1
+    d.lowest = d.capacity + 1
     return d
 end
 
@@ -154,7 +158,13 @@ end
 
 function empty!(d::Dict)
     d.changes += 1
-    return new_slots!(d, clamp(nextpow(2, 2 * d.count + 1), 8, d.capacity))
+    # Clearing takes time in proportion to the capacity, so a table that is mostly unused is replaced.
+    needed = max(nextpow(2, 2 * d.count + 1), 8)
+    d.capacity > 8 * needed && return new_slots!(d, needed)
+    zero_cells(d.tags, d.capacity)
+    zero_cells(d.keys, d.capacity)
+    zero_cells(d.vals, d.capacity)
+    return mark_empty!(d)
 end
 
 sizehint!(d::Dict, count::Integer) = count * 8 > d.capacity * 5 ? rehash!(d, div(Int(count) * 8, 5)) : d

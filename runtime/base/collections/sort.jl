@@ -90,6 +90,9 @@ function sort_by!(a::Vector{T}, order::Ordering) where {T}
         insertion_sort!(a.data, count, order)
     elseif is_in_order(a, order)
         return a
+    elseif all(i -> comes_before(order, a[i], a[i-1]), 2:count)
+        # No two elements are equal, so reversing them is stable.
+        reverse!(a)
     elseif order isa NaturalOrder && a isa Union{Vector{Int},Vector{Float64}}
         radix_sort!(a)
         order.reversed && reverse!(a)

@@ -137,3 +137,6 @@ significand(x::Float64) = x == 0.0 || !isfinite(x) ? x : ldexp(x, -exponent(x))
 frexp(x::Float64) = x == 0.0 || !isfinite(x) ? (x, 0) : (significand(x) / 2, exponent(x) + 1)
 modf(x::Real) = (isinf(x) ? copysign(0.0, x) : rem(x, one(x)), trunc(x))
 evalpoly(x, coefficients) = foldr((coefficient, total) -> muladd(x, total, coefficient), coefficients)
+evalpoly(x, coefficients::Tuple{Any,Vararg{Any}}) =
+    fold_tuple((total, coefficient) -> muladd(x, total, coefficient), last(coefficients),
+               tail(reverse(coefficients)))

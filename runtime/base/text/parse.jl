@@ -63,9 +63,8 @@ function read_number(failed, ::Type{Bool}, text::AbstractString, ::Nothing)
 end
 
 function read_number(failed, ::Type{Float64}, text::AbstractString, ::Nothing)
-    value = Ref(0.0)
-    ccall(:float_parse, Bool, (Bytes, Int, Ref{Float64}), pointer(text), ncodeunits(text), value) &&
-        return value[]
+    bits = ccall(:float_parse, UInt64, (Bytes, Int), pointer(text), ncodeunits(text))
+    bits == typemax(UInt64) || return reinterpret(Float64, bits)
     return failed(ArgumentError, () -> "cannot parse $(repr(text)) as Float64")
 end
 

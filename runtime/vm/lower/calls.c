@@ -230,6 +230,13 @@ static Node *rewrite_literal_ntuple(const Node *call)
                      build_val(unbox_int(count->value)));
 }
 
+/* `Val(4)` becomes a constant, so that its type is known. The name may be the program's. */
+static Node *rewrite_literal_val(const Node *call)
+{
+    Node *number = call->children[1];
+    return CALL_BASE("literal_val", call->children[0], number, build_val(unbox_int(number->value)));
+}
+
 Node *rewrite_call(Context *context, const Node *node)
 {
     const Node *function = node->children[0];
@@ -249,6 +256,8 @@ Node *rewrite_call(Context *context, const Node *node)
         return rewrite_splatted(node);
     if (node_is_name(function, "ntuple") && node->count == 3 && node_is_constant(node_last(node), type_int64))
         return rewrite_literal_ntuple(node);
+    if (node_is_name(function, "Val") && node->count == 2 && node_is_constant(node_last(node), type_int64))
+        return rewrite_literal_val(node);
     return NULL;
 }
 

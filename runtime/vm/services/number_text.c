@@ -160,8 +160,9 @@ static String *float_text(double number, bool compact)
     return string_new(text.bytes, text.length);
 }
 
-/* Space around the number is allowed. One that is too large or too small for a float is refused. */
-static bool float_parse(const char *bytes, size_t count, double *number)
+/* Space around the number is allowed. One that is too large or too small for a float is refused.
+ * Gives the bits of the float, or UINT64_MAX to refuse it; no NaN is given with those bits. */
+static uint64_t float_parse(const char *bytes, size_t count)
 {
     TextBuilder text;
     text_start(&text);
@@ -169,11 +170,15 @@ static bool float_parse(const char *bytes, size_t count, double *number)
     text_add(&text, "", 1);
     char *end;
     errno = 0;
-    *number = strtod(text.bytes, &end);
-    bool valid = end != text.bytes && !(errno == ERANGE && (*number == 0 || isinf(*number)));
+    double number = strtod(text.bytes, &end);
+    bool valid = end != text.bytes && !(errno == ERANGE && (number == 0 || isinf(number)));
     while (isspace((unsigned char)*end))
         end++;
-    return valid && end == text.bytes + count;
+    if (isnan(number))
+        number = copysign(NAN, number);
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return valid && end == text.bytes + count ? bits : UINT64_MAX;
 }
 
 const Service number_text_services[] = {
