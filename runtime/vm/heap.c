@@ -59,7 +59,7 @@ void *heap_reserve(void *items, uint32_t count, uint32_t *capacity, size_t item_
 /* What the runtime allocates while it compiles, finds a method or loads the library is not the program's. */
 static inline bool is_counted(const Thread *thread, uint32_t activity)
 {
-    return activity == LAPSE_ACTIVITY_OWN_CODE && !thread->lock_depth;
+    return __builtin_expect(activity == LAPSE_ACTIVITY_OWN_CODE && !thread->lock_depth, true);
 }
 
 static inline void count_small(Thread *thread, Type *type, size_t size)

@@ -130,7 +130,8 @@ static Node *macro_elapsed(const Use *use)
     Node *reading = call_home(use, "time_ns", NULL, 0), *before = block_hold(&block, reading);
     nodes_push(&block, use->last);
     Node *nanoseconds = block_finish(&block, CORE(subtract, reading, before));
-    return CORE(divide, CORE(cast, build_constant(type_float64), nanoseconds), build_constant(box_float(1e9)));
+    return CORE(divide, CORE(cast, build_constant(type_float64), nanoseconds),
+                build_constant(box_float(1e9)));
 }
 
 static bool is_among(const NodeList *names, const Node *name)
