@@ -16,18 +16,24 @@ Convention native_convention(const Instance *instance)
     return convention;
 }
 
+typedef uint64_t Native(Instance *instance, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+                        uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+
 /* Words that the caller did not pass are junk from its frame, and are never used. */
 static uint64_t enter_interpreter(Instance *instance, uint64_t a, uint64_t b, uint64_t c, uint64_t d,
                                   uint64_t e, uint64_t f, uint64_t g, uint64_t h, uint64_t i, uint64_t j,
                                   uint64_t k, uint64_t l)
 {
+    thread_check_stack();
+    /* The call that compiles its callee makes no boxes either, so it allocates what later calls do. */
+    if (interpreter_warm(instance, CROSSING_HEAT))
+        return ((Native *)instance->native)(instance, a, b, c, d, e, f, g, h, i, j, k, l);
+
     const uint64_t passed[NATIVE_WORDS] = {a, b, c, d, e, f, g, h, i, j, k, l};
     Convention convention = native_convention(instance);
     const uint64_t *words = passed + convention.result_by_address;
     if (convention.arguments_by_address)
         words = (const uint64_t *)(uintptr_t)words[0];
-    thread_check_stack();
-    interpreter_warm(instance, CROSSING_HEAT);
 
     Value arguments[ARGUMENT_LIMIT];
     for (uint32_t n = 0; n < instance->count; n++) {

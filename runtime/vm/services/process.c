@@ -70,21 +70,6 @@ static double clock_seconds(void)
     return (double)clock_read(CLOCK_REALTIME) / 1e9;
 }
 
-static uint64_t allocated_bytes(void)
-{
-    return heap_totals().bytes;
-}
-
-static uint64_t allocated_objects(void)
-{
-    return heap_totals().objects;
-}
-
-static uint64_t collecting_nanoseconds(void)
-{
-    return heap_totals().collecting_ns;
-}
-
 void *library_load(const char *path, int flags)
 {
     ending_enter(SECTION_LOADING);
@@ -126,9 +111,6 @@ const Service process_services[] = {
     SERVICE(parallel_width),
     SERVICE(clock_seconds),
     SERVICE(clock_nanoseconds),
-    SERVICE(allocated_bytes),
-    SERVICE(allocated_objects),
-    SERVICE(collecting_nanoseconds),
     SERVICE(heap_collect),
     SERVICE(library_open),
     SERVICE(library_ending),
