@@ -8,6 +8,11 @@
  * and the deeper it is, the less of its outer end. */
 enum { INNER_LEVELS = 200, MOST_OUTER_LEVELS = 300, FEWEST_OUTER_LEVELS = 16, OUTER_STEPS = 200000 };
 enum { STEP_NS = 1, FRAME_NS = 100 };
+/* Beside the levels of the stacks there may be discarded calls and their gap, a finalizer's boundary, and two
+ * frames of the collector. */
+enum { LEVELS_ROOM = LAPSE_MOST_HOST_FRAMES - CALLS_MOST_COPIED - 4 };
+/* The line of a frame that joins only those stacks that have its native function. */
+#define ONLY_IF_CALLED UINT32_MAX
 
 typedef struct {
     frame_list *frames;
@@ -16,6 +21,7 @@ typedef struct {
     /* The frame before this one, if it was of a Lua function. */
     lapse_host_frame *lua_callee;
     lua_Debug callee_record;
+    bool has_finalizer;
 } reader;
 
 static int smaller(int a, int b)
@@ -60,9 +66,32 @@ static bool is_called_from_c(reader *self, const lapse_host_frame *caller)
     return site->is_from_c;
 }
 
+static void add(frame_list *frames, lapse_host_frame frame)
+{
+    frames->items[frames->count++] = frame;
+}
+
+static void add_collector(frame_list *frames)
+{
+    if (stock.collect)
+        add(frames, (lapse_host_frame){names_of_collector(), ONLY_IF_CALLED, stock.collect});
+}
+
+/* Samples from before the finalizer began may still await frames. The boundary keeps its frames from them. */
+static void add_finalizer_call(reader *self)
+{
+    add(self->frames, (lapse_host_frame){.native = stock.finalize});
+    add_collector(self->frames);
+    self->lua_callee = NULL;
+    self->has_finalizer = true;
+}
+
 /* Calls from Lua to Lua share one native frame, which is therefore given to the outermost of them. */
 static void add_frame(reader *self, lua_Debug *record)
 {
+    if (stock.has_known_layout && layout_of_call(record)->status & CALL_RUNS_FINALIZER &&
+        !self->has_finalizer)
+        add_finalizer_call(self);
     lapse_host_frame *frame = &self->frames->items[self->frames->count];
     lua_getinfo(self->state, "Slut", record);
     if (record->what[0] == 'C') {
@@ -77,6 +106,8 @@ static void add_frame(reader *self, lua_Debug *record)
         self->lua_callee = frame;
         self->callee_record = *record;
     }
+    if (!self->frames->running && frame->function)
+        self->frames->running = frame;
     self->frames->count += frame->function != 0;
     self->frames->cost_ns += FRAME_NS;
 }
@@ -103,8 +134,22 @@ static void add_stack(reader *self, int first, int room)
         smaller(smaller(MOST_OUTER_LEVELS, FEWEST_OUTER_LEVELS + OUTER_STEPS / depth), room - inner - 1);
     const bool has_gap = depth - outer > inner_end;
     if (has_gap)
-        self->frames->items[self->frames->count++] = (lapse_host_frame){.function = names_of_gap()};
+        add(self->frames, (lapse_host_frame){.function = names_of_gap()});
     add_levels(self, has_gap ? depth - outer : inner_end, depth);
+}
+
+/* Adds the frames that Lua has discarded since the sample. Returns the first level that was there then. */
+static int undo_event(reader *self, lua_Debug *event)
+{
+    lua_Debug records[CALLS_MOST_COPIED];
+    const discarded_calls discarded = calls_find_discarded(&self->frames->copies, self->state, event);
+    for (int i = discarded.first; i < discarded.end; i++)
+        calls_get(&self->frames->copies, discarded, i, &records[i]);
+    for (int i = discarded.first; i < discarded.end; i++)
+        add_frame(self, &records[i]);
+    if (discarded.has_gap)
+        add(self->frames, (lapse_host_frame){.function = names_of_gap()});
+    return event->event == LUA_HOOKCALL || (event->event == LUA_HOOKTAILCALL && discarded.end);
 }
 
 /* ---- The order of coroutines ---- */
@@ -153,15 +198,23 @@ static void sort_from_outermost(lua_State **coroutines, size_t count, const lua_
 
 /* One that cannot yield may be run by lua_call, with no resume on the native stack. */
 void frames_read(frame_list *frames, name_cache *names, lua_State **coroutines, size_t count,
-                 lua_State *hooked, int event)
+                 lua_State *hooked, lua_Debug *event)
 {
+    reader self = {.frames = frames, .names = names};
     frames->count = frames->cost_ns = 0;
+    frames->running = NULL;
+    add_collector(frames);
     sort_from_outermost(coroutines, count, hooked);
+    int room = LEVELS_ROOM;
     for (size_t i = count; i-- > 0;) {
-        const size_t fair_share = (LAPSE_MOST_HOST_FRAMES - frames->count) / (i + 1);
-        add_stack(&(reader){.frames = frames, .names = names, .state = coroutines[i]},
-                  coroutines[i] == hooked && event == LUA_HOOKCALL, (int)fair_share - 1);
-        if (lua_isyieldable(coroutines[i]))
-            frames->items[frames->count++] = (lapse_host_frame){.native = stock.resume};
+        self.state = coroutines[i];
+        self.lua_callee = NULL;
+        const int first = event && self.state == hooked ? undo_event(&self, event) : 0;
+        const size_t start = frames->count;
+        add_stack(&self, first, room / (int)(i + 1) - 1);
+        if (lua_isyieldable(self.state))
+            add(frames, (lapse_host_frame){.native = stock.resume});
+        room -= (int)(frames->count - start);
     }
+    frames->copies.coroutine = NULL;
 }

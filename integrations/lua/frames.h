@@ -2,6 +2,7 @@
 #ifndef LAPSE_LUA_FRAMES_H
 #define LAPSE_LUA_FRAMES_H
 
+#include "integrations/lua/calls.h"
 #include "integrations/lua/names.h"
 
 enum { CALL_SITES = 1024 };
@@ -16,13 +17,16 @@ typedef struct {
 typedef struct {
     lapse_host_frame items[LAPSE_MOST_HOST_FRAMES]; /* innermost first */
     size_t count;
-    uint64_t cost_ns; /* an estimate of what reading them took */
+    lapse_host_frame *running; /* the innermost that is a function of the program's, or null */
+    call_copies copies;        /* from the latest sample. Reading the frames uses them up */
+    uint64_t cost_ns;          /* an estimate of what reading them took */
     call_site sites[CALL_SITES];
 } frame_list;
 
 /* Reads the main coroutine, which comes first, and those that were active at a sample, which it reorders.
- * `hooked` is at an event. If that is a call, the new function has not yet used any time. */
+ * `hooked` is at an event. If that is a call, the new function has not yet used any time. With a null `event`
+ * the stacks are read as they are. */
 void frames_read(frame_list *frames, name_cache *names, lua_State **coroutines, size_t count,
-                 lua_State *hooked, int event);
+                 lua_State *hooked, lua_Debug *event);
 
 #endif

@@ -21,20 +21,14 @@ static const char FUNCTIONS_KEY;
 
 /* ---- The hook that is shared ---- */
 
-static bool is_in_pcall_handler(lua_State *state, lua_Debug *record)
-{
-    lua_getinfo(state, "f", record);
-    const bool is_handler = lua_tocfunction(state, -1) == pcall_handler;
-    lua_pop(state, 1);
-    return is_handler;
-}
-
 /* Lua drops what a hook leaves on the stack. */
 static void serve_both(lua_State *state, lua_Debug *record, int wanted)
 {
     const int mask = record->event == LUA_HOOKTAILCALL ? LUA_MASKCALL : 1 << record->event;
     sampling_reach(state, record);
-    if (mask & CALL_AND_RETURN && (!(mask & wanted) || is_in_pcall_handler(state, record)))
+    if (mask & CALL_AND_RETURN && (!(mask & wanted) || pcall_handler_is_running(state, record)))
+        return;
+    if (!sampling_admits_hook(state))
         return;
     lua_rawgetp(state, LUA_REGISTRYINDEX, &FUNCTIONS_KEY);
     lua_pushthread(state);

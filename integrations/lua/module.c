@@ -1,6 +1,8 @@
 /* What `require "lapse"`, `lua -l lapse.auto` and `lua -l lapse.wall` give. docs/lua.md describes them. */
 #include "integrations/lua/coroutines.h"
+#include "integrations/lua/ending.h"
 #include "integrations/lua/hooks.h"
+#include "integrations/lua/muting.h"
 #include "integrations/lua/pcall.h"
 #include "integrations/lua/sampling.h"
 #include "integrations/lua/stock.h"
@@ -27,6 +29,7 @@ static struct {
     pid_t process;
     const char *output;
     char *absolute_output; /* since the program may change its directory */
+    bool has_failed;
 } automatic;
 
 /* Whose sources the report that is being written quotes. */
@@ -81,6 +84,7 @@ static const char *find_source(const char *file, size_t *size)
 static bool write_profile(lua_profiler *profiler, const char *path, FILE *stream,
                           const lapse_report_options *options, lapse_message *problem)
 {
+    ending_postpone();
     quoted = &sampling_names(profiler)->sources;
     lapse_profile *profile = NULL;
     char *text = NULL;
@@ -94,6 +98,7 @@ static bool write_profile(lua_profiler *profiler, const char *path, FILE *stream
         fwrite(text, 1, size, stream);
     free(text);
     lapse_profile_free(profile);
+    ending_resume();
     return done;
 }
 
@@ -168,6 +173,8 @@ static int start(lua_State *state)
 static int stop(lua_State *state)
 {
     bool stopped = sampling_stop(profiler_at(state, lua_upvalueindex(1))) == LAPSE_OK;
+    if (muting_is_due(state))
+        muting_restore(state);
     return stopped ? 0 : luaL_error(state, "the profiler is not running");
 }
 
@@ -180,22 +187,65 @@ static int clear(lua_State *state)
 
 /* ---- Loading and ending ---- */
 
-/* When the state is closed, or at an os.exit that does not close it. */
-static void report_automatic_run(void)
+/* If the file cannot be saved, the summary is all that is left of the run. */
+static void write_automatic_report(lua_profiler *profiler)
 {
-    lua_profiler *profiler = atomic_exchange(&automatic.profiler, NULL);
-    if (!profiler || automatic.process != getpid())
-        return;
-    sampling_stop(profiler);
     lapse_report_options options = default_options(stderr);
     options.advice.wall = "-l lapse.wall";
     lapse_message problem;
-    fflush(stdout);
     fputc('\n', stderr);
-    if (!write_profile(profiler, automatic.absolute_output, stderr, &options, &problem))
+    automatic.has_failed = !write_profile(profiler, automatic.absolute_output, stderr, &options, &problem);
+    if (automatic.has_failed && automatic.output)
+        write_profile(profiler, NULL, stderr, &options, &(lapse_message){0});
+    if (automatic.has_failed)
         fprintf(stderr, "lapse: %s\n", problem.text);
     else if (automatic.output)
         fprintf(stderr, "Saved to %s.\n", automatic.output);
+}
+
+/* When the state is closed, or at an os.exit that does not close it. */
+static void report_automatic_run(void)
+{
+    ending_postpone();
+    lua_profiler *profiler = atomic_exchange(&automatic.profiler, NULL);
+    if (profiler && automatic.process == getpid()) {
+        sampling_stop(profiler);
+        fflush(stdout);
+        write_automatic_report(profiler);
+    }
+    ending_unwatch();
+    ending_resume();
+}
+
+/* glibc lets a handler call exit again. It then runs the handlers that are left, and uses the new status. */
+static void report_at_exit(int status, void *unused)
+{
+    (void)unused;
+    report_automatic_run();
+    if (status == EXIT_SUCCESS && automatic.has_failed && automatic.process == getpid())
+        exit(EXIT_FAILURE);
+}
+
+static void request_last_safe_point(void)
+{
+    if (automatic.profiler)
+        sampling_request_safe_point(automatic.profiler);
+}
+
+static bool is_sampling_busy(void)
+{
+    return automatic.profiler && sampling_is_busy(automatic.profiler);
+}
+
+/* Standard output is not flushed, since the signal would not have flushed it. */
+static void report_at_signal(void)
+{
+    lua_profiler *profiler = atomic_exchange(&automatic.profiler, NULL);
+    if (!profiler)
+        return;
+    sampling_supply_now(profiler);
+    sampling_stop(profiler);
+    write_automatic_report(profiler);
 }
 
 static int close_profiler(lua_State *state)
@@ -269,8 +319,10 @@ static int run_automatically(lua_State *state, lapse_mode mode)
     if (!atomic_compare_exchange_strong(&automatic.profiler, &none, profiler))
         return 0;
     automatic.process = getpid();
-    atexit(report_automatic_run);
-    return set_automatic_output(output) ? 0 : luaL_error(state, "not enough memory");
+    if (on_exit(report_at_exit, NULL) != 0 || !set_automatic_output(output))
+        return luaL_error(state, "not enough memory");
+    ending_watch((ending_actions){request_last_safe_point, is_sampling_busy, report_at_signal});
+    return 0;
 }
 
 int luaopen_lapse_auto(lua_State *state)

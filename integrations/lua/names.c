@@ -13,6 +13,7 @@ static const char C_FILE[] = "[C]";
 
 /* The functions of the standard library, which do not change once they are learned. */
 static void *standard;
+static lapse_function collector;
 
 typedef struct {
     uint64_t key;
@@ -61,6 +62,11 @@ lapse_function names_of_gap(void)
     lapse_function function = 0;
     lapse_function_register("[frames left out]", "", true, &function);
     return function;
+}
+
+lapse_function names_of_collector(void)
+{
+    return collector;
 }
 
 static void name_from_caller(lua_State *state, lua_Debug *record, char name[NAME_BYTES])
@@ -153,6 +159,7 @@ static void learn_standard(void *unused, lua_CFunction function, const char *mod
 
 void names_learn_standard(lua_State *state)
 {
+    lapse_function_register("[garbage collection]", C_FILE, true, &collector);
     visit_module(state, LUA_GNAME, learn_standard, NULL);
     lua_getfield(state, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     visit_c_functions(state, lua_gettop(state), learn_standard, NULL);

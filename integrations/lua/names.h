@@ -25,5 +25,7 @@ lapse_function names_of_lua_function(name_cache *self, lua_State *state, lua_Deb
 lapse_host_frame names_of_c_function(name_cache *self, lua_State *state, lua_Debug *record);
 /* Stands for frames that were not read. */
 lapse_function names_of_gap(void);
+/* Stands for a step of the collector. It may be used after names_learn_standard. */
+lapse_function names_of_collector(void);
 
 #endif

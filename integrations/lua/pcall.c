@@ -5,7 +5,7 @@
 
 enum { HANDLER = 1 };
 
-int pcall_handler(lua_State *state)
+static int pcall_handler(lua_State *state)
 {
     (void)state;
     return 1;
@@ -25,6 +25,25 @@ static int call_protected(lua_State *state)
     lua_pushboolean(state, succeeded);
     lua_replace(state, HANDLER);
     return lua_gettop(state);
+}
+
+static lua_CFunction function_of(lua_State *state, lua_Debug *event)
+{
+    lua_getinfo(state, "f", event);
+    const lua_CFunction function = lua_tocfunction(state, -1);
+    lua_pop(state, 1);
+    return function;
+}
+
+bool pcall_is_running(lua_State *state, lua_Debug *event)
+{
+    const lua_CFunction function = function_of(state, event);
+    return function == call_protected || function == stock.pcall;
+}
+
+bool pcall_handler_is_running(lua_State *state, lua_Debug *event)
+{
+    return function_of(state, event) == pcall_handler;
 }
 
 void pcall_replace(lua_State *state)

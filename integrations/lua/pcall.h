@@ -4,8 +4,12 @@
 #define LAPSE_LUA_PCALL_H
 
 #include <lua.h>
+#include <stdbool.h>
 
 void pcall_replace(lua_State *state);
-int pcall_handler(lua_State *state);
+
+/* For a hook: whether its event is of pcall, or of the handler. */
+bool pcall_is_running(lua_State *state, lua_Debug *event);
+bool pcall_handler_is_running(lua_State *state, lua_Debug *event);
 
 #endif

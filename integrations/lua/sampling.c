@@ -1,9 +1,11 @@
 #include "integrations/lua/sampling.h"
 #include "integrations/lua/census.h"
 #include "integrations/lua/coroutines.h"
+#include "integrations/lua/ending.h"
 #include "integrations/lua/frames.h"
 #include "integrations/lua/hooks.h"
 #include "integrations/lua/lap.h"
+#include "integrations/lua/muting.h"
 #include "integrations/lua/stock.h"
 
 #include <errno.h>
@@ -27,12 +29,15 @@ struct lua_profiler {
 
     atomic_uint unanswered;
     atomic_bool was_passed_over, is_held;
+    /* The coroutine that has a hook of the program's and whose muting a sample has lifted, or null. */
+    lua_State *_Atomic unmuted;
 
     lua_State *active[COROUTINES_MOST_NESTED];
     size_t active_count;
     uintptr_t pc;
     frame_list frames;
     lua_State *lapping; /* the coroutine whose lap the frames wait for, or null */
+    const void *lapping_call;
     lap lap;
     unsigned seed;
 };
@@ -41,6 +46,25 @@ static _Thread_local lua_profiler *sampled;
 
 /* ---- Requests ---- */
 
+static bool is_listed(const lua_profiler *self, const lua_State *coroutine)
+{
+    for (size_t i = 0; i < self->active_count; i++)
+        if (self->active[i] == coroutine)
+            return true;
+    return false;
+}
+
+/* Neither a finalizer nor a hook can yield, so a coroutine that is no longer active has left them. */
+static void unmute(lua_profiler *self, lua_State *coroutine)
+{
+    if (!hooks_is_armed(coroutine)) {
+        if (self->unmuted != coroutine && is_listed(self, self->unmuted))
+            return;
+        self->unmuted = coroutine;
+    }
+    muting_lift(coroutine);
+}
+
 static bool arm(lua_profiler *self, const lapse_origin *origin)
 {
     bool is_armed = true;
@@ -48,8 +72,13 @@ static bool arm(lua_profiler *self, const lapse_origin *origin)
         coroutines_lock(self->coroutines);
     self->pc = origin->pc;
     self->active_count = coroutines_list_active(self->coroutines, self->main, origin, self->active);
-    for (size_t i = self->active_count; is_armed && i-- > 0;)
+    for (size_t i = self->active_count; is_armed && i-- > 0;) {
         is_armed = hooks_arm(self->active[i]);
+        if (is_armed && muting_is_on(self->active[i]))
+            unmute(self, self->active[i]);
+    }
+    if (is_armed && !origin->is_waiting)
+        calls_copy(&self->frames.copies, self->active, self->active_count);
     if (origin->is_waiting)
         coroutines_unlock(self->coroutines);
     return is_armed;
@@ -65,6 +94,7 @@ static void request_safe_point(void *profiler)
         return;
     }
     self->was_passed_over = false;
+    self->frames.copies.coroutine = NULL;
     if (!self->main || !arm(self, &origin)) {
         self->unanswered = 0;
         self->lapping = NULL;
@@ -91,12 +121,29 @@ static void let_go(lua_profiler *self, lua_State *running)
     }
 }
 
+bool sampling_admits_hook(lua_State *state)
+{
+    lua_profiler *self = sampled;
+    if (!self || self->unmuted != state)
+        return true;
+    hold(self);
+    const bool is_muted = muting_is_due(state);
+    if (!is_muted) {
+        self->unmuted = NULL;
+        muting_restore(state);
+    }
+    let_go(self, state);
+    return !is_muted;
+}
+
 void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count)
 {
     lua_profiler *self = sampled;
     if (self)
         hold(self);
     lua_sethook(coroutine, hook, mask, count);
+    if (hook && muting_is_due(coroutine))
+        muting_restore(coroutine);
     if (self) {
         self->was_passed_over = self->unanswered != 0;
         let_go(self, coroutine);
@@ -127,11 +174,12 @@ static uint32_t line_at(lua_State *state, lua_Debug *record)
 /* Each of these three returns whether the frames are ready. */
 static bool read_frames(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
 {
-    frames_read(&self->frames, &self->names, self->active, self->active_count, state, record->event);
-    if (record->event != LUA_HOOKCOUNT || samples > 1 || !hooks_is_armed(state) || !self->frames.count ||
+    frames_read(&self->frames, &self->names, self->active, self->active_count, state, record);
+    if (record->event != LUA_HOOKCOUNT || samples > 1 || !hooks_is_armed(state) || !self->frames.running ||
         self->active[self->active_count - 1] != state)
         return true;
     self->lapping = state;
+    self->lapping_call = record->i_ci;
     self->lap.count = self->lap.first_end = self->lap.second_start = self->lap.second_end = 0;
     return !lap_step(&self->lap, line_at(state, record));
 }
@@ -144,16 +192,20 @@ static bool follow_lap(lua_profiler *self, lua_State *state, lua_Debug *record, 
         lap_step(so_far, line_at(state, record)))
         return false;
     const bool in_interpreter = so_far->second_end && stock_function_at(self->pc) == stock.interpreter;
-    self->frames.items[0].line = samples ? so_far->lines[so_far->count - 1]
+    self->frames.running->line = samples ? so_far->lines[so_far->count - 1]
                                          : lap_line(so_far, in_interpreter, (uint32_t)rand_r(&self->seed));
     return true;
 }
 
+/* A lap may run into a finalizer, and a sample there needs other frames than the lap's. */
 static bool answer(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
 {
     review_active(self, state);
-    return self->lapping ? follow_lap(self, state, record, samples)
-                         : read_frames(self, state, record, samples);
+    if (!self->lapping)
+        return read_frames(self, state, record, samples);
+    if (samples && record->i_ci != self->lapping_call)
+        return read_frames(self, state, record, samples + 1);
+    return follow_lap(self, state, record, samples);
 }
 
 static void supply(lua_profiler *self)
@@ -163,6 +215,7 @@ static void supply(lua_profiler *self)
         hooks_disarm(self->active[i]);
     self->unanswered = 0;
     self->was_passed_over = false;
+    self->frames.copies.coroutine = NULL;
     lapse_frames_supply(self->frames.items, self->frames.count);
     if (self->frames.cost_ns > CHEAP_READING_NS)
         lapse_thread_rest(READING_PARTS * self->frames.cost_ns);
@@ -171,16 +224,50 @@ static void supply(lua_profiler *self)
 bool sampling_reach(lua_State *state, lua_Debug *record)
 {
     lua_profiler *self = sampled;
-    if (!self || !(self->unanswered || self->lapping))
+    if (!self || !(self->unanswered || self->lapping)) {
+        ending_reach();
         return false;
+    }
     const int saved_errno = errno;
     hold(self);
     const unsigned samples = self->unanswered ? atomic_exchange(&self->unanswered, 0) : 0;
     if (self->main && answer(self, state, record, samples))
         supply(self);
     let_go(self, state);
+    ending_reach();
     errno = saved_errno;
     return true;
+}
+
+/* ---- The end of the process ---- */
+
+void sampling_request_safe_point(lua_profiler *self)
+{
+    if (atomic_exchange(&self->is_held, true))
+        return;
+    if (self->main) {
+        lua_State *active[COROUTINES_MOST_NESTED];
+        for (size_t i = coroutines_list_active(self->coroutines, self->main, &(lapse_origin){0}, active);
+             i-- > 0;)
+            hooks_arm(active[i]);
+    }
+    self->is_held = false;
+}
+
+bool sampling_is_busy(const lua_profiler *self)
+{
+    return self->is_held;
+}
+
+void sampling_supply_now(lua_profiler *self)
+{
+    if (self != sampled || !(self->unanswered || self->lapping))
+        return;
+    hold(self);
+    review_active(self, self->main);
+    frames_read(&self->frames, &self->names, self->active, self->active_count, NULL, NULL);
+    supply(self);
+    self->is_held = false;
 }
 
 /* ---- Starting and stopping ---- */
@@ -282,7 +369,7 @@ lapse_status sampling_stop(lua_profiler *self)
     lapse_thread_release();
     self->unanswered = 0;
     self->active_count = 0;
-    self->lapping = NULL;
+    self->frames.copies.coroutine = self->lapping = self->unmuted = NULL;
     self->sampling_process = 0;
     sampled = NULL;
     return lapse_stop();

@@ -22,8 +22,17 @@ lapse_status sampling_stop(lua_profiler *self);
 
 name_cache *sampling_names(lua_profiler *self);
 
+/* For the handler of a signal that will end the process. The first has the next safe point call ending_reach.
+ * The second says whether the handler has interrupted the profiler. The third gives frames to the samples
+ * that await them, in a C function that will not be returned to. */
+void sampling_request_safe_point(lua_profiler *self);
+bool sampling_is_busy(const lua_profiler *self);
+void sampling_supply_now(lua_profiler *self);
+
 /* For any hook to call. Returns false, having done nothing, if no frames are due. */
 bool sampling_reach(lua_State *state, lua_Debug *record);
+/* For the program's own hook to ask. False if Lua calls it only because a sample has lifted its muting. */
+bool sampling_admits_hook(lua_State *state);
 /* lua_sethook, kept apart from the one that a sample makes. */
 void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count);
 

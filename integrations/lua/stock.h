@@ -10,6 +10,9 @@
 typedef struct {
     /* Where these native functions start, or zero. The first has no symbol, and the second may be inlined. */
     uintptr_t interpreter, resume;
+    /* Likewise, the functions that do a step of the collector and that call a finalizer. */
+    uintptr_t collect, finalize;
+    bool has_known_layout; /* that of layout.h */
     /* The size of the block that the allocator gives a coroutine, and the place of its lua_State there. */
     size_t coroutine_bytes, coroutine_offset;
     lua_CFunction pcall, sethook, gethook;

@@ -61,12 +61,18 @@ static void write_native_down_to(merger *self, size_t position)
         *--self->first = self->native->entries[--self->left];
 }
 
-/* Writes frames among which there is no boundary, outside the native entries before `start`. */
+/* Writes frames among which there is no boundary, outside the native entries before `start`.
+ * A frame whose line is UINT32_MAX is left out of a stack that has no call of its native function. */
 static void write_hosted(merger *self, const lapse_host_frame *frames, size_t count, size_t start)
 {
     for (size_t i = count; i-- > 0;) {
-        write_native_down_to(self, find_call(self->native, start, self->left, frames[i].native));
-        *--self->first = (lapse_entry){frames[i].line, frames[i].function, LAPSE_ENTRY_MARKER};
+        const size_t call = find_call(self->native, start, self->left, frames[i].native);
+        const bool needs_call = frames[i].line == UINT32_MAX;
+        if (needs_call && call == self->left)
+            continue;
+        write_native_down_to(self, call);
+        *--self->first =
+            (lapse_entry){needs_call ? 0 : frames[i].line, frames[i].function, LAPSE_ENTRY_MARKER};
     }
 }
 
