@@ -50,10 +50,11 @@ include scripts/install.mk scripts/package.mk
 all: $(BUILD)/settings $(BUILD)/lib/liblapse.a $(BUILD)/lib/liblapse$(LIBRARY_ENDING) $(PRODUCTS)
 
 demo:
-	@$(DEPENDENCIES) install $(BUILD_GROUPS)
+	@$(DEPENDENCIES) install $(BUILD_GROUPS) $(LUA_GROUP)
 	@$(MAKE) all
 	@printf '\n$$ %s\n' '$(LAPSE) profile docs/examples/orders.jl'
 	@$(LAPSE) profile docs/examples/orders.jl
+	@$(MAKE) demo-lua
 
 help:
 	@sed -n 's/^# \(make\)/\1/p' Makefile

@@ -20,6 +20,8 @@ build libutf8proc-dev header utf8proc.h
 llvm g++ command $CXX
 llvm libisal-dev header isa-l/igzip_lib.h
 llvm $(llvm_package) llvm llvm-c/Orc.h
+lua lua5.4 command lua5.4
+lua liblua5.4-dev header lua5.4/lua.h
 test check header check.h
 test pkgconf command pkg-config
 test python3 command $PYTHON

@@ -54,6 +54,7 @@ void calls_copy(call_copies *self, lua_State *const *active, size_t count)
         self->calls[self->count++] = (copied_call){*call, *call->function, call};
     }
     self->may_be_returning = most == TAIL_CALL_LEVELS || may_be_returning(state);
+    self->stack_slots = state->stack_end - state->stack;
     self->coroutine = running;
 }
 
@@ -108,12 +109,21 @@ static discarded_calls discarded_by_error(const call_copies *self, const call_in
     return (discarded_calls){!is_innermost_sound(self), end, end == self->count};
 }
 
+/* After an error, pcall either returns or first calls a `__close` method. If that call had to grow the stack,
+ * the collector may have run. */
 discarded_calls calls_find_discarded(const call_copies *self, lua_State *hooked, lua_Debug *event)
 {
-    if (self->coroutine == hooked && event->event == LUA_HOOKTAILCALL)
+    lua_Debug caller;
+    if (self->coroutine != hooked)
+        return (discarded_calls){0};
+    const state_head *state = layout_of_state(hooked);
+    if (event->event == LUA_HOOKTAILCALL)
         return discarded_by_tail_call(self, layout_of_call(event));
-    if (self->coroutine == hooked && event->event == LUA_HOOKRET && pcall_is_running(hooked, event))
+    if (event->event == LUA_HOOKRET && pcall_is_running(hooked, event))
         return discarded_by_error(self, layout_of_call(event));
+    if (event->event == LUA_HOOKCALL && state->stack_end - state->stack == self->stack_slots &&
+        lua_getstack(hooked, 1, &caller) && pcall_is_running(hooked, &caller))
+        return discarded_by_error(self, layout_of_call(&caller));
     return (discarded_calls){0};
 }
 

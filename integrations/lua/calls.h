@@ -10,6 +10,7 @@
 #include "integrations/lua/layout.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { CALLS_MOST_COPIED = 32 };
 
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     lua_State *coroutine; /* null if there is no copy */
+    ptrdiff_t stack_slots;
     int count;
     bool may_be_returning;
     copied_call calls[CALLS_MOST_COPIED]; /* innermost first */

@@ -16,6 +16,7 @@
 
 #define PROFILER_KEY "lapse.profiler"
 #define OUTPUT_VARIABLE "LAPSE_OUTPUT"
+#define SOURCE_VARIABLE "LAPSE_SOURCE"
 
 LAPSE_API int luaopen_lapse(lua_State *state);
 LAPSE_API int luaopen_lapse_auto(lua_State *state);
@@ -29,6 +30,7 @@ static struct {
     pid_t process;
     const char *output;
     char *absolute_output; /* since the program may change its directory */
+    uint32_t source;       /* a lapse_source_use */
     bool has_failed;
 } automatic;
 
@@ -80,7 +82,8 @@ static const char *find_source(const char *file, size_t *size)
     return sources_text(quoted, file, size);
 }
 
-/* To the file at `path`, or if that is null to the stream. */
+/* To the file at `path`, or if that is null to the stream. It tells the user if the file holds source text.
+ */
 static bool write_profile(lua_profiler *profiler, const char *path, FILE *stream,
                           const lapse_report_options *options, lapse_message *problem)
 {
@@ -96,6 +99,8 @@ static bool write_profile(lua_profiler *profiler, const char *path, FILE *stream
                       : lapse_report(profile, options, &text, &size, problem)) == LAPSE_OK;
     if (text)
         fwrite(text, 1, size, stream);
+    if (done && path && problem->text[0])
+        fprintf(stderr, "%s\n", problem->text);
     free(text);
     lapse_profile_free(profile);
     ending_resume();
@@ -192,6 +197,7 @@ static void write_automatic_report(lua_profiler *profiler)
 {
     lapse_report_options options = default_options(stderr);
     options.advice.wall = "-l lapse.wall";
+    options.source = automatic.source;
     lapse_message problem;
     fputc('\n', stderr);
     automatic.has_failed = !write_profile(profiler, automatic.absolute_output, stderr, &options, &problem);
@@ -307,11 +313,21 @@ static bool set_automatic_output(const char *output)
     return !output || automatic.absolute_output;
 }
 
+/* Null for a variable that is empty. */
+static const char *setting(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
 /* The samples of all states are in one store, so the first state to come here reports for all. */
 static int run_automatically(lua_State *state, lapse_mode mode)
 {
-    const char *variable = getenv(OUTPUT_VARIABLE), *output = variable && *variable ? variable : NULL;
+    const char *output = setting(OUTPUT_VARIABLE), *source = setting(SOURCE_VARIABLE);
+    lapse_report_options options = lapse_report_defaults();
     lapse_message problem;
+    if (source && lapse_report_option_set(&options, "source", source, &problem) != LAPSE_OK)
+        return luaL_error(state, SOURCE_VARIABLE ": %s", problem.text);
     if (output && lapse_save_check(output, &problem) != LAPSE_OK)
         return luaL_error(state, OUTPUT_VARIABLE ": %s", problem.text);
     lua_profiler *profiler = push_profiler(state), *none = NULL;
@@ -319,6 +335,7 @@ static int run_automatically(lua_State *state, lapse_mode mode)
     if (!atomic_compare_exchange_strong(&automatic.profiler, &none, profiler))
         return 0;
     automatic.process = getpid();
+    automatic.source = options.source;
     if (on_exit(report_at_exit, NULL) != 0 || !set_automatic_output(output))
         return luaL_error(state, "not enough memory");
     ending_watch((ending_actions){request_last_safe_point, is_sampling_busy, report_at_signal});

@@ -8,7 +8,7 @@
 
 void pcall_replace(lua_State *state);
 
-/* For a hook: whether its event is of pcall, or of the handler. */
+/* For a hook: whether the function of an event or a level is pcall, or is the handler. */
 bool pcall_is_running(lua_State *state, lua_Debug *event);
 bool pcall_handler_is_running(lua_State *state, lua_Debug *event);
 

@@ -13,7 +13,8 @@
 enum { PROBE_ENTRIES = 4096 };
 
 /* A call and a tail call leave the interpreter from two places, above which the native stacks are equal.
- * A finalizer and a function under pcall have equal stacks up to the function that calls finalizers. */
+ * A finalizer and a function under pcall have equal stacks up to the function that calls finalizers.
+ * Restarting the collector makes the next allocation do a step. */
 static const char TRIAL[] =
     "local probe = ...\n"
     "local function call() local stack = probe() return stack end\n"
@@ -24,7 +25,10 @@ static const char TRIAL[] =
     "pcall(keep)\n"
     "for i, mode in ipairs{'incremental', 'generational'} do\n"
     "  collectgarbage(mode) setmetatable({}, {__gc = keep})\n"
-    "  for _ = 1, 1000000 do if stacks[3 + i] then break end local _ = {} end\n"
+    "  for _ = 1, 10000 do\n"
+    "    if stacks[3 + i] then break end\n"
+    "    collectgarbage('restart') local _ = {}\n"
+    "  end\n"
     "end\n"
     "debug.sethook(probe, '', 1 << 30)\n"
     "local others = {['coroutine.wrap'] = coroutine.wrap(probe), ['io.lines'] = io.stdin:lines(),\n"

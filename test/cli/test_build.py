@@ -34,6 +34,12 @@ class Build(ScratchCase):
             self.assert_fails(outcome, f"LLVM {version}", "not supported", "16 to 22", status=2)
             self.assertEqual(outcome.output, "")
 
+    def test_demo_installs_what_the_lua_module_needs(self):
+        self.program("#error absent\n", "include/lua5.4/lua.h")
+        outcome = self.make("demo", f"CPPFLAGS=-I{self.scratch}/include")
+        self.assertRegex(self.log.read_text(), r"apt-get .*install .*liblua5.4-dev")
+        self.assert_fails(outcome, "lua5.4/lua.h", status=2)
+
     def test_demo_says_what_it_installs_and_uses_sudo_unless_root(self):
         for user, prefix in ((0, ""), (1000, "sudo ")):
             self.log.write_text("")

@@ -144,6 +144,26 @@ static int set_hook(lua_State *state)
     return 0;
 }
 
+/* Calls nothing, and so reaches no safe point. */
+static int spin_forever(lua_State *state)
+{
+    for (volatile unsigned laps = 0; state;)
+        laps = laps + 1;
+    return 0;
+}
+
+/* Spends most of its time in the allocator. */
+static int allocate_forever(lua_State *state)
+{
+    enum { BLOCKS = 512 };
+    static void *volatile blocks[BLOCKS];
+    for (size_t i = 0; state; i++) {
+        free(blocks[i * 7 % BLOCKS]);
+        blocks[i * 7 % BLOCKS] = malloc(i * 7919 % 5000 + 1);
+    }
+    return 0;
+}
+
 static int change_directory(lua_State *state)
 {
     return luaL_fileresult(state, chdir(luaL_checkstring(state, 1)) == 0, NULL);
@@ -159,6 +179,8 @@ int luaopen_host(lua_State *state)
                                          {"in_child", in_child},
                                          {"set_hook", set_hook},
                                          {"chdir", change_directory},
+                                         {"spin_forever", spin_forever},
+                                         {"allocate_forever", allocate_forever},
                                          {"closed_elsewhere", closed_elsewhere},
                                          {"swap_allocator", swap_allocator},
                                          {NULL, NULL}};

@@ -1,33 +1,13 @@
 """The module, on the system's own lua5.4."""
 
-import shutil
-import unittest
+from harness.lua import SPIN, LuaCase
+from harness.native import WITHOUT_PERF, Stacks
+from harness.process import LAPSE, ROOT, run
 
-from harness.case import ScratchCase
-from harness.native import WITHOUT_PERF, Stacks, unless_sanitized
-from harness.process import BUILD, LAPSE, ROOT, run
-
-MODULES = BUILD / "lib" / "lua" / "5.4"
-SPIN = "local function spin(seconds) local stop = os.clock() + seconds while os.clock() < stop do end end\n"
 MOST = 130  # of the 200 ms that each shape takes
 
 
-@unless_sanitized
-@unittest.skipUnless(shutil.which("lua5.4") and (MODULES / "lapse.so").exists(), "needs Lua 5.4 and its headers")
-class Lua(ScratchCase):
-    def lua(self, *arguments, launcher=(), directory=None, **environment):
-        return run([*launcher, "lua5.4", *arguments], directory=directory or self.scratch,
-                   environment={"LUA_CPATH_5_4": f"{MODULES}/?.so;{BUILD}/test/lua/?.so", **environment})
-
-    def script(self, text, *options, **keywords):
-        return self.lua(*options, self.program(SPIN + text, "app.lua").name, **keywords)
-
-    def stacks(self, text, module="lapse.auto", **keywords):
-        """The script's first line is line 2."""
-        outcome = self.script(text, "-l", "host", "-l", module, LAPSE_OUTPUT="out.folded", **keywords)
-        self.assertEqual((outcome.status, outcome.output), (0, ""), outcome.errors)
-        return Stacks(self.scratch / "out.folded")
-
+class Lua(LuaCase):
     def assert_most(self, stacks, *paths):
         """Each path of frames stands for 100 ms."""
         for frames in paths:

@@ -89,6 +89,23 @@ show(coroutine.resume(limited))
 for _, arguments in ipairs{{print}, {1, "c"}, {print, "c", "x"}, {limited, print}} do
   show(pcall(debug.sethook, table.unpack(arguments)))
 end
+-- Samples in a finalizer or in a hook must not make the program's hook run there.
+local function busy() local stop = os.clock() + 0.02 while os.clock() < stop do pcall(error) end end
+local depth, intrusions, calls = 0, 0, 0
+local function muted(action) return function() depth = depth + 1 action() depth = depth - 1 end end
+local function watch()
+  calls = calls + 1
+  if depth > 0 then intrusions = intrusions + 1 elseif calls % 4 == 0 then muted(busy)() end
+end
+for _, finalizer in ipairs{busy, function() debug.sethook() busy() debug.sethook(watch, "crl") busy() end} do
+  coroutine.wrap(function()
+    setmetatable({}, {__gc = muted(finalizer)})
+    debug.sethook(watch, "crl")
+    collectgarbage()
+    debug.sethook()
+  end)()
+end
+show(intrusions, calls)
 local seen = 0
 for _ = 1, 1000000 do seen = seen + select("#", debug.gethook()) end
 show(seen)
