@@ -17,9 +17,8 @@ static bool is_on_stack(const state_head *state, const stack_slot *slot)
 
 /* A return overwrites the function with its first result, the value before the tag. That result is then still
  * among the function's own slots. */
-static bool may_be_returning(const state_head *state)
+static bool may_be_returning(const state_head *state, const call_info *call)
 {
-    const call_info *call = state->call;
     const stack_slot *end = call->status & CALL_IS_C || state->top > call->top ? state->top : call->top;
     if (!is_on_stack(state, end - 1) || end - call->function > MOST_SEARCHED_SLOTS)
         return true;
@@ -53,7 +52,7 @@ void calls_copy(call_copies *self, lua_State *const *active, size_t count)
             return;
         self->calls[self->count++] = (copied_call){*call, *call->function, call};
     }
-    self->may_be_returning = most == TAIL_CALL_LEVELS || may_be_returning(state);
+    self->may_be_returning = most == TAIL_CALL_LEVELS || may_be_returning(state, &self->calls[0].info);
     self->stack_slots = state->stack_end - state->stack;
     self->coroutine = running;
 }

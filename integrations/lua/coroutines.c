@@ -230,7 +230,11 @@ coroutines_list_active(coroutine_set *self, lua_State *main, const lapse_origin 
     const address_table *table = self->table;
     for (size_t i = 0; origin->stack_low == origin->stack_high && i <= table->mask; i++)
         count = add_if_active(self, table->items[i], active, count);
-    for (uintptr_t end = origin->stack_high; end - origin->stack_low >= sizeof end; end -= sizeof end)
-        count = add_if_active(self, ((const uintptr_t *)end)[-1], active, count);
+    /* Most words are zero or not aligned, and so need no search. */
+    for (uintptr_t end = origin->stack_high; end - origin->stack_low >= sizeof end; end -= sizeof end) {
+        const uintptr_t word = ((const uintptr_t *)end)[-1];
+        if (word && word % sizeof word == 0)
+            count = add_if_active(self, word, active, count);
+    }
     return count;
 }

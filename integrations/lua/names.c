@@ -85,12 +85,14 @@ static uint64_t mix(uint64_t key, uint64_t word)
 
 static uint64_t mix_text(uint64_t key, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length; i += sizeof key) {
-        uint64_t word = 0;
-        memcpy(&word, text + i, length - i < sizeof word ? length - i : sizeof word);
+    uint64_t word = 0;
+    for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
+        memcpy(&word, text, sizeof word);
         key = mix(key, word);
     }
-    return key;
+    for (word = 0; length--;)
+        word = word << 8 | (unsigned char)*text++;
+    return mix(key, word);
 }
 
 /* The address of the source will not do, since the collector reuses it. It may be a whole program. */

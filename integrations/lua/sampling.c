@@ -369,7 +369,8 @@ lapse_status sampling_stop(lua_profiler *self)
     lapse_thread_release();
     self->unanswered = 0;
     self->active_count = 0;
-    self->frames.copies.coroutine = self->lapping = self->unmuted = NULL;
+    self->frames.copies.coroutine = self->lapping = NULL;
+    self->unmuted = NULL;
     self->sampling_process = 0;
     sampled = NULL;
     return lapse_stop();

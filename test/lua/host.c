@@ -147,7 +147,8 @@ static int set_hook(lua_State *state)
 /* Calls nothing, and so reaches no safe point. */
 static int spin_forever(lua_State *state)
 {
-    for (volatile unsigned laps = 0; state;)
+    (void)state;
+    for (volatile unsigned laps = 0;;)
         laps = laps + 1;
     return 0;
 }
@@ -157,7 +158,8 @@ static int allocate_forever(lua_State *state)
 {
     enum { BLOCKS = 512 };
     static void *volatile blocks[BLOCKS];
-    for (size_t i = 0; state; i++) {
+    (void)state;
+    for (size_t i = 0;; i++) {
         free(blocks[i * 7 % BLOCKS]);
         blocks[i * 7 % BLOCKS] = malloc(i * 7919 % 5000 + 1);
     }

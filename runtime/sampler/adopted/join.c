@@ -39,8 +39,10 @@ static size_t find_call(const lapse_stack *native, size_t start, size_t end, uin
     const native_function *function = function_at(address, false);
     for (size_t i = end; i-- > start;) {
         const lapse_entry *entry = &native->entries[i];
+        if (!lies_in(entry, function))
+            continue;
         /* Another library may have taken the place of the one that was remembered. */
-        if (lies_in(entry, function) && entry->owner != function->owner)
+        if (entry->owner != function->owner)
             function = function_at(address, true);
         if (lies_in(entry, function))
             return i;
