@@ -12,7 +12,7 @@
 
 /* After MOST_WAITING_TICKS the report is tried wherever the thread is. After MOST_TICKS the process ends,
  * even if the report is stuck, as it may be on a full pipe. */
-enum { TICK_NS = 20000000, MOST_WAITING_TICKS = 100, MOST_TICKS = 500 };
+enum { TICK_NS = 1000000, MOST_WAITING_TICKS = 5000, MOST_TICKS = 10000 };
 /* This much CPU time without a safe point shows that the thread is in a long C function. */
 enum { LONG_CALL_US = 5000 };
 
@@ -129,7 +129,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
         end_by(number);
     if (atomic_compare_exchange_strong(&ending.signal, &none, number))
         start_ticks(number);
-    if (info->si_code == SI_TIMER && ++ending.ticks > MOST_TICKS)
+    if (info->si_code == SI_TIMER)
+        ending.ticks += 1 + info->si_overrun;
+    if (ending.ticks > MOST_TICKS)
         end_by(ending.signal);
     if (gettid() == ending.thread)
         on_own_thread(context);
