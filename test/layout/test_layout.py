@@ -86,8 +86,9 @@ class Symbols(unittest.TestCase):
         self.assertLessEqual({"lapse_start", "lapse_report"}, set(self.used) & set(self.defined) & set(self.public))
 
     def is_allowed(self, user, name):
-        # The preloaded library defines functions of libc, which everyone calls.
-        homes = [path for path in self.defined.get(name, []) if part_of(path) != "integrations/preload/"]
+        # The preloaded library and the command's `exit` replace functions of libc, which everyone calls.
+        homes = [path for path in self.defined.get(name, [])
+                 if part_of(path) != "integrations/preload/" and path != "cli/exit-linux.o"]
         if name in self.public and part_of(user) in HOSTS:
             homes = [self.public[name]]
         return not homes or any(may_use(user, home) for home in homes)
