@@ -192,10 +192,10 @@ static void write_sources(html *self, index_span samples)
     report *owner = self->owner;
     bool *is_sampled = region_zeroed(&owner->memory, owner->labels.count, sizeof(bool));
     bool *is_visited = region_zeroed(&owner->memory, self->nodes.count + 1, sizeof(bool));
-    for (size_t i = 0; i < samples.count; i++) {
+    for (size_t i = 0; i < samples.count && self->nodes.items; i++) {
         if (self->changes && comparison_side_of(self->changes, samples.items[i]) == BEFORE)
             continue;
-        for (uint32_t node = leaf_of(self, order_sample_at(owner, samples, i)->stack);
+        for (uint32_t node = self->leaves[order_sample_at(owner, samples, i)->stack];
              node && !is_visited[node]; node = self->nodes.items[node - 1].parent)
             is_visited[node] = is_sampled[self->nodes.items[node - 1].line_label] = true;
     }

@@ -45,6 +45,7 @@ START_TEST(the_reading_half_refuses_null_pointers)
     refused(lapse_profile_add_sample(profile, NULL, NULL, 0));
     refused(lapse_profile_add_words(profile, NULL, 1));
     refused(lapse_profile_add_sources(NULL, NULL));
+    refused(lapse_profile_match_sources(NULL, NULL));
     refused(lapse_report_option_set(&options, "format", NULL, &problem));
     ck_assert_str_eq(problem.text, "a pointer that is needed is null");
     refused(lapse_report_check(LAPSE_STORE_TIME, NULL, &problem));
