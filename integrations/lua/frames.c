@@ -11,8 +11,6 @@ enum { STEP_NS = 1, FRAME_NS = 100 };
 /* Beside the levels of the stacks there may be discarded calls and their gap, a finalizer's boundary, and two
  * frames of the collector. */
 enum { LEVELS_ROOM = LAPSE_MOST_HOST_FRAMES - CALLS_MOST_COPIED - 4 };
-/* The line of a frame that joins only those stacks that have its native function. */
-#define ONLY_IF_CALLED UINT32_MAX
 
 typedef struct {
     frame_list *frames;
@@ -74,7 +72,7 @@ static void add(frame_list *frames, lapse_host_frame frame)
 static void add_collector(frame_list *frames)
 {
     if (stock.collect)
-        add(frames, (lapse_host_frame){names_of_collector(), ONLY_IF_CALLED, stock.collect});
+        add(frames, (lapse_host_frame){names_of_collector(), LAPSE_ONLY_IF_CALLED, stock.collect});
 }
 
 /* Samples from before the finalizer began may still await frames. The boundary keeps its frames from them. */

@@ -167,6 +167,10 @@ typedef struct {
     uintptr_t native;
 } lapse_host_frame;
 
+/* As a host frame's line: the frame joins only stacks that have a call of its native function, and has no
+ * line. */
+#define LAPSE_ONLY_IF_CALLED UINT32_MAX
+
 enum { LAPSE_MOST_HOST_FRAMES = 1024 };
 
 /* Joins the calling thread's hosted frames, innermost first, to each native stack taken since the last call.
@@ -175,7 +179,7 @@ LAPSE_API lapse_status lapse_frames_supply(const lapse_host_frame *frames, size_
 
 /* From now on, also samples the threads that nobody has attached or adopted, such as those that a library
  * starts. They get native stacks at the kernel's tick, for their time on a CPU. No system call of theirs is
- * interrupted. */
+ * interrupted. Off Linux it fails with ENOSYS. */
 LAPSE_API lapse_status lapse_sample_library_threads(void);
 
 /* ---- Generated code ---- */

@@ -4,7 +4,7 @@ HANDLER_SOURCES_linux := handler-unix.c io-uring-$(CPU).c adopted/capture.c libr
 HANDLER_SOURCES += $(addprefix $(SAMPLER)/,queue-write.c schedule.c source.c attached/capture.c \
     attached/own-timers-handler.c $(HANDLER_SOURCES_$(SYSTEM)))
 
-SUSPENDING_SOURCES := alarms-none.c coarse-clock.c suspend.c
+SUSPENDING_SOURCES := alarms-none.c coarse-clock.c suspend.c library/search-none.c
 SAMPLER_SOURCES_linux := attached/anchor-$(CPU).S cpu-clocks-linux.c sampler-thread-linux.c signals-unix.c \
     $(addprefix adopted/,adopt.c join.c source.c waits.c) library/search.c library/source.c
 SAMPLER_SOURCES_darwin := attached/anchor-$(CPU).S $(SUSPENDING_SOURCES) signals-darwin.c

@@ -186,6 +186,8 @@ void thread_run_main(void (*body)(void *data), void *data)
 {
     Thread *thread = enlist(NULL, 0);
     lapse_function_register("start or end of a task", "", true, &start_and_end);
+    /* Where this fails, a report still says how much CPU time those threads used. */
+    lapse_sample_library_threads();
     sigset_t all, mask;
     sigfillset(&all);
     if (GC_get_suspend_signal() > 0) {

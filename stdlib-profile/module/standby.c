@@ -1,5 +1,7 @@
 #include "stdlib-profile/module/standby.h"
 
+#include "runtime/vm/os/os.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -8,6 +10,7 @@
 static void *serve(void *data)
 {
     Standby *standby = data;
+    os_name_own_thread("lapse standby");
     while (sem_wait(&standby->requests) == 0) {
         standby->work();
         sem_post(&standby->answers);

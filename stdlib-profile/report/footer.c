@@ -9,11 +9,14 @@ static const char *const LOSSES[LAPSE_LOSS_COUNT] = {
     [LAPSE_LOSS_TOO_DEEP] = "were too deep and lack their middle",
     [LAPSE_LOSS_NO_STACK] = "came without a stack",
     [LAPSE_LOSS_TIME_STAMP] = "gave up their time stamps to the memory budget",
-    [LAPSE_LOSS_MERGED] = "were merged into their callers to keep the memory budget",
+    [LAPSE_LOSS_MERGED] =
+        "had their recursion folded, or were merged with similar stacks, for the memory budget",
 };
 
 /* A shorter run says too little about whether the program waits. */
 enum { SHORTEST_JUDGED_INTERVALS = 10 };
+/* CPU time without a sample is mentioned from this much, and from this part of the sampled time. */
+enum { LEAST_UNSAMPLED_NS = 20000000, UNSAMPLED_PART = 100, STRIKING_UNSAMPLED_PART = 4 };
 
 #define SAY(self, ...) page_text(&(self)->out, page_format(&(self)->out, __VA_ARGS__))
 
@@ -118,6 +121,23 @@ static void print_losses(report *self)
     }
 }
 
+/* Any process uses a little time outside its sampled threads, such as to start and end them. */
+static void print_unsampled_time(report *self)
+{
+    const lapse_stats *stats = &self->profile->stats;
+    if (stats->unsampled_cpu_ns < LEAST_UNSAMPLED_NS ||
+        stats->unsampled_cpu_ns < self->whole_weight / UNSAMPLED_PART)
+        return;
+    if (stats->unsampled_cpu_ns > self->whole_weight / STRIKING_UNSAMPLED_PART)
+        page_set_ink(&self->out, INK_STRONG);
+    SAY(self,
+        "The process used another %s of CPU time that has no sample: in starting and ending threads, or on "
+        "threads "
+        "that were too brief to be found or were left out.",
+        amounts_duration(self, stats->unsampled_cpu_ns));
+    page_newline(&self->out);
+}
+
 static void print_lookup_problems(report *self)
 {
     const lapse_profile *profile = self->profile;
@@ -142,7 +162,7 @@ static bool mostly_waited(const report *self)
     const lapse_profile *profile = self->profile;
     return is_timed(self) && profile->recorded && !self->has_wall &&
            profile->stats.elapsed_ns / SHORTEST_JUDGED_INTERVALS >= profile->interval_ns &&
-           self->whole_weight < profile->stats.elapsed_ns / 2 &&
+           self->whole_weight + profile->stats.unsampled_cpu_ns < profile->stats.elapsed_ns / 2 &&
            profile->stats.hosted_ns < profile->stats.elapsed_ns / 2;
 }
 
@@ -185,6 +205,7 @@ void footer_print(report *self)
     self->out.width = 0;
     print_totals(self);
     print_losses(self);
+    print_unsampled_time(self);
     print_lookup_problems(self);
     if (self->chosen_weight == 0) {
         explain_emptiness(self);

@@ -2,7 +2,7 @@
 # lapse only
 include("samples.jl")
 
-@inline inner() = until_sampled(spin_briefly)
+@inline inner() = until_sampled(() -> spin(1))
 @inline middle() = inner()
 @inline outer() = middle()
 

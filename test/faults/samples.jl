@@ -36,12 +36,6 @@ end
     return 0.0
 end
 
-# Without `spin`'s dense foreign calls, between which stacks change only at the kernel's tick.
-spin_briefly() = churn(300_000)
-
-# What the stacks may be off by on a busy machine, in samples: those of which none was taken.
-unseen() = (counts = Profile.stats(); max(0, counts.samples - counts.stacks_walked))
-
 # Each sample's frames, innermost first.
 function stacks()
     data, frames = Profile.retrieve(include_meta = false)

@@ -48,7 +48,18 @@ START_TEST(losses_are_named)
     made_up->stats.losses[LAPSE_LOSS_MERGED] = 3;
     const char *text = report_with("");
     assert_has(text, "╎20 [stack cut short]\n20╎ 20 a.jl:1  f\n");
-    assert_has(text, "20 did not reach their root; 3 were merged into their callers");
+    assert_has(text, "20 did not reach their root; 3 had their recursion folded");
+}
+
+START_TEST(cpu_time_without_a_sample_is_accounted_for)
+{
+    add_ticks("f@a.jl:1", 100);
+    pretend_recorded(1, 1000 * MILLISECOND, 100);
+    made_up->stats.unsampled_cpu_ns = MILLISECOND;
+    assert_lacks(report_with(""), "no sample");
+    made_up->stats.unsampled_cpu_ns = 900 * MILLISECOND;
+    assert_has(report_with(""), "The process used another 900 ms of CPU time that has no sample");
+    assert_lacks(report_with(""), "waited");
 }
 
 START_TEST(compiled_code_without_lines_is_not_passed_over)
@@ -68,5 +79,6 @@ void add_footer_tests(Suite *suite)
     tcase_add_test(tests, the_rate_is_that_of_stacks_really_walked);
     tcase_add_test(tests, a_program_that_waited_is_pointed_to_wall_mode);
     tcase_add_test(tests, losses_are_named);
+    tcase_add_test(tests, cpu_time_without_a_sample_is_accounted_for);
     tcase_add_test(tests, compiled_code_without_lines_is_not_passed_over);
 }

@@ -63,13 +63,12 @@ static void write_native_down_to(merger *self, size_t position)
         *--self->first = self->native->entries[--self->left];
 }
 
-/* Writes frames among which there is no boundary, outside the native entries before `start`.
- * A frame whose line is UINT32_MAX is left out of a stack that has no call of its native function. */
+/* Writes frames among which there is no boundary, outside the native entries before `start`. */
 static void write_hosted(merger *self, const lapse_host_frame *frames, size_t count, size_t start)
 {
     for (size_t i = count; i-- > 0;) {
         const size_t call = find_call(self->native, start, self->left, frames[i].native);
-        const bool needs_call = frames[i].line == UINT32_MAX;
+        const bool needs_call = frames[i].line == LAPSE_ONLY_IF_CALLED;
         if (needs_call && call == self->left)
             continue;
         write_native_down_to(self, call);

@@ -33,6 +33,11 @@ bool os_sleep_until(const struct timespec *until)
     return left <= 0 || nanosleep(&(struct timespec){left / NS_PER_SECOND, left % NS_PER_SECOND}, NULL) == 0;
 }
 
+void os_name_own_thread(const char *name)
+{
+    pthread_setname_np(name);
+}
+
 int os_cpu_count(void)
 {
     return (int)sysconf(_SC_NPROCESSORS_ONLN);

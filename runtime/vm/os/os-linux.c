@@ -27,6 +27,11 @@ bool os_sleep_until(const struct timespec *until)
     return clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, until, NULL) == 0;
 }
 
+void os_name_own_thread(const char *name)
+{
+    pthread_setname_np(pthread_self(), name);
+}
+
 int os_cpu_count(void)
 {
     cpu_set_t allowed;

@@ -34,6 +34,11 @@ bool os_sleep_until(const struct timespec *until)
     return left_ns <= 0;
 }
 
+void os_name_own_thread(const char *name)
+{
+    pthread_setname_np(pthread_self(), name);
+}
+
 int os_cpu_count(void)
 {
     return pthread_num_processors_np();

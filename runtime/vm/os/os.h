@@ -19,6 +19,8 @@ long os_wake(_Atomic uint32_t *word, int most);
 /* On CLOCK_MONOTONIC. False if it returned early, as it does at Ctrl-C. */
 bool os_sleep_until(const struct timespec *until);
 
+/* For debuggers, and for the sampler, which leaves out a thread whose name starts with "lapse ". */
+void os_name_own_thread(const char *name);
 /* The CPUs that the process may use. */
 int os_cpu_count(void);
 /* Whether other CPUs see a thread's stores in the order in which it made them. */
