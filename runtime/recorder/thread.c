@@ -215,6 +215,9 @@ void recorder_thread_close(recorder_thread *self, uint64_t end_ns)
     end_wait(self);
     self->time_ns = end_ns > self->time_ns ? end_ns : self->time_ns;
     note_times(self, 0);
+    /* The news of its last waits for a CPU comes only as it ends. */
+    if (self->latest.stack.length)
+        charge(self, WEIGH_STATE(LAPSE_STATE_RUNNABLE), self->latest.stack);
     if ((int64_t)self->cpu_ns - self->weigher.cpu.charged_ns > (int64_t)(LONGEST_TAIL_NS + run->interval_ns))
         charge_loss(self, self->cpu_ns);
     weigh_cpu_sample(&self->weigher, run, (weigh_reading){.time_ns = self->time_ns, .cpu_ns = self->cpu_ns},

@@ -29,7 +29,7 @@ struct os_thread {
     void *perf_page;
 };
 
-const size_t largest_queue_bytes = 32 << 20;
+const size_t largest_queue_bytes = 256 << 20;
 
 /* Zero while the sampler has none. */
 static _Atomic int chosen_signal;

@@ -21,6 +21,9 @@ typedef struct {
     weigh_run *run; /* the mode, the interval and the store */
 } tick;
 
+/* A thread spends at most one part in this many of its time on being sampled. */
+enum { PAUSE_PARTS = 8 };
+
 /* What every sampled thread has. A source's own record of a thread contains one. */
 typedef struct sampled_thread {
     /* The source sets these two before it adds the thread. */

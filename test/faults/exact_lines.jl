@@ -2,7 +2,7 @@
 # lapse only
 include("samples.jl")
 
-@inline inner() = until_sampled(() -> spin(1))
+@inline inner() = until_sampled(spin_briefly)
 @inline middle() = inner()
 @inline outer() = middle()
 
@@ -27,4 +27,6 @@ all_stacks = stacks()
 foreach(println, sort(collect(Set(callers_of_work(stack) for stack in all_stacks if passes_through(stack, :until_sampled)))))
 # expect: inner:5 middle:6 outer:7 first_caller:10
 # expect: inner:5 middle:6 outer:7 second_caller:16
-println(all(stack -> all(frame -> frame.from_c || frame.line > 0, stack), all_stacks)) # expect: true
+# A tick that is due as the region ends gets no stack, and its record has only the mark of that.
+was_seen(stack) = length(stack) > 1
+println(all(stack -> all(frame -> frame.from_c || frame.line > 0, stack), filter(was_seen, all_stacks))) # expect: true

@@ -48,8 +48,8 @@ end
 Profile.clear()
 Profile.init(n = 10_000)
 first_used, second_used = @profile (first_half(), second_half())
-println(near(samples_in(:first_half), first_used, 25 + unseen())) # expect: near
-println(near(samples_in(:second_half), second_used, 25 + unseen())) # expect: near
+println(near(samples_in(:first_half), first_used, 25)) # expect: near
+println(near(samples_in(:second_half), second_used, 25)) # expect: near
 println(Profile.stats().memory_bytes <= 80_000) # expect: true
 
 # Fetching and clearing while sampling goes on.

@@ -14,7 +14,7 @@ foreach(_ -> take!(ARRIVED), 1:IDLE)
 sleep(0.3)
 
 used = @profile spin(200)
-println(near(samples_in(:spin), used, 25 + unseen())) # expect: near
+println(near(samples_in(:spin), used, 25)) # expect: near
 println(near(samples_in(:idle), 0, 25)) # expect: near
 
 Profile.clear()

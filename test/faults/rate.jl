@@ -14,7 +14,9 @@ end
 spin(0.5)
 used, at_most = with_cpu_time(short_regions)
 println(between(Profile.stats().samples, used, at_most, 15)) # expect: near
-println(between(samples_in(:spin), used, at_most, used / 6 + unseen())) # expect: near
+# On a busy machine a region may end before the sampler has had a CPU. That time must go to no other stack.
+seen = Profile.stats().samples - Profile.stats().no_stack
+println(seen > used / 2, " ", between(samples_in(:spin) / seen, used / at_most, 1, 1 / 12)) # expect: true near
 
 @noinline descend(depth) = depth == 0 ? spin(200) : descend(depth - 1) + 0.0
 

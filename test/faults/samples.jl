@@ -36,6 +36,9 @@ end
     return 0.0
 end
 
+# Its foreign calls come every few microseconds, so that most of its stacks come from the CPU timer.
+spin_briefly() = spin(5)
+
 # Each sample's frames, innermost first.
 function stacks()
     data, frames = Profile.retrieve(include_meta = false)

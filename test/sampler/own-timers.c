@@ -285,6 +285,44 @@ START_TEST(no_alarm_outlasts_the_region_or_reaches_a_child)
 }
 END_TEST
 
+static atomic_int times_armed;
+
+static void work_by_turns(worker *one)
+{
+    for (uint64_t seed = one->argument; !finished;) {
+        spin(random_below(&seed, 8 * MILLISECOND));
+        times_armed += attached_of_host(self)->timers.are_armed;
+        lapse_foreign_begin(self);
+        spin(random_below(&seed, 8 * MILLISECOND));
+        lapse_foreign_end(self);
+    }
+}
+
+/* It checks no share, so ThreadSanitizer can run it too. Both kinds of timer are armed, fire and are
+ * cancelled. */
+START_TEST(timers_come_and_go_with_regions_and_clears)
+{
+    worker workers[3];
+    uint64_t seed = 1;
+    for (int i = 0; i < 3; i++) {
+        workers[i] = (worker){work_by_turns, .argument = (uint64_t)i};
+        worker_start(&workers[i]);
+    }
+    for (int round = 0; round < 10 || times_armed < (int)short_or_long(20, 2000); round++) {
+        start(round % 2);
+        wait_for(random_below(&seed, 100 * MILLISECOND), LAPSE_STATE_SLEEP);
+        if (round % 3 == 0)
+            lapse_clear(LAPSE_STORE_TIME);
+        lapse_snapshot_free(take_profile());
+        stop();
+    }
+    finished = true;
+    for (int i = 0; i < 3; i++)
+        worker_join(&workers[i]);
+    lapse_snapshot_free(take_profile());
+}
+END_TEST
+
 static uint64_t cpu_ns_as_call(bool foreign)
 {
     if (foreign)
@@ -341,6 +379,9 @@ Suite *test_suite(void)
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_self_timed_one_is_seen_at_once);
     tcase_add_loop_test(crowded, a_crowd_of_threads_keeps_its_shares, 0, 2);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
+    TCase *races = test_case(suite, "races", NULL);
+    tcase_add_checked_fixture(races, attach_on_one_cpu, NULL);
+    tcase_add_test(races, timers_come_and_go_with_regions_and_clears);
     tcase_add_checked_fixture(anywhere, attach_main, NULL);
     tcase_add_loop_test(anywhere, short_system_calls_draw_no_samples, 0, 2);
     return suite;

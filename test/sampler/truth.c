@@ -141,6 +141,35 @@ START_TEST(hosted_code_between_short_foreign_calls_keeps_its_share)
 }
 END_TEST
 
+FRAME static void make_short_foreign_calls(void)
+{
+    for (int i = 0; i < 100; i++) {
+        count_to(1000);
+        count_in_foreign_code();
+    }
+}
+
+/* The callers take turns far faster than the CPU timer fires. The task says which of them is running. */
+START_TEST(stacks_between_short_foreign_calls_have_their_own_callers)
+{
+    lapse_frame frame;
+    enter(&frame, 3);
+    start(LAPSE_MODE_CPU);
+    for (uint64_t end = cpu_ns() + run_length() / 3, caller = 1; cpu_ns() < end; caller = 3 - caller) {
+        lapse_thread_set_task(self, 3);
+        frame.line = (uint32_t)caller;
+        lapse_thread_set_task(self, caller);
+        make_short_foreign_calls();
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    ck_assert_uint_gt(WEIGHT(profile, .task = 1, .line = 1), run_length() / 10);
+    ck_assert_uint_eq(WEIGHT(profile, .task = 1, .line = 2) + WEIGHT(profile, .task = 2, .line = 1), 0);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 START_TEST(work_in_step_with_the_interval_is_not_missed)
 {
     uint64_t period = MILLISECOND / 2 << _i, brief = 0, total = 0;
@@ -563,6 +592,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, work_in_step_with_the_interval_is_not_missed, (int)short_or_long(1, 0),
                         (int)short_or_long(2, 4));
     tcase_add_test(all, hosted_code_between_short_foreign_calls_keeps_its_share);
+    tcase_add_test(all, stacks_between_short_foreign_calls_have_their_own_callers);
     tcase_add_test(all, regions_shorter_than_the_interval_add_up);
     tcase_add_loop_test(all, overload_costs_samples_and_not_time, 0, 2);
     tcase_add_test(all, threads_follow_their_cpu_clocks);

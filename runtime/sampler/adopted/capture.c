@@ -5,8 +5,7 @@
 enum {
     /* The queue may not be read for a long time, so no one stack may take much of it. */
     MOST_COPIED_BYTES = 512 * 1024,
-    /* A thread spends at most one part in this many on being sampled. */
-    PAUSE_PARTS = 8,
+
     /* While nobody reads the queue, stacks are taken ever more rarely, so that the room that is left would
      * last this many times as long as the rest has. */
     LASTING_TIMES = 4,

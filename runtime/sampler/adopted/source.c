@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+/* Room for the stacks of a long call, during which nobody may read the queue. */
+enum { QUEUE_BYTES = 16 << 20 };
+
 adopted_thread *adopted_new(const sample_source *source)
 {
     adopted_thread *thread = calloc(1, sizeof *thread);
@@ -138,7 +141,7 @@ static void begin(sampled_thread *common, const tick *now, bool is_new)
     adopted_wait *wait = &thread->wait;
     thread_times times = {0};
     collect(common, now);
-    if (!names_match(now->selection, common->id, 0) || !queue_open(&common->queue, largest_queue_bytes))
+    if (!names_match(now->selection, common->id, 0) || !queue_open(&common->queue, QUEUE_BYTES))
         return;
     const lapse_clock clock = start_clocks(thread, now->run->interval_ns);
     thread_read_times(0, os_thread_id(common->os), &times);

@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* A thread spends at most an eighth of its time on being sampled. */
-enum { PAUSE_PARTS = 8, PAUSE_CREDIT_NS = 5000000 };
+/* For so long a thread may spend more than its part on being sampled, as it does while rules are being
+ * learnt. */
+enum { PAUSE_CREDIT_NS = 5000000 };
 
 lapse_status lapse_thread_attach(const char *name, lapse_thread **thread)
 {

@@ -40,11 +40,17 @@ static bool update_selection(attached_thread *thread, const tick *now)
     return self->is_selected;
 }
 
+/* A thread whose stacks are slow to take gets none for a while. */
+static bool is_resting(const attached_thread *thread, const tick *now)
+{
+    return now->now_ns < thread->visits.pauses.rest_until_ns;
+}
+
 /* ---- The thread's own timers ---- */
 
 static bool wants_own_timers(attached_thread *thread, const tick *now)
 {
-    return own_timers_review(&thread->timers, now) && now->now_ns >= thread->visits.pauses.rest_until_ns;
+    return own_timers_review(&thread->timers, now) && !is_resting(thread, now);
 }
 
 /* The thread takes the offer up when it answers the next request. */
@@ -96,7 +102,7 @@ static void follow_foreign_call(attached_thread *thread, uint64_t word, const we
                                 const tick *now)
 {
     visit_state *self = &thread->visits;
-    if (now->now_ns >= self->pauses.rest_until_ns)
+    if (!is_resting(thread, now))
         sites_update_timer(&self->sites, &thread->common, word_is_foreign(word) && look->is_running, now);
     if (!word_is_foreign(word) || self->held_word != word || !(is_new || self->observer.has_run))
         return;
@@ -168,9 +174,10 @@ static uint64_t store_missed_work(attached_thread *thread, uint64_t ticks, const
 static void visit(sampled_thread *common, const tick *now)
 {
     attached_thread *thread = attached_of(common);
-    const visit_state *self = &thread->visits;
     request_collect(thread, now);
-    if (keeps_own_timers(thread, now) || (!self->held_word && now->now_ns < self->pauses.rest_until_ns))
+    if (is_resting(thread, now))
+        sites_stop_timer(&thread->visits.sites, common);
+    if (keeps_own_timers(thread, now) || (!thread->visits.held_word && is_resting(thread, now)))
         return;
     const uint64_t ticks = request_count_ticks(thread, now->count, now);
     if (ticks && update_selection(thread, now))

@@ -1,6 +1,8 @@
 /* What a library thread does in the signal handler. */
 #include "runtime/sampler/library/library.h"
 
+#include <unistd.h>
+
 library_slot library_slots[MOST_LIBRARY_THREADS];
 atomic_size_t library_slots_used;
 
@@ -21,11 +23,17 @@ sampled_thread *library_thread_of(pid_t id)
 /* The bounds of the thread's stack are not known, so the walker reads it by system calls. */
 void library_on_interrupt(sampled_thread *thread, const interruption *event)
 {
-    queue_record *record = queue_begin(&thread->queue, QUEUED_CPU_TIMER);
+    library_slot *slot = library_slot_of(gettid());
+    const uint64_t cpu_ns = system_own_cpu_ns();
+    slot->periods += event->periods;
+    queue_record *record =
+        cpu_ns < slot->rest_until_cpu_ns ? NULL : queue_begin(&thread->queue, QUEUED_CPU_TIMER);
     if (!record)
         return;
-    record->count = event->periods;
-    record->cpu_ns = system_own_cpu_ns();
+    record->count = slot->periods;
+    record->cpu_ns = cpu_ns;
     record->stack.walk = (stack_walk){.registers = event->registers, .interrupted = true};
     queue_publish_stack(&thread->queue, record, SIZE_MAX);
+    slot->periods = 0;
+    slot->rest_until_cpu_ns = cpu_ns + PAUSE_PARTS * (system_own_cpu_ns() - cpu_ns);
 }

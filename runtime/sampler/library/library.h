@@ -17,6 +17,8 @@ enum { MOST_LIBRARY_THREADS = 4096 };
 typedef struct {
     _Atomic pid_t id;
     sampled_thread *thread;
+    /* The thread takes no stack until its CPU clock shows the first. Its next stands for the second. */
+    uint64_t rest_until_cpu_ns, periods;
 } library_slot;
 
 extern library_slot library_slots[MOST_LIBRARY_THREADS];

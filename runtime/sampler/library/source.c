@@ -177,6 +177,7 @@ sampled_thread *library_thread_new(library_slot *slot, pid_t id)
     thread->common.os = os;
     thread->slot = slot;
     slot->thread = &thread->common;
+    slot->rest_until_cpu_ns = slot->periods = 0;
     slot->id = id;
     return &thread->common;
 }
