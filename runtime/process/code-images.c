@@ -1,7 +1,6 @@
 /* The part of code.h that keeps loaded images. None is ever forgotten. */
 #include "runtime/process/code.h"
 #include "runtime/process/images.h"
-#include "runtime/unwind/rules.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -10,16 +9,10 @@ _Atomic uintptr_t code_recent_libraries[CODE_RECENT_LIBRARIES];
 
 static code_record *images;
 
-static void prepare(void)
-{
-    rules_prepare();
-    images_add_permanent();
-}
-
 void code_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
+    pthread_once(&once, images_add_permanent);
 }
 
 code_record *code_add_image(const code_record *image)

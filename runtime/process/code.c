@@ -55,8 +55,8 @@ static void note_section(generated_code *code, const lapse_section *section)
     if (section->executable && section->size)
         code->spans[code->span_count++] = (executable_span){range, &code->record};
     if (strcmp(section->name, ".eh_frame") == 0) {
-        code->record.unwind_data = section->address;
-        code->record.sure_data = range;
+        code->record.unwind_entries = range;
+        code->record.resident = (code_bytes){range, (const uint8_t *)range.low};
     }
 }
 
@@ -164,6 +164,14 @@ bool code_withdraw(lapse_code code)
 }
 
 /* ---- Either kind ---- */
+
+bool code_read(const code_record *code, uintptr_t address, void *into, size_t size)
+{
+    if (!range_holds(code->resident.range, address, size))
+        return system_read(address, into, size);
+    memcpy(into, code->resident.bytes + (address - code->resident.range.low), size);
+    return true;
+}
 
 code_record *code_find(uintptr_t address)
 {

@@ -9,15 +9,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A range of the code's addresses, and where their bytes are in our memory. */
+typedef struct {
+    address_range range;
+    const uint8_t *bytes;
+} code_bytes;
+
 typedef struct code_record {
     lapse_code id;
     code_description description;
-    uintptr_t unwind_data;   /* generated code's .eh_frame, an image's .eh_frame_hdr, or zero */
-    address_range sure_data; /* around it, what stays mapped while LOCK_CODE is held */
+    uintptr_t unwind_index;       /* an image's .eh_frame_hdr or its entry for .pdata, or zero */
+    address_range unwind_entries; /* .eh_frame, which is searched if there is no index */
+    code_bytes resident;          /* unwind data that can be read directly while LOCK_CODE is held */
 
     /* Of an image. These never change. */
     address_range extent;
     uint64_t fingerprint; /* zero for one that cannot be unloaded */
+    uintptr_t thread_start; /* on Windows, the function that is the root of every stack */
     struct code_record *next_image;
 
     /* Of generated code. Being registered counts as a reference. */
@@ -52,6 +60,9 @@ bool code_withdraw(lapse_code code);
 /* These count references, with LOCK_CODE held. They ignore an id that is forgotten already. */
 void code_retain(lapse_code code);
 void code_let_go(lapse_code code);
+
+/* Reads instructions or unwind data. False if they are not there. The caller holds LOCK_CODE. */
+bool code_read(const code_record *code, uintptr_t address, void *into, size_t size);
 
 /* These need LOCK_CODE and do not call malloc, in which a thread may have crashed. */
 code_record *code_find(uintptr_t address);

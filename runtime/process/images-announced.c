@@ -72,7 +72,6 @@ void images_note_loaded(code_record image, uint64_t build, bool permanent)
     for (const char *letter = image.description.path; *letter; letter++)
         hash = hash_add(hash, (unsigned char)*letter);
     image.fingerprint = permanent ? 0 : hash | 1;
-    image.sure_data = image.extent;
     lock_take(LOCK_CODE);
     const code_record *record = code_find_image(image.fingerprint);
     if (!record)

@@ -24,14 +24,14 @@ static void read_segments(const struct dl_phdr_info *info, code_record *image)
     const ElfW(Phdr) *first = info->dlpi_phdr, *end = first + info->dlpi_phnum;
     for (const ElfW(Phdr) *header = first; header < end; header++)
         if (header->p_type == PT_GNU_EH_FRAME)
-            image->unwind_data = segment_range(info, header).low;
+            image->unwind_index = segment_range(info, header).low;
     for (const ElfW(Phdr) *header = first; header < end; header++) {
         if (header->p_type != PT_LOAD)
             continue;
         address_range segment = segment_range(info, header);
         image->extent = (address_range){image->extent.high ? image->extent.low : segment.low, segment.high};
-        if (range_holds(segment, image->unwind_data, 1))
-            image->sure_data = segment;
+        if (range_holds(segment, image->unwind_index, 1))
+            image->resident = (code_bytes){segment, (const uint8_t *)segment.low};
     }
 }
 
@@ -137,7 +137,7 @@ code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
                         .bias = map.l_addr,
                         .head =
                             system_read((uintptr_t)found.dlfo_map_start, head, sizeof head) ? head : NULL},
-        .unwind_data = (uintptr_t)found.dlfo_eh_frame,
+        .unwind_index = (uintptr_t)found.dlfo_eh_frame,
         .extent = {(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end},
         .fingerprint = fingerprint,
     };

@@ -32,7 +32,7 @@ static void announce(const void *base, const wchar_t *wide_path, int length, boo
     const IMAGE_NT_HEADERS *headers = (const void *)(start + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
     const IMAGE_OPTIONAL_HEADER *optional = &headers->OptionalHeader;
     const code_record image = {.description = {.path = path, .bias = start},
-                               .unwind_data =
+                               .unwind_index =
                                    (uintptr_t)&optional->DataDirectory[IMAGE_DIRECTORY_ENTRY_EXCEPTION],
                                .extent = {start, start + optional->SizeOfImage}};
     images_note_loaded(image, (uint64_t)headers->FileHeader.TimeDateStamp << 32 | optional->CheckSum,

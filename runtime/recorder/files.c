@@ -168,7 +168,7 @@ static bool reserve(int descriptor, code_record *image)
     for (size_t i = 0; read_segment(descriptor, i, &segment); i++) {
         const uintptr_t low = page_start(segment.p_vaddr), high = segment.p_vaddr + segment.p_filesz;
         if (segment.p_type == PT_GNU_EH_FRAME)
-            image->sure_data = (address_range){segment.p_vaddr, high};
+            image->unwind_entries = (address_range){segment.p_vaddr, high};
         if (segment.p_type == PT_LOAD)
             span = (address_range){low < span.low ? low : span.low, high > span.high ? high : span.high};
     }
@@ -204,16 +204,16 @@ static void copy_unwind_data(int descriptor, const Elf64_Phdr *segment, address_
         return;
     /* The last page may go on with something else that is read. */
     if (pread(descriptor, copy, page_start(size + (size_t)getpagesize() - 1), (off_t)(low + to_offset)) > 0) {
-        image->unwind_data = index.low + bias;
-        image->sure_data = (address_range){low + bias, low + bias + size};
+        image->unwind_index = index.low + bias;
+        image->resident = (code_bytes){{low + bias, low + bias + size}, copy};
     }
 }
 
 static void map_segments(int descriptor, code_record *image)
 {
-    const address_range index = image->sure_data;
+    const address_range index = image->unwind_entries;
     Elf64_Phdr segment;
-    image->sure_data = (address_range){0, 0};
+    image->unwind_entries = (address_range){0, 0};
     for (size_t i = 0; read_segment(descriptor, i, &segment); i++) {
         const uintptr_t low = page_start(segment.p_vaddr) + image->description.bias;
         const size_t skipped = segment.p_vaddr - page_start(segment.p_vaddr),

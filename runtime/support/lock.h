@@ -9,7 +9,7 @@ typedef enum {
     LOCK_SAMPLER, /* the settings, the list of threads, their tracks and the store of time */
     /* The store of allocations. A thread that met LOCK_SAMPLER there would be found waiting by each tick. */
     LOCK_ALLOCATIONS,
-    LOCK_CODE,  /* the code registry, libunwind and writes to the rule cache */
+    LOCK_CODE,  /* the code registry, unwind data, and writes to the rule cache */
     LOCK_NAMES, /* functions, interned text, and the names of threads and tasks */
     LOCK_COUNT
 } lock_id;

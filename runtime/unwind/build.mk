@@ -1,12 +1,8 @@
 HANDLER_SOURCES += $(addprefix runtime/unwind/,context-$(CPU)-$(SYSTEM).c cpu-$(CPU).c rule-cache.c unwind.c witness.c)
 
-UNWIND_SOURCES_linux := blocked-$(CPU).c cfi.c rules-dwarf.c
+UNWIND_SOURCES_linux := blocked-$(CPU).c dwarf-cursor.c dwarf-expression.c eh-frame.c rules-dwarf.c
 UNWIND_SOURCES_darwin := records-$(CPU).c rules-records.c
 UNWIND_SOURCES_win := rules-win.c
 SAMPLER_SOURCES += $(addprefix runtime/unwind/,code-rows.c resolve.c $(UNWIND_SOURCES_$(SYSTEM)))
-
-# libunwind also defines _Unwind_RaiseException. Naming libgcc_s first keeps C++ exceptions with libgcc.
-SAMPLER_LIBS_linux := -Wl,--push-state,--no-as-needed -lgcc_s -Wl,--pop-state -lunwind-generic
-SAMPLER_LIBS += $(SAMPLER_LIBS_$(SYSTEM))
 
 $(call objects,runtime/unwind/cpu-arm64.c): ALL_CPPFLAGS += -DCPU_ADDRESS_BITS=$(if $(filter darwin,$(SYSTEM)),47,48)

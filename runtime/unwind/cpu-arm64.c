@@ -4,43 +4,21 @@
 
 #include <string.h>
 
-enum { X0 = CPU_FIRST_OTHER, DWARF_PC = 32 };
+enum { X0 = CPU_FIRST_OTHER };
 
-/* libunwind calls the return address x30. The others are those that glibc's assembly keeps it in, or bases
- * a frame on. */
-static const int8_t numbers[CPU_REGISTER_COUNT] = {[CPU_SP] = 31,
-                                                   [CPU_FP] = 29,
-                                                   [CPU_KEPT] = 30,
-                                                   [CPU_PC] = 30,
-                                                   [CPU_FRAME] = -1,
-                                                   [X0] = 0,
-                                                   1,
-                                                   2,
-                                                   3,
-                                                   4,
-                                                   5,
-                                                   9,
-                                                   11,
-                                                   12,
-                                                   15,
-                                                   16,
-                                                   17,
-                                                   19};
+/* DWARF's number for each role. From X0 on, they are the registers in which glibc's assembly keeps its return
+ * address, or on which it bases a frame. */
+static const int8_t numbers[CPU_REGISTER_COUNT] = {31, 29, 30, 32, -1, 0, 1, 2, 3, 4, 5, 9, 11, 12, 15, 16, 17, 19};
 
 /* macOS signs from bit 47 up and maps nothing there. Linux maps up to bit 47, and signs above. */
 const uintptr_t cpu_address_mask = (UINT64_C(1) << CPU_ADDRESS_BITS) - 1;
 
-int cpu_role_of(int dwarf_number)
+int cpu_role_of(uint64_t dwarf_number)
 {
-    for (int role = 0; role < CPU_REGISTER_COUNT && dwarf_number >= 0; role++)
-        if (numbers[role] == dwarf_number)
+    for (int role = 0; role < CPU_REGISTER_COUNT; role++)
+        if (role != CPU_FRAME && (uint64_t)numbers[role] == dwarf_number)
             return role;
-    return dwarf_number == DWARF_PC ? CPU_PC : -1;
-}
-
-int cpu_dwarf_number(int role)
-{
-    return numbers[role];
+    return -1;
 }
 
 /* Any of: adrp x16; ldr x16 or x17, [x16, offset]; add x16, x16, offset; br x16 or x17. */
@@ -84,8 +62,7 @@ bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
 }
 
 /* glibc's longjmp bases its frame on the jmp_buf, where the stack pointer is kept scrambled. */
-void cpu_correct_rule(unwind_rule *rule)
+bool cpu_rule_is_unusable(const unwind_rule *rule)
 {
-    if (rule->where[CPU_SP] == location_of(X0, 0, false))
-        rule->flags = RULE_MISSING;
+    return rule->where[CPU_SP] == location_of(X0, 0, false);
 }

@@ -9,21 +9,11 @@ enum { RAX = CPU_FIRST_OTHER, RDX, RCX, RSI, RDI, R8, R9, R10, R11, R12, R13, R1
 static const uint8_t roles[] = {RAX, RDX, RCX, CPU_KEPT, RSI, RDI, CPU_FP, CPU_SP, R8,
                                 R9,  R10, R11, R12,      R13, R14, R15,    CPU_PC};
 
-enum { NUMBER_COUNT = sizeof roles };
-
 const uintptr_t cpu_address_mask = UINTPTR_MAX;
 
-int cpu_role_of(int dwarf_number)
+int cpu_role_of(uint64_t dwarf_number)
 {
-    return dwarf_number >= 0 && dwarf_number < NUMBER_COUNT ? roles[dwarf_number] : -1;
-}
-
-int cpu_dwarf_number(int role)
-{
-    int number = NUMBER_COUNT - 1;
-    while (number >= 0 && roles[number] != role)
-        number--;
-    return number;
+    return dwarf_number < sizeof roles ? roles[dwarf_number] : -1;
 }
 
 /* jmp *offset(%rip), perhaps after endbr64 and a bnd prefix. */
@@ -59,11 +49,8 @@ bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
     return false;
 }
 
-/* glibc's longjmp bases its frame on the jmp_buf and has a separate column for the stack pointer, in r8.
- * libunwind ignores that column. */
-void cpu_correct_rule(unwind_rule *rule)
+bool cpu_rule_is_unusable(const unwind_rule *rule)
 {
-    if (rule->where[CPU_SP] == location_of(RDI, 0, false) &&
-        rule->where[CPU_PC] == location_of(RDX, 0, false))
-        rule->where[CPU_SP] = location_of(R8, 0, false);
+    (void)rule;
+    return false;
 }

@@ -47,8 +47,7 @@ typedef enum {
 cpu_landing cpu_landing_of(const void *context);
 
 /* The role of a register that DWARF numbers, or -1. */
-int cpu_role_of(int dwarf_number);
-int cpu_dwarf_number(int role);
+int cpu_role_of(uint64_t dwarf_number);
 
 /* Whether these instructions jump on to another function without touching the stack. */
 bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES]);
@@ -58,7 +57,7 @@ uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end);
 void cpu_entry_rule(struct unwind_rule *rule);
 /* Gives the rule if this is where a signal handler returns to, and unwind data does not describe that. */
 bool cpu_signal_rule(uintptr_t address, struct unwind_rule *rule);
-/* Puts right what libunwind is known to misread on this CPU. */
-void cpu_correct_rule(struct unwind_rule *rule);
+/* Whether a rule from unwind data is one that is known to give false registers. */
+bool cpu_rule_is_unusable(const struct unwind_rule *rule);
 
 #endif

@@ -23,6 +23,13 @@ static inline location location_of(int base, int32_t offset, bool indirect)
     return offset * (1 << LOCATION_OFFSET_SHIFT) + (indirect ? LOCATION_INDIRECT : 0) + base;
 }
 
+/* The location of CPU_FRAME alone may have a base past the registers. It stands for the stack pointer plus
+ * eight times a register, which is where OpenSSL's multiplication keeps its caller's stack pointer. */
+static inline int location_indexed_base(int index_role)
+{
+    return CPU_REGISTER_COUNT + index_role - CPU_FIRST_OTHER;
+}
+
 enum {
     RULE_MISSING = 1,     /* the code has no usable unwind data */
     RULE_ROOT = 2,        /* there is no caller */

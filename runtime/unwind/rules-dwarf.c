@@ -1,292 +1,253 @@
-/* Rules from .eh_frame. libunwind steps once through a made-up frame in which every register and every
- * word of the stack is a distinct tag, and the rule is read off the tags that come out. Its remote
- * interface is used because the local one takes the loader's lock and trusts what it reads. */
-#include "runtime/unwind/cfi.h"
+/* Rules from .eh_frame. A function's call frame instructions (DWARF 5, section 6.4) build a table with a row
+ * for each range of addresses. A row says how to compute the canonical frame address (CFA), and has a column
+ * for each register that says where the caller's value is. This runs the instructions up to one address,
+ * and turns that row into an unwind_rule. */
+#include "runtime/unwind/dwarf-expression.h"
+#include "runtime/unwind/eh-frame.h"
 #include "runtime/unwind/rules.h"
 
-#include <libunwind.h>
-#include <string.h>
+/* The DW_CFA instructions. The last three carry an operand in their low six bits. */
+enum { NOP, SET_LOC, ADVANCE_LOC1, ADVANCE_LOC2, ADVANCE_LOC4, OFFSET_EXTENDED, RESTORE_EXTENDED, UNDEFINED };
+enum { SAME_VALUE = 0x08, REGISTER, REMEMBER_STATE, RESTORE_STATE };
+enum { DEF_CFA = 0x0c, DEF_CFA_REGISTER, DEF_CFA_OFFSET, DEF_CFA_EXPRESSION, EXPRESSION, OFFSET_EXTENDED_SF };
+enum { DEF_CFA_SF = 0x12, DEF_CFA_OFFSET_SF, VAL_OFFSET, VAL_OFFSET_SF, VAL_EXPRESSION };
+enum { NEGATE_RA_STATE_WITH_PC = 0x2c, NEGATE_RA_STATE, GNU_ARGS_SIZE, GNU_NEGATIVE_OFFSET_EXTENDED };
+enum { ADVANCE_LOC = 0x40, OFFSET = 0x80, RESTORE = 0xc0, PACKED_OPERAND = 0x3f };
 
-/* Exported for users of the remote interface, but declared in none of libunwind's headers. */
-int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
-                                       void *);
-
-enum { TAG_SHIFT = 48, FIRST_TAG = 0x100, LOAD_LIMIT = 64, BLOCK_SIZE = 512, INSTRUCTION_LIMIT = 16384 };
-
-/* The encodings with which every linker writes .eh_frame_hdr: a 4-byte count, and pairs of 4-byte
- * offsets from the header. */
-enum { ENCODED_COUNT = 0x03, ENCODED_PAIRS = 0x3b };
-
-/* The start of libunwind's dwarf_cie_info, to which unw_proc_info_t.unwind_info points. */
-typedef struct {
-    address_range common, own;
-} instruction_ranges;
+/* Compilers remember one row at a time. */
+enum { REMEMBERED_LIMIT = 8 };
 
 typedef struct {
-    const code_record *code;
-    uintptr_t address;
-    unw_word_t loads[LOAD_LIMIT]; /* the tagged address behind each tag after the registers' */
-    int load_count;
-    /* A table of one row, for code that has no .eh_frame_hdr. libunwind reads whole aligned words. */
-    _Alignas(unw_word_t) struct {
-        int32_t start, entry;
-    } index;
-    uintptr_t block_address;
-    char block[BLOCK_SIZE];
-    address_range edited; /* the function's instructions, which libunwind reads from `instructions` */
-} probe;
+    /* The instruction that set it: SAME_VALUE, UNDEFINED, REGISTER, OFFSET, VAL_OFFSET, EXPRESSION or
+     * VAL_EXPRESSION. NOP if none has. */
+    unsigned kind;
+    uint64_t operand; /* a register's number, an offset from the CFA, or the address of an expression */
+} column;
 
-/* LOCK_CODE guards it. */
-static uint8_t instructions[INSTRUCTION_LIMIT];
+typedef struct {
+    uint64_t cfa_register, cfa_offset;
+    uintptr_t cfa_expression;          /* if it is not zero, it counts in place of those two */
+    column columns[CPU_TRACKED_COUNT]; /* by role; that of CPU_PC is the return address */
+} row;
 
-/* ---- Tags: addresses that no process can have, with room for an offset either way ---- */
+typedef struct {
+    dwarf_cursor cursor;
+    eh_entry entry;
+    uintptr_t row_start;
+    row current, initial, remembered[REMEMBERED_LIMIT];
+    size_t remembered_count;
+} interpreter;
 
-static unw_word_t tagged(int tag)
+/* ---- Running the instructions ---- */
+
+/* On arm64 the link register has two roles: it is kept, and it holds the return address. */
+static bool has_role(const interpreter *self, uint64_t number, int role)
 {
-    return (unw_word_t)(FIRST_TAG + tag) << TAG_SHIFT;
+    return role == CPU_PC ? number == self->entry.common.return_column : cpu_role_of(number) == role;
 }
 
-static int tag_of(const probe *self, unw_word_t value)
+static uint64_t read_factored_offset(interpreter *self, bool is_signed)
 {
-    int tag = (int)((value + ((unw_word_t)1 << (TAG_SHIFT - 1))) >> TAG_SHIFT) - FIRST_TAG;
-    return tag >= 0 && tag < CPU_REGISTER_COUNT + self->load_count ? tag : -1;
+    const uint64_t factor = is_signed ? (uint64_t)dwarf_sleb128(&self->cursor) : dwarf_uleb128(&self->cursor);
+    return factor * self->entry.common.data_alignment;
 }
 
-static int tag_load(probe *self, unw_word_t address, unw_word_t *value)
+static uintptr_t skip_expression(interpreter *self)
 {
-    int load = 0;
-    while (load < self->load_count && self->loads[load] != address)
-        load++;
-    if (load == LOAD_LIMIT)
-        return -UNW_EINVAL;
-    if (load == self->load_count)
-        self->loads[self->load_count++] = address;
-    *value = tagged(CPU_REGISTER_COUNT + load);
-    return 0;
+    const uintptr_t address = self->cursor.at;
+    dwarf_block(&self->cursor);
+    return address;
 }
 
-/* ---- What libunwind asks for ---- */
-
-static bool read_data(probe *self, uintptr_t address, void *into, size_t size)
+/* Reads what follows the register's number. */
+static column read_column(interpreter *self, unsigned instruction)
 {
-    if (range_holds(self->code->sure_data, address, size)) {
-        memcpy(into, (const void *)address, size);
+    switch (instruction) {
+    case OFFSET:
+    case OFFSET_EXTENDED:
+    case OFFSET_EXTENDED_SF:
+        return (column){OFFSET, read_factored_offset(self, instruction == OFFSET_EXTENDED_SF)};
+    case GNU_NEGATIVE_OFFSET_EXTENDED:
+        return (column){OFFSET, -read_factored_offset(self, false)};
+    case VAL_OFFSET:
+    case VAL_OFFSET_SF:
+        return (column){VAL_OFFSET, read_factored_offset(self, instruction == VAL_OFFSET_SF)};
+    case REGISTER:
+        return (column){REGISTER, dwarf_uleb128(&self->cursor)};
+    case EXPRESSION:
+    case VAL_EXPRESSION:
+        return (column){instruction, skip_expression(self)};
+    case RESTORE:
+    case RESTORE_EXTENDED:
+        return (column){RESTORE, 0};
+    default:
+        self->cursor.failed |= instruction != UNDEFINED && instruction != SAME_VALUE;
+        return (column){instruction, 0};
+    }
+}
+
+static void set_column(interpreter *self, unsigned instruction, uint64_t number)
+{
+    const column value = read_column(self, instruction);
+    for (int role = 0; role < CPU_TRACKED_COUNT; role++)
+        if (has_role(self, number, role))
+            self->current.columns[role] = value.kind == RESTORE ? self->initial.columns[role] : value;
+}
+
+static void define_cfa(interpreter *self, unsigned instruction)
+{
+    row *current = &self->current;
+    if (instruction == DEF_CFA || instruction == DEF_CFA_SF || instruction == DEF_CFA_REGISTER) {
+        current->cfa_register = dwarf_uleb128(&self->cursor);
+        current->cfa_expression = 0;
+    }
+    if (instruction == DEF_CFA || instruction == DEF_CFA_OFFSET)
+        current->cfa_offset = dwarf_uleb128(&self->cursor);
+    else if (instruction == DEF_CFA_SF || instruction == DEF_CFA_OFFSET_SF)
+        current->cfa_offset = read_factored_offset(self, true);
+    else if (instruction == DEF_CFA_EXPRESSION)
+        current->cfa_expression = skip_expression(self);
+}
+
+/* Compilers expect the CFA to be remembered along with the columns. */
+static void remember_or_restore(interpreter *self, unsigned instruction)
+{
+    if (instruction == REMEMBER_STATE && self->remembered_count < REMEMBERED_LIMIT)
+        self->remembered[self->remembered_count++] = self->current;
+    else if (instruction == RESTORE_STATE && self->remembered_count > 0)
+        self->current = self->remembered[--self->remembered_count];
+    else
+        self->cursor.failed = true;
+}
+
+/* The walker strips the signature from every return address, so it need not know which ones are signed. */
+static void run_instruction(interpreter *self)
+{
+    dwarf_cursor *cursor = &self->cursor;
+    const eh_common *common = &self->entry.common;
+    const unsigned byte = (unsigned)dwarf_unsigned(cursor, 1), packed = byte & PACKED_OPERAND;
+    const unsigned instruction = byte > PACKED_OPERAND ? byte - packed : byte;
+    if (instruction == ADVANCE_LOC)
+        self->row_start += packed * common->code_alignment;
+    else if (instruction >= ADVANCE_LOC1 && instruction <= ADVANCE_LOC4)
+        self->row_start += dwarf_unsigned(cursor, 1U << (instruction - ADVANCE_LOC1)) * common->code_alignment;
+    else if (instruction == SET_LOC)
+        self->row_start = dwarf_pointer(cursor, common->pointer_encoding, 0);
+    else if ((instruction >= DEF_CFA && instruction <= DEF_CFA_EXPRESSION) || instruction == DEF_CFA_SF ||
+             instruction == DEF_CFA_OFFSET_SF)
+        define_cfa(self, instruction);
+    else if (instruction == REMEMBER_STATE || instruction == RESTORE_STATE)
+        remember_or_restore(self, instruction);
+    else if (instruction == GNU_ARGS_SIZE)
+        dwarf_uleb128(cursor);
+    else if (instruction != NOP && instruction != NEGATE_RA_STATE && instruction != NEGATE_RA_STATE_WITH_PC)
+        set_column(self, instruction, byte > PACKED_OPERAND ? packed : dwarf_uleb128(cursor));
+}
+
+static void run_up_to(interpreter *self, address_range instructions, uintptr_t address)
+{
+    dwarf_seek(&self->cursor, instructions);
+    while (self->cursor.at < self->cursor.end && self->row_start <= address && !self->cursor.failed)
+        run_instruction(self);
+}
+
+/* ---- From a row to a rule ---- */
+
+static formula evaluate(interpreter *self, uintptr_t expression, uintptr_t pc, const formula *first)
+{
+    dwarf_seek(&self->cursor, (address_range){expression, UINTPTR_MAX});
+    dwarf_seek(&self->cursor, dwarf_block(&self->cursor));
+    return dwarf_evaluate(&self->cursor, pc, first);
+}
+
+static bool make_location(int base, uint64_t offset, bool indirect, location *where)
+{
+    if (base < 0 || (int64_t)offset <= -LOCATION_OFFSET_LIMIT || (int64_t)offset >= LOCATION_OFFSET_LIMIT)
+        return false;
+    *where = location_of(base, (int32_t)offset, indirect);
+    return true;
+}
+
+/* `value` is that of the role, or if `is_saved` the address at which the value is saved. A rule has room for
+ * one intermediate load, CPU_FRAME, which the CFA gets if it needs one. */
+static bool locate(unwind_rule *rule, int role, formula value, bool is_saved)
+{
+    location load;
+    if (!value.is_loaded)
+        return value.base < CPU_REGISTER_COUNT &&
+               make_location(value.base, value.offset, is_saved, &rule->where[role]);
+    if (!make_location(value.base, value.inner_offset, true, &load))
+        return false;
+    if (!rule->where[CPU_FRAME])
+        rule->where[CPU_FRAME] = load;
+    if (rule->where[CPU_FRAME] == load)
+        return make_location(CPU_FRAME, value.offset, is_saved, &rule->where[role]);
+    return !is_saved && !value.offset && value.base < CPU_REGISTER_COUNT &&
+           make_location(value.base, value.inner_offset, true, &rule->where[role]);
+}
+
+static bool locate_column(interpreter *self, uintptr_t pc, formula cfa, int role, unwind_rule *rule)
+{
+    const column found = self->current.columns[role];
+    switch (found.kind) {
+    case OFFSET:
+    case VAL_OFFSET:
+        cfa.offset += found.operand;
+        return locate(rule, role, cfa, found.kind == OFFSET);
+    case EXPRESSION:
+    case VAL_EXPRESSION:
+        return locate(rule, role, evaluate(self, found.operand, pc, &cfa), found.kind == EXPRESSION);
+    case REGISTER:
+        return locate(rule, role, formula_of_register(found.operand, pc), false);
+    default:
+        /* The caller's stack pointer is the CFA unless its column says otherwise, as in longjmp. */
+        if (role == CPU_PC)
+            return locate(rule, role, formula_of_register(self->entry.common.return_column, pc), false);
+        return locate(rule, role, role == CPU_SP ? cfa : (formula){.base = role}, false);
+    }
+}
+
+static bool make_rule(interpreter *self, uintptr_t pc, unwind_rule *rule)
+{
+    const row *found = &self->current;
+    const bool is_root = found->columns[CPU_PC].kind == UNDEFINED;
+    *rule = (unwind_rule){.flags = is_root ? RULE_ROOT : self->entry.common.is_signal_frame ? RULE_SIGNAL : 0};
+    if (is_root)
         return true;
-    }
-    uintptr_t offset = address % BLOCK_SIZE, block_address = address - offset;
-    if (offset + size > BLOCK_SIZE)
-        return system_read(address, into, size);
-    if (block_address != self->block_address && !system_read(block_address, self->block, BLOCK_SIZE))
-        return false;
-    self->block_address = block_address;
-    memcpy(into, self->block + offset, size);
-    return true;
-}
-
-static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write, void *data)
-{
-    (void)space;
-    probe *self = data;
-    if (write)
-        return -UNW_EINVAL;
-    if (tag_of(self, address) >= 0)
-        return tag_load(self, address, value);
-    if (address - (uintptr_t)&self->index < sizeof self->index) {
-        memcpy(value, &self->index, sizeof *value);
-        return 0;
-    }
-    if (!read_data(self, address, value, sizeof *value))
-        return -UNW_EINVAL;
-    for (size_t i = 0; self->edited.high && i < sizeof *value; i++)
-        if (range_holds(self->edited, address + i, 1))
-            ((uint8_t *)value)[i] = instructions[address + i - self->edited.low];
-    return 0;
-}
-
-static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
-                           void *data)
-{
-    (void)space;
-    int role = cpu_role_of(number);
-    if (write)
-        return -UNW_EBADREG;
-    /* A register without a role gets a value that is no tag, so a rule that needs it is refused. */
-    *value = role == CPU_PC ? ((probe *)data)->address : role < 0 ? 1 : tagged(role);
-    return 0;
-}
-
-static void edit_instructions(probe *self, address_range own)
-{
-    size_t size = own.high - own.low < sizeof instructions ? own.high - own.low : sizeof instructions;
-    if (read_data(self, own.low, instructions, size) && cfi_drop_signing(instructions, size))
-        self->edited = (address_range){own.low, own.low + size};
-}
-
-static int search(unw_addr_space_t space, probe *self, uintptr_t base, uintptr_t rows, size_t row_count,
-                  unw_proc_info_t *info, int need_rules)
-{
-    unw_dyn_info_t table = {
-        .start_ip = self->address,
-        .end_ip = self->address + 1,
-        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = base,
-                  .table_data = rows,
-                  .table_len = row_count * sizeof self->index / sizeof(unw_word_t)},
-    };
-    /* Asked for the rules of an entry that turns out not to cover the address, libunwind leaks them. */
-    int result = UNW_OBJ(dwarf_search_unwind_table)(space, self->address, &table, info, 0, self);
-    if (result != 0 || !need_rules)
-        return result;
-    result = UNW_OBJ(dwarf_search_unwind_table)(space, self->address, &table, info, 1, self);
-    if (result == 0 && info->unwind_info)
-        edit_instructions(self, ((const instruction_ranges *)info->unwind_info)->own);
-    return result;
-}
-
-static int search_image(unw_addr_space_t space, probe *self, unw_proc_info_t *info, int need_rules)
-{
-    struct {
-        uint8_t version, pointer_encoding, count_encoding, row_encoding;
-        uint32_t pointer, count;
-    } header;
-    uintptr_t base = self->code->unwind_data;
-    if (!read_data(self, base, &header, sizeof header) || header.version != 1 ||
-        header.count_encoding != ENCODED_COUNT || header.row_encoding != ENCODED_PAIRS)
-        return -UNW_EINVAL;
-    return search(space, self, base, base + sizeof header, header.count, info, need_rules);
-}
-
-static int search_generated(unw_addr_space_t space, probe *self, unw_proc_info_t *info, int need_rules)
-{
-    struct {
-        uint32_t length, parent; /* an entry without a parent is a CIE */
-    } entry;
-    self->index.start = INT32_MIN;
-    for (uintptr_t at = self->code->unwind_data; range_holds(self->code->sure_data, at, sizeof entry);
-         at += sizeof entry.length + entry.length) {
-        memcpy(&entry, (const void *)at, sizeof entry);
-        if (!entry.length)
-            break;
-        if (entry.parent && search(space, self, at, (uintptr_t)&self->index, 1, info, need_rules) == 0)
-            return 0;
-    }
-    return -UNW_EINVAL;
-}
-
-/* After UNW_ENOINFO libunwind would guess, and on arm64 it takes any other error for the stack's root. */
-static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *info, int need_rules,
-                          void *data)
-{
-    probe *self = data;
-    if (address != self->address)
-        return -UNW_ESTOPUNWIND;
-    bool generated = self->code->description.generated;
-    return (generated ? search_generated : search_image)(space, self, info, need_rules) ? -UNW_ESTOPUNWIND
-                                                                                        : 0;
-}
-
-static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *data)
-{
-    (void)space, (void)info, (void)data;
-}
-
-static int find_dynamic_list(unw_addr_space_t space, unw_word_t *list, void *data)
-{
-    (void)space, (void)list, (void)data;
-    return -UNW_ENOINFO;
-}
-
-static unw_addr_space_t address_space;
-
-/* libunwind opens a pipe when it is first used. It must not do so on the sampler thread, whose descriptors
- * are not the program's, nor at a moment that depends on the samples. */
-void rules_prepare(void)
-{
-    unw_accessors_t accessors = {.find_proc_info = find_procedure,
-                                 .put_unwind_info = release_procedure,
-                                 .get_dyn_info_list_addr = find_dynamic_list,
-                                 .access_mem = access_memory,
-                                 .access_reg = access_register};
-    address_space = unw_create_addr_space(&accessors, 0);
-    if (address_space)
-        unw_set_caching_policy(address_space, UNW_CACHE_NONE);
-}
-
-/* ---- Reading the result ---- */
-
-/* `frame_tag` is the load, if any, that CPU_FRAME stands for. */
-static bool locate(const probe *self, unw_word_t value, int frame_tag, location *where)
-{
-    int tag = tag_of(self, value);
-    bool indirect = tag >= CPU_REGISTER_COUNT && tag != frame_tag && value == tagged(tag);
-    if (indirect) {
-        value = self->loads[tag - CPU_REGISTER_COUNT];
-        tag = tag_of(self, value);
-    }
-    if (tag < 0 || (tag >= CPU_REGISTER_COUNT && tag != frame_tag))
-        return false;
-    int64_t offset = (int64_t)(value - tagged(tag));
-    if (offset <= -LOCATION_OFFSET_LIMIT || offset >= LOCATION_OFFSET_LIMIT)
-        return false;
-    *where = location_of(tag == frame_tag ? CPU_FRAME : tag, (int32_t)offset, indirect);
-    return true;
-}
-
-static bool read_step(const probe *self, unw_cursor_t *cursor, unwind_rule *rule)
-{
-    unw_word_t value[CPU_TRACKED_COUNT];
+    formula cfa = formula_of_register(found->cfa_register, pc);
+    cfa.offset += found->cfa_offset;
+    if (found->cfa_expression)
+        cfa = evaluate(self, found->cfa_expression, pc, NULL);
     for (int role = 0; role < CPU_TRACKED_COUNT; role++)
-        if (unw_get_reg(cursor, cpu_dwarf_number(role), &value[role]) != 0)
-            value[role] = tagged(role);
-    int frame_tag = tag_of(self, value[CPU_SP]);
-    if (frame_tag < CPU_REGISTER_COUNT)
-        frame_tag = -1;
-    else if (!locate(self, tagged(frame_tag), -1, &rule->where[CPU_FRAME]))
-        return false;
-    for (int role = 0; role < CPU_TRACKED_COUNT; role++)
-        if (!locate(self, value[role], frame_tag, &rule->where[role]))
+        if (!locate_column(self, pc, cfa, role, rule))
             return false;
-    /* A call leaves its return address in the frame. A signal saves it elsewhere, beside the frame's address.
-     */
-    if (frame_tag >= 0 && (rule->where[CPU_PC] & LOCATION_BASE) != CPU_FRAME)
-        rule->flags = RULE_SIGNAL;
-    cpu_correct_rule(rule);
-    return true;
+    return !cpu_rule_is_unusable(rule);
 }
 
-/* makecontext plants the start of a function as the return address of a coroutine's first frame. What comes
- * before that is padding, where a true return address would follow a call. */
-static bool precedes_planted_return(probe *self)
+/* For an address that has no entry. makecontext gives a coroutine's first frame a false return address, which
+ * is the start of a function. It differs from a true one in that padding comes before it, and not a call. */
+static bool precedes_false_return(const code_record *code, uintptr_t address)
 {
-    const uintptr_t next = self->address + 1;
+    const uintptr_t next = address + 1;
     address_range function;
     uint8_t call[CPU_CALL_BYTES];
-    return rules_function_extent(self->code, next, &function) && function.low == next &&
-           !rules_function_extent(self->code, self->address, &function) &&
-           read_data(self, next - sizeof call, call, sizeof call) && !cpu_call_target(call, next);
+    return rules_function_extent(code, next, &function) && function.low == next &&
+           code_read(code, next - sizeof call, call, sizeof call) && !cpu_call_target(call, next);
 }
 
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
-    /* LOCK_CODE guards these, which a crash handler's small stack might not hold. */
-    static probe self;
-    static unw_cursor_t cursor;
-    self = (probe){.code = code, .address = address, .block_address = UINTPTR_MAX};
-    if (!address_space || !code->unwind_data || unw_init_remote(&cursor, address_space, &self) != 0)
-        return false;
-    int stepped = unw_step(&cursor);
-    const bool is_root = stepped == 0 || (stepped < 0 && precedes_planted_return(&self));
-    if (is_root)
-        rule->flags = RULE_ROOT;
-    return is_root || (stepped > 0 && read_step(&self, &cursor, rule));
-}
-
-bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent)
-{
-    probe self = {.code = code, .address = address, .block_address = UINTPTR_MAX};
-    unw_proc_info_t info;
-    if (!address_space || !code->unwind_data || find_procedure(address_space, address, &info, 0, &self) != 0)
-        return false;
-    *extent = (address_range){info.start_ip, info.end_ip};
-    return true;
+    /* LOCK_CODE guards it. The small stack of a crash handler might not hold it. */
+    static interpreter self;
+    if (!eh_frame_find(&self.cursor, code, address, &self.entry)) {
+        *rule = (unwind_rule){.flags = RULE_ROOT};
+        return precedes_false_return(code, address);
+    }
+    self.row_start = self.entry.function.low;
+    self.remembered_count = 0;
+    self.current = self.initial = (row){.cfa_register = UINT64_MAX};
+    run_up_to(&self, self.entry.common.instructions, address);
+    self.initial = self.current;
+    run_up_to(&self, self.entry.instructions, address);
+    return !self.cursor.failed && make_rule(&self, address, rule);
 }

@@ -3,10 +3,6 @@
 #include "runtime/unwind/records.h"
 #include "runtime/unwind/rules.h"
 
-void rules_prepare(void)
-{
-}
-
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
     (void)code;

@@ -40,13 +40,6 @@ typedef struct {
     int64_t offset;
 } position;
 
-static uintptr_t thread_start;
-
-void rules_prepare(void)
-{
-    thread_start = (uintptr_t)GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlUserThreadStart");
-}
-
 /* ---- The tables ---- */
 
 /* A linker in memory counts from the lowest section. */
@@ -66,7 +59,7 @@ static function_table table_of_generated(const lapse_object *object)
 
 static function_table table_of_image(const code_record *code)
 {
-    const IMAGE_DATA_DIRECTORY *directory = (const IMAGE_DATA_DIRECTORY *)code->unwind_data;
+    const IMAGE_DATA_DIRECTORY *directory = (const IMAGE_DATA_DIRECTORY *)code->unwind_index;
     uintptr_t base = code->extent.low, rows = base + directory->VirtualAddress;
     size_t size = range_holds(code->extent, rows, directory->Size) ? directory->Size : 0;
     return (function_table){base, code->extent, (const RUNTIME_FUNCTION *)rows,
@@ -276,7 +269,7 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
         rule->flags = RULE_GUESSED;
         return true;
     }
-    if (function == function_at(&table, thread_start)) {
+    if (function == function_at(&table, code->thread_start)) {
         rule->flags = RULE_ROOT;
         return true;
     }

@@ -1,4 +1,4 @@
-/* Reads unwind rules from what describes the code. The caller holds LOCK_CODE, except to prepare. */
+/* Reads unwind rules from what describes the code. The caller holds LOCK_CODE. */
 #ifndef LAPSE_SAMPLER_RULES_H
 #define LAPSE_SAMPLER_RULES_H
 
@@ -13,8 +13,6 @@ void code_row_rule(const lapse_code_row *row, unwind_rule *rule);
 
 /* ---- From unwind data. One rules-*.c for each format ---- */
 
-/* Called once, before rules_read. */
-void rules_prepare(void);
 /* Gives the locations and the flags. False if there is no rule, or none that `unwind_rule` can express. */
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule);
 /* Where the function at an address starts and ends. Only Linux has it. */

@@ -227,6 +227,17 @@ SYSTEM_READS_FRAMES static inline uintptr_t evaluate(const stack_walk *walk, loc
     return value;
 }
 
+static inline uintptr_t evaluate_frame(const stack_walk *walk, location where)
+{
+    const int index = (where & LOCATION_BASE) - location_indexed_base(0);
+    if (__builtin_expect(index < CPU_FIRST_OTHER, 1))
+        return evaluate(walk, where);
+    const uintptr_t *value = walk->registers.value, offset = (uintptr_t)(where >> LOCATION_OFFSET_SHIFT);
+    uintptr_t word;
+    read_word(walk, value[CPU_SP] + value[index] * sizeof word + offset, &word);
+    return word;
+}
+
 static inline bool makes_progress(stack_walk *walk, const unwind_rule *rule, uintptr_t sp, uintptr_t pc)
 {
     if (rule->flags & RULE_SIGNAL)
@@ -318,7 +329,7 @@ bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
             return finish_with_frame(walk, rule.owner, LAPSE_END_NO_RULE);
         }
 
-        value[CPU_FRAME] = evaluate(walk, rule.where[CPU_FRAME]);
+        value[CPU_FRAME] = evaluate_frame(walk, rule.where[CPU_FRAME]);
         uintptr_t sp = evaluate(walk, rule.where[CPU_SP]), pc = evaluate(walk, rule.where[CPU_PC]);
         uintptr_t fp = evaluate(walk, rule.where[CPU_FP]), kept = evaluate(walk, rule.where[CPU_KEPT]);
         pc &= cpu_address_mask;
