@@ -12,7 +12,7 @@ requirements() {
     cat <<EOF
 build gcc command $CC
 build libc6-dev header stdio.h
-build libunwind-dev header libunwind.h
+build libelf-dev header gelf.h
 build zlib1g-dev header zlib.h
 build libgc-dev header gc.h
 build libedit-dev header histedit.h
