@@ -1,13 +1,27 @@
-/* images.h and the images of system.h, for a loader that announces each image as it comes and goes.
- * An image goes only under LOCK_CODE, so whoever holds that may read a loaded image directly. */
-#ifndef LAPSE_SAMPLER_IMAGES_ANNOUNCED_H
-#define LAPSE_SAMPLER_IMAGES_ANNOUNCED_H
+/* The libraries that are loaded now, on systems whose loader announces each one as it comes and goes.
+ * These functions run inside the loader's callbacks. Windows forbids those to call any other module, so this
+ * file calls nothing at all: not the C library, and no lock. A test checks that. */
+#ifndef LAPSE_PROCESS_IMAGES_ANNOUNCED_H
+#define LAPSE_PROCESS_IMAGES_ANNOUNCED_H
 
 #include "runtime/process/images.h"
 
-/* These take LOCK_CODE. `build` tells apart the versions of a file. An image may be announced twice. */
-void images_note_loaded(code_record image, uint64_t build, bool permanent);
-/* Call before the image is unmapped. */
+enum { ANNOUNCED_PATH_BYTES = 2048 };
+
+typedef struct {
+    size_t size;
+    _Alignas(uint16_t) char bytes[ANNOUNCED_PATH_BYTES]; /* in the loader's own encoding */
+} announced_path;
+
+/* Returns the library's fingerprint. `build` tells apart the versions of a file. A library may be announced
+ * twice. */
+uint64_t images_note_loaded(address_range extent, uint64_t build, const void *path, size_t path_size);
+/* Call before the library is unmapped. It waits while the library is pinned. */
 void images_note_unloaded(uintptr_t start);
+
+/* Keeps a library mapped until images_unpin, so that it can be read directly. Null if the library with this
+ * fingerprint is no longer at the address. The caller holds LOCK_CODE, so there is one pin at a time. */
+const announced_path *images_pin(uintptr_t address, uint64_t fingerprint, address_range *extent);
+void images_unpin(void);
 
 #endif

@@ -1,4 +1,5 @@
 #include "runtime/process/images-announced.h"
+#include "runtime/support/lock.h"
 
 #include <dlfcn.h>
 #include <mach-o/dyld.h>
@@ -51,8 +52,19 @@ static void announce(const struct mach_header *header, const char *path)
         image.description.object.size =
             commands.link_edit->vmaddr + commands.link_edit->vmsize - commands.text->vmaddr;
     }
-    images_note_loaded(image, commands.build,
-                       cached || header->filetype == MH_EXECUTE || header->filetype == MH_DYLINKER);
+    if (!cached && header->filetype != MH_EXECUTE && header->filetype != MH_DYLINKER)
+        image.fingerprint = images_note_loaded(image.extent, commands.build, path, strlen(path));
+    lock_take(LOCK_CODE);
+    if (!code_find_image(image.fingerprint))
+        code_add_image(&image);
+    lock_drop(LOCK_CODE);
+}
+
+/* Each image gets its record when it is announced, so one that has none cannot be given one. */
+code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
+{
+    (void)address, (void)fingerprint;
+    return NULL;
 }
 
 static void on_added(const struct mach_header *header, intptr_t slide)

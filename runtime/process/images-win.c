@@ -1,51 +1,50 @@
 #include "runtime/process/images-announced.h"
-
-#include <stdlib.h>
-#include <windows.h>
+#include "runtime/process/images-callback-win.h"
+#include "runtime/support/lock.h"
 
 #include <psapi.h>
-#include <winternl.h>
 
-/* Microsoft documents LdrRegisterDllNotification and this argument of its callback, in no header. */
-enum { REASON_LOADED = 1 };
+typedef NTSTATUS NTAPI register_callback(ULONG flags, dll_callback *callback, void *context, void **cookie);
 
-typedef struct {
-    ULONG flags;
-    const UNICODE_STRING *path, *name;
-    void *base;
-    ULONG size;
-} notification;
+enum { PATH_UNITS = ANNOUNCED_PATH_BYTES / sizeof(wchar_t), MODULE_LIMIT = 4096, LISTING_TRIES = 100 };
 
-typedef void CALLBACK listener(ULONG reason, const notification *data, void *context);
-typedef NTSTATUS NTAPI register_listener(ULONG flags, listener *callback, void *context, void **cookie);
+static uintptr_t thread_start;
 
-enum { PATH_UNITS = 1024, MODULE_LIMIT = 4096, LISTING_TRIES = 100 };
-
-/* The path is to be opened by the C library, which takes the process's own code page. */
-static void announce(const void *base, const wchar_t *wide_path, int length, bool permanent)
+/* The image must stay mapped during this call. */
+static code_record read_headers(uintptr_t start)
 {
-    char path[3 * PATH_UNITS + 1] = "";
-    WideCharToMultiByte(CP_ACP, 0, wide_path, length, path, sizeof path - 1, NULL, NULL);
-    for (char *letter = path; *letter; letter++)
-        *letter = *letter == '\\' ? '/' : *letter;
-    uintptr_t start = (uintptr_t)base;
-    const IMAGE_NT_HEADERS *headers = (const void *)(start + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
-    const IMAGE_OPTIONAL_HEADER *optional = &headers->OptionalHeader;
-    const code_record image = {.description = {.path = path, .bias = start},
-                               .unwind_index =
-                                   (uintptr_t)&optional->DataDirectory[IMAGE_DIRECTORY_ENTRY_EXCEPTION],
-                               .extent = {start, start + optional->SizeOfImage}};
-    images_note_loaded(image, (uint64_t)headers->FileHeader.TimeDateStamp << 32 | optional->CheckSum,
-                       permanent);
+    const IMAGE_OPTIONAL_HEADER *header = &image_headers(start)->OptionalHeader;
+    return (code_record){.description.bias = start,
+                         .unwind_index = (uintptr_t)&header->DataDirectory[IMAGE_DIRECTORY_ENTRY_EXCEPTION],
+                         .extent = {start, start + header->SizeOfImage},
+                         .thread_start = thread_start};
 }
 
-static void CALLBACK on_notification(ULONG reason, const notification *data, void *unused)
+/* The caller holds LOCK_CODE. The C library will open the path, so it is put in the process's code page. */
+static code_record *add_image(code_record image, const void *wide_path, size_t size)
 {
-    (void)unused;
-    if (reason == REASON_LOADED)
-        announce(data->base, data->path->Buffer, data->path->Length / sizeof(wchar_t), false);
-    else
-        images_note_unloaded((uintptr_t)data->base);
+    char path[3 * PATH_UNITS + 1] = "";
+    WideCharToMultiByte(CP_ACP, 0, wide_path, (int)(size / sizeof(wchar_t)), path, sizeof path - 1, NULL,
+                        NULL);
+    for (char *letter = path; *letter; letter++)
+        *letter = *letter == '\\' ? '/' : *letter;
+    image.description.path = path;
+    return code_add_image(&image);
+}
+
+/* The loader's callback cannot make a record, so a library gets one when a walk first meets it. The pin is
+ * dropped before any call into the system, since the loader may be waiting for it. */
+code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
+{
+    address_range extent;
+    const announced_path *pinned_path = images_pin(address, fingerprint, &extent);
+    if (!pinned_path)
+        return NULL;
+    const announced_path path = *pinned_path;
+    code_record image = read_headers(extent.low);
+    images_unpin();
+    image.fingerprint = fingerprint;
+    return add_image(image, path.bytes, path.size);
 }
 
 static bool is_permanent(HMODULE module)
@@ -64,7 +63,15 @@ static void announce_if_loaded(HMODULE listed)
     wchar_t path[PATH_UNITS];
     if (!GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, (const wchar_t *)listed, &module))
         return;
-    announce(module, path, (int)GetModuleFileNameW(module, path, PATH_UNITS), is_permanent(module));
+    const USHORT size = (USHORT)(GetModuleFileNameW(module, path, PATH_UNITS) * sizeof *path);
+    if (is_permanent(module)) {
+        lock_take(LOCK_CODE);
+        add_image(read_headers((uintptr_t)module), path, size);
+        lock_drop(LOCK_CODE);
+    } else {
+        const UNICODE_STRING name = {size, size, path};
+        images_on_notification(DLL_WAS_LOADED, &(dll_notification){.path = &name, .base = module}, NULL);
+    }
     FreeLibrary(module);
 }
 
@@ -75,8 +82,10 @@ void images_add_permanent(void)
     HMODULE own;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
                        (const wchar_t *)modules, &own);
-    void *cookie, *entry = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "LdrRegisterDllNotification");
-    ((register_listener *)entry)(0, on_notification, NULL, &cookie);
+    const HMODULE system = GetModuleHandleW(L"ntdll.dll");
+    void *cookie, *entry = GetProcAddress(system, "LdrRegisterDllNotification");
+    thread_start = (uintptr_t)GetProcAddress(system, "RtlUserThreadStart");
+    ((register_callback *)entry)(0, images_on_notification, NULL, &cookie);
     DWORD bytes = 0;
     /* It may fail while another thread loads a library. */
     for (int tries = 0; tries < LISTING_TRIES; tries++)

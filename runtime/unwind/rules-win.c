@@ -1,5 +1,6 @@
 /* Rules from x64 Windows' function tables (.pdata) and unwind codes (.xdata). RtlLookupFunctionEntry takes
  * locks that a suspended thread may hold, and RtlVirtualUnwind trusts the stack, so neither is used. */
+#include "runtime/process/images-announced.h"
 #include "runtime/unwind/rules.h"
 
 #include <string.h>
@@ -258,7 +259,7 @@ static bool read_codes(const function_table *table, RUNTIME_FUNCTION function, u
     return false;
 }
 
-bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
+static bool read_rule(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
     const function_table table =
         code->description.generated ? table_of_generated(&code->description.object) : table_of_image(code);
@@ -277,4 +278,14 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
     return read_epilogue(&table, address, table.base + row.EndAddress, rule) ||
            (follow_row(&table, &row) &&
             read_codes(&table, row, address - table.base - row.BeginAddress, rule));
+}
+
+/* An image's tables are read directly, so a library must not be unmapped meanwhile. */
+bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
+{
+    if (code->fingerprint && !images_pin(address, code->fingerprint, &(address_range){0}))
+        return false;
+    const bool found = read_rule(code, address, rule);
+    images_unpin();
+    return found;
 }

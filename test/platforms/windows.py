@@ -55,7 +55,18 @@ def profile_and_report(from_file):
     return runner.Result(failed=1, detail="\n".join(faults)) if faults else runner.Result(passed=1)
 
 
+def check_loader_callback():
+    """Microsoft forbids the callback of LdrRegisterDllNotification to call any other module."""
+    objects = [BUILD / "obj/runtime/process" / name for name in ("images-callback-win.o", "images-announced.o")]
+    used, defined = (set(process.run(["x86_64-w64-mingw32-nm", "--just-symbols", which, *objects]).output.split())
+                     for which in ("--undefined-only", "--defined-only"))
+    if "images_note_unloaded" in used and used <= defined:
+        return runner.Result(passed=1)
+    return runner.Result(failed=1, detail=f"the callback uses {sorted(used)}")
+
+
 def cases():
+    yield runner.Case("the loader's callback", check_loader_callback)
     yield runner.Case("Profile from a file", partial(profile_and_report, True))
     yield runner.Case("Profile from the REPL", partial(profile_and_report, False))
     yield from portable.script_cases(LAPSE)
