@@ -3,7 +3,7 @@
 #ifndef LAPSE_PROFILE_PROFILE_H
 #define LAPSE_PROFILE_PROFILE_H
 
-#include "runtime/debuginfo/tables.h"
+#include "runtime/support/interner.h"
 #include "stdlib-profile/lapse_profile.h"
 
 /* The state of a sample that is known to wait, but not for what. */

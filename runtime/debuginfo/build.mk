@@ -1,5 +1,5 @@
 LIBRARY_SOURCES += $(addprefix runtime/debuginfo/,code_files.c debuginfo.c image_files.c object_file.c \
-    object_file_$(SYSTEM).c region.c shim_loader.c tables.c)
+    object_file_$(SYSTEM).c shim_loader.c)
 LIBRARY_LIBS += $(if $(filter linux,$(SYSTEM)),-ldl)
 
 SHIM := $(BUILD)/lib/liblapse-dwarf$(LIBRARY_ENDING)

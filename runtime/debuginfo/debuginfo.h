@@ -3,7 +3,7 @@
 #define LAPSE_DEBUGINFO_H
 
 #include "runtime/api/lapse.h"
-#include "runtime/debuginfo/tables.h"
+#include "runtime/support/interner.h"
 
 typedef struct {
     const char *function, *file;

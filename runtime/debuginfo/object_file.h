@@ -3,7 +3,7 @@
 #define LAPSE_DEBUGINFO_OBJECT_FILE_H
 
 #include "runtime/api/lapse.h"
-#include "runtime/debuginfo/region.h"
+#include "runtime/support/region.h"
 
 typedef struct {
     uint64_t start, end;

@@ -165,10 +165,22 @@ bool code_withdraw(lapse_code code)
 
 /* ---- Either kind ---- */
 
+/* The file may be mapped, and reading past its end would fault if it has been cut short since. */
+static bool read_file(const code_record *code, uintptr_t address, void *into, size_t size)
+{
+    const uintptr_t bytes = (uintptr_t)code->description.object.bytes;
+    for (size_t i = 0; i < code->layout->segment_count; i++) {
+        const file_segment *segment = &code->layout->segments[i];
+        if (range_holds(segment->range, address, size))
+            return system_read(bytes + segment->offset + (address - segment->range.low), into, size);
+    }
+    return false;
+}
+
 bool code_read(const code_record *code, uintptr_t address, void *into, size_t size)
 {
     if (!range_holds(code->resident.range, address, size))
-        return system_read(address, into, size);
+        return code->layout ? read_file(code, address, into, size) : system_read(address, into, size);
     memcpy(into, code->resident.bytes + (address - code->resident.range.low), size);
     return true;
 }

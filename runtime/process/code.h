@@ -3,7 +3,7 @@
 #define LAPSE_SAMPLER_CODE_H
 
 #include "runtime/process/describe.h"
-#include "runtime/support/system.h"
+#include "runtime/support/file-layout.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,9 +22,11 @@ typedef struct code_record {
     address_range unwind_entries; /* .eh_frame, which is searched if there is no index */
     code_bytes resident;          /* unwind data that can be read directly while LOCK_CODE is held */
 
+    const file_layout *layout; /* of code that is read from the file in `description.object`, or null */
+
     /* Of an image. These never change. */
     address_range extent;
-    uint64_t fingerprint; /* zero for one that cannot be unloaded */
+    uint64_t fingerprint;   /* zero for one that cannot be unloaded */
     uintptr_t thread_start; /* on Windows, the function that is the root of every stack */
     struct code_record *next_image;
 

@@ -1,81 +1,83 @@
-#include "runtime/debuginfo/tables.h"
+#include "runtime/support/interner.h"
 
 #include <string.h>
 
-typedef struct word_slot {
+/* Packed, since these tables can be large. */
+typedef struct __attribute__((packed, aligned(4))) {
     uint64_t word;
     uint32_t index;
-} word_slot;
+} pair;
 
-static uint64_t scramble(uint64_t word)
+uint32_t word_index_find(const word_index *self, uint64_t word)
 {
-    word = (word ^ word >> 32) * 0x9e3779b97f4a7c15U;
-    return word ^ word >> 29;
+    const struct table *pairs = &self->pairs;
+    const uint32_t position =
+        pairs->count ? *table_slot(pairs, &word, sizeof word, sizeof(pair)) : TABLE_NONE;
+    return position == TABLE_NONE ? NO_INDEX : ((const pair *)pairs->items)[position].index;
 }
 
-static word_slot *slot_for(const word_index *table, uint64_t word)
+/* The capacity changes last, so that the table is still whole if the region runs out of memory. */
+__attribute__((noinline)) static void grow(region *memory, struct table *pairs)
 {
-    size_t mask = table->capacity - 1;
-    size_t position = scramble(word) & mask;
-    while (table->slots[position].index != NO_INDEX && table->slots[position].word != word)
-        position = (position + 1) & mask;
-    return &table->slots[position];
+    if (pairs->capacity == TABLE_LAST_CAPACITY)
+        longjmp(memory->failure, 1);
+    const uint32_t capacity = 2 * (pairs->capacity ? pairs->capacity : TABLE_FIRST_CAPACITY);
+    pairs->items = region_resize(memory, pairs->items, capacity, sizeof(pair));
+    uint32_t *slots = region_resize(memory, NULL, 2 * (size_t)capacity, sizeof *slots);
+    region_release(pairs->slots);
+    pairs->slots = slots;
+    pairs->capacity = capacity;
+    table_reindex(pairs, sizeof(uint64_t), sizeof(pair));
 }
 
-uint32_t word_index_find(const word_index *table, uint64_t word)
+/* The word's pair, which is added with NO_INDEX if it is new. */
+static inline pair *pair_of(region *memory, struct table *pairs, uint64_t word)
 {
-    return table->count ? slot_for(table, word)->index : NO_INDEX;
+    if (pairs->count == pairs->capacity)
+        grow(memory, pairs);
+    uint32_t *slot = table_slot(pairs, &word, sizeof word, sizeof(pair));
+    if (*slot == TABLE_NONE) {
+        *slot = pairs->count++;
+        ((pair *)pairs->items)[*slot] = (pair){word, NO_INDEX};
+    }
+    return (pair *)pairs->items + *slot;
 }
 
-static void grow(region *memory, word_index *table)
+void word_index_put(region *memory, word_index *self, uint64_t word, uint32_t index)
 {
-    word_index larger = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : 64};
-    larger.slots = region_resize(memory, NULL, larger.capacity, sizeof(word_slot));
-    memset(larger.slots, 0xff, larger.capacity * sizeof(word_slot));
-    for (size_t i = 0; i < table->capacity; i++)
-        if (table->slots[i].index != NO_INDEX)
-            *slot_for(&larger, table->slots[i].word) = table->slots[i];
-    region_release(table->slots);
-    *table = larger;
+    pair_of(memory, &self->pairs, word)->index = index;
 }
 
-void word_index_put(region *memory, word_index *table, uint64_t word, uint32_t index)
+void word_index_release(word_index *self)
 {
-    if (2 * table->count >= table->capacity)
-        grow(memory, table);
-    word_slot *slot = slot_for(table, word);
-    table->count += slot->index == NO_INDEX;
-    *slot = (word_slot){word, index};
+    region_release(self->pairs.items);
+    region_release(self->pairs.slots);
+    *self = (word_index){0};
 }
 
+/* The table scrambles its keys, so the last few bytes need only be added. */
 static uint64_t hash_of(const char *bytes, size_t size)
 {
-    uint64_t hash = size, word = 0;
-    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = scramble(hash + word);
-    }
-    for (word = 0; size; size--)
-        word = word << 8 | (unsigned char)*bytes++;
-    return scramble(hash + word);
+    uint64_t rest = size;
+    for (size_t at = size - size % sizeof rest; at < size; at++)
+        rest = rest << 8 | (unsigned char)bytes[at];
+    return table_hash(bytes, size) + rest;
 }
 
-uint32_t interner_add(region *memory, interner *table, const void *bytes, size_t size)
+uint32_t interner_add(region *memory, interner *self, const void *bytes, size_t size)
 {
-    uint64_t hash = hash_of(bytes, size);
-    uint32_t first = word_index_find(&table->by_hash, hash);
-    for (uint32_t index = first; index != NO_INDEX; index = table->all.items[index].next) {
-        const interned *item = &table->all.items[index];
+    pair *latest = pair_of(memory, &self->by_hash.pairs, hash_of(bytes, size));
+    for (uint32_t index = latest->index; index != NO_INDEX; index = self->all.items[index].next) {
+        const interned *item = &self->all.items[index];
         if (item->size == size && (size == 0 || memcmp(item->bytes, bytes, size) == 0))
             return index;
     }
-    interned item = {region_copy(memory, bytes, size), size, first};
-    ARRAY_RESERVE(memory, table->all, 1);
-    word_index_put(memory, &table->by_hash, hash, (uint32_t)table->all.count);
-    return (uint32_t)ARRAY_APPEND(memory, table->all, item);
+    interned item = {region_copy(memory, bytes, size), size, latest->index};
+    latest->index = (uint32_t)ARRAY_APPEND(memory, self->all, item);
+    return latest->index;
 }
 
-const char *interner_string(region *memory, interner *table, const char *string)
+const char *interner_string(region *memory, interner *self, const char *string)
 {
-    return interner_at(table, interner_add(memory, table, string, strlen(string)));
+    return interner_at(self, interner_add(memory, self, string, strlen(string)));
 }

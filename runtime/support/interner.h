@@ -1,22 +1,24 @@
-/* The two hash tables of the reading half. A zeroed table is empty, and a region owns its memory. */
-#ifndef LAPSE_DEBUGINFO_TABLES_H
-#define LAPSE_DEBUGINFO_TABLES_H
+/* Two uses of table.h for code that allocates from a region. A zeroed one is empty. */
+#ifndef LAPSE_SUPPORT_INTERNER_H
+#define LAPSE_SUPPORT_INTERNER_H
 
-#include "runtime/debuginfo/region.h"
+#include "runtime/support/region.h"
+#include "runtime/support/table-index.h"
 
 #include <stdint.h>
 
-#define NO_INDEX UINT32_MAX
+#define NO_INDEX TABLE_NONE
 
 /* Maps words to indexes. */
 typedef struct {
-    struct word_slot *slots;
-    size_t count, capacity;
+    struct table pairs;
 } word_index;
 
 /* NO_INDEX for a word that is absent. */
-uint32_t word_index_find(const word_index *table, uint64_t word);
-void word_index_put(region *memory, word_index *table, uint64_t word, uint32_t index);
+uint32_t word_index_find(const word_index *self, uint64_t word);
+void word_index_put(region *memory, word_index *self, uint64_t word, uint32_t index);
+/* Gives its memory back before the region does, and leaves it empty. */
+void word_index_release(word_index *self);
 
 typedef struct {
     const void *bytes; /* followed by a zero byte; they never move */
@@ -30,13 +32,13 @@ typedef struct {
     word_index by_hash;
 } interner;
 
-uint32_t interner_add(region *memory, interner *table, const void *bytes, size_t size);
+uint32_t interner_add(region *memory, interner *self, const void *bytes, size_t size);
 /* The one copy of a string. */
-const char *interner_string(region *memory, interner *table, const char *string);
+const char *interner_string(region *memory, interner *self, const char *string);
 
-static inline const void *interner_at(const interner *table, uint32_t index)
+static inline const void *interner_at(const interner *self, uint32_t index)
 {
-    return table->all.items[index].bytes;
+    return self->all.items[index].bytes;
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "runtime/debuginfo/region.h"
+#include "runtime/support/region.h"
 
 #include <stdint.h>
 #include <stdlib.h>

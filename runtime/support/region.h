@@ -2,8 +2,8 @@
  *
  * No function here returns null. When memory runs out it jumps to the region's `failure`, which each entry
  * point sets with REGION_FAILED before it allocates. What a region owns stays valid after such a jump. */
-#ifndef LAPSE_DEBUGINFO_REGION_H
-#define LAPSE_DEBUGINFO_REGION_H
+#ifndef LAPSE_SUPPORT_REGION_H
+#define LAPSE_SUPPORT_REGION_H
 
 #include <setjmp.h>
 #include <stddef.h>

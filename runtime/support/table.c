@@ -1,10 +1,7 @@
 #include "runtime/support/table.h"
-#include "runtime/support/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { FIRST_CAPACITY = 16, LAST_CAPACITY = 1 << 30 };
 
 static char *item_at(const table *self, uint32_t position)
 {
@@ -16,26 +13,15 @@ static size_t slot_bytes(const table *self)
     return self->key_size ? 2 * (size_t)self->capacity * sizeof *self->slots : 0;
 }
 
-/* The slot that holds the key, or the empty one where it belongs. */
 static uint32_t *slot_for(const table *self, const void *key)
 {
-    uint64_t hash = 0;
-    for (size_t offset = 0; offset < self->key_size; offset += sizeof hash) {
-        uint64_t word;
-        memcpy(&word, (const char *)key + offset, sizeof word);
-        hash = hash_add(hash, word);
-    }
-    for (uint32_t mask = 2 * self->capacity - 1;; hash++) {
-        uint32_t *slot = &self->slots[hash & mask];
-        if (*slot == TABLE_NONE || memcmp(item_at(self, *slot), key, self->key_size) == 0)
-            return slot;
-    }
+    return table_slot(self, key, self->key_size, self->item_size);
 }
 
-static void empty_slots(table *self)
+static void reindex(table *self)
 {
     if (self->slots)
-        memset(self->slots, 0xff, slot_bytes(self));
+        table_reindex(self, self->key_size, self->item_size);
 }
 
 /* A failure leaves the table as it was: only growing can fail, and spare room does no harm. */
@@ -54,9 +40,7 @@ static bool resize(table *self, uint32_t capacity)
             return false;
     }
     self->capacity = capacity;
-    empty_slots(self);
-    for (uint32_t position = 0; self->key_size && position < self->count; position++)
-        *slot_for(self, item_at(self, position)) = position;
+    reindex(self);
     return true;
 }
 
@@ -68,8 +52,8 @@ uint32_t table_find(const table *self, const void *key)
 uint32_t table_append(table *self, const void *item)
 {
     if (self->count == self->capacity &&
-        (self->capacity == LAST_CAPACITY ||
-         !resize(self, self->capacity ? 2 * self->capacity : FIRST_CAPACITY)))
+        (self->capacity == TABLE_LAST_CAPACITY ||
+         !resize(self, self->capacity ? 2 * self->capacity : TABLE_FIRST_CAPACITY)))
         return TABLE_NONE;
     if (self->key_size)
         *slot_for(self, item) = self->count;
@@ -86,12 +70,12 @@ uint32_t table_intern(table *self, const void *item)
 void table_rewind(table *self)
 {
     self->count = 0;
-    empty_slots(self);
+    reindex(self);
 }
 
 void table_trim(table *self)
 {
-    uint32_t capacity = FIRST_CAPACITY;
+    uint32_t capacity = TABLE_FIRST_CAPACITY;
     while (capacity <= self->count)
         capacity *= 2;
     if (capacity < self->capacity)

@@ -1,21 +1,11 @@
-/* A growing array whose items can also be found by a key. Items keep their positions. */
-#ifndef LAPSE_SAMPLER_TABLE_H
-#define LAPSE_SAMPLER_TABLE_H
+/* The library's one hash table. It is an array of items in the order in which they were added, with an index
+ * that finds an item's position by its key. It takes no lock. */
+#ifndef LAPSE_SUPPORT_TABLE_H
+#define LAPSE_SUPPORT_TABLE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/support/table-index.h"
 
-#define TABLE_NONE UINT32_MAX
-
-/* The key is the first `key_size` bytes of an item: whole 64-bit words with no padding.
- * With a `key_size` of zero the table is only an array, which is shortened by lowering `count`. */
-typedef struct {
-    uint32_t item_size, key_size;
-    uint32_t count, capacity;
-    void *items;
-    uint32_t *slots; /* open addressing; twice the capacity */
-} table;
+typedef struct table table;
 
 #define TABLE_OF(type, key_bytes)                                                                            \
     {                                                                                                        \

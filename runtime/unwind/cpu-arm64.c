@@ -8,7 +8,8 @@ enum { X0 = CPU_FIRST_OTHER };
 
 /* DWARF's number for each role. From X0 on, they are the registers in which glibc's assembly keeps its return
  * address, or on which it bases a frame. */
-static const int8_t numbers[CPU_REGISTER_COUNT] = {31, 29, 30, 32, -1, 0, 1, 2, 3, 4, 5, 9, 11, 12, 15, 16, 17, 19};
+static const int8_t numbers[CPU_REGISTER_COUNT] = {31, 29, 30, 32, -1, 0,  1,  2,  3,
+                                                   4,  5,  9,  11, 12, 15, 16, 17, 19};
 
 /* macOS signs from bit 47 up and maps nothing there. Linux maps up to bit 47, and signs above. */
 const uintptr_t cpu_address_mask = (UINT64_C(1) << CPU_ADDRESS_BITS) - 1;

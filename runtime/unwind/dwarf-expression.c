@@ -62,7 +62,8 @@ static bool read_value(dwarf_cursor *cursor, unsigned operation, uintptr_t pc, f
         *value = constant(operation - LIT0);
     } else if (operation >= CONST1U && operation <= CONST8S) {
         const unsigned size = 1U << (operation - CONST1U) / 2;
-        *value = constant(operation % 2 ? (uint64_t)dwarf_signed(cursor, size) : dwarf_unsigned(cursor, size));
+        *value =
+            constant(operation % 2 ? (uint64_t)dwarf_signed(cursor, size) : dwarf_unsigned(cursor, size));
     } else if (operation == CONSTU || operation == CONSTS) {
         *value = constant(operation == CONSTS ? (uint64_t)dwarf_sleb128(cursor) : dwarf_uleb128(cursor));
     } else if ((operation >= BREG0 && operation <= BREG31) || operation == BREGX) {

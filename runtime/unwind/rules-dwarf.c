@@ -130,7 +130,8 @@ static void run_instruction(interpreter *self)
     if (instruction == ADVANCE_LOC)
         self->row_start += packed * common->code_alignment;
     else if (instruction >= ADVANCE_LOC1 && instruction <= ADVANCE_LOC4)
-        self->row_start += dwarf_unsigned(cursor, 1U << (instruction - ADVANCE_LOC1)) * common->code_alignment;
+        self->row_start +=
+            dwarf_unsigned(cursor, 1U << (instruction - ADVANCE_LOC1)) * common->code_alignment;
     else if (instruction == SET_LOC)
         self->row_start = dwarf_pointer(cursor, common->pointer_encoding, 0);
     else if ((instruction >= DEF_CFA && instruction <= DEF_CFA_EXPRESSION) || instruction == DEF_CFA_SF ||
@@ -211,7 +212,9 @@ static bool make_rule(interpreter *self, uintptr_t pc, unwind_rule *rule)
 {
     const row *found = &self->current;
     const bool is_root = found->columns[CPU_PC].kind == UNDEFINED;
-    *rule = (unwind_rule){.flags = is_root ? RULE_ROOT : self->entry.common.is_signal_frame ? RULE_SIGNAL : 0};
+    *rule = (unwind_rule){.flags = is_root                              ? RULE_ROOT
+                                   : self->entry.common.is_signal_frame ? RULE_SIGNAL
+                                                                        : 0};
     if (is_root)
         return true;
     formula cfa = formula_of_register(found->cfa_register, pc);

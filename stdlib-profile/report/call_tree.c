@@ -92,6 +92,6 @@ call_tree call_tree_build(report *self, bool inverted)
     ARRAY_APPEND(&self->memory, builder.nodes, (call_node){0});
     for (size_t i = 0; i < self->traces.count; i++)
         add_trace(&builder, &self->traces.items[i]);
-    region_release(builder.older_children.slots);
+    word_index_release(&builder.older_children);
     return builder.nodes;
 }

@@ -3,7 +3,7 @@
 #ifndef LAPSE_PROFILE_REPORT_PAGE_H
 #define LAPSE_PROFILE_REPORT_PAGE_H
 
-#include "runtime/debuginfo/region.h"
+#include "runtime/support/region.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,20 @@
+/* ELF files are read with libelf. These are the queries that more than one reader needs. Each takes a null or
+ * corrupt file, and then finds nothing. */
+#ifndef LAPSE_SUPPORT_ELF_LINUX_H
+#define LAPSE_SUPPORT_ELF_LINUX_H
+
+#include "runtime/support/file-layout.h"
+
+#include <gelf.h>
+
+/* Null if it is no ELF file. Close the result with elf_end. The bytes are not copied or changed. */
+Elf *elf_open_bytes(const void *bytes, size_t size);
+Elf *elf_open_descriptor(int descriptor);
+
+/* Null unless the file has the section and its contents. */
+Elf_Scn *elf_find_section(Elf *file, const char *name, GElf_Shdr *header);
+
+/* Segments that do not lie within `file_size` bytes are left out. */
+void elf_read_layout(Elf *file, uint64_t file_size, file_layout *layout);
+
+#endif

@@ -1,0 +1,7 @@
+UNWIND_SUITES := $(addprefix $(BUILD)/test/unwind/,dwarf)
+C_TESTS += $(UNWIND_SUITES)
+
+$(UNWIND_SUITES): $(BUILD)/test/unwind/%: $(BUILD)/obj/test/unwind/%.o \
+    $(call objects,test/support/check-main.c $(SAMPLER_SOURCES))
+	$(call step,LINK,$@)
+	$(CC) $(ALL_LDFLAGS) $^ $(SAMPLER_LIBS) $(CHECK_LIBS) -o $@
