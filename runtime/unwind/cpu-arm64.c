@@ -22,6 +22,11 @@ int cpu_role_of(uint64_t dwarf_number)
     return -1;
 }
 
+int cpu_dwarf_number(int role)
+{
+    return numbers[role];
+}
+
 /* Any of: adrp x16; ldr x16 or x17, [x16, offset]; add x16, x16, offset; br x16 or x17. */
 bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES])
 {

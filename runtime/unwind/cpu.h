@@ -48,6 +48,8 @@ cpu_landing cpu_landing_of(const void *context);
 
 /* The role of a register that DWARF numbers, or -1. */
 int cpu_role_of(uint64_t dwarf_number);
+/* The reverse, which only arm64 needs. */
+int cpu_dwarf_number(int role);
 
 /* Whether these instructions jump on to another function without touching the stack. */
 bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES]);
