@@ -13,6 +13,7 @@ static const char C_FILE[] = "[C]";
 
 /* The functions of the standard library, which do not change once they are learned. */
 static void *standard;
+static lapse_function collector;
 
 typedef struct {
     uint64_t key;
@@ -63,6 +64,11 @@ lapse_function names_of_gap(void)
     return function;
 }
 
+lapse_function names_of_collector(void)
+{
+    return collector;
+}
+
 static void name_from_caller(lua_State *state, lua_Debug *record, char name[NAME_BYTES])
 {
     if (lua_getinfo(state, "n", record) && record->name && strcmp(record->name, "?") != 0)
@@ -79,12 +85,14 @@ static uint64_t mix(uint64_t key, uint64_t word)
 
 static uint64_t mix_text(uint64_t key, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length; i += sizeof key) {
-        uint64_t word = 0;
-        memcpy(&word, text + i, length - i < sizeof word ? length - i : sizeof word);
+    uint64_t word = 0;
+    for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
+        memcpy(&word, text, sizeof word);
         key = mix(key, word);
     }
-    return key;
+    for (word = 0; length--;)
+        word = word << 8 | (unsigned char)*text++;
+    return mix(key, word);
 }
 
 /* The address of the source will not do, since the collector reuses it. It may be a whole program. */
@@ -153,6 +161,7 @@ static void learn_standard(void *unused, lua_CFunction function, const char *mod
 
 void names_learn_standard(lua_State *state)
 {
+    lapse_function_register("[garbage collection]", C_FILE, true, &collector);
     visit_module(state, LUA_GNAME, learn_standard, NULL);
     lua_getfield(state, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     visit_c_functions(state, lua_gettop(state), learn_standard, NULL);

@@ -13,9 +13,11 @@ void speedscope_write(report *out, void *title);
 
 void gzip_write(page *out, const unsigned char *bytes, size_t size);
 
-/* Runs a writer and puts what it wrote in a file. */
-lapse_status writing_save(const lapse_profile *profile, const char *path, const lapse_report_options *options,
-                          void (*write)(report *self, void *data), void *data, lapse_message *problem);
+/* Runs a writer and puts what it wrote in a file. `quoted` is the profile whose source text the writer may
+ * use, or null. Success leaves the writer's notice in `problem`. */
+lapse_status writing_save(const lapse_profile *profile, const lapse_profile *quoted, const char *path,
+                          const lapse_report_options *options, void (*write)(report *self, void *data),
+                          void *data, lapse_message *problem);
 /* Moves what the page holds into the file, if that is much. No position in the page outlasts it. */
 void writing_spill(report *self);
 bool writing_ends_in(const char *path, const char *ending);
@@ -47,8 +49,6 @@ void writing_string(report *self, const char *separator, const char *text);
 /* A weight as a count. `so_far` carries the rounding, so that the counts add up to that of the total. */
 uint64_t writing_count(const report *self, uint64_t *so_far, uint64_t weight);
 
-/* A label's function; a note is in square brackets. */
-const char *writing_label_name(report *self, const row_label *label);
 /* Such as "Thread 2 (worker)". */
 const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id);
 /* For the thread of the sample at `start`, which is its first. One without a name has that of its only task.

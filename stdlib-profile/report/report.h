@@ -31,6 +31,7 @@ typedef struct {
 } index_span;
 
 typedef ARRAY_OF(const char *) source_lines;
+typedef ARRAY_OF(const char *) file_list;
 
 /* The samples that have one stack and one cause. */
 typedef struct {
@@ -74,9 +75,10 @@ typedef struct {
     ARRAY_OF(row_step) steps;
     interner labels_seen, steps_seen;
     uint32_t *line_labels, *function_labels; /* for each frame of the profile */
-    index_span *location_steps;              /* for each location, outermost first */
+    index_span *location_steps[2]; /* without and with C frames: for each location, outermost first */
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
+    file_list changed_files, conflicting_files, missing_files; /* that the report could not quote */
     ARRAY_OF(uint32_t) path, shown;
 
     /* Made when first needed, and kept, so that a group costs no more than its own samples. */
@@ -94,15 +96,20 @@ typedef struct {
     uint64_t weight;
 
     uint64_t chosen_weight, whole_weight;   /* of all groups, and of the profile */
+    uint64_t stackless_weight;              /* of the chosen samples that have no frames */
     bool has_cpu, has_wall, has_activities; /* among the profile's samples */
     size_t hidden_rows;
+    bool lacks_margins;       /* where it would have shown them */
     struct disk_draft *draft; /* of an export */
+    const char *notice;       /* what to tell the user about an export, or null */
 } report;
 
 /* report.c: runs `write` on a fresh report, and hands over its page for the caller to free. */
 lapse_status report_run(const lapse_profile *profile, const lapse_report_options *options,
                         void (*write)(report *self, void *data), void *data, char **text, size_t *size,
                         lapse_message *problem);
+/* Prints, after the footer, what a reader must know of the files that the report was made from. */
+void report_print_remarks(report *self);
 /* Makes these samples the current group. */
 void report_gather(report *self, index_span samples);
 /* The index of the trace to which a sample of the current group belongs. */
@@ -112,9 +119,14 @@ uint32_t report_trace_of(const report *self, const lapse_sample *sample);
 void labels_prepare(report *self);
 uint32_t labels_cause_of(const report *self, const lapse_sample *sample);
 uint32_t labels_cause_of_state(unsigned state);
-/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. */
+/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. Only a
+ * sample without a stack can have none, and the footer counts those. */
 index_span labels_path(report *self, const stack_trace *trace, bool notes);
+/* A label's function; a note is in square brackets. */
+const char *labels_name(report *self, const row_label *label);
 page_ink labels_ink(const row_label *label);
+/* Whether a name is one that Lapse gives to a note or a gap in a stack, such as "[sleep]". */
+bool labels_is_note(const char *name);
 
 /* stacks.c: the part of a stack that is shown, innermost first, until the next call of these or of
  * labels_path. Without `with_c` it may still have C frames. */
@@ -124,6 +136,8 @@ index_span stacks_frames(report *self, uint32_t stack, bool with_c);
  * is known that the library was not linked into. */
 const char *stacks_interpreter_file(const lapse_profile *profile, uint32_t stack);
 bool stacks_is_users(const lapse_source_frame *frame);
+/* Whether the options ask for C frames, or the stack has nothing else to show. */
+bool stacks_shows_c(const report *self, uint32_t stack);
 
 /* choose.c: the samples that pass the options, in order of their groups. */
 index_span choose_samples(report *self);
@@ -164,11 +178,20 @@ const char *amounts_many(report *self, double count);
 const char *amounts_natural(report *self, uint64_t weight); /* as a duration, a size or a count */
 const char *amounts_percent(report *self, uint64_t weight);
 const char *amounts_margin(report *self, uint64_t weight); /* of the percentage, at 95% confidence */
+const char *amounts_percent_and_margin(report *self, uint64_t weight);
 
 /* quotes.c: a file's lines without their endings, and with tabs as spaces; none if its text is unknown. */
 source_lines quotes_of(report *self, const char *file);
 /* Empty for a line that is not there. */
 const char *quotes_line(const source_lines *source, uint64_t line);
+/* The first line of the function with this name that holds `line`, or zero if it cannot be told. */
+uint64_t quotes_function_start(const source_lines *source, uint64_t line, const char *name);
+/* The last line of the function that starts at `start` and holds `line`. */
+uint64_t quotes_function_end(const source_lines *source, uint64_t start, uint64_t line);
+/* Such as "a.jl, b.jl, c.jl and 2 more". */
+const char *quotes_list(report *self, file_list files);
+/* Prints a line for each reason why a file that the report wanted was not quoted. */
+void quotes_print_problems(report *self);
 
 /* Each format prints the current group. */
 void tree_print_heading(report *self);
