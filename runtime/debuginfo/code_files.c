@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Loaded images stay open. Generated objects are many, and an open one cannot be forgotten. */
+/* Loaded images stay open. Generated objects are limited, because there are many and an open one cannot be
+ * freed. */
 enum { MOST_OPEN_OBJECTS = 32 };
 
 static void choose_object(code_file *file)
@@ -63,7 +64,7 @@ static code_file *open_file(debuginfo *info, lapse_code code)
 {
     close_stale_object(info);
     code_file *file = region_resize(&info->memory, NULL, 1, sizeof *file);
-    *file = (code_file){.code = code};
+    *file = (code_file){.code = code, .is_runtime = code == code_at((uintptr_t)code_files_find)};
     if (!code_acquire(code, &file->description)) {
         region_release(file);
         return NULL;

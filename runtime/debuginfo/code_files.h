@@ -16,6 +16,7 @@ typedef struct code_file {
     const char *name;
     object_symbols symbols;
     bool has_symbols, wants_reader, is_replaced;
+    bool is_runtime; /* it is the image that liblapse was linked into */
     dwarf_reader *reader;
 } code_file;
 

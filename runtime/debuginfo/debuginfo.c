@@ -15,7 +15,8 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Without what compilers and linkers add: `.cold`, `.isra.0`, `@@GLIBC_2.17`. Go and Rust have other dots. */
+/* The length of a symbol without the suffixes that compilers and linkers add, such as `.cold`, `.isra.0` and
+ * `@@GLIBC_2.17`. Other dots stay, since Go and Rust have them in names. */
 static size_t plain_length(const char *symbol)
 {
     static const char *const words[] = {"cold",       "isra", "part",   "constprop",  "lto_priv",
@@ -44,18 +45,11 @@ static const char *native_name(debuginfo *info, const char *symbol)
     return demangled ? interner_string(&info->memory, &info->strings, demangled) : name;
 }
 
-/* The runtime's image is the one that this code was linked into. */
-static bool is_runtime(const code_file *file)
-{
-    return !file->description.generated &&
-           object_symbol_at(&file->symbols, (uintptr_t)debuginfo_resolve - file->description.bias);
-}
-
 static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found, bool native)
 {
     debug_frame frame = {.line = found.line, .native = native};
     bool prefixed = !native && starts_with(found.file, LIBRARY_PREFIX);
-    frame.library = native ? file->description.generated || is_runtime(file) : prefixed;
+    frame.library = native ? file->description.generated || file->is_runtime : prefixed;
     frame.file =
         interner_string(&info->memory, &info->strings, found.file + (prefixed ? strlen(LIBRARY_PREFIX) : 0));
     frame.function = native ? native_name(info, found.function)
@@ -107,7 +101,7 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     dwarf_frame plain = {symbol ? symbol : name_without_symbol(info, file, address), file->name, 0};
     for (size_t i = 0; i < count; i++) {
         dwarf_frame frame = frames[i];
-        /* Under its caller's name it would look like recursion. */
+        /* Skip an inlined frame that has no name. With its caller's name it would look like recursion. */
         if (!frame.function[0] && i + 1 < count)
             continue;
         /* A library's DWARF has its private alias for a function; the symbol is the name that callers use. */

@@ -28,7 +28,7 @@ bool image_files_is_replaced(const lapse_object *file, const char *head)
            memcmp(head + offset, identity.build_id, identity.build_id_size) != 0;
 }
 
-/* The checksum takes reading the whole file, so it is for those without a build id. */
+/* The checksum needs the whole file to be read, so it is used only where there is no build id. */
 static bool belongs_to(const lapse_object *candidate, const object_identity *image)
 {
     const object_identity found = object_file_identity(candidate);
@@ -55,7 +55,7 @@ static lapse_object map_by_build_id(const object_identity *image)
     return map_if_sound(path, image);
 }
 
-/* A debug file may have the name and the build id of its image. */
+/* The image itself is passed over, since its debug file may have the same name and build id. */
 static lapse_object map_by_link(const object_identity *image, const char *image_path)
 {
     static const char *const AROUND_DIRECTORY[][2] = {{"", "/"}, {"", "/.debug/"}, {DEBUG_DIRECTORY, "/"}};

@@ -1,11 +1,11 @@
-/* The files of a loaded image. One from another build would give wrong names, so it is never used. */
+/* Finds a loaded image's debug files. A file from another build is never used, as its names would be wrong.
+ */
 #ifndef LAPSE_DEBUGINFO_IMAGE_FILES_H
 #define LAPSE_DEBUGINFO_IMAGE_FILES_H
 
 #include "runtime/api/lapse.h"
 
-/* Whether the file has another build id than the image that was loaded. `head` is that of code_description.
- */
+/* Whether the file's build id differs from the one in `head`, the first bytes of the loaded image. */
 bool image_files_is_replaced(const lapse_object *file, const char *head);
 
 /* Maps the file into which the debug data of the image at a path was split off. Its size is zero if none is

@@ -5,7 +5,7 @@
 #include "runtime/debuginfo/object_file.h"
 
 const char *object_bytes(const lapse_object *object, uint64_t offset, uint64_t size);
-/* Copies, since nothing aligns the bytes of a generated object. */
+/* It copies, because the bytes of a generated object may not be aligned. */
 bool object_read(const lapse_object *object, uint64_t offset, void *value, size_t size);
 /* Null unless it ends inside the object. */
 const char *object_string(const lapse_object *object, uint64_t offset);

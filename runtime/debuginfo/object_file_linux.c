@@ -33,7 +33,7 @@ static void find_build_id(const lapse_object *image, Elf_Scn *section, object_id
     GElf_Nhdr note;
     Elf_Data *notes =
         gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE ? elf_getdata(section, NULL) : NULL;
-    for (size_t at = 0, owner, id; (at = gelf_getnote(notes, at, &note, &owner, &id));)
+    for (size_t at = 0, owner, id; notes && (at = gelf_getnote(notes, at, &note, &owner, &id));)
         if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz && note.n_namesz == sizeof ELF_NOTE_GNU &&
             memcmp((const char *)notes->d_buf + owner, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
             identity->build_id = object_bytes(image, header.sh_offset + id, note.n_descsz);
@@ -116,13 +116,8 @@ uint64_t object_file_function_start(const lapse_object *image, uint64_t address)
     Elf *file = elf_open_bytes(image->bytes, image->size);
     elf_read_layout(file, image->size, &layout);
     elf_end(file);
-    const code_record code = {
-        .description.object = *image,
-        .layout = &layout,
-        .unwind_index = layout.unwind_index.low,
-        .unwind_entries = layout.unwind_entries,
-        .resident = {layout.unwind_data.range,
-                     (const uint8_t *)object_bytes(image, layout.unwind_data.offset, 0)}};
+    code_record code = {.description.object = *image};
+    code_use_file(&code, &layout);
     address_range function;
     return rules_function_extent(&code, address, &function) ? function.low : 0;
 }

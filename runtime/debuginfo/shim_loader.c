@@ -37,7 +37,8 @@ const dwarf_shim *shim_load(void)
     for (size_t i = 0; !shim && i < sizeof PLACES / sizeof *PLACES; i++) {
         void *library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL | binding_flags());
         shim = library ? dlsym(library, DWARF_SHIM_SYMBOL) : NULL;
-        /* An error that names another file, such as LLVM's, is from the place that has the shim. */
+        /* Keep the most useful error. One that names another file, such as LLVM's, means that the shim was
+         * found. */
         if (!shim && (!problem[0] || strstr(problem, SHIM_NAME)))
             snprintf(problem, sizeof problem, "%s", dlerror());
     }

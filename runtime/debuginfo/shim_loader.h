@@ -3,8 +3,8 @@
 
 #include "runtime/debuginfo/dwarf_shim.h"
 
-/* Loads the shim, and LLVM with it, at the first call. Null if it cannot be loaded. Not for concurrent use.
- */
+/* The shim is the shared object that reads DWARF (dwarf_shim.h). This loads it, and LLVM with it, at the
+ * first call. Null if it cannot be loaded. Not for concurrent use. */
 const dwarf_shim *shim_load(void);
 
 /* Why shim_load failed; null if it has not. */

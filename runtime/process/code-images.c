@@ -1,4 +1,5 @@
-/* The part of code.h that keeps loaded images. None is ever forgotten. */
+/* The part of code.h that keeps the records of images. They are never freed, even after a library is
+ * unloaded. */
 #include "runtime/process/code.h"
 #include "runtime/process/images.h"
 
@@ -57,7 +58,7 @@ code_record *code_image_at(uintptr_t address)
     for (code_record *image = images; image; image = image->next_image)
         if (!image->fingerprint && range_holds(image->extent, address, 1))
             return image;
-    uint64_t fingerprint = system_image_fingerprint(address);
+    uint64_t fingerprint = images_fingerprint(address);
     code_record *library = code_find_image(fingerprint);
     if (!library && fingerprint)
         library = images_add_at(address, fingerprint);

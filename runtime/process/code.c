@@ -1,7 +1,6 @@
 /* Ids, references, and generated code. code-images.c has the images. */
 #include "runtime/process/code.h"
 #include "runtime/support/lock.h"
-#include "runtime/unwind/rule-cache.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -88,14 +87,11 @@ static generated_code *copy_object(const lapse_object *object)
 
 static void remove_spans(generated_code *code, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         tdelete(&code->spans[i], &span_tree, range_compare);
-        if (code->record.has_cached_rules)
-            rule_cache_forget(code->spans[i].range.low, code->spans[i].range.high);
-    }
 }
 
-static lapse_status enter(generated_code *code)
+static lapse_status add_spans(generated_code *code)
 {
     for (size_t i = 0; i < code->span_count; i++) {
         executable_span **found = tsearch(&code->spans[i], &span_tree, range_compare);
@@ -124,7 +120,7 @@ lapse_status code_register(const lapse_object *object, lapse_function function, 
         return LAPSE_ERROR_MEMORY;
     copy->record.description.function = function;
     lock_take(LOCK_CODE);
-    lapse_status status = enter(copy);
+    lapse_status status = add_spans(copy);
     *code = copy->record.id;
     lock_drop(LOCK_CODE);
     if (status != LAPSE_OK)
@@ -148,7 +144,7 @@ void code_let_go(lapse_code code)
     free(record);
 }
 
-bool code_withdraw(lapse_code code)
+bool code_withdraw(lapse_code code, void (*forget_rules)(uintptr_t low, uintptr_t high))
 {
     lock_take(LOCK_CODE);
     code_record *record = code_record_of(code);
@@ -157,6 +153,8 @@ bool code_withdraw(lapse_code code)
         generated_code *generated = (generated_code *)record;
         record->registered = false;
         remove_spans(generated, generated->span_count);
+        for (size_t i = 0; record->has_cached_rules && i < generated->span_count; i++)
+            forget_rules(generated->spans[i].range.low, generated->spans[i].range.high);
         code_let_go(code);
     }
     lock_drop(LOCK_CODE);
@@ -164,6 +162,16 @@ bool code_withdraw(lapse_code code)
 }
 
 /* ---- Either kind ---- */
+
+void code_use_file(code_record *code, const file_layout *layout)
+{
+    const uint8_t *bytes = code->description.object.bytes;
+    code->layout = layout;
+    code->unwind_index = layout->unwind_index.low;
+    code->unwind_entries = layout->unwind_entries;
+    if (layout->unwind_data.range.high)
+        code->resident = (code_bytes){layout->unwind_data.range, bytes + layout->unwind_data.offset};
+}
 
 /* The file may be mapped, and reading past its end would fault if it has been cut short since. */
 static bool read_file(const code_record *code, uintptr_t address, void *into, size_t size)

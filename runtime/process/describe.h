@@ -1,6 +1,6 @@
-/* What the rest of liblapse may ask the sampler about the ids in a recorded stack. */
-#ifndef LAPSE_SAMPLER_DESCRIBE_H
-#define LAPSE_SAMPLER_DESCRIBE_H
+/* Describes the code and the interpreted functions that a recorded stack refers to by their ids. */
+#ifndef LAPSE_PROCESS_DESCRIBE_H
+#define LAPSE_PROCESS_DESCRIBE_H
 
 #include "runtime/api/lapse.h"
 
@@ -12,16 +12,18 @@ typedef struct {
 /* False for an id that was never given out. */
 bool function_describe(lapse_function function, function_description *description);
 
-/* Less than a page, and enough to hold the build id where linkers put it. */
+/* The size of an image's `head`: less than a page, and enough to hold the build id where linkers put it. */
 enum { CODE_HEAD_SIZE = 2048 };
 
 typedef struct {
     bool generated;
-    lapse_object object; /* generated code; `bytes` also holds an image that has no file (the vDSO) */
-    const char *path;    /* a loaded image: its file */
-    uintptr_t bias;      /* a loaded image: an address less this is an address in the file */
-    const char *head;    /* a loaded image: its first bytes, or null; they tell it from a later file */
-    /* Of generated code without an object file, whose `object` has its rows for bytes and one section. */
+    /* Of generated code, its object file. Of an image, its file's bytes if they are in memory already: those
+     * of the vDSO, or of another process's file. Otherwise they are null, and `path` is to be opened. */
+    lapse_object object;
+    const char *path; /* of an image */
+    uintptr_t bias;   /* of an image: an entry's address less this is the file's own address */
+    const char *head; /* an image's first bytes, or null; they show whether `path` is still the same file */
+    /* Not zero for generated code that has no object file. `object` then holds its rows and one section. */
     lapse_function function;
 } code_description;
 
@@ -35,9 +37,5 @@ const lapse_code_row *code_row_at(const code_description *description, uintptr_t
 
 /* The code that is at an address now, or zero. */
 lapse_code code_at(uintptr_t address);
-
-/* Whether a thread or task passes a selection written as for lapse_settings.threads. */
-bool selection_matches(const char *selection, uint64_t thread, const char *thread_name, uint64_t task,
-                       const char *task_name);
 
 #endif

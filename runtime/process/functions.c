@@ -1,8 +1,8 @@
 /* The registry of interpreted functions. An id is a position plus one. */
 #include "runtime/process/describe.h"
-#include "runtime/store/names.h"
 #include "runtime/support/lock.h"
 #include "runtime/support/table.h"
+#include "runtime/support/text.h"
 
 #include <stddef.h>
 
@@ -13,7 +13,7 @@ lapse_status lapse_function_register(const char *name, const char *file, bool li
 {
     if (!name || !file || !function)
         return LAPSE_ERROR_ARGUMENT;
-    const function_description description = {names_intern(name), names_intern(file), library};
+    const function_description description = {text_intern(name), text_intern(file), library};
     if (!description.name || !description.file)
         return LAPSE_ERROR_MEMORY;
     lock_take(LOCK_NAMES);

@@ -44,14 +44,14 @@ static size_t find_library(uintptr_t address, library *found)
     return LIBRARY_LIMIT;
 }
 
-uint64_t system_image_fingerprint(uintptr_t address)
+uint64_t images_fingerprint(uintptr_t address)
 {
     library found;
     find_library(address, &found);
     return found.fingerprint;
 }
 
-uintptr_t system_next_image(uintptr_t address)
+uintptr_t images_next(uintptr_t address)
 {
     library previous, candidate;
     uint64_t least = UINT64_MAX;
@@ -93,7 +93,7 @@ uint64_t images_note_loaded(address_range extent, uint64_t build, const void *pa
         fingerprint = hash_add(fingerprint, ((const uint8_t *)path)[i]) | 1;
     while (atomic_flag_test_and_set(&is_writing))
         continue;
-    if (!system_image_fingerprint(extent.low))
+    if (!images_fingerprint(extent.low))
         add_library(extent, fingerprint, path, path_size);
     atomic_flag_clear(&is_writing);
     return fingerprint;

@@ -80,7 +80,7 @@ static void on_removed(const struct mach_header *header, intptr_t slide)
     images_note_unloaded((uintptr_t)header);
 }
 
-/* dyld holds the first thread's first frame, and does not announce itself. */
+/* dyld does not announce itself, but the outermost frame of the first thread is in it. */
 static void announce_loader(void)
 {
     task_dyld_info_data_t info;
@@ -89,7 +89,7 @@ static void announce_loader(void)
         announce(((const loader_summary *)info.all_image_info_addr)->dyld, "/usr/lib/dyld");
 }
 
-/* Registering calls back at once for the images that are there. */
+/* dyld calls on_added at once for each image that is loaded already. */
 void images_add_permanent(void)
 {
     _dyld_register_func_for_remove_image(on_removed);

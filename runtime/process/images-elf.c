@@ -42,7 +42,8 @@ static bool read_link(const char *link, char path[PATH_MAX])
     return length > 0;
 }
 
-/* The kernel names a mapping by its exact range, which here is that of the image's first segment. */
+/* /proc/self/map_files has a link for each mapping, named by its exact range. This uses the
+ * first segment's. */
 static bool mapped_path(uintptr_t start, char path[PATH_MAX])
 {
     ElfW(Ehdr) file;
@@ -72,7 +73,7 @@ static const char *absolute_path(const char *name, uintptr_t start, char path[PA
     return path;
 }
 
-/* If the loader was itself run as the command, it has no base, and is what /proc calls the executable. */
+/* If the program was started as `ld.so PROGRAM`, AT_BASE is zero and /proc/self/exe is the loader. */
 static const char *executable_path(uintptr_t start, char path[PATH_MAX])
 {
     if ((getauxval(AT_BASE) && read_link("/proc/self/exe", path)) || mapped_path(start, path))
@@ -80,7 +81,8 @@ static const char *executable_path(uintptr_t start, char path[PATH_MAX])
     return absolute_path((const char *)getauxval(AT_EXECFN), start, path);
 }
 
-/* The loader lists the executable first and itself among the libraries of start-up, which stay. */
+/* The loader lists the executable first, and then the libraries of start-up, which are never unloaded. The
+ * loader itself is one of those, so stopping there takes in no library that came from dlopen. */
 static int add_permanent(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -123,14 +125,13 @@ static bool read_text(uintptr_t address, char *text, size_t capacity)
 /* Another thread may unload the library at any moment, so nothing of it is read directly. */
 code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
 {
-    /* LOCK_CODE guards these, which a crash handler's small stack might not hold. */
+    /* LOCK_CODE guards these. The small stack of a crash handler might not hold them. */
     static char name[PATH_MAX + TEXT_CHUNK], path[PATH_MAX], head[CODE_HEAD_SIZE];
     struct dl_find_object found;
     struct link_map map;
     if (_dl_find_object((void *)address, &found) != 0 ||
         !system_read((uintptr_t)found.dlfo_link_map, &map, sizeof map) ||
-        !read_text((uintptr_t)map.l_name, name, sizeof name) ||
-        system_image_fingerprint(address) != fingerprint)
+        !read_text((uintptr_t)map.l_name, name, sizeof name) || images_fingerprint(address) != fingerprint)
         return NULL;
     const code_record image = {
         .description = {.path = absolute_path(name, (uintptr_t)found.dlfo_map_start, path),

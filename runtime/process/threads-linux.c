@@ -29,19 +29,20 @@ static bool read_file(const char *path, char text[TEXT_BYTES])
 }
 
 /* Returns the length. Our own id may mean nothing to a /proc that was mounted in another namespace. */
-static int write_task_directory(pid_t process, char path[TEXT_BYTES])
+static int write_task_directory(const profiled_process *process, char path[TEXT_BYTES])
 {
-    return process ? sprintf(path, "/proc/%d/task", process) : sprintf(path, "/proc/self/task");
+    return process->is_own ? sprintf(path, "/proc/self/task") : sprintf(path, "/proc/%d/task", process->id);
 }
 
-static bool read_thread_file(pid_t process, pid_t thread, const char *name, char text[TEXT_BYTES])
+static bool read_thread_file(const profiled_process *process, pid_t thread, const char *name,
+                             char text[TEXT_BYTES])
 {
     sprintf(text + write_task_directory(process, text), "/%d/%s", thread, name);
     return read_file(text, text);
 }
 
 /* The name comes before the state, in parentheses, and may hold anything. */
-bool thread_read_status(pid_t process, pid_t thread, thread_status *status)
+bool thread_read_status(const profiled_process *process, pid_t thread, thread_status *status)
 {
     char text[TEXT_BYTES];
     const char *name_end = read_thread_file(process, thread, "stat", text) ? strrchr(text, ')') : NULL;
@@ -57,7 +58,7 @@ bool thread_read_status(pid_t process, pid_t thread, thread_status *status)
     return true;
 }
 
-bool thread_read_times(pid_t process, pid_t thread, thread_times *times)
+bool thread_read_times(const profiled_process *process, pid_t thread, thread_times *times)
 {
     char text[TEXT_BYTES], *next = text;
     if (!read_thread_file(process, thread, "schedstat", text))
@@ -69,7 +70,7 @@ bool thread_read_times(pid_t process, pid_t thread, thread_times *times)
 }
 
 /* The file says "running", or ends with the stack pointer and the pc. */
-bool thread_read_blocked(pid_t process, pid_t thread, uintptr_t *sp, uintptr_t *pc)
+bool thread_read_blocked(const profiled_process *process, pid_t thread, uintptr_t *sp, uintptr_t *pc)
 {
     char text[TEXT_BYTES],
         *last = read_thread_file(process, thread, "syscall", text) ? strrchr(text, ' ') : NULL;
@@ -82,7 +83,7 @@ bool thread_read_blocked(pid_t process, pid_t thread, uintptr_t *sp, uintptr_t *
 }
 
 /* The file gives it in milliseconds, with six decimals. */
-uint64_t thread_ran_until_ns(pid_t process, pid_t thread)
+uint64_t thread_ran_until_ns(const profiled_process *process, pid_t thread)
 {
     char text[TEXT_BYTES], *fraction;
     const char *line =
@@ -95,7 +96,7 @@ uint64_t thread_ran_until_ns(pid_t process, pid_t thread)
 }
 
 /* A directory has two links, and one more for each directory in it. */
-size_t threads_count(pid_t process)
+size_t threads_count(const profiled_process *process)
 {
     char path[TEXT_BYTES];
     struct stat status;
@@ -103,7 +104,7 @@ size_t threads_count(pid_t process)
     return stat(path, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
-void threads_for_each(pid_t process, void (*action)(pid_t thread, void *data), void *data)
+void threads_for_each(const profiled_process *process, void (*action)(pid_t thread, void *data), void *data)
 {
     _Alignas(struct dirent64) char listing[LISTING_BYTES];
     write_task_directory(process, listing);

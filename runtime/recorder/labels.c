@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each label is registered as one byte of code, where no process can have any. */
+/* A label is a frame that has only a name. It is registered as a function of one byte, at an address where no
+ * process can have code. */
 #define FIRST_LABEL_ADDRESS (UINT64_C(1) << 60)
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     lapse_entry entry;
 } unnamed_place;
 
-/* Each takes about 300 bytes for good. */
+/* Each takes about 300 bytes, which are never freed. */
 enum { MOST_UNNAMED_PLACES = 200000 };
 
 static const char UNNAMED[] = "(generated code)";
@@ -59,7 +60,8 @@ lapse_entry label_entry(const char *name)
     return found->entry;
 }
 
-/* Anyone can write to /tmp, and an earlier process may have had the id. */
+/* The file must be ours and recent: anyone can write to /tmp, and an earlier process may have had the same
+ * id. */
 static FILE *open_map(pid_t process, time_t since)
 {
     char path[sizeof "/tmp/perf-2147483647.map"];
@@ -96,8 +98,8 @@ static void add_line(perf_map *self, char *line)
         free(next);
 }
 
-/* A line without its end is taken as it stands, and read again when more may have come. */
-static void read_on(perf_map *self)
+/* The JIT may be in the middle of the last line. That line is used as it is, and read again next time. */
+static void read_new_lines(perf_map *self)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -112,11 +114,11 @@ static void read_on(perf_map *self)
     free(line);
 }
 
-static void read_news(perf_map *self)
+static void update(perf_map *self)
 {
     self->file = self->file ? self->file : open_map(self->process, self->since);
     if (self->file)
-        read_on(self);
+        read_new_lines(self);
 }
 
 static mapped_name *find_name(const perf_map *self, uintptr_t address)
@@ -131,7 +133,7 @@ perf_map perf_map_new(pid_t process, time_t since)
         .process = process, .since = since, .unnamed = TABLE_OF(unnamed_place, sizeof(uint64_t))};
 }
 
-/* It gets a label to itself, which can be renamed if a map comes. */
+/* Each address gets a label of its own, which is renamed if the JIT writes a map later. */
 static lapse_entry unnamed_entry(perf_map *self, uintptr_t address)
 {
     static size_t count;
@@ -153,7 +155,7 @@ lapse_entry perf_map_entry(perf_map *self, uintptr_t address, uint64_t round)
 {
     if (self->process && self->read_round != round) {
         self->read_round = round;
-        read_news(self);
+        update(self);
     }
     mapped_name *found = find_name(self, address);
     if (!found)
@@ -166,7 +168,7 @@ lapse_entry perf_map_entry(perf_map *self, uintptr_t address, uint64_t round)
 static void name_late(perf_map *self)
 {
     const unnamed_place *places = self->unnamed.items;
-    read_news(self);
+    update(self);
     for (uint32_t i = 0; i < self->unnamed.count; i++) {
         const mapped_name *found = places[i].entry.owner ? find_name(self, places[i].address) : NULL;
         lapse_function function = 0;

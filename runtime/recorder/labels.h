@@ -23,9 +23,9 @@ typedef struct {
 
 /* The file counts only if it was written after `since`. `process` may be zero. */
 perf_map perf_map_new(pid_t process, time_t since);
-/* The file is read on once in each `round`. */
+/* The frame for an address. The file's new lines are read at the first call with each new `round`. */
 lapse_entry perf_map_entry(perf_map *self, uintptr_t address, uint64_t round);
-/* Entries that had no name get the one that the file now has for them. */
+/* Reads the file a last time, and names the entries that had no name when they were sampled. */
 void perf_map_close(perf_map *self);
 
 #endif

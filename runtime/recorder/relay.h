@@ -8,7 +8,7 @@
 #ifndef LAPSE_RECORDER_RELAY_H
 #define LAPSE_RECORDER_RELAY_H
 
-#include "runtime/support/system.h"
+#include "runtime/process/files.h"
 #include "runtime/unwind/cpu.h"
 
 #include <stdatomic.h>
@@ -22,7 +22,6 @@ enum {
     RELAY_NARROW_LANE_BYTES = 128 << 10,
     RELAY_WRITER_SHIFT = 32,
     RELAY_NAME_BYTES = 16,
-    RELAY_HEADER_WORDS = 192, /* of an image: enough for its program headers and its build id */
 };
 
 /* In place of the id of a thread in a namespace that the recorder does not share. */
@@ -101,13 +100,5 @@ typedef struct {
     uint64_t is_last;
     char path[];
 } relay_image;
-
-SYSTEM_READS_FRAMES static inline uint64_t relay_hash_header(const uint64_t header[RELAY_HEADER_WORDS])
-{
-    uint64_t hash = 0;
-    for (int i = 0; i < RELAY_HEADER_WORDS; i++)
-        hash = ((hash << 23 | hash >> 41) ^ header[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash;
-}
 
 #endif

@@ -1,11 +1,7 @@
-/* The part of system.h that Linux and macOS share, and that the sampling handler uses. */
-#include "runtime/support/system.h"
-
-#include <time.h>
+/* The part of clock.h that Linux and macOS share. The sampling handler uses it. */
+#include "runtime/support/clock.h"
 
 uint64_t system_own_cpu_ns(void)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+    return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -1,4 +1,4 @@
-/* Conversions between nanoseconds and POSIX's times. They may be used in a signal handler. */
+/* Clocks, and conversions between nanoseconds and POSIX's times. They may be used in a signal handler. */
 #ifndef LAPSE_SUPPORT_CLOCK_H
 #define LAPSE_SUPPORT_CLOCK_H
 
@@ -24,5 +24,9 @@ static inline uint64_t clock_read_ns(clockid_t clock)
     clock_gettime(clock, &time);
     return nanoseconds_of(time);
 }
+
+/* The monotonic clock, and the calling thread's CPU time. */
+uint64_t system_now_ns(void);
+uint64_t system_own_cpu_ns(void);
 
 #endif

@@ -2,16 +2,25 @@
 
 #include <string.h>
 
+/* libelf also opens archives, and files of no kind that it knows. */
+static Elf *only_elf(Elf *file)
+{
+    if (elf_kind(file) == ELF_K_ELF)
+        return file;
+    elf_end(file);
+    return NULL;
+}
+
 Elf *elf_open_bytes(const void *bytes, size_t size)
 {
     elf_version(EV_CURRENT);
-    return bytes ? elf_memory((char *)bytes, size) : NULL;
+    return bytes ? only_elf(elf_memory((char *)bytes, size)) : NULL;
 }
 
 Elf *elf_open_descriptor(int descriptor)
 {
     elf_version(EV_CURRENT);
-    return elf_begin(descriptor, ELF_C_READ, NULL);
+    return only_elf(elf_begin(descriptor, ELF_C_READ, NULL));
 }
 
 Elf_Scn *elf_find_section(Elf *file, const char *name, GElf_Shdr *header)

@@ -2,7 +2,7 @@
 #ifndef LAPSE_SUPPORT_FILE_LAYOUT_H
 #define LAPSE_SUPPORT_FILE_LAYOUT_H
 
-#include "runtime/support/system.h"
+#include "runtime/support/range.h"
 
 /* Linkers make two to five. */
 enum { FILE_SEGMENT_LIMIT = 16 };

@@ -31,7 +31,8 @@ void lock_drop(lock_id lock)
     pthread_mutex_unlock(&mutexes[lock]);
 }
 
-/* This also keeps signals away from the fork, which each one would restart. */
+/* Runs before a fork. Holding LOCK_SAMPLER also stops the sampler from sending signals, each of which would
+ * make the kernel restart the fork. */
 static void take_all(void)
 {
     for (lock_id lock = 0; lock < LOCK_COUNT; lock++)

@@ -1,13 +1,14 @@
 /* The sampler's locks. A thread that holds several took them in this order. They all survive fork.
  * No holder calls its host or the dynamic loader, and the sampling handler takes none. */
-#ifndef LAPSE_SAMPLER_LOCK_H
-#define LAPSE_SAMPLER_LOCK_H
+#ifndef LAPSE_SUPPORT_LOCK_H
+#define LAPSE_SUPPORT_LOCK_H
 
 #include <stdbool.h>
 
 typedef enum {
-    LOCK_SAMPLER, /* the settings, the list of threads, their tracks and the store of time */
-    /* The store of allocations. A thread that met LOCK_SAMPLER there would be found waiting by each tick. */
+    LOCK_SAMPLER, /* the settings, the sampled threads and the store of time samples */
+    /* The store of allocations. It has its own lock because the sampler holds LOCK_SAMPLER at each tick, so a
+     * thread that needed that one would often be sampled while it waited for it. */
     LOCK_ALLOCATIONS,
     LOCK_CODE,  /* the code registry, unwind data, and writes to the rule cache */
     LOCK_NAMES, /* functions, interned text, and the names of threads and tasks */

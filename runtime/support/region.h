@@ -1,4 +1,4 @@
-/* Memory with one owner and one way to fail, for the half of liblapse that reads samples.
+/* An allocator whose blocks are all freed together. The code that reads samples and writes reports uses it.
  *
  * No function here returns null. When memory runs out it jumps to the region's `failure`, which each entry
  * point sets with REGION_FAILED before it allocates. What a region owns stays valid after such a jump. */

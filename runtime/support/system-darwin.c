@@ -1,3 +1,4 @@
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 
 #include <mach/mach.h>

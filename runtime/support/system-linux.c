@@ -7,7 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* With no limit, glibc gives the first thread all the room down to the heap, which then grows into it. */
+/* If the stack has no limit, glibc says that the first thread's reaches down to the heap. The heap then grows
+ * into that range, so it is cut to this size. */
 #define LARGEST_STACK ((size_t)16 << 30)
 
 void *system_map(size_t size)
@@ -16,7 +17,7 @@ void *system_map(size_t size)
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
-    /* A first touch in the handler must not clear a huge page. */
+    /* Otherwise the handler's first write could make the kernel clear a whole huge page. */
     madvise(memory, size, MADV_NOHUGEPAGE);
     return memory;
 }
@@ -26,7 +27,8 @@ static address_range stack_below(uintptr_t high, size_t size)
     return (address_range){high - (size < LARGEST_STACK ? size : LARGEST_STACK), high};
 }
 
-/* glibc finds this one in /proc. The kernel puts the random bytes above its first frame. */
+/* For when glibc cannot read the first thread's stack from /proc. The kernel puts the bytes of AT_RANDOM just
+ * above that thread's first frame. */
 static bool first_stack_range(address_range *stack)
 {
     struct rlimit limit;

@@ -1,4 +1,5 @@
 /* The part of system.h that Linux and macOS share. */
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 
 #include <sched.h>
@@ -18,6 +19,6 @@ void system_yield(void)
 
 void system_sleep(uint64_t nanoseconds)
 {
-    const struct timespec span = {(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+    const struct timespec span = timespec_of(nanoseconds);
     nanosleep(&span, NULL);
 }

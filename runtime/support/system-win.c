@@ -1,8 +1,9 @@
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 
 #include <windows.h>
 
-enum { NS_PER_SECOND = 1000000000, NS_PER_MILLISECOND = 1000000 };
+enum { NS_PER_MILLISECOND = 1000000 };
 
 uint64_t system_now_ns(void)
 {
@@ -13,7 +14,7 @@ uint64_t system_now_ns(void)
                       count.QuadPart % rate.QuadPart * NS_PER_SECOND / rate.QuadPart);
 }
 
-/* The host may be between a call that failed and its GetLastError. */
+/* The last error is kept, because the host may be about to ask for it. */
 bool system_read(uintptr_t address, void *into, size_t size)
 {
     DWORD saved = GetLastError();

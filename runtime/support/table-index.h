@@ -33,8 +33,8 @@ static inline uint64_t table_hash(const void *bytes, size_t size)
     return hash;
 }
 
-/* The slot that holds the key's position, or the empty one where it belongs. The capacity must not be zero.
- */
+/* The slot that holds the key's position, or the empty one where it belongs. The capacity must not
+ * be zero. */
 static inline uint32_t *table_slot(const struct table *self, const void *key, size_t key_size,
                                    size_t item_size)
 {

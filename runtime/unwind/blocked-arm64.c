@@ -1,8 +1,8 @@
 #include "runtime/unwind/blocked.h"
 
-/* On this CPU gcc finds a frame from the stack pointer unless its size varies, and a function that calls
- * another saves the frame pointer, so the walk has it from the first such frame on. */
-void blocked_find_frame_pointer(cpu_registers *registers, const process_view *process)
+/* There is nothing to do on this CPU. gcc bases a frame on the stack pointer unless its size varies. And
+ * every function that calls another saves the frame pointer, so the walk finds it in the first such frame. */
+void blocked_find_frame_pointer(const profiled_process *process, cpu_registers *registers)
 {
     (void)registers, (void)process;
 }

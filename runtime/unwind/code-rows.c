@@ -1,7 +1,7 @@
 /* Generated functions that are described by rows in place of an object file. */
 #include "runtime/unwind/rules.h"
 
-enum { WORD_BYTES = sizeof(uintptr_t), LARGEST_FRAME = LOCATION_OFFSET_LIMIT / 2 };
+enum { LARGEST_FRAME = LOCATION_OFFSET_LIMIT / 2 };
 
 static bool rows_are_valid(const lapse_code_row *rows, size_t count, size_t size)
 {
@@ -41,9 +41,7 @@ void code_row_rule(const lapse_code_row *row, unwind_rule *rule)
 {
     cpu_entry_rule(rule);
     if (row->frame == LAPSE_FRAME_POINTER) {
-        rule->where[CPU_FP] = location_of(CPU_FP, 0, true);
-        rule->where[CPU_PC] = location_of(CPU_FP, WORD_BYTES, true);
-        rule->where[CPU_SP] = location_of(CPU_FP, 2 * WORD_BYTES, false);
+        rule_use_frame_record(rule, CPU_FP);
         return;
     }
     for (int role = 0; role <= CPU_FRAME; role++)

@@ -1,6 +1,6 @@
 /* Mach's form of a thread's registers. One file for each CPU. */
-#ifndef LAPSE_SAMPLER_CONTEXT_DARWIN_H
-#define LAPSE_SAMPLER_CONTEXT_DARWIN_H
+#ifndef LAPSE_UNWIND_CONTEXT_DARWIN_H
+#define LAPSE_UNWIND_CONTEXT_DARWIN_H
 
 #include "runtime/unwind/cpu.h"
 

@@ -1,4 +1,3 @@
-#include "runtime/support/system.h"
 #include "runtime/unwind/cpu.h"
 #include "runtime/unwind/rule.h"
 
@@ -50,13 +49,15 @@ void cpu_entry_rule(unwind_rule *rule)
     rule->where[CPU_FP] = location_of(CPU_FP, 0, false);
 }
 
-/* Linux's trampoline is `mov x8, #139; svc #0`, and under it lie a siginfo_t and a ucontext_t. */
-bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
+const bool cpu_has_signal_trampoline = true;
+
+/* Linux's trampoline is `mov x8, #139; svc #0`, and the stack holds a siginfo_t and then a ucontext_t. */
+bool cpu_signal_rule(const uint8_t bytes[CPU_STUB_BYTES], unwind_rule *rule)
 {
     enum { SAVED_X29 = 128 + 176 + 8 + 29 * 8 };
     uint32_t words[2];
-    if (!system_read((address + 1) & -sizeof *words, words, sizeof words) || words[0] != 0xd2801168 ||
-        words[1] != 0xd4000001)
+    memcpy(words, bytes, sizeof words);
+    if (words[0] != 0xd2801168 || words[1] != 0xd4000001)
         return false;
     rule->where[CPU_FRAME] = location_of(CPU_SP, SAVED_X29, false);
     rule->where[CPU_FP] = location_of(CPU_FRAME, 0, true);

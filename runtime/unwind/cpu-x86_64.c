@@ -42,10 +42,12 @@ void cpu_entry_rule(unwind_rule *rule)
     rule->where[CPU_KEPT] = location_of(CPU_KEPT, 0, false);
 }
 
-/* On this CPU the way back from a handler has unwind data like any other code. */
-bool cpu_signal_rule(uintptr_t address, unwind_rule *rule)
+/* On this CPU the C library has unwind data for the return from a handler. */
+const bool cpu_has_signal_trampoline = false;
+
+bool cpu_signal_rule(const uint8_t bytes[CPU_STUB_BYTES], unwind_rule *rule)
 {
-    (void)address, (void)rule;
+    (void)bytes, (void)rule;
     return false;
 }
 

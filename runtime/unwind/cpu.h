@@ -1,7 +1,7 @@
 /* The registers that a stack walk needs, by role. cpu-*.c, context-*.c and anchor-*.S map them to one CPU.
  * Everything here may be called from a signal handler. */
-#ifndef LAPSE_SAMPLER_CPU_H
-#define LAPSE_SAMPLER_CPU_H
+#ifndef LAPSE_UNWIND_CPU_H
+#define LAPSE_UNWIND_CPU_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,7 +12,7 @@ enum {
     CPU_KEPT, /* the one other register that rules need in outer frames: rbx, or the link register */
     CPU_PC,
     CPU_TRACKED_COUNT,             /* the registers above are recovered in every frame */
-    CPU_FRAME = CPU_TRACKED_COUNT, /* no register: a rule's intermediate value */
+    CPU_FRAME = CPU_TRACKED_COUNT, /* not a register, but a value that a rule computes on the way */
     CPU_FIRST_OTHER,               /* the rest are known only in an interrupted frame */
     CPU_REGISTER_COUNT = 18,
 };
@@ -39,8 +39,8 @@ void cpu_registers_from_signal(cpu_registers *registers, const void *context);
 
 typedef enum {
     CPU_LANDED_IN_CODE,
-    CPU_LANDED_AFTER_CALL, /* a system call that had run to its end */
-    CPU_LANDED_BLOCKED,    /* in one that the signal interrupted */
+    CPU_LANDED_AFTER_CALL, /* just after a system call that had run to its end */
+    CPU_LANDED_BLOCKED,    /* in a system call that the signal interrupted */
 } cpu_landing;
 
 /* Where a signal found the thread, from the same context. Linux only. */
@@ -57,8 +57,10 @@ bool cpu_is_stub(const uint8_t bytes[CPU_STUB_BYTES]);
 uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end);
 /* The rule at a function's first instruction. */
 void cpu_entry_rule(struct unwind_rule *rule);
-/* Gives the rule if this is where a signal handler returns to, and unwind data does not describe that. */
-bool cpu_signal_rule(uintptr_t address, struct unwind_rule *rule);
+/* Whether signal handlers return to instructions that have no usable unwind data. */
+extern const bool cpu_has_signal_trampoline;
+/* Gives the rule if the bytes are those instructions. */
+bool cpu_signal_rule(const uint8_t bytes[CPU_STUB_BYTES], struct unwind_rule *rule);
 /* Whether a rule from unwind data is one that is known to give false registers. */
 bool cpu_rule_is_unusable(const struct unwind_rule *rule);
 

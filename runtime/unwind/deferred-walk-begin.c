@@ -1,38 +1,46 @@
 /* The half of a deferred walk that runs in a signal handler. */
+#include "runtime/process/images.h"
 #include "runtime/unwind/deferred-walk.h"
 
-/* Where a coroutine's stack ends is not known, so this much of it is copied. */
-enum { UNKNOWN_STACK_BYTES = 64 * 1024 };
+#include <stdatomic.h>
 
-static size_t smaller(size_t a, size_t b)
+/* Ends the search even if the loader's list keeps changing. */
+enum { IMAGE_LIMIT = 4096 };
+
+uintptr_t deferred_walk_newest_image(void)
 {
-    return a < b ? a : b;
+    static _Atomic uintptr_t last_found;
+    uintptr_t newest = atomic_load_explicit(&last_found, memory_order_relaxed), next;
+    for (int i = 0; i < IMAGE_LIMIT && (next = images_next(newest)); i++)
+        newest = next;
+    atomic_store_explicit(&last_found, newest, memory_order_relaxed);
+    return newest;
 }
 
-/* A stack that does not fit is cut. Its inner part still teaches rules that take the next walk further. */
-static size_t copy_rest(stack_walk *walk, char *copy, size_t room)
+static void note_libraries(deferred_walk *self)
 {
-    if (walk->off_stack)
-        return walk_detach_unknown(walk, copy, smaller(room, UNKNOWN_STACK_BYTES));
-    if (walk->stop_at && walk->stop_at < walk->readable.high)
-        walk->readable.high = walk->stop_at;
-    const size_t wanted = walk_remaining_bytes(walk), size = smaller(wanted, room);
-    walk->readable.high -= wanted - size;
-    walk_detach(walk, copy);
-    return size;
+    for (int i = 0; i < CODE_RECENT_LIBRARIES; i++)
+        self->libraries[i].address = code_recent_libraries[i];
+    self->libraries[NOTED_AT_WALK].address = walk_address(&self->walk);
+    self->libraries[NOTED_NEWEST].address = deferred_walk_newest_image();
+    for (int i = 0; i < NOTED_COUNT; i++)
+        self->libraries[i].fingerprint = images_fingerprint(self->libraries[i].address);
 }
 
+/* A stack that does not fit is cut. Finishing its inner part still caches rules, which take the next walk
+ * further. */
 size_t deferred_walk_begin(deferred_walk *self, char *room, size_t most_copied)
 {
     stack_walk *walk = &self->walk;
     walk->entries = (lapse_entry *)room;
     walk->capacity = STACK_ENTRY_LIMIT;
-    self->is_finished = rec_backtrace_ctx(walk, NULL);
+    self->is_finished = rec_backtrace_ctx(&own_process, walk, NULL);
     self->copied_bytes = 0;
-    const size_t entry_bytes = smaller(walk->recorded, walk->capacity) * sizeof(lapse_entry);
+    const size_t entry_bytes =
+        (walk->recorded < walk->capacity ? walk->recorded : walk->capacity) * sizeof(lapse_entry);
     if (!self->is_finished) {
-        witnesses_take(self->witnesses, walk_address(walk));
-        self->copied_bytes = copy_rest(walk, room + entry_bytes, most_copied);
+        note_libraries(self);
+        self->copied_bytes = walk_detach(walk, room + entry_bytes, most_copied);
     }
     return entry_bytes + self->copied_bytes;
 }

@@ -7,8 +7,8 @@
 
 enum { FORMULA_CONSTANT = -1, FORMULA_UNKNOWN = -2 };
 
-/* Stands for `base + offset`, or if it is loaded for `*(base + inner_offset) + offset`. Offsets wrap around.
- */
+/* Stands for `base + offset`, or if it is loaded for `*(base + inner_offset) + offset`. Offsets
+ * wrap around. */
 typedef struct {
     int base; /* as in a `location`, or one of the two values above */
     bool is_loaded;

@@ -1,4 +1,5 @@
 #include "runtime/unwind/eh-frame.h"
+#include "runtime/support/lock.h"
 #include "runtime/unwind/rules.h"
 
 enum { INDEX_VERSION = 1, LONGEST_AUGMENTATION = 8 };
@@ -133,4 +134,16 @@ bool rules_function_extent(const code_record *code, uintptr_t address, address_r
     const bool found = eh_frame_find(&cursor, code, address, &entry);
     *extent = entry.function;
     return found;
+}
+
+lapse_code rules_find_function(const profiled_process *process, uintptr_t address, address_range *extent)
+{
+    lock_take(LOCK_CODE);
+    const code_place place = process->find_code(process, PROCESS_NOW, address);
+    const lapse_code code =
+        place.code && rules_function_extent(place.code, place.address, extent) ? place.code->id : 0;
+    lock_drop(LOCK_CODE);
+    const uintptr_t bias = address - place.address;
+    *extent = code ? (address_range){extent->low + bias, extent->high + bias} : (address_range){0};
+    return code;
 }

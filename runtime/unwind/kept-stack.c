@@ -50,7 +50,7 @@ void kept_stack_walk(kept_stack *self, stack_walk *walk, lapse_entry *scratch)
 {
     walk->entries = scratch;
     walk->capacity = STACK_ENTRY_LIMIT;
-    rec_backtrace_ctx(walk, resolve_rule);
+    rec_backtrace_ctx(&own_process, walk, resolve_rule);
     kept_stack_set(self, walk);
 }
 

@@ -1,6 +1,6 @@
-/* Follows the code forward from an instruction until it does something that needs a record, or that needs
- * there to be none. That holds for leaves and for prologues that the compiler has moved down, and needs no
- * symbol. A tail call leads into the callee, which gives the same answer. */
+/* Follows the code forward until an instruction shows whether there is a record: a call needs one, for
+ * example, and a return needs there to be none. That works for leaves and for prologues that the compiler has
+ * moved, and needs no symbol. A tail call leads into the callee, which gives the same answer. */
 #include "runtime/support/hash.h"
 #include "runtime/support/system.h"
 #include "runtime/unwind/records.h"
@@ -10,7 +10,7 @@ enum { STEP_LIMIT = 1024, INSTRUCTION_BYTES = 4 };
 static const struct {
     uint32_t mask, bits;
     record_status status;
-} telling[] = {
+} deciding[] = {
     {0xffc003ff, 0x910003fd, RECORD_ABSENT}, /* add x29, sp, offset */
     {0xfe407fff, 0xa8007bfd, RECORD_ABSENT}, /* stp x29, x30, [sp, ...] */
     {0xfffff000, 0xd65f0000, RECORD_ABSENT}, /* ret, retaa, retab */
@@ -47,9 +47,9 @@ record_status record_status_at(uintptr_t address)
     bool is_in_call = address % INSTRUCTION_BYTES != 0;
     for (uint64_t step = 0; !is_in_call && step < STEP_LIMIT && system_read(address, &word, sizeof word);
          step++) {
-        for (size_t i = 0; i < sizeof telling / sizeof *telling; i++)
-            if ((word & telling[i].mask) == telling[i].bits)
-                return telling[i].status;
+        for (size_t i = 0; i < sizeof deciding / sizeof *deciding; i++)
+            if ((word & deciding[i].mask) == deciding[i].bits)
+                return deciding[i].status;
         address += (uintptr_t)distance_to_next(word, hash_add(address, step) >> 63);
     }
     return RECORD_LINKED;

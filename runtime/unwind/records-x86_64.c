@@ -11,7 +11,7 @@ static const uint8_t LINK[] = {0x48, 0x89, 0xe5};  /* mov rbp, rsp */
 static const uint8_t STUB[] = {0xff, 0x25};        /* jmp *offset(%rip) */
 static const uint8_t SYSTEM_CALL[] = {0x0f, 0x05}; /* in a stub that has no record */
 
-/* The last byte of a call backwards is also the first of an indirect jump. */
+/* A call to a lower address ends in 0xff, which must not be taken for the start of an indirect jump. */
 static bool jumps_to_other_function(const uint8_t *bytes)
 {
     bool is_indirect = bytes[0] == 0xff && (bytes[1] & 0x38) == 0x20 && bytes[-BYTES_BEFORE] != CALL;

@@ -1,54 +1,86 @@
 #include "runtime/unwind/resolve.h"
+#include "runtime/process/images.h"
 #include "runtime/support/lock.h"
 #include "runtime/unwind/rule-cache.h"
 #include "runtime/unwind/rules.h"
 
-/* Linkers give their stubs no unwind data, and a call to a wild address stops before it has run. */
-static bool is_at_entry(uintptr_t address)
+/* An address that is in no known code is one of our own process. */
+static bool read_at(const code_record *code, uintptr_t address, void *into, size_t size)
 {
-    uint8_t bytes[CPU_STUB_BYTES];
-    return system_read(address, bytes, sizeof bytes) ? cpu_is_stub(bytes) : !system_read(address, bytes, 1);
+    return code ? code_read(code, address, into, size) : system_read(address, into, size);
 }
 
-static void resolve(uintptr_t address, unwind_rule *rule)
+/* Two kinds of code without unwind data have not yet moved the stack pointer: a linker's stub, and an
+ * unmapped address that a stray call went to. */
+static bool is_at_entry(const code_record *code, uintptr_t address)
 {
-    code_record *code = code_find(address);
-    *rule = (unwind_rule){0};
+    uint8_t bytes[CPU_STUB_BYTES];
+    if (read_at(code, address, bytes, sizeof bytes))
+        return cpu_is_stub(bytes);
+    return !(code && code->layout) && !read_at(code, address, bytes, 1);
+}
+
+/* The address is that of the trampoline, or one byte before it if it was taken for a return address. */
+static bool is_signal_return(const code_record *code, uintptr_t address, unwind_rule *rule)
+{
+    uint8_t bytes[CPU_STUB_BYTES];
+    return cpu_has_signal_trampoline &&
+           read_at(code, (address + 1) & -sizeof(uint32_t), bytes, sizeof bytes) &&
+           cpu_signal_rule(bytes, rule);
+}
+
+static void read_rule(const code_record *code, uintptr_t address, unwind_rule *rule)
+{
     if (code && code->description.function) {
         code_row_rule(code_row_at(&code->description, address), rule);
-    } else if (!cpu_signal_rule(address, rule) && (!code || !rules_read(code, address, rule))) {
+    } else if (!is_signal_return(code, address, rule) && (!code || !rules_read(code, address, rule))) {
         cpu_entry_rule(rule);
-        rule->flags = is_at_entry(address) ? RULE_GUESSED : RULE_MISSING;
+        rule->flags = is_at_entry(code, address) ? RULE_GUESSED : RULE_MISSING;
     }
+}
+
+/* For our own process the walker has looked in the cache already. */
+static void resolve(const profiled_process *process, uint64_t time_ns, uintptr_t address, unwind_rule *rule)
+{
+    const code_place place = process->find_code(process, time_ns, address);
+    code_record *code = place.code;
+    const uint64_t key = code && code->layout ? rule_cache_file_key(code->id, place.address) : place.address;
+    if (code && !process->is_own && rule_cache_find(key, rule) && rule->owner == code->id)
+        return;
+    *rule = (unwind_rule){.flags = code || process->is_own ? 0 : RULE_MISSING};
+    if (!rule->flags)
+        read_rule(code, place.address, rule);
     if (!code)
         return;
     rule->owner = code->id;
     if (code->fingerprint) {
         rule->flags |= RULE_UNLOADABLE;
-        /* What was read may be another library's, or nothing. */
-        if (system_image_fingerprint(address) != code->fingerprint) {
+        /* If the library was unloaded meanwhile, what was read may belong to another. */
+        if (images_fingerprint(address) != code->fingerprint) {
             rule->flags = RULE_MISSING | RULE_UNLOADABLE;
             return;
         }
     }
     if (code->description.generated)
         code->has_cached_rules = true;
-    rule_cache_add(address, rule);
+    if (code->layout || key < RULE_CACHE_FILE_KEYS)
+        rule_cache_add(key, rule);
 }
 
-bool resolve_rule(uintptr_t address, unwind_rule *rule)
+bool resolve_rule(const profiled_process *process, uint64_t time_ns, uintptr_t address, unwind_rule *rule)
 {
     lock_take(LOCK_CODE);
-    resolve(address, rule);
+    resolve(process, time_ns, address, rule);
     lock_drop(LOCK_CODE);
     return true;
 }
 
-bool resolve_rule_or_give_up(uintptr_t address, unwind_rule *rule)
+bool resolve_rule_or_give_up(const profiled_process *process, uint64_t time_ns, uintptr_t address,
+                             unwind_rule *rule)
 {
     if (!lock_take_or_give_up(LOCK_CODE))
         return false;
-    resolve(address, rule);
+    resolve(process, time_ns, address, rule);
     lock_drop(LOCK_CODE);
     return true;
 }

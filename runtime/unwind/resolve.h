@@ -1,15 +1,12 @@
-/* Works out the rules that the cache lacks. Never for the sampling handler: it takes LOCK_CODE. */
-#ifndef LAPSE_SAMPLER_RESOLVE_H
-#define LAPSE_SAMPLER_RESOLVE_H
+/* Works out the rules that the cache lacks. It takes LOCK_CODE, so the sampling handler must not call it. */
+#ifndef LAPSE_UNWIND_RESOLVE_H
+#define LAPSE_UNWIND_RESOLVE_H
 
-#include "runtime/unwind/rule.h"
+#include "runtime/unwind/unwind.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* A rule_source that always answers, and fills the cache. */
-bool resolve_rule(uintptr_t address, unwind_rule *rule);
+/* This always gives a rule, if only one that is marked RULE_MISSING, and it fills the cache. */
+rule_source resolve_rule;
 /* The same for the handler of a fatal signal. It fails rather than wait long for the lock. */
-bool resolve_rule_or_give_up(uintptr_t address, unwind_rule *rule);
+rule_source resolve_rule_or_give_up;
 
 #endif

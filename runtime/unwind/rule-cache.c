@@ -5,14 +5,15 @@
 #include <string.h>
 
 enum { SET_BITS = 14, WAYS = 2, BODY_WORDS = 3 };
-enum { ADDRESS_BITS = 48, FLAG_BITS = 6, VERSION_SHIFT = ADDRESS_BITS + FLAG_BITS };
+enum { ADDRESS_BITS = 49, FLAG_BITS = 6, VERSION_SHIFT = ADDRESS_BITS + FLAG_BITS };
 #define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
 
 _Static_assert(offsetof(unwind_rule, flags) == BODY_WORDS * sizeof(uint64_t),
                "a body is a rule less its flags");
 
-/* The key holds the address, the rule's flags and a version. A writer empties the key, which raises the
- * version, writes the body, and publishes the new key. A reader trusts a body between two equal keys. */
+/* `key` holds the address, the rule's flags and a version, and `body` holds the rest of the rule. A writer
+ * first stores a key with no address and the next version, then writes the body, and then stores the full
+ * key. A reader trusts the body if the key was the same before and after it read it. */
 typedef struct {
     _Atomic uint64_t key;
     _Atomic uint64_t body[BODY_WORDS];

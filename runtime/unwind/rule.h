@@ -1,6 +1,6 @@
 /* An unwind rule says how to get a caller's registers from those at one instruction. */
-#ifndef LAPSE_SAMPLER_RULE_H
-#define LAPSE_SAMPLER_RULE_H
+#ifndef LAPSE_UNWIND_RULE_H
+#define LAPSE_UNWIND_RULE_H
 
 #include "runtime/api/lapse.h"
 #include "runtime/unwind/cpu.h"
@@ -8,7 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A register plus an offset, or the word at that address. */
+/* A register plus an offset, or the word at that address. From the lowest bit up it holds the role of the
+ * register, the bit LOCATION_INDIRECT, and the offset. */
 typedef int32_t location;
 
 enum {
@@ -36,13 +37,23 @@ enum {
     RULE_SIGNAL = 4,      /* the caller was interrupted, and may be on another stack */
     RULE_GUESSED = 8,     /* holds only for an interrupted frame */
     RULE_UNLOADABLE = 16, /* holds only while the owner is still the image at this address */
-    RULE_RECORD = 32      /* follows a chain of frame records, which ends in a zero */
+    RULE_RECORD = 32      /* follows a chain of frame records, whose last one holds a zero */
 };
 
 typedef struct unwind_rule {
-    location where[CPU_TRACKED_COUNT + 1]; /* CPU_FRAME is worked out first, and the others may use it */
+    location
+        where[CPU_TRACKED_COUNT + 1]; /* by role. CPU_FRAME is computed first, and the others may use it */
     lapse_code owner;
     uint32_t flags;
 } unwind_rule;
+
+/* A frame record is the caller's frame pointer, followed by the return address. This makes a rule step
+ * through the record that a register points at. */
+static inline void rule_use_frame_record(unwind_rule *rule, int base)
+{
+    rule->where[CPU_FP] = location_of(base, 0, true);
+    rule->where[CPU_PC] = location_of(base, sizeof(uintptr_t), true);
+    rule->where[CPU_SP] = location_of(base, 2 * sizeof(uintptr_t), false);
+}
 
 #endif

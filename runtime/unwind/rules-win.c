@@ -43,7 +43,7 @@ typedef struct {
 
 /* ---- The tables ---- */
 
-/* A linker in memory counts from the lowest section. */
+/* The offsets in a JIT's tables count from its lowest section. */
 static function_table table_of_generated(const lapse_object *object)
 {
     function_table table = {.base = UINTPTR_MAX};
@@ -129,7 +129,8 @@ static void pop_return_address(unwind_rule *rule, position sp)
 
 /* ---- Epilogues, which have no unwind codes ---- */
 
-/* A part that was split off its function starts with a frame already there. */
+/* A jump to a part that was split off its function is no tail call. Such a part starts with a frame in place.
+ */
 static bool is_tail_call(const function_table *table, uintptr_t destination)
 {
     const RUNTIME_FUNCTION *callee = function_at(table, destination);
@@ -153,7 +154,8 @@ static bool leaves_function(const function_table *table, const uint8_t *bytes, u
     return opcode == 0xc3 || opcode == 0xc2 || is_marked_jump;
 }
 
-/* The address may be the last byte of a call. That is never one of these, but for 0x58 (pop rax). */
+/* The address may be the last byte of a call. Of the bytes that start an epilogue, a call can end only in
+ * 0x58 (pop rax), so that one does not count. */
 static bool read_epilogue(const function_table *table, uintptr_t address, uintptr_t end, unwind_rule *rule)
 {
     uint8_t bytes[EPILOGUE_BYTES + WORD_BYTES] = {0}, *next = bytes;
@@ -192,7 +194,8 @@ static bool has_run(uint16_t code, uintptr_t progress)
     return (code & 0xffu) <= progress;
 }
 
-/* Saved registers are found from here, which is not the stack pointer once alloca may have moved that. */
+/* What the offsets of saved registers count from. It is the frame register once the prologue has set that,
+ * since alloca may move the stack pointer. */
 static position frame_base(unwind_header header, const uint16_t *codes, uintptr_t progress, position sp)
 {
     for (unsigned i = 0; i < header.code_count; i += slots_of(codes[i]))

@@ -1,8 +1,8 @@
 /* Reads unwind rules from what describes the code. The caller holds LOCK_CODE. */
-#ifndef LAPSE_SAMPLER_RULES_H
-#define LAPSE_SAMPLER_RULES_H
+#ifndef LAPSE_UNWIND_RULES_H
+#define LAPSE_UNWIND_RULES_H
 
-#include "runtime/process/code.h"
+#include "runtime/process/process.h"
 #include "runtime/unwind/rule.h"
 
 #include <stdbool.h>
@@ -15,7 +15,13 @@ void code_row_rule(const lapse_code_row *row, unwind_rule *rule);
 
 /* Gives the locations and the flags. False if there is no rule, or none that `unwind_rule` can express. */
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule);
-/* Where the function at an address starts and ends. Only Linux has it. */
+
+/* ---- Only on Linux ---- */
+
+/* Where the function at an address starts and ends. */
 bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent);
+/* The same in the addresses of a process. This one takes LOCK_CODE itself. Returns the function's code, or
+ * zero. */
+lapse_code rules_find_function(const profiled_process *process, uintptr_t address, address_range *extent);
 
 #endif

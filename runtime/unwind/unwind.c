@@ -1,17 +1,17 @@
 #include "runtime/unwind/unwind.h"
-#include "runtime/process/code.h"
+#include "runtime/process/images.h"
 #include "runtime/unwind/rule-cache.h"
 
 /* Only a signal frame may lead down the stack, so a limit on them rules out cycles. */
 enum { SIGNAL_FRAME_LIMIT = 64 };
-/* Each costs a system call. */
+/* Skipping one costs a system call. */
 enum { DEAD_MARKER_LIMIT = 1024 };
 
 enum { TOP_OF_STACK_BYTES = 32 };
 /* Divides any page size. */
 enum { PAGE_PART = 4096 };
 
-/* Of an assembly routine that saves registers without saying so. */
+/* For find_true_return: the most words that a routine pushes without saying so, and the most code it has. */
 enum { UNDECLARED_WORDS = 8, ROUTINE_BYTES = 2048 };
 
 typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
@@ -30,7 +30,8 @@ SYSTEM_READS_FRAMES static inline bool read_word(const stack_walk *walk, uintptr
     return mapped;
 }
 
-/* A longjmp leaves the frames that it passed over in the chain until the host has put it right. */
+/* After a longjmp, the chain of markers starts with dead ones below the stack pointer, until the host has
+ * removed them. */
 static void skip_dead_markers(stack_walk *walk)
 {
     const address_range dead = {walk->stack.low, walk->readable.low};
@@ -45,7 +46,8 @@ static uintptr_t lowest_live_address(const stack_walk *walk, uintptr_t floor)
     return low > floor ? low : floor;
 }
 
-/* Nothing is known about an alternate or a coroutine's stack, so there every read is a careful one. */
+/* The bounds of an alternate or a coroutine's stack are not known, so there every read goes through
+ * system_read. */
 static void begin(stack_walk *walk)
 {
     walk->begun = true;
@@ -57,44 +59,49 @@ static void begin(stack_walk *walk)
     skip_dead_markers(walk);
 }
 
-static address_range remaining(const stack_walk *walk)
+void walk_use_copy(stack_walk *walk, address_range copied, const void *bytes)
 {
-    address_range rest = {lowest_live_address(walk, walk->readable.low), walk->readable.high};
-    if (walk->stop_at && walk->stop_at < rest.high)
-        rest.high = walk->stop_at;
-    return rest.low < rest.high ? rest : (address_range){0, 0};
-}
-
-size_t walk_remaining_bytes(const stack_walk *walk)
-{
-    address_range rest = remaining(walk);
-    return rest.high - rest.low;
-}
-
-void walk_detach(stack_walk *walk, void *copy)
-{
-    walk->readable = remaining(walk);
-    walk->shift = (uintptr_t)copy - walk->readable.low;
+    if (!walk->begun)
+        begin(walk);
+    walk->readable = copied;
+    walk->shift = (uintptr_t)bytes - copied.low;
     walk->detached = true;
-    system_copy_frames(copy, walk->readable.low, walk->readable.high - walk->readable.low);
 }
 
-size_t walk_detach_unknown(stack_walk *walk, char *copy, size_t room)
+/* Copies page by page, for as far as the memory can be read. */
+static size_t copy_unknown_stack(uintptr_t low, char *copy, size_t room)
 {
-    const uintptr_t low = walk->registers.value[CPU_SP] - CPU_RED_ZONE;
     size_t size = 0;
     for (size_t part = PAGE_PART - low % PAGE_PART;
-         size + part <= room && system_read(low + size, copy + size, part); part = PAGE_PART)
+         size + part <= room && size + part <= WALK_UNKNOWN_STACK_BYTES &&
+         system_read(low + size, copy + size, part);
+         part = PAGE_PART)
         size += part;
-    walk->readable = (address_range){low, low + size};
-    walk->shift = (uintptr_t)copy - low;
-    walk->detached = true;
+    return size;
+}
+
+static size_t copy_own_stack(const stack_walk *walk, uintptr_t low, char *copy, size_t room)
+{
+    const uintptr_t high =
+        walk->stop_at && walk->stop_at < walk->readable.high ? walk->stop_at : walk->readable.high;
+    const size_t wanted = low < high ? high - low : 0, size = wanted < room ? wanted : room;
+    system_copy_frames(copy, low, size);
+    return size;
+}
+
+size_t walk_detach(stack_walk *walk, char *copy, size_t room)
+{
+    const uintptr_t low = lowest_live_address(walk, walk->readable.low);
+    const size_t size =
+        walk->off_stack ? copy_unknown_stack(low, copy, room) : copy_own_stack(walk, low, copy, room);
+    walk_use_copy(walk, (address_range){low, low + size}, copy);
     return size;
 }
 
 /* ---- Recording ---- */
 
-/* The inner half of a full array stays. After it comes a place for the gap, and then a ring. */
+/* When the array is full, its first half keeps the innermost frames. One entry is left for the gap, and the
+ * rest is used as a ring, which ends up with the outermost frames. */
 static size_t ring_start(const stack_walk *walk)
 {
     return walk->capacity / 2 + 1;
@@ -163,7 +170,8 @@ static inline void record_frame(stack_walk *walk, lapse_code owner, uintptr_t fr
                                    walk->interrupted ? LAPSE_ENTRY_PC : LAPSE_ENTRY_RETURN});
 }
 
-/* What starts a coroutine seldom has unwind data, but no caller would fit above it. */
+/* The function that starts a coroutine seldom has unwind data. It still counts as the root if it is so near
+ * the top of the stack that no caller would fit. */
 static bool is_at_top(const stack_walk *walk)
 {
     return walk->stack.high && walk->stack.high - walk->registers.value[CPU_SP] <= TOP_OF_STACK_BYTES;
@@ -201,23 +209,24 @@ uintptr_t walk_address(const stack_walk *walk)
     return walk->registers.value[CPU_PC] - !walk->interrupted;
 }
 
-/* The loader tells nobody of dlclose, so a library's rules are checked once in each walk. */
+/* The loader does not announce a dlclose. So before a walk first uses a library's cached rules, it checks
+ * that the library is still loaded. */
 static bool is_current(stack_walk *walk, uintptr_t address, const unwind_rule *rule)
 {
     lapse_code *checked = &walk->checked_images[rule->owner % WALK_CHECKED_IMAGES];
     if (!(rule->flags & RULE_UNLOADABLE))
         return true;
-    if (walk->shuns_libraries)
+    if (walk->avoids_libraries)
         return false;
     if (*checked == rule->owner)
         return true;
-    if (code_record_of(rule->owner)->fingerprint != system_image_fingerprint(address))
+    if (code_record_of(rule->owner)->fingerprint != images_fingerprint(address))
         return false;
     *checked = rule->owner;
     return true;
 }
 
-/* What cannot be read is zero, which fails the checks of whichever frame comes to need it. */
+/* A word that cannot be read gives zero. That ends the walk later, if a frame needs the value. */
 SYSTEM_READS_FRAMES static inline uintptr_t evaluate(const stack_walk *walk, location where)
 {
     uintptr_t value =
@@ -250,7 +259,7 @@ static inline bool makes_progress(stack_walk *walk, const unwind_rule *rule, uin
                            : sp <= walk->stack.high;
 }
 
-/* A thread's first frame has no record, or one without a return address. */
+/* For rules from frame records. A thread's first frame has no record, or one without a return address. */
 static bool ends_chain(const stack_walk *walk, const unwind_rule *rule, uintptr_t sp, uintptr_t pc)
 {
     bool is_on_stack = sp > walk->registers.value[CPU_SP] && sp <= walk->stack.high;
@@ -259,39 +268,45 @@ static bool ends_chain(const stack_walk *walk, const unwind_rule *rule, uintptr_
 }
 
 /* Where the direct call before a return address went, or zero. */
-static uintptr_t called_from(const stack_walk *walk, uintptr_t address)
+static uintptr_t called_from(const profiled_process *process, const stack_walk *walk, uintptr_t address)
 {
     uint8_t call[CPU_CALL_BYTES];
-    bool (*read)(uintptr_t, void *, size_t) = walk->read_foreign_code ? walk->read_foreign_code : system_read;
-    return read(address - sizeof call, call, sizeof call) ? cpu_call_target(call, address) : 0;
+    return process->read_code(process, walk->time_ns, address - sizeof call, call, sizeof call)
+               ? cpu_call_target(call, address)
+               : 0;
 }
 
-static bool returns_from(const stack_walk *walk, uintptr_t address, uintptr_t callee_pc)
+static bool returns_from(const profiled_process *process, const stack_walk *walk, uintptr_t address,
+                         uintptr_t callee_pc)
 {
-    return callee_pc - called_from(walk, address) < ROUTINE_BYTES;
+    return callee_pc - called_from(process, walk, address) < ROUTINE_BYTES;
 }
 
-/* A saved frame pointer is known by the return address next to where it points. */
-static void find_saved_frame_pointer(stack_walk *walk, uintptr_t first, uintptr_t end)
+/* A word is taken for a saved frame pointer if it points at a frame record, whose second word follows
+ * a call. */
+static void find_saved_frame_pointer(const profiled_process *process, stack_walk *walk, uintptr_t first,
+                                     uintptr_t end)
 {
     uintptr_t saved, beside;
     for (uintptr_t at = first; at < end && read_word(walk, at, &saved); at += sizeof saved)
-        if (saved > end && read_word(walk, saved + sizeof saved, &beside) && called_from(walk, beside))
+        if (saved > end && read_word(walk, saved + sizeof saved, &beside) &&
+            called_from(process, walk, beside))
             walk->registers.value[CPU_FP] = saved;
 }
 
 /* Some of glibc's assembly, such as that under strtod and printf, pushes registers that its unwind data
- * leaves out, so that one of them was taken for the return address. The true one lies just above, and
- * proves itself by following a direct call to the routine. */
-static bool find_true_return(stack_walk *walk)
+ * leaves out. The last step then took one of them for the return address. The true one lies a few words
+ * above, and is recognised because it follows a direct call to the routine. */
+static bool find_true_return(const profiled_process *process, stack_walk *walk)
 {
     uintptr_t *value = walk->registers.value, callee_pc = walk->interrupted_callee, word;
     walk->interrupted_callee = 0;
-    if (!callee_pc || returns_from(walk, value[CPU_PC], callee_pc))
+    if (!callee_pc || returns_from(process, walk, value[CPU_PC], callee_pc))
         return false;
     for (size_t i = 0; i < UNDECLARED_WORDS && read_word(walk, value[CPU_SP] + i * sizeof word, &word); i++) {
-        if (returns_from(walk, word, callee_pc)) {
-            find_saved_frame_pointer(walk, value[CPU_SP] - sizeof word, value[CPU_SP] + i * sizeof word);
+        if (returns_from(process, walk, word, callee_pc)) {
+            find_saved_frame_pointer(process, walk, value[CPU_SP] - sizeof word,
+                                     value[CPU_SP] + i * sizeof word);
             value[CPU_PC] = word;
             value[CPU_SP] += (i + 1) * sizeof word;
             return true;
@@ -300,13 +315,39 @@ static bool find_true_return(stack_walk *walk)
     return false;
 }
 
+/* The fallback for code without unwind data. JITs and Go write none, but most keep a chain of frame records.
+ * It is not used in our own process, whose host describes the code that it generates. There a missing rule
+ * more likely means that the frame pointer is an outer frame's, and following it would silently
+ * drop callers. */
+static bool follow_frame_pointer(const profiled_process *process, stack_walk *walk, rule_source *source,
+                                 lapse_code owner)
+{
+    const uintptr_t *value = walk->registers.value, record = value[CPU_FP];
+    uintptr_t outer, pc;
+    if (process->is_own || is_at_top(walk) || record < value[CPU_SP] || record % sizeof record ||
+        !read_word(walk, record, &outer) || !read_word(walk, record + sizeof record, &pc) || !pc)
+        return false;
+    pc &= cpu_address_mask;
+    /* The record must lead on to another, or else return to known code. */
+    unwind_rule caller;
+    const bool is_chain = !outer || (outer > record && range_holds(walk->readable, outer, 1));
+    if (!is_chain && !(source(process, walk->time_ns, pc - 1, &caller) && caller.owner))
+        return false;
+    record_frame(walk, owner, 0);
+    walk->registers =
+        (cpu_registers){{[CPU_SP] = record + 2 * sizeof record, [CPU_FP] = outer, [CPU_PC] = pc}};
+    walk->interrupted = false;
+    walk->has_followed_frame_pointer = true;
+    return true;
+}
+
 static void forget_other_registers(cpu_registers *registers)
 {
     for (int role = CPU_FIRST_OTHER; role < CPU_REGISTER_COUNT; role++)
         registers->value[role] = 0;
 }
 
-bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
+bool rec_backtrace_ctx(const profiled_process *process, stack_walk *walk, rule_source *source)
 {
     if (!walk->begun)
         begin(walk);
@@ -316,17 +357,17 @@ bool rec_backtrace_ctx(stack_walk *walk, rule_source *source)
     for (uintptr_t known = ~walk_address(walk); value[CPU_SP] < stop_at;) {
         uintptr_t address = walk_address(walk);
         if (address != known &&
-            !(!walk->read_foreign_code && rule_cache_find(address, &rule) &&
-              is_current(walk, address, &rule)) &&
-            !(source && source(address, &rule)))
+            !(process->is_own && rule_cache_find(address, &rule) && is_current(walk, address, &rule)) &&
+            !(source && source(process, walk->time_ns, address, &rule)))
             return false;
         known = address;
         if (rule.flags & RULE_ROOT)
             return finish_with_frame(walk, rule.owner, LAPSE_END_ROOT);
         if (rule.flags & RULE_MISSING || (rule.flags & RULE_GUESSED && !walk->interrupted)) {
-            if (find_true_return(walk))
+            if (find_true_return(process, walk) || follow_frame_pointer(process, walk, source, rule.owner))
                 continue;
-            return finish_with_frame(walk, rule.owner, LAPSE_END_NO_RULE);
+            const bool is_end_of_chain = walk->has_followed_frame_pointer && !value[CPU_FP];
+            return finish_with_frame(walk, rule.owner, is_end_of_chain ? LAPSE_END_ROOT : LAPSE_END_NO_RULE);
         }
 
         value[CPU_FRAME] = evaluate_frame(walk, rule.where[CPU_FRAME]);

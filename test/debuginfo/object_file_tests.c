@@ -49,6 +49,7 @@ START_TEST(damaged_files_are_read_within_their_bounds)
                 (unsigned char)rand_r(&seed);
         const lapse_object damaged = {.bytes = bytes, .size = size};
         count_symbols_inside(&damaged);
+        ck_assert_uint_le(object_file_function_start(&damaged, (uint64_t)i * 2), (uint64_t)i * 2);
         ck_assert_uint_eq(image_files_map_debug(&damaged, FIXTURES "/plugin.so").size, 0);
         free(bytes);
     }

@@ -1,6 +1,7 @@
 /* The parts of the macOS and Windows samplers that need neither system: the arm64 walk by frame records, on
  * made-up code and stacks, and the smoothing of a coarse clock. It is built for any CPU. */
 #include "runtime/unwind/records.h"
+#include "runtime/process/images.h"
 #include "runtime/sampler/coarse-clock.h"
 #include "runtime/unwind/rules.h"
 #include "runtime/unwind/unwind.h"
@@ -85,14 +86,21 @@ bool system_read(uintptr_t address, void *into, size_t size)
     return mapped;
 }
 
-uint64_t system_image_fingerprint(uintptr_t address)
+code_record *code_find(uintptr_t address)
+{
+    (void)address;
+    return NULL;
+}
+
+uint64_t images_fingerprint(uintptr_t address)
 {
     (void)address;
     return 0;
 }
 
-static bool read_rule(uintptr_t address, unwind_rule *rule)
+static bool read_rule(const profiled_process *process, uint64_t time_ns, uintptr_t address, unwind_rule *rule)
 {
+    (void)process, (void)time_ns;
     return rules_read(NULL, address, rule);
 }
 
@@ -121,7 +129,7 @@ static stack_walk stopped_at(size_t instruction)
 START_TEST(every_instruction_gives_its_callers)
 {
     stack_walk walk = stopped_at((size_t)_i);
-    ck_assert(rec_backtrace_ctx(&walk, read_rule));
+    ck_assert(rec_backtrace_ctx(&own_process, &walk, read_rule));
     ck_assert_int_eq(walk.end, LAPSE_END_ROOT);
     ck_assert_uint_eq(walk.length, 3);
     ck_assert_uint_eq(entries[0].value, address_of((size_t)_i));
@@ -134,7 +142,7 @@ START_TEST(a_record_of_zeros_is_also_the_root)
 {
     stack_walk walk = stopped_at(LEAF);
     stack[CALLER_RECORD] = (uintptr_t)&stack[ROOT_RECORD];
-    ck_assert(rec_backtrace_ctx(&walk, read_rule));
+    ck_assert(rec_backtrace_ctx(&own_process, &walk, read_rule));
     ck_assert_int_eq(walk.end, LAPSE_END_ROOT);
     ck_assert_uint_eq(walk.length, 3);
 }
@@ -145,7 +153,7 @@ START_TEST(a_marker_stands_inside_the_frame_that_holds_it)
     stack_walk walk = stopped_at(FRAMED + 5);
     walk.marker =
         (uintptr_t)memcpy(&stack[CALLER_RECORD - 4], &(lapse_frame){NULL, 7, 42}, sizeof(lapse_frame));
-    ck_assert(rec_backtrace_ctx(&walk, read_rule));
+    ck_assert(rec_backtrace_ctx(&own_process, &walk, read_rule));
     ck_assert_uint_eq(walk.length, 4);
     ck_assert(entries[1].kind == LAPSE_ENTRY_MARKER && entries[1].owner == 7 && entries[1].value == 42);
 }
@@ -158,7 +166,7 @@ START_TEST(a_broken_chain_cuts_the_stack)
     for (size_t i = 0; i < sizeof junk / sizeof *junk; i++) {
         stack_walk walk = stopped_at(LEAF);
         stack[CALLER_RECORD] = junk[i];
-        ck_assert(rec_backtrace_ctx(&walk, read_rule));
+        ck_assert(rec_backtrace_ctx(&own_process, &walk, read_rule));
         ck_assert_int_eq(walk.end, LAPSE_END_BAD_FRAME);
         ck_assert_uint_eq(walk.length, 3);
     }

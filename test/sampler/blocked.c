@@ -136,9 +136,11 @@ static void *walk_sleeper(void *result)
     static kept_stack kept;
     /* A first call may block in the loader, so the thread gets a moment to settle. */
     for (int looks = 0; looks < 2; doze(MILLISECOND))
-        looks = sleeper && thread_read_blocked(0, sleeper, &value[CPU_SP], &value[CPU_PC]) ? looks + 1 : 0;
+        looks = sleeper && thread_read_blocked(&own_process, sleeper, &value[CPU_SP], &value[CPU_PC])
+                    ? looks + 1
+                    : 0;
     walk.stack = sleeper_stack;
-    blocked_find_frame_pointer(&walk.registers, &proc_own_view);
+    blocked_find_frame_pointer(&own_process, &walk.registers);
     source_walk(&walk, &kept);
     *(lapse_stack *)result = (lapse_stack){walk.entries, (uint32_t)walk.length, walk.end};
     return NULL;

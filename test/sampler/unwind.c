@@ -175,7 +175,7 @@ START_TEST(any_registers_and_any_stack_are_survived)
         walk.marker = plausible_word(&seed, stack);
         for (int role = 0; role < CPU_REGISTER_COUNT; role++)
             walk.registers.value[role] = plausible_word(&seed, stack);
-        require(rec_backtrace_ctx(&walk, resolve_rule) && walk.length <= walk.capacity);
+        require(rec_backtrace_ctx(&own_process, &walk, resolve_rule) && walk.length <= walk.capacity);
         longest = walk.length > longest ? walk.length : longest;
     }
     ck_assert_uint_ge(longest, 4);
@@ -191,8 +191,8 @@ FRAME static void put_walk_down(void)
     put_down = (stack_walk){
         .stack = thread_self->stack, .marker = (uintptr_t)self->frame, .entries = resumed, .capacity = ROOM};
     cpu_registers_here(&put_down.registers);
-    require(!rec_backtrace_ctx(&put_down, NULL) && walk_remaining_bytes(&put_down) <= sizeof stack_copy);
-    walk_detach(&put_down, stack_copy);
+    require(!rec_backtrace_ctx(&own_process, &put_down, NULL));
+    require(walk_detach(&put_down, stack_copy, sizeof stack_copy) < sizeof stack_copy);
     take_stack();
 }
 
@@ -203,7 +203,7 @@ START_TEST(a_walk_is_finished_from_a_copy_after_its_frames_are_gone)
     descend(5, put_walk_down);
     frame.line = 8;
     lapse_frame_pop(self, &frame);
-    ck_assert(rec_backtrace_ctx(&put_down, resolve_rule));
+    ck_assert(rec_backtrace_ctx(&own_process, &put_down, resolve_rule));
     ck_assert_int_eq(put_down.end, LAPSE_END_ROOT);
     ck_assert_uint_eq(put_down.length, taken.length - 1);
     ck_assert_mem_eq(put_down.entries + 1, entries + 2, (put_down.length - 1) * sizeof *entries);

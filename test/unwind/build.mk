@@ -1,4 +1,4 @@
-UNWIND_SUITES := $(addprefix $(BUILD)/test/unwind/,dwarf)
+UNWIND_SUITES := $(addprefix $(BUILD)/test/unwind/,dwarf process)
 C_TESTS += $(UNWIND_SUITES)
 
 $(UNWIND_SUITES): $(BUILD)/test/unwind/%: $(BUILD)/obj/test/unwind/%.o \

@@ -221,12 +221,10 @@ static code_record libc_as_file(file_layout *layout)
     Elf *file = elf_open_descriptor(descriptor);
     elf_read_layout(file, size, layout);
     elf_end(file);
-    return (code_record){
-        .description = {.object = {.bytes = bytes, .size = size}, .bias = (uintptr_t)library.dli_fbase},
-        .layout = layout,
-        .unwind_index = layout->unwind_index.low,
-        .unwind_entries = layout->unwind_entries,
-        .resident = {layout->unwind_data.range, bytes + layout->unwind_data.offset}};
+    code_record code = {
+        .description = {.object = {.bytes = bytes, .size = size}, .bias = (uintptr_t)library.dli_fbase}};
+    code_use_file(&code, layout);
+    return code;
 }
 
 START_TEST(a_file_gives_the_rules_of_its_loaded_image)
