@@ -1,4 +1,5 @@
 /* From the sampler's snapshot to a profile. */
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
@@ -50,7 +51,7 @@ static uint64_t start_of(const lapse_profile *profile)
         age = now_ns - start;
     struct timespec date;
     timespec_get(&date, TIME_UTC);
-    return (uint64_t)date.tv_sec * 1000000000 + (uint64_t)date.tv_nsec - age;
+    return nanoseconds_of(date) - age;
 }
 
 static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot)

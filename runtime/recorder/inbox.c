@@ -1,4 +1,5 @@
 #include "runtime/recorder/inbox.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/hash.h"
 
 #include <inttypes.h>

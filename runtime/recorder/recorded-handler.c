@@ -1,6 +1,7 @@
 /* A sample is the registers and a copy of the stack. */
 #include "runtime/recorder/recorded.h"
 #include "runtime/sampler/cpu-clocks.h"
+#include "runtime/support/clock.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

@@ -2,6 +2,7 @@
  * only while _dl_find_object knows it, and no thread reads the list while another is in dlclose. */
 #include "runtime/recorder/recorded.h"
 #include "runtime/sampler/cpu-clocks.h"
+#include "runtime/support/clock.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -66,13 +67,13 @@ static const char *program_path(void)
 }
 
 /* The C library unloads its own modules, such as iconv's, without a call to dlclose. */
-static uint64_t hash_header(uintptr_t header, uint64_t room[RELAY_HEADER_WORDS])
+static uint64_t hash_header(uintptr_t header, uint64_t room[FILE_HEADER_WORDS])
 {
-    const long size = RELAY_HEADER_WORDS * sizeof *room,
+    const long size = FILE_HEADER_WORDS * sizeof *room,
                copied = listing ? recorded_read(room, header, size) : 0;
     if (!listing || (copied < 0 && errno != EFAULT))
-        return relay_hash_header((const uint64_t *)header);
-    return copied == size ? relay_hash_header(room) : 0;
+        return files_hash_header((const uint64_t *)header);
+    return copied == size ? files_hash_header(room) : 0;
 }
 
 static bool send_image(const struct link_map *entry, const struct dl_find_object *found, uint64_t cpu_ns)

@@ -1,4 +1,5 @@
 #include "runtime/recorder/recorded.h"
+#include "runtime/support/clock.h"
 
 #include <sched.h>
 

@@ -3,6 +3,7 @@
 #include "runtime/api/lapse.h"
 #include "runtime/process/threads.h"
 #include "runtime/sampler/cpu-clocks.h"
+#include "runtime/support/clock.h"
 
 #include <errno.h>
 #include <link.h>
@@ -96,7 +97,8 @@ static void send_clocks(relay_kind kind)
 {
     draft news;
     thread_times times;
-    if (recorded_relay->mode == LAPSE_MODE_WALL && thread_read_times(0, gettid(), &times))
+    const profiled_process own = {.is_own = true}; /* own_process would link in the registry of code */
+    if (recorded_relay->mode == LAPSE_MODE_WALL && thread_read_times(&own, gettid(), &times))
         recorded_self.facts.ready_ns = times.runnable_ns;
     recorded_read_name();
     if (draft_begin(&news, kind, system_own_cpu_ns(), 0))

@@ -1,10 +1,10 @@
 /* A recorder, and its list of the processes and threads that it has heard from. */
-#include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
 #include "runtime/recorder/thread.h"
 #include "runtime/sampler/cpu-clocks.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signals-linux.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/hash.h"
 #include "runtime/support/lock.h"
 
@@ -190,7 +190,8 @@ static void find_ended_processes(lapse_recorder *self, uint64_t now_ns)
         return;
     self->ends_checked_ns = now_ns;
     LIST_FOREACH(process, &self->processes, link)
-    process->has_ended = process->space.process > 0 && kill(process->space.process, 0) != 0 && errno == ESRCH;
+    process->has_ended =
+        process->space.process.base.id > 0 && kill(process->space.process.base.id, 0) != 0 && errno == ESRCH;
 }
 
 static void look_at_threads(lapse_recorder *self)

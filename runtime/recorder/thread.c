@@ -1,14 +1,10 @@
 #include "runtime/recorder/thread.h"
 #include "runtime/sampler/cpu-clocks.h"
 #include "runtime/store/names.h"
+#include "runtime/support/clock.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-/* Where a coroutine's stack ends is not known, so this much of it is copied. */
-enum { UNKNOWN_STACK_BYTES = 64 * 1024 };
 /* More CPU time than this after a thread's last stack was lost, and did not just end before the next was due.
  */
 enum { LONGEST_TAIL_NS = 40000000 };
@@ -50,7 +46,7 @@ static void rename_thread(recorder_thread *self, const char name[RELAY_NAME_BYTE
 
 static bool read_times(const recorder_thread *self, thread_times *times)
 {
-    return self->space->process && thread_read_times(self->space->process, self->facts.thread, times);
+    return thread_read_times(&self->space->process.base, self->facts.thread, times);
 }
 
 /* In CPU mode the wait for a CPU only keeps the report from saying that the program mostly waited. */
@@ -142,24 +138,9 @@ void recorder_thread_take(recorder_thread *self, const relay_record *record)
 static bool copy_blocked_stack(recorder_thread *self, copied_stack *copy)
 {
     static char *bytes;
-    char path[sizeof "/proc/2147483647/task/2147483647/mem"];
-    uintptr_t *value = copy->registers.value;
     bytes = bytes ? bytes : system_map(RELAY_LANE_BYTES);
-    if (!bytes ||
-        !thread_read_blocked(self->space->process, self->facts.thread, &value[CPU_SP], &value[CPU_PC]))
-        return false;
-    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", self->space->process, self->facts.thread);
-    const int memory = open(path, O_RDONLY | O_CLOEXEC);
-    if (memory < 0)
-        return false;
-    const uintptr_t sp = value[CPU_SP];
-    const size_t size = range_holds(copy->stack, sp, 1) ? copy->stack.high - sp : UNKNOWN_STACK_BYTES;
-    const ssize_t copied = pread(memory, bytes, size < RELAY_LANE_BYTES ? size : RELAY_LANE_BYTES, (off_t)sp);
-    copy->bytes = bytes;
-    copy->copied = (address_range){sp, sp + (size_t)copied};
-    space_find_frame_pointer(self->space, memory, &copy->registers);
-    close(memory);
-    return copied > 0;
+    return bytes &&
+           copied_stack_of_blocked(&self->space->process, self->facts.thread, copy, bytes, RELAY_LANE_BYTES);
 }
 
 /* The stack counts only if the thread has not run since `times` was read. */
@@ -169,8 +150,8 @@ static void look_for_wait(recorder_thread *self, const thread_times *times)
     thread_status status;
     thread_times after;
     if (!copy_blocked_stack(self, &copy) ||
-        !thread_read_status(self->space->process, self->facts.thread, &status) || !read_times(self, &after) ||
-        memcmp(&after, times, sizeof after) != 0)
+        !thread_read_status(&self->space->process.base, self->facts.thread, &status) ||
+        !read_times(self, &after) || memcmp(&after, times, sizeof after) != 0)
         return;
     self->shared->run.store->stats.stacks_walked += !self->is_blocked;
     self->is_blocked = true;

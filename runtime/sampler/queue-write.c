@@ -1,4 +1,5 @@
 #include "runtime/sampler/queue.h"
+#include "runtime/support/clock.h"
 
 /* For one record, without a copy of the stack. */
 enum { RECORD_BYTES = sizeof(queue_record) + DEFERRED_WALK_ENTRY_BYTES };

@@ -2,7 +2,9 @@
  * the reading of the stores. LOCK_SAMPLER guards everything here. */
 #include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
+#include "runtime/support/text.h"
 
 enum { STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
 
@@ -124,7 +126,7 @@ lapse_status lapse_settings_set(const lapse_settings *settings)
         settings->interval_ns > LAPSE_LONGEST_INTERVAL_NS || !lapse_selection_is_valid(settings->threads))
         return LAPSE_ERROR_ARGUMENT;
     lapse_settings lasting = *settings;
-    lasting.threads = settings->threads ? names_intern(settings->threads) : NULL;
+    lasting.threads = settings->threads ? text_intern(settings->threads) : NULL;
     if (settings->threads && !lasting.threads)
         return LAPSE_ERROR_MEMORY;
     lock_stores();

@@ -152,17 +152,18 @@ static bool ran_until_this_thread_woke(pid_t thread)
     if (known_for_ns != woke_ns) {
         known_for_ns = woke_ns;
         system_own_cpu_ns(); /* brings this thread's figure up to date */
-        const uint64_t awake_ns = system_now_ns() - woke_ns, own_ns = thread_ran_until_ns(0, gettid());
+        const uint64_t awake_ns = system_now_ns() - woke_ns,
+                       own_ns = thread_ran_until_ns(&own_process, gettid());
         woke_on_cpu_clock_ns = own_ns > awake_ns ? own_ns - awake_ns : 0;
     }
-    return thread_ran_until_ns(0, thread) + SWITCH_NS >= woke_on_cpu_clock_ns;
+    return thread_ran_until_ns(&own_process, thread) + SWITCH_NS >= woke_on_cpu_clock_ns;
 }
 
 os_thread_status os_thread_observe(const os_thread *self)
 {
     const pid_t id = os_thread_id(self);
     thread_status status;
-    if (!has_own_descriptors || !thread_read_status(0, id, &status))
+    if (!has_own_descriptors || !thread_read_status(&own_process, id, &status))
         return THREAD_UNKNOWN;
     if (status.state != 'R')
         return status.state == 'D' ? THREAD_IN_DISK_WAIT : THREAD_BLOCKED;
@@ -172,9 +173,9 @@ os_thread_status os_thread_observe(const os_thread *self)
 bool os_thread_blocked_registers(const os_thread *self, cpu_registers *registers)
 {
     *registers = (cpu_registers){0};
-    if (!has_own_descriptors ||
-        !thread_read_blocked(0, os_thread_id(self), &registers->value[CPU_SP], &registers->value[CPU_PC]))
+    if (!has_own_descriptors || !thread_read_blocked(&own_process, os_thread_id(self),
+                                                     &registers->value[CPU_SP], &registers->value[CPU_PC]))
         return false;
-    blocked_find_frame_pointer(registers, &proc_own_view);
+    blocked_find_frame_pointer(&own_process, registers);
     return true;
 }

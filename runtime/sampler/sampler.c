@@ -5,6 +5,7 @@
 #include "runtime/support/clock.h"
 #include "runtime/support/hash.h"
 #include "runtime/support/lock.h"
+#include "runtime/unwind/rule-cache.h"
 
 enum { DEFAULT_INTERVAL_NS = 1000000 };
 /* The sampler thread uses at most a quarter of a core. It may exceed that for a while, on credit, to take a
@@ -462,7 +463,7 @@ lapse_status lapse_code_unregister(lapse_code code)
     FOR_EACH_THREAD (thread)
         if (!queue_is_empty(&thread->queue))
             sampler_collect(thread);
-    const bool was_registered = code_withdraw(code);
+    const bool was_registered = code_withdraw(code, rule_cache_forget);
     lock_drop(LOCK_SAMPLER);
     return was_registered ? LAPSE_OK : LAPSE_ERROR_STATE;
 }

@@ -1,5 +1,6 @@
 /* suspend.h for macOS. */
 #include "runtime/sampler/suspend.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 #include "runtime/unwind/context-darwin.h"
 

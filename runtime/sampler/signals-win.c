@@ -1,6 +1,7 @@
 /* suspend.h for Windows 10 1803 and later. */
 #include "runtime/sampler/coarse-clock.h"
 #include "runtime/sampler/suspend.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "runtime/sampler/suspend.h"
 #include "runtime/sampler/coarse-clock.h"
 #include "runtime/sampler/source.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
 
 #include <pthread.h>

@@ -1,6 +1,7 @@
 #include "runtime/sampler/threads.h"
 #include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
 
 #include <errno.h>

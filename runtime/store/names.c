@@ -1,6 +1,5 @@
 #include "runtime/store/names.h"
-#include "runtime/process/describe.h"
-#include "runtime/support/hash.h"
+#include "runtime/store/selection.h"
 #include "runtime/support/lock.h"
 #include "runtime/support/table.h"
 
@@ -17,43 +16,9 @@ typedef struct {
     bool sampled; /* only during a sweep */
 } name_record;
 
-/* Texts are filed under their hash. One whose hash is taken goes under the next number. */
-static table texts = TABLE_OF(lapse_name, sizeof(uint64_t));
 static table names[] = {TABLE_OF(name_record, sizeof(uint64_t)), TABLE_OF(name_record, sizeof(uint64_t))};
 static size_t sweep_count = FIRST_SWEEP_COUNT;
 static _Atomic uint64_t version;
-
-static const char *look_up(uint64_t hash)
-{
-    uint32_t position = table_find(&texts, &hash);
-    return position == TABLE_NONE ? NULL : ((const lapse_name *)texts.items)[position].name;
-}
-
-static const char *intern(const char *text)
-{
-    uint64_t hash = 1;
-    for (const char *at = text; *at; at++)
-        hash = hash_add(hash, (unsigned char)*at);
-    for (const char *known; (known = look_up(hash)); hash++)
-        if (strcmp(known, text) == 0)
-            return known;
-    char *copy = strdup(text);
-    lapse_name item = {hash, copy};
-    if (copy && table_append(&texts, &item) != TABLE_NONE)
-        return copy;
-    free(copy);
-    return NULL;
-}
-
-const char *names_intern(const char *text)
-{
-    lock_take(LOCK_NAMES);
-    const char *interned = intern(text);
-    lock_drop(LOCK_NAMES);
-    return interned;
-}
-
-/* ---- Threads and tasks ---- */
 
 uint32_t names_new_thread_id(void)
 {

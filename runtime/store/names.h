@@ -1,4 +1,4 @@
-/* Text that lasts as long as the process, and the names of threads and tasks. */
+/* The names of threads and tasks. */
 #ifndef LAPSE_SAMPLER_NAMES_H
 #define LAPSE_SAMPLER_NAMES_H
 
@@ -10,9 +10,6 @@
 #include <stdint.h>
 
 typedef enum { NAMES_OF_THREADS, NAMES_OF_TASKS } names_kind;
-
-/* Equal text gives the same pointer. Null if memory ran out. */
-const char *names_intern(const char *text);
 
 /* Threads are numbered from 1. */
 uint32_t names_new_thread_id(void);

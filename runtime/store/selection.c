@@ -1,5 +1,5 @@
 /* Selections of threads and tasks. lapse.h gives the syntax. */
-#include "runtime/process/describe.h"
+#include "runtime/store/selection.h"
 
 #include <string.h>
 

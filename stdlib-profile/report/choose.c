@@ -1,5 +1,5 @@
 /* Which samples a report covers, and in which groups. */
-#include "runtime/process/describe.h"
+#include "runtime/store/selection.h"
 #include "stdlib-profile/report/report.h"
 
 #include <string.h>

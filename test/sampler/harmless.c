@@ -154,7 +154,8 @@ static void require_true_roots(const lapse_snapshot *profile)
             continue;
         const lapse_entry *outermost = &stack->entries[stack->length - 1];
         unwind_rule rule;
-        resolve_rule(outermost->value - (outermost->kind == LAPSE_ENTRY_RETURN), &rule);
+        resolve_rule(&own_process, PROCESS_NOW, outermost->value - (outermost->kind == LAPSE_ENTRY_RETURN),
+                     &rule);
         require(rule.flags & RULE_ROOT);
     }
 }

@@ -1,6 +1,7 @@
 /* The sampler's parts, on made-up data and without a timer. */
 #include "runtime/process/describe.h"
 #include "runtime/sampler/schedule.h"
+#include "runtime/store/selection.h"
 #include "runtime/support/table.h"
 #include "runtime/unwind/rule-cache.h"
 #include "test/sampler/workload.h"
@@ -221,7 +222,7 @@ static bool is_allowed_in_handler(const char *symbol)
                                            "__stack_chk_fail", "_GLOBAL_OFFSET_TABLE_",
                                            "code_pages",       "code_recent_libraries",
                                            "timer_settime",    "__*san_*",
-                                           "_r_debug"};
+                                           "_r_debug",         "own_process"};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (fnmatch(patterns[i], symbol, 0) == 0)
             return true;

@@ -1,4 +1,5 @@
 #include "test/sampler/workload.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 #include "test/support/check-main.h"
 

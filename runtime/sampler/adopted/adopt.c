@@ -3,6 +3,7 @@
 #include "runtime/sampler/adopted/adopted.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/threads.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 /* The writing end of an adopted thread's queue. It runs in the signal handler. */
 #include "runtime/sampler/adopted/adopted.h"
 #include "runtime/sampler/cpu-clocks.h"
+#include "runtime/support/clock.h"
 
 enum {
     /* The queue may not be read for a long time, so no one stack may take much of it. */

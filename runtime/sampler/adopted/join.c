@@ -1,6 +1,5 @@
 #include "runtime/sampler/adopted/join.h"
 #include "runtime/support/hash.h"
-#include "runtime/support/lock.h"
 #include "runtime/unwind/rules.h"
 
 enum { KNOWN_FUNCTIONS = 256, JOINED_LIMIT = STACK_ENTRY_LIMIT + LAPSE_MOST_HOST_FRAMES };
@@ -18,11 +17,7 @@ static const native_function *function_at(uintptr_t address, bool afresh)
     if (function->address == address && !afresh)
         return function;
     *function = (native_function){.address = address};
-    lock_take(LOCK_CODE);
-    const code_record *code = code_find(address);
-    if (code && rules_function_extent(code, address, &function->extent))
-        function->owner = code->id;
-    lock_drop(LOCK_CODE);
+    function->owner = rules_find_function(&own_process, address, &function->extent);
     return function;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/sampler/cpu-clocks.h"
 #include "runtime/sampler/signals-linux.h"
 #include "runtime/store/names.h"
+#include "runtime/support/clock.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -27,7 +28,8 @@ void adopted_update_name(const adopted_thread *thread)
         thread->has_system_name &&
         (&thread->common == thread_self
              ? prctl(PR_GET_NAME, status.name) == 0
-             : signals_may_read_proc() && thread_read_status(0, os_thread_id(thread->common.os), &status));
+             : signals_may_read_proc() &&
+                   thread_read_status(&own_process, os_thread_id(thread->common.os), &status));
     if (is_read)
         names_set(NAMES_OF_THREADS, thread->common.id, status.name);
 }
@@ -141,7 +143,7 @@ static void begin(sampled_thread *common, const tick *now, bool is_new)
     if (!names_match(now->selection, common->id, 0) || !queue_open(&common->queue, largest_queue_bytes))
         return;
     const lapse_clock clock = start_clocks(thread, now->run->interval_ns);
-    thread_read_times(0, os_thread_id(common->os), &times);
+    thread_read_times(&own_process, os_thread_id(common->os), &times);
     wait->looked_ns = system_now_ns();
     wait->cpu_ns = os_thread_cpu_ns(common->os);
     wait->runnable_ns = times.runnable_ns;

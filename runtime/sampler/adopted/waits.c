@@ -27,7 +27,7 @@ static uint64_t read_clocks(adopted_thread *thread, const tick *now)
     if (has_run_since_look(thread)) {
         adopted_charge_wait(thread, now);
         wait->goes_on = false;
-        if (thread_read_times(0, os_thread_id(thread->common.os), &times))
+        if (thread_read_times(&own_process, os_thread_id(thread->common.os), &times))
             wait->runnable_ns = times.runnable_ns;
         wait->cpu_ns = os_thread_cpu_ns(thread->common.os);
     }

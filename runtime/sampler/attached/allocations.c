@@ -2,7 +2,9 @@
 #include "runtime/sampler/attached/attached.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/store/names.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
+#include "runtime/support/text.h"
 
 __attribute__((noinline)) lapse_status lapse_allocation_record(lapse_thread *thread, const char *type,
                                                                size_t bytes, double count)
@@ -15,7 +17,7 @@ __attribute__((noinline)) lapse_status lapse_allocation_record(lapse_thread *thr
         return LAPSE_ERROR_STATE;
     const store_tally sample = {.thread = self->common.id,
                                 .task = self->task,
-                                .type = names_intern(type),
+                                .type = text_intern(type),
                                 .mode = LAPSE_MODE_ALLOCATIONS,
                                 .activity = thread->activity < LAPSE_ACTIVITY_COUNT ? thread->activity : 0,
                                 .weight = ((uint64_t)(2 * weight) + 1) / 2,

@@ -23,7 +23,7 @@ __attribute__((noinline)) size_t lapse_backtrace(lapse_thread *thread, const voi
         cpu_registers_from_signal(&walk.registers, signal_context);
     else
         cpu_registers_here(&walk.registers);
-    if (!rec_backtrace_ctx(&walk, signal_context ? resolve_rule_or_give_up : resolve_rule))
+    if (!rec_backtrace_ctx(&own_process, &walk, signal_context ? resolve_rule_or_give_up : resolve_rule))
         walk_cut(&walk, 0);
     if (end)
         *end = walk.end;

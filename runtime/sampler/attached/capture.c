@@ -1,4 +1,5 @@
 #include "runtime/sampler/attached/capture.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/hash.h"
 
 /* Tells foreign calls apart. One from compiled code is known by its return address, and one from an

@@ -1,4 +1,5 @@
 #include "runtime/sampler/attached/capture.h"
+#include "runtime/support/clock.h"
 
 #include <errno.h>
 

@@ -1,5 +1,6 @@
 #include "runtime/sampler/attached/request.h"
 #include "runtime/sampler/attached/capture.h"
+#include "runtime/support/clock.h"
 
 /* For the stacks of a few hundred ticks, beside the room for one copy of the thread's whole stack. */
 enum { QUEUE_BASE_BYTES = 2 << 20 };

@@ -1,5 +1,6 @@
 /* A thread's changes of state. state-word.h has the protocol. */
 #include "runtime/sampler/attached/capture.h"
+#include "runtime/support/clock.h"
 
 #include <errno.h>
 

@@ -1,5 +1,6 @@
 /* What a library thread does in the signal handler. */
 #include "runtime/sampler/library/library.h"
+#include "runtime/support/clock.h"
 
 library_slot library_slots[MOST_LIBRARY_THREADS];
 atomic_size_t library_slots_used;

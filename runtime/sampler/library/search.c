@@ -4,6 +4,7 @@
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signals-linux.h"
 #include "runtime/sampler/threads.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
 
 #include <unistd.h>
@@ -33,7 +34,7 @@ static void add_unknown_threads(void)
         is_whole = table_intern(&known, &id) != TABLE_NONE;
     }
     if (is_whole)
-        threads_for_each(0, add_if_unknown, &known);
+        threads_for_each(&own_process, add_if_unknown, &known);
     table_clear(&known);
 }
 
@@ -52,7 +53,7 @@ static void search(const tick *now)
             let_go(library_slots[i].thread);
     /* The sampler thread is the one that is on no list. */
     if (!signals_may_read_proc() || now->now_ns < listings.rest_until_ns ||
-        threads_count(0) == sampler_threads()->count + 1)
+        threads_count(&own_process) == sampler_threads()->count + 1)
         return;
     const uint64_t start_ns = system_own_cpu_ns();
     add_unknown_threads();

@@ -38,7 +38,7 @@ static void update_name(library_thread *thread)
 {
     sampled_thread *common = &thread->common;
     thread_status status;
-    if (!signals_may_read_proc() || !thread_read_status(0, os_thread_id(common->os), &status))
+    if (!signals_may_read_proc() || !thread_read_status(&own_process, os_thread_id(common->os), &status))
         return;
     thread->is_ours = strncmp(status.name, OWN_NAME_PREFIX, strlen(OWN_NAME_PREFIX)) == 0;
     if (!common->id && !thread->is_ours)
