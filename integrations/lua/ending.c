@@ -1,5 +1,5 @@
 #include "integrations/lua/ending.h"
-#include "runtime/sampler/lapse.h"
+#include "runtime/api/lapse.h"
 
 #include <errno.h>
 #include <link.h>
