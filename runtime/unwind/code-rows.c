@@ -44,7 +44,7 @@ void code_row_rule(const lapse_code_row *row, unwind_rule *rule)
         rule_use_frame_record(rule, CPU_FP);
         return;
     }
-    for (int role = 0; role <= CPU_FRAME; role++)
+    for (int role = 0; role < CPU_TRACKED_COUNT; role++)
         if ((rule->where[role] & LOCATION_BASE) == CPU_SP)
             rule->where[role] += location_of(0, (int32_t)row->frame, false);
 }

@@ -44,7 +44,8 @@ uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end)
 
 void cpu_entry_rule(unwind_rule *rule)
 {
-    rule->where[CPU_FRAME] = rule->where[CPU_SP] = location_of(CPU_SP, 0, false);
+    rule->where[CPU_FRAME] = 0;
+    rule->where[CPU_SP] = location_of(CPU_SP, 0, false);
     rule->where[CPU_PC] = rule->where[CPU_KEPT] = location_of(CPU_KEPT, 0, false);
     rule->where[CPU_FP] = location_of(CPU_FP, 0, false);
 }

@@ -35,7 +35,7 @@ uintptr_t cpu_call_target(const uint8_t bytes[CPU_CALL_BYTES], uintptr_t end)
 
 void cpu_entry_rule(unwind_rule *rule)
 {
-    rule->where[CPU_FRAME] = location_of(CPU_SP, 0, false);
+    rule->where[CPU_FRAME] = 0;
     rule->where[CPU_SP] = location_of(CPU_SP, 8, false);
     rule->where[CPU_PC] = location_of(CPU_SP, 0, true);
     rule->where[CPU_FP] = location_of(CPU_FP, 0, false);

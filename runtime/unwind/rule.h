@@ -41,8 +41,7 @@ enum {
 };
 
 typedef struct unwind_rule {
-    location
-        where[CPU_TRACKED_COUNT + 1]; /* by role. CPU_FRAME is computed first, and the others may use it */
+    location where[CPU_TRACKED_COUNT + 1]; /* by role. Unless CPU_FRAME is zero, the others may use it */
     lapse_code owner;
     uint32_t flags;
 } unwind_rule;

@@ -239,7 +239,7 @@ SYSTEM_READS_FRAMES static inline uintptr_t evaluate(const stack_walk *walk, loc
 static inline uintptr_t evaluate_frame(const stack_walk *walk, location where)
 {
     const int index = (where & LOCATION_BASE) - location_indexed_base(0);
-    if (__builtin_expect(index < CPU_FIRST_OTHER, 1))
+    if (index < CPU_FIRST_OTHER)
         return evaluate(walk, where);
     const uintptr_t *value = walk->registers.value, offset = (uintptr_t)(where >> LOCATION_OFFSET_SHIFT);
     uintptr_t word;
@@ -370,7 +370,8 @@ bool rec_backtrace_ctx(const profiled_process *process, stack_walk *walk, rule_s
             return finish_with_frame(walk, rule.owner, is_end_of_chain ? LAPSE_END_ROOT : LAPSE_END_NO_RULE);
         }
 
-        value[CPU_FRAME] = evaluate_frame(walk, rule.where[CPU_FRAME]);
+        if (rule.where[CPU_FRAME])
+            value[CPU_FRAME] = evaluate_frame(walk, rule.where[CPU_FRAME]);
         uintptr_t sp = evaluate(walk, rule.where[CPU_SP]), pc = evaluate(walk, rule.where[CPU_PC]);
         uintptr_t fp = evaluate(walk, rule.where[CPU_FP]), kept = evaluate(walk, rule.where[CPU_KEPT]);
         pc &= cpu_address_mask;
