@@ -1,7 +1,7 @@
-/* The part of code.h that keeps loaded images. None is ever forgotten. */
+/* The part of code.h that keeps the records of images. They are never freed, even after a library is
+ * unloaded. */
 #include "runtime/process/code.h"
 #include "runtime/process/images.h"
-#include "runtime/unwind/rules.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -10,16 +10,10 @@ _Atomic uintptr_t code_recent_libraries[CODE_RECENT_LIBRARIES];
 
 static code_record *images;
 
-static void prepare(void)
-{
-    rules_prepare();
-    images_add_permanent();
-}
-
 void code_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
+    pthread_once(&once, images_add_permanent);
 }
 
 code_record *code_add_image(const code_record *image)
@@ -64,7 +58,7 @@ code_record *code_image_at(uintptr_t address)
     for (code_record *image = images; image; image = image->next_image)
         if (!image->fingerprint && range_holds(image->extent, address, 1))
             return image;
-    uint64_t fingerprint = system_image_fingerprint(address);
+    uint64_t fingerprint = images_fingerprint(address);
     code_record *library = code_find_image(fingerprint);
     if (!library && fingerprint)
         library = images_add_at(address, fingerprint);

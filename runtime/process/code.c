@@ -1,7 +1,6 @@
 /* Ids, references, and generated code. code-images.c has the images. */
 #include "runtime/process/code.h"
 #include "runtime/support/lock.h"
-#include "runtime/unwind/rule-cache.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -55,8 +54,8 @@ static void note_section(generated_code *code, const lapse_section *section)
     if (section->executable && section->size)
         code->spans[code->span_count++] = (executable_span){range, &code->record};
     if (strcmp(section->name, ".eh_frame") == 0) {
-        code->record.unwind_data = section->address;
-        code->record.sure_data = range;
+        code->record.unwind_entries = range;
+        code->record.resident = (code_bytes){range, (const uint8_t *)range.low};
     }
 }
 
@@ -88,14 +87,11 @@ static generated_code *copy_object(const lapse_object *object)
 
 static void remove_spans(generated_code *code, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         tdelete(&code->spans[i], &span_tree, range_compare);
-        if (code->record.has_cached_rules)
-            rule_cache_forget(code->spans[i].range.low, code->spans[i].range.high);
-    }
 }
 
-static lapse_status enter(generated_code *code)
+static lapse_status add_spans(generated_code *code)
 {
     for (size_t i = 0; i < code->span_count; i++) {
         executable_span **found = tsearch(&code->spans[i], &span_tree, range_compare);
@@ -124,7 +120,7 @@ lapse_status code_register(const lapse_object *object, lapse_function function, 
         return LAPSE_ERROR_MEMORY;
     copy->record.description.function = function;
     lock_take(LOCK_CODE);
-    lapse_status status = enter(copy);
+    lapse_status status = add_spans(copy);
     *code = copy->record.id;
     lock_drop(LOCK_CODE);
     if (status != LAPSE_OK)
@@ -148,7 +144,7 @@ void code_let_go(lapse_code code)
     free(record);
 }
 
-bool code_withdraw(lapse_code code)
+bool code_withdraw(lapse_code code, void (*forget_rules)(uintptr_t low, uintptr_t high))
 {
     lock_take(LOCK_CODE);
     code_record *record = code_record_of(code);
@@ -157,6 +153,8 @@ bool code_withdraw(lapse_code code)
         generated_code *generated = (generated_code *)record;
         record->registered = false;
         remove_spans(generated, generated->span_count);
+        for (size_t i = 0; record->has_cached_rules && i < generated->span_count; i++)
+            forget_rules(generated->spans[i].range.low, generated->spans[i].range.high);
         code_let_go(code);
     }
     lock_drop(LOCK_CODE);
@@ -164,6 +162,36 @@ bool code_withdraw(lapse_code code)
 }
 
 /* ---- Either kind ---- */
+
+void code_use_file(code_record *code, const file_layout *layout)
+{
+    const uint8_t *bytes = code->description.object.bytes;
+    code->layout = layout;
+    code->unwind_index = layout->unwind_index.low;
+    code->unwind_entries = layout->unwind_entries;
+    if (layout->unwind_data.range.high)
+        code->resident = (code_bytes){layout->unwind_data.range, bytes + layout->unwind_data.offset};
+}
+
+/* The file may be mapped, and reading past its end would fault if it has been cut short since. */
+static bool read_file(const code_record *code, uintptr_t address, void *into, size_t size)
+{
+    const uintptr_t bytes = (uintptr_t)code->description.object.bytes;
+    for (size_t i = 0; i < code->layout->segment_count; i++) {
+        const file_segment *segment = &code->layout->segments[i];
+        if (range_holds(segment->range, address, size))
+            return system_read(bytes + segment->offset + (address - segment->range.low), into, size);
+    }
+    return false;
+}
+
+bool code_read(const code_record *code, uintptr_t address, void *into, size_t size)
+{
+    if (!range_holds(code->resident.range, address, size))
+        return code->layout ? read_file(code, address, into, size) : system_read(address, into, size);
+    memcpy(into, code->resident.bytes + (address - code->resident.range.low), size);
+    return true;
+}
 
 code_record *code_find(uintptr_t address)
 {

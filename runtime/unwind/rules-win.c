@@ -1,5 +1,6 @@
 /* Rules from x64 Windows' function tables (.pdata) and unwind codes (.xdata). RtlLookupFunctionEntry takes
  * locks that a suspended thread may hold, and RtlVirtualUnwind trusts the stack, so neither is used. */
+#include "runtime/process/images-announced.h"
 #include "runtime/unwind/rules.h"
 
 #include <string.h>
@@ -40,16 +41,9 @@ typedef struct {
     int64_t offset;
 } position;
 
-static uintptr_t thread_start;
-
-void rules_prepare(void)
-{
-    thread_start = (uintptr_t)GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlUserThreadStart");
-}
-
 /* ---- The tables ---- */
 
-/* A linker in memory counts from the lowest section. */
+/* The offsets in a JIT's tables count from its lowest section. */
 static function_table table_of_generated(const lapse_object *object)
 {
     function_table table = {.base = UINTPTR_MAX};
@@ -66,7 +60,7 @@ static function_table table_of_generated(const lapse_object *object)
 
 static function_table table_of_image(const code_record *code)
 {
-    const IMAGE_DATA_DIRECTORY *directory = (const IMAGE_DATA_DIRECTORY *)code->unwind_data;
+    const IMAGE_DATA_DIRECTORY *directory = (const IMAGE_DATA_DIRECTORY *)code->unwind_index;
     uintptr_t base = code->extent.low, rows = base + directory->VirtualAddress;
     size_t size = range_holds(code->extent, rows, directory->Size) ? directory->Size : 0;
     return (function_table){base, code->extent, (const RUNTIME_FUNCTION *)rows,
@@ -135,7 +129,8 @@ static void pop_return_address(unwind_rule *rule, position sp)
 
 /* ---- Epilogues, which have no unwind codes ---- */
 
-/* A part that was split off its function starts with a frame already there. */
+/* A jump to a part that was split off its function is no tail call. Such a part starts with a frame in place.
+ */
 static bool is_tail_call(const function_table *table, uintptr_t destination)
 {
     const RUNTIME_FUNCTION *callee = function_at(table, destination);
@@ -159,7 +154,8 @@ static bool leaves_function(const function_table *table, const uint8_t *bytes, u
     return opcode == 0xc3 || opcode == 0xc2 || is_marked_jump;
 }
 
-/* The address may be the last byte of a call. That is never one of these, but for 0x58 (pop rax). */
+/* The address may be the last byte of a call. Of the bytes that start an epilogue, a call can end only in
+ * 0x58 (pop rax), so that one does not count. */
 static bool read_epilogue(const function_table *table, uintptr_t address, uintptr_t end, unwind_rule *rule)
 {
     uint8_t bytes[EPILOGUE_BYTES + WORD_BYTES] = {0}, *next = bytes;
@@ -198,7 +194,8 @@ static bool has_run(uint16_t code, uintptr_t progress)
     return (code & 0xffu) <= progress;
 }
 
-/* Saved registers are found from here, which is not the stack pointer once alloca may have moved that. */
+/* What the offsets of saved registers count from. It is the frame register once the prologue has set that,
+ * since alloca may move the stack pointer. */
 static position frame_base(unwind_header header, const uint16_t *codes, uintptr_t progress, position sp)
 {
     for (unsigned i = 0; i < header.code_count; i += slots_of(codes[i]))
@@ -265,7 +262,7 @@ static bool read_codes(const function_table *table, RUNTIME_FUNCTION function, u
     return false;
 }
 
-bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
+static bool read_rule(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
     const function_table table =
         code->description.generated ? table_of_generated(&code->description.object) : table_of_image(code);
@@ -276,7 +273,7 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
         rule->flags = RULE_GUESSED;
         return true;
     }
-    if (function == function_at(&table, thread_start)) {
+    if (function == function_at(&table, code->thread_start)) {
         rule->flags = RULE_ROOT;
         return true;
     }
@@ -284,4 +281,14 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
     return read_epilogue(&table, address, table.base + row.EndAddress, rule) ||
            (follow_row(&table, &row) &&
             read_codes(&table, row, address - table.base - row.BeginAddress, rule));
+}
+
+/* An image's tables are read directly, so a library must not be unmapped meanwhile. */
+bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
+{
+    if (code->fingerprint && !images_pin(address, code->fingerprint, &(address_range){0}))
+        return false;
+    const bool found = read_rule(code, address, rule);
+    images_unpin();
+    return found;
 }

@@ -1,5 +1,6 @@
 /* What a library thread does in the signal handler. */
 #include "runtime/sampler/library/library.h"
+#include "runtime/support/clock.h"
 
 #include <unistd.h>
 
