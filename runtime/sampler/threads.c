@@ -14,7 +14,8 @@ static int exit_key_error;
 static void remove_at_exit(void *thread)
 {
     thread_self = thread; /* an emulated thread-local variable may be gone already */
-    threads_remove_self();
+    if (thread)           /* winpthreads also calls this for a value that was set back to null */
+        threads_remove_self();
 }
 
 static void create_exit_key(void)

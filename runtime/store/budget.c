@@ -187,6 +187,8 @@ static bool try_to_shrink(store *self, sorted_tally *sorted, lapse_entry *entrie
     copy.into.budget_words = self->budget_words;
     copy.into.rare_weight = self->rare_weight;
     copy.into.stamps_given_up = copy.into.folds_recursion = true;
+    /* Growing step by step would leave as much memory again behind in the heap. */
+    table_reserve_like(&copy.into.nodes, &self->nodes);
     const bool fits = copy_tallies(&copy, sorted, words);
     store_clear(fits ? self : &copy.into);
     if (fits)

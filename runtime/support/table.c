@@ -67,6 +67,12 @@ uint32_t table_intern(table *self, const void *item)
     return position == TABLE_NONE ? table_append(self, item) : position;
 }
 
+void table_reserve_like(table *self, const table *other)
+{
+    if (other->capacity > self->capacity)
+        resize(self, other->capacity);
+}
+
 void table_rewind(table *self)
 {
     self->count = 0;

@@ -18,6 +18,8 @@ uint32_t table_append(table *self, const void *item);
 /* Finds the item with this one's key, or else appends this one. */
 uint32_t table_intern(table *self, const void *item);
 
+/* Makes room for as many items as another table has room for, if it can. */
+void table_reserve_like(table *self, const table *other);
 /* Forgets every item but leaves its bytes, so that a caller can filter in place by appending them again. */
 void table_rewind(table *self);
 /* Gives back the room that is not in use. */
