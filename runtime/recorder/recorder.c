@@ -263,7 +263,8 @@ lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder)
     }
     code_prepare();
     lapse_settings_get(&settings);
-    self->shared = (recording){.run = {sampler_store(LAPSE_STORE_TIME), mode, settings.interval_ns}};
+    self->shared = (recording){
+        .run = {.store = sampler_store(LAPSE_STORE_TIME), .mode = mode, .interval_ns = settings.interval_ns}};
     self->since = time(NULL);
     self->inbox.shared->mode = mode;
     self->inbox.shared->interval_ns = settings.interval_ns;

@@ -56,7 +56,8 @@ static sampled_thread **thread_list(void)
     return threads.items;
 }
 
-#define FOR_EACH_THREAD(thread)                                                                              \
+/* Gives the loop's body a variable `thread`. The list must not change meanwhile. */
+#define FOR_EACH_THREAD()                                                                                    \
     for (sampled_thread **next = thread_list(), *thread;                                                     \
          threads.count && next < thread_list() + threads.count && (thread = *next); next++)
 
@@ -89,7 +90,7 @@ static tick tick_now(void)
 
 static bool any_thread_is_in_hosted_code(void)
 {
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         if (thread->source->is_in_hosted_code && thread->source->is_in_hosted_code(thread))
             return true;
     return false;
@@ -124,7 +125,7 @@ static uint64_t due_ns(uint64_t tick_number)
 static bool may_skip_until(uint64_t time_ns)
 {
     bool any_queues = false;
-    FOR_EACH_THREAD (thread) {
+    FOR_EACH_THREAD () {
         const visit_need need = thread->source->need(thread, time_ns);
         if (need == VISITS_NEEDED)
             return false;
@@ -174,7 +175,7 @@ static void resume(void)
     tick now = tick_now();
     now.count = ticks_served;
     sampler_thread_wake();
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         thread->source->begin(thread, &now, false);
     process_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     resumed_ns = system_now_ns();
@@ -202,12 +203,12 @@ static void suspend(void)
     plan_time_ns += now.now_ns - resumed_ns;
     stop_skipping(&now);
     count_ticks(now.count, any_thread_is_in_hosted_code());
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         prepare_end(thread, &now);
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         await_answer(thread, &now);
     signals_deliver_pending();
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         thread->source->end(thread, &now, false);
     count_unsampled_cpu();
 }
@@ -229,7 +230,7 @@ static sampled_thread *visit_threads(const tick *now)
     sampled_thread *with_calls = NULL;
     if (finder)
         finder->search(now);
-    FOR_EACH_THREAD (thread) {
+    FOR_EACH_THREAD () {
         if (!thread->leaving_ns)
             thread->source->visit(thread, now);
         if (thread->has_call_due) {
@@ -339,13 +340,14 @@ void sampler_stop(void)
 
 void sampler_reset_in_child(void)
 {
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         if (thread != thread_self)
             threads_free(thread);
     threads.count = threads_needing_sampler_thread = 0;
     if (is_sampling)
         signals_disable();
-    is_sampling = has_sampler_thread = sampler_skips_ticks = false;
+    is_sampling = has_sampler_thread = false;
+    sampler_skips_ticks = false;
     restart_schedule();
     if (thread_self) {
         os_thread_reset_in_child(thread_self->os);
@@ -383,7 +385,7 @@ void sampler_flush(void)
         return;
     renew_timers_if_needed();
     const tick now = tick_now();
-    FOR_EACH_THREAD (thread) {
+    FOR_EACH_THREAD () {
         thread->source->collect(thread, &now);
         thread->source->flush(thread, &now);
     }
@@ -396,7 +398,7 @@ void sampler_forget(void)
         suspend();
     run = (weigh_run){.store = run.store, .mode = run.mode, .interval_ns = run.interval_ns};
     unsampled_cpu_ns = 0;
-    FOR_EACH_THREAD (thread) {
+    FOR_EACH_THREAD () {
         thread->weigher = (weigher){.thread = thread->id};
         if (thread->source->forget)
             thread->source->forget(thread);
@@ -460,7 +462,7 @@ void sampler_collect(sampled_thread *thread)
 lapse_status lapse_code_unregister(lapse_code code)
 {
     lock_take(LOCK_SAMPLER);
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD ()
         if (!queue_is_empty(&thread->queue))
             sampler_collect(thread);
     const bool was_registered = code_withdraw(code, rule_cache_forget);

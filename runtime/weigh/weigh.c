@@ -1,7 +1,7 @@
 #include "runtime/weigh/weigh.h"
 
-/* The weights may drift from a thread's CPU clock by half an interval, plus this part of the time used, up to
- * this many intervals more. */
+/* A tick falls anywhere in its interval, so the weights may drift from a thread's CPU clock by one interval.
+ * They may also drift by this part of the time used, up to this many intervals more. */
 enum { DRIFT_PART = 128, MOST_DRIFT_INTERVALS = 8 };
 /* The most that one tick's sample is given to correct a drift. */
 enum { MOST_CORRECTION_NS = 10000000 };
@@ -107,7 +107,7 @@ static void read_cpu(weigher *self, weigh_run *run, uint64_t time_ns, uint64_t c
 static int64_t allowed_drift_ns(const weigher *self, const weigh_run *run)
 {
     const int64_t interval = (int64_t)run->interval_ns;
-    return interval / 2 + smaller((int64_t)(self->used_ns / DRIFT_PART), MOST_DRIFT_INTERVALS * interval);
+    return interval + smaller((int64_t)(self->used_ns / DRIFT_PART), MOST_DRIFT_INTERVALS * interval);
 }
 
 static void store_drift_as_unseen(weigher *self, const weigh_run *run)
@@ -212,11 +212,11 @@ static uint64_t intervals_beyond_chance(weigh_run *run, int64_t own_ns, int64_t 
 
 void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns)
 {
-    const int64_t deviation_ns = larger(allowed_drift_ns(self, run), (int64_t)period_ns);
+    const int64_t drift_ns = larger(allowed_drift_ns(self, run), (int64_t)period_ns);
     if (run->mode == LAPSE_MODE_CPU || period_ns) {
         uint64_t *running = &self->pending[LAPSE_STATE_RUNNING];
-        *running += take_intervals(&self->cpu, run, uncharged_ns(&self->cpu) - deviation_ns);
-        *running += intervals_beyond_chance(run, uncharged_ns(&self->cpu), deviation_ns);
+        *running += take_intervals(&self->cpu, run, uncharged_ns(&self->cpu) - drift_ns);
+        *running += intervals_beyond_chance(run, uncharged_ns(&self->cpu), drift_ns / 2);
     }
     self->pending[self->last_cause] +=
         take_intervals(&self->blocked, run, uncharged_ns(&self->blocked) - (int64_t)run->interval_ns);

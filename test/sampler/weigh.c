@@ -215,6 +215,7 @@ START_TEST(a_part_of_an_old_interval_does_not_outlast_it)
     run.interval_ns = SECOND;
     cpu_sample(SECOND, SECOND - 1, 1);
     weigh_end(&thread, &run, SECOND);
+    clear_samples();
     run.interval_ns = MILLISECOND;
     weigh_begin(&thread, (weigh_reading){.cpu_ns = SECOND});
     cpu_sample(SECOND + MILLISECOND, MILLISECOND, 2);

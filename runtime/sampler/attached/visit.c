@@ -239,10 +239,13 @@ static void prepare_end(sampled_thread *common, const tick *now)
 {
     attached_thread *thread = attached_of(common);
     visit_state *self = &thread->visits;
-    thread->timers.status = OWN_TIMERS_OFF;
+    const bool had_own_timers = atomic_exchange(&thread->timers.status, OWN_TIMERS_OFF) == OWN_TIMERS_ON;
     if (common == thread_self && thread->timers.are_armed)
         own_timers_cancel(&thread->timers);
     request_collect(thread, now);
+    /* Its timers have served each tick at which it had a CPU. */
+    if (had_own_timers && now->run->mode == LAPSE_MODE_CPU)
+        request_count_ticks(thread, now->count, now);
     const uint64_t word = word_without_request(thread->word),
                    ticks = request_count_ticks(thread, now->count, now);
     if (!update_selection(thread, now))
