@@ -1,6 +1,7 @@
 #include "cli/periods.h"
 
 #include "cli/paths.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/standby.h"
 

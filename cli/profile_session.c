@@ -5,6 +5,7 @@
 #include "cli/periods.h"
 #include "runtime/vm/ending.h"
 #include "runtime/vm/heap_sampling.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 
 #include <stdatomic.h>

@@ -4,6 +4,7 @@
 #include "cli/record_program.h"
 #include "cli/record_signals.h"
 #include "integrations/preload/channel.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <dirent.h>
 #include <errno.h>

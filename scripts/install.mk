@@ -2,7 +2,7 @@
 
 PREFIX ?= /usr/local
 # Changes when a program that was linked to the shared library would no longer work with it.
-ABI_VERSION := 0
+ABI_VERSION := 1
 SONAME := liblapse.so.$(ABI_VERSION)
 
 ifeq ($(SYSTEM),linux)
@@ -22,8 +22,8 @@ install: all
 	umask 022 && mkdir -p "$$ROOT/bin" && $(call link_lapse,"$$ROOT/bin/lapse")
 	install -D -m 644 -t "$$ROOT/share/man/man1" docs/lapse.1
 	install -D -m 644 -t "$$ROOT/lib" $(BUILD)/lib/liblapse.a $(SHIM) $(PRELOAD)
-	install -m 644 $(BUILD)/lib/liblapse.so "$$ROOT/lib/liblapse.so.$(VERSION)"
-	ln -sf liblapse.so.$(VERSION) "$$ROOT/lib/$(SONAME)"
+	install -m 644 $(BUILD)/lib/liblapse.so "$$ROOT/lib/$(SONAME).$(VERSION)"
+	ln -sf $(SONAME).$(VERSION) "$$ROOT/lib/$(SONAME)"
 	ln -sf $(SONAME) "$$ROOT/lib/liblapse.so"
 	$(if $(LUA_MODULE),install -D -m 644 -t "$$ROOT/lib/lua/5.4" $(LUA_MODULE))
 	install -D -m 644 -t "$$ROOT/include" runtime/api/lapse.h
@@ -38,6 +38,6 @@ install: all
 
 uninstall:
 	cd "$$ROOT" && $(RM) bin/lapse share/man/man1/lapse.1 include/lapse.h include/lapse_profile.h \
-	    $(addprefix lib/,liblapse.a liblapse.so $(SONAME) liblapse.so.$(VERSION) liblapse-dwarf.so \
+	    $(addprefix lib/,liblapse.a liblapse.so $(SONAME) $(SONAME).$(VERSION) liblapse-dwarf.so \
 	    $(notdir $(PRELOAD)) lua/5.4/lapse.so pkgconfig/lapse.pc)
 endif

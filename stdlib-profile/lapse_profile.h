@@ -3,7 +3,7 @@
  * Any thread may call these, but not from a signal handler that expects to return. One profile may be
  * read by several threads at once, and changed by one. The library never prints or exits.
  * A function that returns a status gives LAPSE_ERROR_ARGUMENT for a null pointer that it needs, and one that
- * returns a count gives zero. */
+ * returns a count gives zero. The top of lapse.h explains "May grow" and the `_sized` functions. */
 #ifndef LAPSE_PROFILE_H
 #define LAPSE_PROFILE_H
 
@@ -38,17 +38,6 @@ LAPSE_API size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, siz
  * never returns. */
 LAPSE_API void lapse_lookup_close(void);
 
-/* ---- Raw records ---- */
-
-/* The time samples as words, one record for each interval of weight, in an array that the caller frees.
- * A record is a stack's locations, innermost first, and a zero. With `meta`, the locations are followed by
- * the thread, the task, the time, 1 for running or 2 for waiting, and two zeros: this is Julia's layout.
- * The last location of a stack that was cut short is one whose frame says so. */
-LAPSE_API lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count);
-LAPSE_API bool lapse_words_have_meta(const uint64_t *words, size_t count);
-/* Turns records with `meta` into records without, in place, and returns their new number of words. */
-LAPSE_API size_t lapse_words_strip_meta(uint64_t *words, size_t count);
-
 /* ---- Profiles ---- */
 
 /* Samples with their names looked up. A profile refers to nothing else in the process. */
@@ -67,10 +56,14 @@ LAPSE_API lapse_status lapse_profile_create(lapse_store store, uint64_t interval
 LAPSE_API lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word,
                                             const lapse_source_frame *frames, size_t count);
 /* Adds a sample whose stack is `words`, innermost first; its `stack` field is not read. */
-LAPSE_API lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
-                                                const uint64_t *words, size_t count);
-/* Adds records in either layout of lapse_words_fetch. LAPSE_ERROR_FORMAT if the last one is unfinished. */
-LAPSE_API lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count);
+LAPSE_API lapse_status lapse_profile_add_sample_sized(lapse_profile *profile, const lapse_sample *sample,
+                                                      size_t sample_size, const uint64_t *words,
+                                                      size_t count);
+static inline lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
+                                                    const uint64_t *words, size_t count)
+{
+    return lapse_profile_add_sample_sized(profile, sample, sizeof(lapse_sample), words, count);
+}
 
 /* The text that a host ran under a file's name, or null if it does not know that name. */
 typedef const char *(*lapse_source_finder)(const char *file, size_t *size);
@@ -122,7 +115,8 @@ typedef struct {
     const char *interval; /* such as "--delay"; for allocations, what sets their rate */
 } lapse_advice;
 
-/* lapse_report_option_at describes each field by the name that users know. Strings are not copied. */
+/* lapse_report_option_at describes each field by the name that users know. Strings are not copied.
+ * May grow. */
 typedef struct {
     uint32_t format, combine, sortedby, recur, groupby, units; /* of the enums above */
     bool C, showdepth, activities, color;
@@ -145,22 +139,52 @@ typedef struct {
     char text[512];
 } lapse_message;
 
-LAPSE_API lapse_report_options lapse_report_defaults(void);
+LAPSE_API lapse_status lapse_report_defaults_sized(lapse_report_options *options, size_t options_size);
+static inline lapse_report_options lapse_report_defaults(void)
+{
+    lapse_report_options options;
+    lapse_report_defaults_sized(&options, sizeof(lapse_report_options));
+    return options;
+}
+
 /* Null past the last option. */
 LAPSE_API const lapse_report_option *lapse_report_option_at(size_t index);
 /* Sets an option from its text. LAPSE_ERROR_ARGUMENT leaves a message that lists what would be valid. */
-LAPSE_API lapse_status lapse_report_option_set(lapse_report_options *options, const char *name,
-                                               const char *value, lapse_message *problem);
+LAPSE_API lapse_status lapse_report_option_set_sized(lapse_report_options *options, size_t options_size,
+                                                     const char *name, const char *value,
+                                                     lapse_message *problem);
+static inline lapse_status lapse_report_option_set(lapse_report_options *options, const char *name,
+                                                   const char *value, lapse_message *problem)
+{
+    return lapse_report_option_set_sized(options, sizeof(lapse_report_options), name, value, problem);
+}
+
 /* Sets `width` and `color` for output to a file descriptor: none unless it is a terminal. Heeds NO_COLOR. */
-LAPSE_API lapse_status lapse_report_fit(lapse_report_options *options, int descriptor);
+LAPSE_API lapse_status lapse_report_fit_sized(lapse_report_options *options, size_t options_size,
+                                              int descriptor);
+static inline lapse_status lapse_report_fit(lapse_report_options *options, int descriptor)
+{
+    return lapse_report_fit_sized(options, sizeof(lapse_report_options), descriptor);
+}
 
 /* Says beforehand whether lapse_report would refuse the options for a profile from a store. */
-LAPSE_API lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
-                                          lapse_message *problem);
+LAPSE_API lapse_status lapse_report_check_sized(lapse_store store, const lapse_report_options *options,
+                                                size_t options_size, lapse_message *problem);
+static inline lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
+                                              lapse_message *problem)
+{
+    return lapse_report_check_sized(store, options, sizeof(lapse_report_options), problem);
+}
 
 /* Writes a report as UTF-8 text that the caller frees. Any failure leaves a message. */
-LAPSE_API lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options,
-                                    char **text, size_t *size, lapse_message *problem);
+LAPSE_API lapse_status lapse_report_sized(const lapse_profile *profile, const lapse_report_options *options,
+                                          size_t options_size, char **text, size_t *size,
+                                          lapse_message *problem);
+static inline lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options,
+                                        char **text, size_t *size, lapse_message *problem)
+{
+    return lapse_report_sized(profile, options, sizeof(lapse_report_options), text, size, problem);
+}
 
 /* ---- Files and comparisons. Any failure leaves a message, which names the file. ---- */
 
@@ -171,8 +195,15 @@ LAPSE_API lapse_status lapse_save_check(const char *path, lapse_message *problem
 /* Writes the samples that the options choose, in the format of the path's ending, whole or not at all.
  * A file with source text is no more readable than those sources. On success, `problem` has a sentence for
  * the user about the source text in the file, or else is empty. */
-LAPSE_API lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
-                                          const lapse_report_options *options, lapse_message *problem);
+LAPSE_API lapse_status lapse_profile_save_sized(const lapse_profile *profile, const char *path,
+                                                const lapse_report_options *options, size_t options_size,
+                                                lapse_message *problem);
+static inline lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
+                                              const lapse_report_options *options, lapse_message *problem)
+{
+    return lapse_profile_save_sized(profile, path, options, sizeof(lapse_report_options), problem);
+}
+
 /* Reads pprof or collapsed stacks, gzipped or not, from a file that need not be trusted. `sample_type` names
  * one of a pprof file's columns; null takes its default. If `*profile` is not null, the file is merged into
  * it. The caller frees `*profile`, whatever the status. */
@@ -182,13 +213,11 @@ LAPSE_API lapse_status lapse_profile_load(const char *path, const char *sample_t
  * changes nothing. After LAPSE_ERROR_MEMORY, `into` is only fit to be freed. */
 LAPSE_API lapse_status lapse_profile_merge(lapse_profile *into, const lapse_profile *from,
                                            lapse_message *problem);
-/* The same for a later part of one run, which may have changed between CPU and wall-clock time. */
-LAPSE_API lapse_status lapse_profile_extend(lapse_profile *into, const lapse_profile *from,
-                                            lapse_message *problem);
 
 /* The share by which a machine's speed may differ from one run to the next. */
 #define LAPSE_DEFAULT_TOLERANCE 0.15
 
+/* May grow. */
 typedef struct {
     lapse_report_options report; /* for the choice of samples, C, width and color */
     double tolerance;            /* a change is marked if it exceeds this share and the sampling noise */
@@ -203,9 +232,17 @@ typedef struct {
 } lapse_diff_result;
 
 /* On success, `problem` is as lapse_profile_save leaves it for the page, or empty without a page. */
-LAPSE_API lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
-                                  const lapse_diff_options *options, lapse_diff_result *result,
-                                  lapse_message *problem);
+LAPSE_API lapse_status lapse_diff_sized(const lapse_profile *before, const lapse_profile *after,
+                                        const lapse_diff_options *options, size_t options_size,
+                                        size_t report_size, lapse_diff_result *result,
+                                        lapse_message *problem);
+static inline lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
+                                      const lapse_diff_options *options, lapse_diff_result *result,
+                                      lapse_message *problem)
+{
+    return lapse_diff_sized(before, after, options, sizeof(lapse_diff_options), sizeof(lapse_report_options),
+                            result, problem);
+}
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,5 @@
 /* Adds one profile to another. */
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/message.h"
 #include "stdlib-profile/profile.h"
 

@@ -1,5 +1,7 @@
 /* The options of a report, declared once for C callers, the hosted module and the command line. */
-#include "stdlib-profile/lapse_profile.h"
+#include "stdlib-profile/options.h"
+
+#include "runtime/support/sized.h"
 #include "stdlib-profile/message.h"
 
 #include <ctype.h>
@@ -16,14 +18,14 @@ typedef enum { CHOICE, FLAG, SWITCH, SWITCH_OR_AUTO, COUNT, NUMBER, SELECTION, T
 typedef struct {
     lapse_report_option described;
     option_kind kind;
-    size_t offset;
+    size_t offset, size;
 } option;
 
 /* A choice lists its values in the order of its enum. */
 #define OPTION(name, kind, values, help)                                                                     \
     {                                                                                                        \
         {#name, help, values, (kind) == SWITCH || (kind) == SWITCH_OR_AUTO}, kind,                           \
-            offsetof(lapse_report_options, name)                                                             \
+            offsetof(lapse_report_options, name), sizeof(((lapse_report_options *)0)->name)                  \
     }
 
 static const option OPTIONS[] = {
@@ -51,9 +53,20 @@ static const option OPTIONS[] = {
 
 enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
 
-lapse_report_options lapse_report_defaults(void)
+lapse_status lapse_report_defaults_sized(lapse_report_options *options, size_t options_size)
 {
-    return (lapse_report_options){.activities = true, .maxdepth = UINT64_MAX};
+    static const lapse_report_options DEFAULTS = {.activities = true, .maxdepth = UINT64_MAX};
+    if (!options)
+        return LAPSE_ERROR_ARGUMENT;
+    sized_copy(options, options_size, &DEFAULTS, sizeof DEFAULTS);
+    return LAPSE_OK;
+}
+
+lapse_report_options options_from_caller(const lapse_report_options *options, size_t options_size)
+{
+    lapse_report_options own;
+    sized_copy(&own, sizeof own, options, options_size);
+    return own;
 }
 
 const lapse_report_option *lapse_report_option_at(size_t index)
@@ -153,14 +166,18 @@ static void explain_name(const char *name, lapse_message *problem)
     }
 }
 
-lapse_status lapse_report_option_set(lapse_report_options *options, const char *name, const char *value,
-                                     lapse_message *problem)
+lapse_status lapse_report_option_set_sized(lapse_report_options *options, size_t options_size,
+                                           const char *name, const char *value, lapse_message *problem)
 {
     if (!options || !name || !value || !problem)
         return message_refuse_null(problem);
     for (const option *chosen = OPTIONS; chosen < OPTIONS + OPTION_COUNT; chosen++) {
         if (strcmp(chosen->described.name, name) != 0)
             continue;
+        if (chosen->offset + chosen->size > options_size)
+            return message_fail(
+                problem, LAPSE_ERROR_ARGUMENT,
+                "`%s` cannot be set, since this program was compiled before liblapse had that option", name);
         if (parse(chosen, value, (char *)options + chosen->offset))
             return LAPSE_OK;
         explain_value(chosen, value, problem);
@@ -185,19 +202,20 @@ static const char *objection(lapse_store store, const lapse_report_options *opti
     return NULL;
 }
 
-lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
-                                lapse_message *problem)
+lapse_status lapse_report_check_sized(lapse_store store, const lapse_report_options *options,
+                                      size_t options_size, lapse_message *problem)
 {
     if (!options || !problem)
         return message_refuse_null(problem);
-    const char *refusal = objection(store, options);
+    const lapse_report_options own = options_from_caller(options, options_size);
+    const char *refusal = objection(store, &own);
     snprintf(problem->text, sizeof problem->text, "%s", refusal ? refusal : "");
     return refusal ? LAPSE_ERROR_ARGUMENT : LAPSE_OK;
 }
 
-lapse_status lapse_report_fit(lapse_report_options *options, int descriptor)
+lapse_status lapse_report_fit_sized(lapse_report_options *options, size_t options_size, int descriptor)
 {
-    if (!options)
+    if (!options || options_size < offsetof(lapse_report_options, width) + sizeof options->width)
         return LAPSE_ERROR_ARGUMENT;
     struct winsize size = {0};
     bool terminal = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && isatty(descriptor);

@@ -1,5 +1,6 @@
 #include "stdlib-profile/profile.h"
 
+#include "runtime/support/sized.h"
 #include "stdlib-profile/locations.h"
 
 #include <stdlib.h>
@@ -143,17 +144,18 @@ static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t 
     return profile_stack_of_scratch(profile, cut);
 }
 
-lapse_status lapse_profile_add_sample(lapse_profile *profile, const lapse_sample *sample,
-                                      const uint64_t *words, size_t count)
+lapse_status lapse_profile_add_sample_sized(lapse_profile *profile, const lapse_sample *sample,
+                                            size_t sample_size, const uint64_t *words, size_t count)
 {
     if (!profile || !sample || (count && !words))
         return LAPSE_ERROR_ARGUMENT;
-    if (sample->state > STATE_WAITING || sample->activity >= LAPSE_ACTIVITY_COUNT ||
-        sample->mode > LAPSE_MODE_ALLOCATIONS || !(sample->count >= 0) || count >= NO_INDEX)
+    lapse_sample copy;
+    sized_copy(&copy, sizeof copy, sample, sample_size);
+    if (copy.state > STATE_WAITING || copy.activity >= LAPSE_ACTIVITY_COUNT ||
+        copy.mode > LAPSE_MODE_ALLOCATIONS || !(copy.count >= 0) || count >= NO_INDEX)
         return LAPSE_ERROR_ARGUMENT;
     if (REGION_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
-    lapse_sample copy = *sample;
     copy.stack = stack_for(profile, words, count);
     profile_append_sample(profile, copy);
     return LAPSE_OK;

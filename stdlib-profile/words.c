@@ -1,4 +1,5 @@
 /* Samples as an array of words, in the layout of Julia's Profile.fetch. */
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 

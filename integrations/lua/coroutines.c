@@ -1,5 +1,6 @@
 #include "integrations/lua/coroutines.h"
 #include "integrations/lua/stock.h"
+#include "runtime/api/lapse_private.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -4,7 +4,7 @@
 #ifndef LAPSE_LUA_COROUTINES_H
 #define LAPSE_LUA_COROUTINES_H
 
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_private.h"
 
 #include <lua.h>
 

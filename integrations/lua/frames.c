@@ -1,6 +1,7 @@
 #include "integrations/lua/frames.h"
 #include "integrations/lua/coroutines.h"
 #include "integrations/lua/stock.h"
+#include "runtime/api/lapse_private.h"
 
 #include <string.h>
 

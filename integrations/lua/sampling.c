@@ -7,6 +7,7 @@
 #include "integrations/lua/lap.h"
 #include "integrations/lua/muting.h"
 #include "integrations/lua/stock.h"
+#include "runtime/api/lapse_private.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
 #include "integrations/preload/actions.h"
 #include "integrations/preload/original.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

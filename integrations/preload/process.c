@@ -3,7 +3,7 @@
 #include "integrations/preload/channel.h"
 #include "integrations/preload/original.h"
 #include "integrations/preload/threads.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <errno.h>
 #include <stdarg.h>

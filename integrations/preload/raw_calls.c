@@ -2,7 +2,7 @@
  * reset every signal. */
 #include "integrations/preload/original.h"
 #include "integrations/preload/sandbox.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <stdarg.h>
 #include <sys/syscall.h>

@@ -1,7 +1,7 @@
 #include "integrations/preload/sandbox.h"
 #include "integrations/preload/channel.h"
 #include "integrations/preload/original.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

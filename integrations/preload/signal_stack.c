@@ -4,7 +4,7 @@
 #include "integrations/preload/signal_stack.h"
 #include "integrations/preload/actions.h"
 #include "integrations/preload/original.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <stdbool.h>
 #include <stdint.h>

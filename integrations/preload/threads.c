@@ -2,7 +2,7 @@
 #include "integrations/preload/original.h"
 #include "integrations/preload/sandbox.h"
 #include "integrations/preload/signal_stack.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 
 #include <errno.h>
 #include <stdint.h>

@@ -1,10 +1,17 @@
 /* liblapse, the recording half: what a runtime tells the sampler, and the stacks that it gets back.
- * lapse_profile.h turns those stacks into names, reports and files.
+ * lapse_profile.h turns those stacks into names, reports and files. The runtime is called the host.
  *
  * Unless a comment says otherwise, a function may be called from any thread but not from a signal
  * handler, and copies the strings and arrays that it is given. The library never prints or exits.
- * LAPSE_ERROR_ARGUMENT answers a null pointer that is needed or a value outside its enum, and
- * LAPSE_ERROR_STATE a call out of order or on the wrong thread. Such a call has no effect. */
+ * A call returns LAPSE_ERROR_ARGUMENT if a pointer that it needs is null or a value is outside its enum. It
+ * returns LAPSE_ERROR_STATE if it is made out of order or on the wrong thread. Such a call has no effect.
+ *
+ * Structs that may grow. A struct that is marked "May grow", here or in lapse_profile.h, can get new fields
+ * at its end in a later release. Each call that uses one is an inline function, which passes the struct's
+ * size to an exported function whose name ends in `_sized`. The library reads and writes only that many
+ * bytes. A field that only one side knows counts as zero, and zero always asks for the behaviour from before
+ * the field was added. So a program need not be compiled again for a newer library. Call the `_sized`
+ * functions yourself only through dlsym or from another language. */
 #ifndef LAPSE_H
 #define LAPSE_H
 
@@ -125,7 +132,7 @@ LAPSE_API lapse_status lapse_foreign_end(lapse_thread *thread);
 LAPSE_API void lapse_world_stop(lapse_thread *collector);
 LAPSE_API void lapse_world_resume(lapse_thread *collector);
 
-/* ---- Threads that promise nothing (Linux only) ---- */
+/* ---- Threads that do not mark their blocking calls (Linux only) ---- */
 
 /* Runs in a signal handler, on the thread whose native stack has just been taken. */
 typedef void lapse_safe_point_request(void *data);
@@ -138,38 +145,16 @@ LAPSE_API lapse_status lapse_thread_adopt(const char *name, lapse_safe_point_req
 /* Ends the calling thread's adoption, as the thread's own end does. Its samples are kept. */
 LAPSE_API lapse_status lapse_thread_release(void);
 
-/* In wall-clock mode, has the calling thread's request also made when it is found blocked, so that waits get
- * hosted frames. That request runs on another thread, during which this one may wake. It must not wait for
- * long, and may call only lapse_request_origin. */
-LAPSE_API lapse_status lapse_thread_request_in_waits(void);
-
 typedef struct {
-    uintptr_t pc;
-    uintptr_t stack_low, stack_high; /* the part of the thread's stack that is in use; empty if not known */
-    bool is_waiting;
-} lapse_origin;
-
-/* For a request to call: where its thread was. */
-LAPSE_API lapse_origin lapse_request_origin(void);
-
-/* Takes no stack of the calling thread for this much of its CPU time, which the next one then stands for.
- * With it a host whose frames are slow to list keeps its overhead down. */
-LAPSE_API lapse_status lapse_thread_rest(uint64_t nanoseconds);
-
-typedef struct {
-    /* Zero makes a boundary, such as the call that resumes a coroutine. It is not shown, the frames outside
-     * it stay outside it, and those inside are left out of a whole stack that has no such call. */
+    /* Zero marks a boundary, such as the call that resumes a coroutine. A boundary is not shown. If a whole
+     * native stack has no call of the boundary's `native`, the frames inside the boundary are left out. */
     lapse_function function;
-    uint32_t line;
-    /* Any address in the native function that runs this frame. The frame goes just inside the next call of
-     * that function, counting from the root. With zero, or if there is none, it goes just inside its caller.
-     */
+    uint32_t line; /* less than UINT32_MAX */
+    /* Any address in the native function that runs this frame. The frame is placed just inside the next call
+     * of that function, counting from the root. If this is zero, or the stack has no such call, the frame is
+     * placed just inside its caller. */
     uintptr_t native;
 } lapse_host_frame;
-
-/* As a host frame's line: the frame joins only stacks that have a call of its native function, and has no
- * line. */
-#define LAPSE_ONLY_IF_CALLED UINT32_MAX
 
 enum { LAPSE_MOST_HOST_FRAMES = 1024 };
 
@@ -269,6 +254,7 @@ LAPSE_API size_t lapse_backtrace(lapse_thread *thread, const void *signal_contex
 
 typedef enum { LAPSE_MODE_CPU, LAPSE_MODE_WALL, LAPSE_MODE_ALLOCATIONS } lapse_mode;
 
+/* May grow. */
 typedef struct {
     uint64_t interval_ns;
     size_t budget_words;
@@ -292,10 +278,19 @@ enum { LAPSE_SHORTEST_INTERVAL_NS = 1000 };
 LAPSE_API bool lapse_selection_is_valid(const char *selection);
 
 /* The selection's text lasts as long as the process. */
-LAPSE_API lapse_status lapse_settings_get(lapse_settings *settings);
+LAPSE_API lapse_status lapse_settings_get_sized(lapse_settings *settings, size_t settings_size);
+static inline lapse_status lapse_settings_get(lapse_settings *settings)
+{
+    return lapse_settings_get_sized(settings, sizeof(lapse_settings));
+}
+
 /* Keeps the samples taken so far, and takes effect at once. An interval out of range or an invalid
  * selection gives LAPSE_ERROR_ARGUMENT and changes nothing. Each store has the budget to itself. */
-LAPSE_API lapse_status lapse_settings_set(const lapse_settings *settings);
+LAPSE_API lapse_status lapse_settings_set_sized(const lapse_settings *settings, size_t settings_size);
+static inline lapse_status lapse_settings_set(const lapse_settings *settings)
+{
+    return lapse_settings_set_sized(settings, sizeof(lapse_settings));
+}
 
 /* Regions nest: sampling goes on until each start has had its stop. When the last stop returns,
  * no sample is added and no signal arrives. A CPU or wall-clock region inside another of either kind
@@ -308,12 +303,6 @@ LAPSE_API bool lapse_is_running(void);
 typedef enum { LAPSE_STORE_TIME, LAPSE_STORE_ALLOCATIONS } lapse_store;
 
 LAPSE_API lapse_status lapse_clear(lapse_store store);
-
-/* Sets the time store aside and starts an empty one, for a profile that must not mix with the samples so
- * far. Gives LAPSE_ERROR_STATE while sampling, or if a store is already set aside. */
-LAPSE_API lapse_status lapse_stash(void);
-/* Drops the time store and puts back the one that was set aside. */
-LAPSE_API lapse_status lapse_unstash(void);
 
 /* Records the caller's stack for an allocation of `bytes` that the host chose to sample, and that
  * stands for `count` like it. */
@@ -329,7 +318,8 @@ typedef struct {
 } lapse_stack;
 
 /* A sample of time weighs a whole number of intervals. One that weighs several, such as a long wait,
- * ends at its time stamp. A sample whose stack is empty stands for time in which no stack was seen. */
+ * ends at its time stamp. A sample whose stack is empty stands for time in which no stack was seen.
+ * May grow. */
 typedef struct {
     uint32_t stack; /* index into the snapshot's stacks */
     uint32_t thread;
@@ -356,13 +346,14 @@ typedef enum {
     LAPSE_LOSS_TOO_DEEP,   /* the middle of the stack was left out */
     LAPSE_LOSS_NO_STACK,   /* no stack could be taken */
     LAPSE_LOSS_TIME_STAMP, /* given up for the budget */
-    LAPSE_LOSS_MERGED,     /* its recursion was folded, or a like stack stands for it, for the budget */
+    LAPSE_LOSS_MERGED,     /* to fit the budget, its recursion was folded or a similar stack got its weight */
     LAPSE_LOSS_COUNT
 } lapse_loss;
 
-/* What samples adopted threads. */
+/* The clocks by which adopted threads can be sampled. */
 typedef enum { LAPSE_CLOCK_PERF = 1, LAPSE_CLOCK_TIMER = 2 } lapse_clock;
 
+/* May grow. */
 typedef struct {
     uint64_t regions;       /* outermost starts since the last clear */
     uint64_t elapsed_ns;    /* wall time inside them */
@@ -379,12 +370,16 @@ typedef struct {
     uint64_t unsampled_cpu_ns;
 } lapse_stats;
 
-LAPSE_API lapse_status lapse_stats_get(lapse_store store, lapse_stats *stats);
+LAPSE_API lapse_status lapse_stats_get_sized(lapse_store store, lapse_stats *stats, size_t stats_size);
+static inline lapse_status lapse_stats_get(lapse_store store, lapse_stats *stats)
+{
+    return lapse_stats_get_sized(store, stats, sizeof(lapse_stats));
+}
 
-/* A copy of a store. It keeps the debug data of all the code that it refers to. */
+/* A copy of a store. It keeps the debug data of all the code that it refers to. May grow. */
 typedef struct {
-    uint64_t interval_ns;
     lapse_stats stats;
+    uint64_t interval_ns;
     const lapse_stack *stacks;
     size_t stack_count;
     const lapse_sample *samples;
@@ -394,53 +389,25 @@ typedef struct {
 } lapse_snapshot;
 
 /* Works while sampling goes on. */
-LAPSE_API lapse_status lapse_snapshot_take(lapse_store store, lapse_snapshot **snapshot);
+LAPSE_API lapse_status lapse_snapshot_take_sized(lapse_store store, lapse_snapshot **snapshot,
+                                                 size_t snapshot_size, size_t stats_size, size_t sample_size);
+static inline lapse_status lapse_snapshot_take(lapse_store store, lapse_snapshot **snapshot)
+{
+    return lapse_snapshot_take_sized(store, snapshot, sizeof(lapse_snapshot), sizeof(lapse_stats),
+                                     sizeof(lapse_sample));
+}
+
 /* Also empties the store, in the same step, so that each sample is in exactly one snapshot. */
-LAPSE_API lapse_status lapse_snapshot_drain(lapse_store store, lapse_snapshot **snapshot);
+LAPSE_API lapse_status lapse_snapshot_drain_sized(lapse_store store, lapse_snapshot **snapshot,
+                                                  size_t snapshot_size, size_t stats_size,
+                                                  size_t sample_size);
+static inline lapse_status lapse_snapshot_drain(lapse_store store, lapse_snapshot **snapshot)
+{
+    return lapse_snapshot_drain_sized(store, snapshot, sizeof(lapse_snapshot), sizeof(lapse_stats),
+                                      sizeof(lapse_sample));
+}
+
 LAPSE_API void lapse_snapshot_free(lapse_snapshot *snapshot);
-
-/* ---- Recording other processes (Linux only) ---- */
-
-/* Fills this process's time store from others, in which no thread is started and no stack is walked: each
- * sample is a copy of the stack, in shared memory. A process has at most one, for one thread at a time. */
-typedef struct lapse_recorder lapse_recorder;
-
-/* For CPU or wall-clock time, at the interval of the settings. Their selection of threads does not apply. */
-LAPSE_API lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder);
-/* The text for lapse_recorded_join. */
-LAPSE_API const char *lapse_recorder_address(const lapse_recorder *recorder);
-/* Stores what has come, and looks for waits. Returns the nanoseconds after which to call it again. */
-LAPSE_API uint64_t lapse_recorder_collect(lapse_recorder *recorder);
-/* Stores the rest and frees the recorder. `cpu_ns` is all that the processes used, or zero if that is not
- * known; what no sample stands for gets a frame of its own. LAPSE_ERROR_STATE says that none ever joined. */
-LAPSE_API lapse_status lapse_recorder_close(lapse_recorder *recorder, uint64_t cpu_ns);
-
-/* glibc keeps this signal for pthread_cancel, and lets no program handle, block or await it. Its handler runs
- * on the thread's alternate stack, if there is one. */
-enum { LAPSE_RECORDED_SIGNAL = 32 };
-
-/* Called by a process's first thread, which is sampled from then on. So are the children that it forks. */
-LAPSE_API lapse_status lapse_recorded_join(const char *address);
-/* Called by any other. `outermost` is null, or in the frame of the function that the thread started with. */
-LAPSE_API lapse_status lapse_recorded_add_thread(const void *outermost);
-
-typedef enum {
-    LAPSE_RECORDED_LOADED, /* from a library's initialization; otherwise it is noticed at the next sample */
-    LAPSE_RECORDED_UNLOADING, /* before dlclose */
-    LAPSE_RECORDED_UNLOADED,  /* after it */
-    LAPSE_RECORDED_CANCELLED, /* after pthread_cancel */
-    LAPSE_RECORDED_BLOCKED,   /* after a raw system call that may have blocked the signal */
-    LAPSE_RECORDED_EXECUTING, /* before an exec */
-    LAPSE_RECORDED_NOT_EXECUTED,
-    LAPSE_RECORDED_EXITING,
-    LAPSE_RECORDED_THREAD_ENDING,
-    LAPSE_RECORDED_JUMPING,    /* out of a handler that blocks the signal */
-    LAPSE_RECORDED_OVERFLOWED, /* SIGIO came from the kernel. LAPSE_ERROR_STATE says that it was not perf's */
-    LAPSE_RECORDED_CONFINING,  /* before a seccomp filter is set. The process is sampled no more */
-} lapse_recorded_event;
-
-/* Says what the calling thread does. It keeps errno, and may be called from a signal handler. */
-LAPSE_API lapse_status lapse_recorded_note(lapse_recorded_event event);
 
 #ifdef __cplusplus
 }

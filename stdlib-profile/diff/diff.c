@@ -1,4 +1,5 @@
 /* The course of a comparison: join the two profiles, judge the changes, and write the text and the page. */
+#include "runtime/support/sized.h"
 #include "stdlib-profile/diff/comparison.h"
 #include "stdlib-profile/files/writing.h"
 #include "stdlib-profile/html/html.h"
@@ -36,11 +37,10 @@ static lapse_status join(const lapse_profile *before, const lapse_profile *after
     return status == LAPSE_OK ? lapse_profile_merge(*both, after, problem) : status;
 }
 
-lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
-                        const lapse_diff_options *options, lapse_diff_result *result, lapse_message *problem)
+static lapse_status compare(const lapse_profile *before, const lapse_profile *after,
+                            const lapse_diff_options *options, lapse_diff_result *result,
+                            lapse_message *problem)
 {
-    if (!before || !after || !options || !result || !problem)
-        return message_refuse_null(problem);
     *result = (lapse_diff_result){0};
     if (!(options->tolerance >= 0 && isfinite(options->tolerance)))
         return message_fail(problem, LAPSE_ERROR_ARGUMENT, "the tolerance must be a number, 0 or more");
@@ -62,4 +62,18 @@ lapse_status lapse_diff(const lapse_profile *before, const lapse_profile *after,
         *problem = notice;
     lapse_profile_free(both);
     return status;
+}
+
+lapse_status lapse_diff_sized(const lapse_profile *before, const lapse_profile *after,
+                              const lapse_diff_options *options, size_t options_size, size_t report_size,
+                              lapse_diff_result *result, lapse_message *problem)
+{
+    if (!before || !after || !options || !result || !problem)
+        return message_refuse_null(problem);
+    if (options_size < report_size)
+        return message_fail(problem, LAPSE_ERROR_ARGUMENT, "options_size is less than report_size");
+    lapse_diff_options own;
+    sized_copy_nested(&own, (nested_sizes){sizeof own, sizeof own.report}, options,
+                      (nested_sizes){options_size, report_size});
+    return compare(before, after, &own, result, problem);
 }

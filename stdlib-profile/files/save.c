@@ -3,6 +3,7 @@
 #include "stdlib-profile/files/writing.h"
 #include "stdlib-profile/html/html.h"
 #include "stdlib-profile/message.h"
+#include "stdlib-profile/options.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -121,8 +122,9 @@ lapse_status writing_save(const lapse_profile *profile, const lapse_profile *quo
         is_private && job.notice.text[0] ? " Only you can read it, since the source is not public." : "");
 }
 
-lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
-                                const lapse_report_options *options, lapse_message *problem)
+lapse_status lapse_profile_save_sized(const lapse_profile *profile, const char *path,
+                                      const lapse_report_options *options, size_t options_size,
+                                      lapse_message *problem)
 {
     if (!profile || !path || !options || !problem)
         return message_refuse_null(problem);
@@ -132,6 +134,7 @@ lapse_status lapse_profile_save(const lapse_profile *profile, const char *path,
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     char title[256];
     snprintf(title, sizeof title, "%.*s", (int)(strlen(name) - strlen(format->ending)), name);
-    const bool has_text = options->source == LAPSE_SOURCE_EMBED ? format->embeds : format->quotes;
-    return writing_save(profile, has_text ? profile : NULL, path, options, format->write, title, problem);
+    const lapse_report_options own = options_from_caller(options, options_size);
+    const bool has_text = own.source == LAPSE_SOURCE_EMBED ? format->embeds : format->quotes;
+    return writing_save(profile, has_text ? profile : NULL, path, &own, format->write, title, problem);
 }

@@ -1,5 +1,6 @@
 #include "stdlib-profile/module/peek.h"
 
+#include "runtime/api/lapse_private.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/standby.h"
 

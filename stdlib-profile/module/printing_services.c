@@ -3,6 +3,7 @@
 #include "runtime/vm/error.h"
 #include "runtime/vm/heap.h"
 #include "runtime/vm/service.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/peek.h"
 

@@ -2,6 +2,7 @@
 #include "runtime/vm/layout.h"
 #include "runtime/vm/service.h"
 #include "runtime/vm/thread.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/peek.h"
 

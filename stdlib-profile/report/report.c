@@ -1,6 +1,7 @@
 /* The course of every report: choose samples, add them up for each group, print, and close with a footer. */
 #include "stdlib-profile/report/report.h"
 #include "stdlib-profile/message.h"
+#include "stdlib-profile/options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -159,10 +160,11 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
     return LAPSE_OK;
 }
 
-lapse_status lapse_report(const lapse_profile *profile, const lapse_report_options *options, char **text,
-                          size_t *size, lapse_message *problem)
+lapse_status lapse_report_sized(const lapse_profile *profile, const lapse_report_options *options,
+                                size_t options_size, char **text, size_t *size, lapse_message *problem)
 {
     if (!profile || !options || !text || !size || !problem)
         return message_refuse_null(problem);
-    return report_run(profile, options, print_groups, NULL, text, size, problem);
+    const lapse_report_options own = options_from_caller(options, options_size);
+    return report_run(profile, &own, print_groups, NULL, text, size, problem);
 }

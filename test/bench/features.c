@@ -4,6 +4,7 @@
 #include "runtime/debuginfo/object_file.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/support/lock.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "test/bench/support.h"
 
 #include <malloc.h>

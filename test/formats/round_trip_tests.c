@@ -1,4 +1,5 @@
 /* What is saved comes back, and what is merged adds up. */
+#include "stdlib-profile/lapse_profile_private.h"
 #include "test/formats/example.h"
 
 #include <dirent.h>

@@ -1,3 +1,5 @@
+#include "runtime/api/lapse_private.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "test/install/support.h"
 
 #include <math.h>

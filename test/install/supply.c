@@ -1,4 +1,5 @@
 /* What an adopted thread's host can learn in its request, and say with its frames. */
+#include "runtime/api/lapse_private.h"
 #include "test/install/support.h"
 
 #include <stdatomic.h>

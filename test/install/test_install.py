@@ -15,6 +15,17 @@ EXAMPLE = ROOT / "docs" / "examples" / "vm.c"
 CC, CXX = shlex.split(os.environ.get("CC", "cc")), shlex.split(os.environ.get("CXX", "c++"))
 LLVM_CONFIG = os.environ.get("LLVM_CONFIG", "llvm-config-19")
 MOST_PROFILER_LINES = 40
+# The library also exports these, for clients of our own. No installed header declares them.
+PRIVATE_EXPORTS = {
+    # Lua's module
+    "lapse_request_origin", "lapse_thread_request_in_waits", "lapse_thread_rest",
+    # The Profile module
+    "lapse_stash", "lapse_unstash", "lapse_words_fetch", "lapse_words_have_meta", "lapse_words_strip_meta",
+    "lapse_profile_add_words",
+    # The command, and what it preloads
+    "lapse_profile_extend", "lapse_recorder_open", "lapse_recorder_address", "lapse_recorder_collect",
+    "lapse_recorder_close", "lapse_recorded_join", "lapse_recorded_add_thread", "lapse_recorded_note",
+}
 
 
 @unless_sanitized
@@ -36,22 +47,23 @@ class Installed(ScratchCase):
         files = {str(path.relative_to(PREFIX)) for path in STAGE.rglob("*") if not path.is_dir()}
         self.assertEqual(files - {"lib/liblapse-dwarf.so", "lib/lua/5.4/lapse.so"}, {
             "bin/lapse", "share/man/man1/lapse.1", "include/lapse.h", "include/lapse_profile.h", "lib/liblapse.a",
-            "lib/liblapse.so", "lib/liblapse.so.0", f"lib/liblapse.so.{version}", "lib/liblapse-preload.so",
+            "lib/liblapse.so", "lib/liblapse.so.1", f"lib/liblapse.so.1.{version}", "lib/liblapse-preload.so",
             "lib/pkgconfig/lapse.pc"})
         self.assertEqual(self.flags("--modversion"), [version])
-        self.assertIn("soname: [liblapse.so.0]", self.output_of("readelf", "-d", PREFIX / "lib" / "liblapse.so"))
+        self.assertIn("soname: [liblapse.so.1]", self.output_of("readelf", "-d", PREFIX / "lib" / "liblapse.so"))
 
     def test_uninstall_leaves_no_file(self):
         shutil.copytree(STAGE, self.scratch / "a copy", symlinks=True)
         self.output_of("make", "-C", ROOT, "uninstall", f"DESTDIR={self.scratch}/a copy", "PREFIX=/opt/lapse")
         self.assertEqual([path for path in self.scratch.rglob("*") if not path.is_dir()], [])
 
-    def test_the_libraries_export_what_the_headers_declare_and_no_more(self):
+    def test_the_libraries_export_what_the_headers_declare_and_the_private_calls(self):
         headers = "".join(path.read_text() for path in (PREFIX / "include").iterdir())
         declared = set(re.findall(r"^LAPSE_API [^(]*\b(lapse_\w+)\(", headers, re.MULTILINE))
+        self.assertEqual([name for name in PRIVATE_EXPORTS if name in headers], [])
         for library, which in (("liblapse.so", "--dynamic"), ("liblapse.a", "--extern-only")):
             symbols = self.output_of("nm", "--just-symbols", "--defined-only", which, PREFIX / "lib" / library)
-            self.assertEqual(set(symbols.split()), declared)
+            self.assertEqual(set(symbols.split()), declared | PRIVATE_EXPORTS)
 
     def test_the_man_page_names_every_subcommand_and_only_real_options(self):
         lapse, page = PREFIX / "bin" / "lapse", (PREFIX / "share/man/man1/lapse.1").read_text().replace("\\", "")
@@ -112,7 +124,7 @@ class Installed(ScratchCase):
         return self.build_and_run(CC, HOSTS / "loading.c", ["-D_GNU_SOURCE", *self.flags("--cflags")], library)
 
     def test_a_dlopened_library_loads_llvm_only_for_a_lookup(self):
-        report = self.load(PREFIX / "lib" / "liblapse.so.0")
+        report = self.load(PREFIX / "lib" / "liblapse.so.1")
         self.assertIn(f"sampled: no LLVM\nlooked up: {'LLVM' if HAS_LLVM else 'no LLVM'}\n", report)
         self.assertRegex(report, r"loading.c:\d+ +keep_busy" if HAS_LLVM else "keep_busy")
 

@@ -1,4 +1,5 @@
 /* Options and raw records, good and bad. */
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/locations.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"

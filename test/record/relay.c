@@ -1,5 +1,5 @@
 /* The memory between recorded processes and their recorder, without a clock. */
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 #include "runtime/recorder/inbox.h"
 #include "runtime/recorder/recorded.h"
 #include "test/support/check-main.h"

@@ -1,5 +1,6 @@
 /* What only the inside of the library shows about adopted threads. test/install has the tests of their
  * interface. */
+#include "runtime/api/lapse_private.h"
 #include "runtime/process/describe.h"
 #include "runtime/support/lock.h"
 #include "test/sampler/profile.h"

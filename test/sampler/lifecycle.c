@@ -1,4 +1,5 @@
 /* Starting, stopping, clearing and changing the settings, while threads come and go. */
+#include "runtime/api/lapse_private.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"

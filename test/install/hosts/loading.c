@@ -39,12 +39,14 @@ int main(int argc, char **argv)
     CALL(lapse_stop)();
     say("sampled");
 
-    lapse_report_options options = CALL(lapse_report_defaults)();
+    lapse_report_options options;
+    CALL(lapse_report_defaults_sized)(&options, sizeof options);
     options.C = true;
     lapse_profile *profile = NULL;
     char *text = NULL;
     if (CALL(lapse_profile_take)(LAPSE_STORE_TIME, true, &profile) != LAPSE_OK ||
-        CALL(lapse_report)(profile, &options, &text, &(size_t){0}, &(lapse_message){""}) != LAPSE_OK)
+        CALL(lapse_report_sized)(profile, &options, sizeof options, &text, &(size_t){0},
+                                 &(lapse_message){""}) != LAPSE_OK)
         return EXIT_FAILURE;
     say("looked up");
     fputs(text, stdout);

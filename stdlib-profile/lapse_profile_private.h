@@ -1,0 +1,28 @@
+/* Calls on profiles that only one of Lapse's own clients needs. This header is not installed, and may change
+ * in any release. */
+#ifndef LAPSE_PROFILE_PRIVATE_H
+#define LAPSE_PROFILE_PRIVATE_H
+
+#include "stdlib-profile/lapse_profile.h"
+
+/* ---- For the Profile module: samples as arrays of words ---- */
+
+/* The time samples as words, one record for each interval of weight, in an array that the caller frees.
+ * A record is a stack's locations, innermost first, and a zero. With `meta`, the locations are followed by
+ * the thread, the task, the time, 1 for running or 2 for waiting, and two zeros: this is Julia's layout.
+ * The last location of a stack that was cut short is one whose frame says so. */
+LAPSE_API lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count);
+LAPSE_API bool lapse_words_have_meta(const uint64_t *words, size_t count);
+/* Turns records with `meta` into records without, in place, and returns their new number of words. */
+LAPSE_API size_t lapse_words_strip_meta(uint64_t *words, size_t count);
+/* Adds records in either layout of lapse_words_fetch. LAPSE_ERROR_FORMAT if the last one is unfinished. */
+LAPSE_API lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count);
+
+/* ---- For the command ---- */
+
+/* As lapse_profile_merge, for a later part of the same run. The run may have changed between CPU time and
+ * wall-clock time. */
+LAPSE_API lapse_status lapse_profile_extend(lapse_profile *into, const lapse_profile *from,
+                                            lapse_message *problem);
+
+#endif
