@@ -1,6 +1,6 @@
 /* A recorded process and its threads, from start to end. */
 #include "runtime/recorder/recorded.h"
-#include "runtime/api/lapse.h"
+#include "runtime/api/lapse_recorder.h"
 #include "runtime/process/threads.h"
 #include "runtime/sampler/cpu-clocks.h"
 

@@ -1,4 +1,5 @@
 /* A recorder, and its list of the processes and threads that it has heard from. */
+#include "runtime/api/lapse_recorder.h"
 #include "runtime/recorder/files.h"
 #include "runtime/recorder/inbox.h"
 #include "runtime/recorder/thread.h"

@@ -1,8 +1,10 @@
 /* The public calls for regions, which are the spans between lapse_start and lapse_stop, and for settings and
  * the reading of the stores. LOCK_SAMPLER guards everything here. */
+#include "runtime/api/lapse_private.h"
 #include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/support/lock.h"
+#include "runtime/support/sized.h"
 
 enum { STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
 
@@ -108,25 +110,31 @@ bool lapse_is_running(void)
 
 /* ---- Settings ---- */
 
-lapse_status lapse_settings_get(lapse_settings *settings)
+lapse_status lapse_settings_get_sized(lapse_settings *settings, size_t settings_size)
 {
     if (!settings)
         return LAPSE_ERROR_ARGUMENT;
     lock_take(LOCK_SAMPLER);
-    *settings = sampler_settings();
+    const lapse_settings own = sampler_settings();
     lock_drop(LOCK_SAMPLER);
+    sized_copy(settings, settings_size, &own, sizeof own);
     return LAPSE_OK;
 }
 
-lapse_status lapse_settings_set(const lapse_settings *settings)
+lapse_status lapse_settings_set_sized(const lapse_settings *settings, size_t settings_size)
 {
-    if (!settings || settings->interval_ns < LAPSE_SHORTEST_INTERVAL_NS ||
-        settings->interval_ns > LAPSE_LONGEST_INTERVAL_NS || !lapse_selection_is_valid(settings->threads))
+    if (!settings)
         return LAPSE_ERROR_ARGUMENT;
-    lapse_settings lasting = *settings;
-    lasting.threads = settings->threads ? names_intern(settings->threads) : NULL;
-    if (settings->threads && !lasting.threads)
-        return LAPSE_ERROR_MEMORY;
+    lapse_settings lasting;
+    sized_copy(&lasting, sizeof lasting, settings, settings_size);
+    if (lasting.interval_ns < LAPSE_SHORTEST_INTERVAL_NS || lasting.interval_ns > LAPSE_LONGEST_INTERVAL_NS ||
+        !lapse_selection_is_valid(lasting.threads))
+        return LAPSE_ERROR_ARGUMENT;
+    if (lasting.threads) {
+        lasting.threads = names_intern(lasting.threads);
+        if (!lasting.threads)
+            return LAPSE_ERROR_MEMORY;
+    }
     lock_stores();
     sampler_set(&lasting);
     unlock_stores();
@@ -169,13 +177,15 @@ static const store *up_to_date(lapse_store which)
     return sampler_store(which);
 }
 
-lapse_status lapse_stats_get(lapse_store which, lapse_stats *stats)
+lapse_status lapse_stats_get_sized(lapse_store which, lapse_stats *stats, size_t stats_size)
 {
     if (!stats || !is_store(which))
         return LAPSE_ERROR_ARGUMENT;
+    lapse_stats own;
     lock_stores();
-    store_stats(up_to_date(which), stats);
+    store_stats(up_to_date(which), &own);
     unlock_stores();
+    sized_copy(stats, stats_size, &own, sizeof own);
     return LAPSE_OK;
 }
 
@@ -185,26 +195,29 @@ static void empty_store(lapse_store which)
     sampler_store(which)->stats.regions = regions[which].depth != 0;
 }
 
-static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot)
+static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot,
+                                  nested_sizes sizes, size_t sample_size)
 {
-    if (!snapshot || !is_store(which))
+    if (!snapshot || sizes.whole < sizes.first || !is_store(which))
         return LAPSE_ERROR_ARGUMENT;
     lock_stores();
-    *snapshot = snapshot_of(up_to_date(which), sampler_settings().interval_ns);
+    *snapshot = snapshot_sized(up_to_date(which), sampler_settings().interval_ns, sizes, sample_size);
     if (drain && *snapshot)
         empty_store(which);
     unlock_stores();
     return *snapshot ? LAPSE_OK : LAPSE_ERROR_MEMORY;
 }
 
-lapse_status lapse_snapshot_take(lapse_store which, lapse_snapshot **snapshot)
+lapse_status lapse_snapshot_take_sized(lapse_store which, lapse_snapshot **snapshot, size_t snapshot_size,
+                                       size_t stats_size, size_t sample_size)
 {
-    return take_snapshot(which, false, snapshot);
+    return take_snapshot(which, false, snapshot, (nested_sizes){snapshot_size, stats_size}, sample_size);
 }
 
-lapse_status lapse_snapshot_drain(lapse_store which, lapse_snapshot **snapshot)
+lapse_status lapse_snapshot_drain_sized(lapse_store which, lapse_snapshot **snapshot, size_t snapshot_size,
+                                        size_t stats_size, size_t sample_size)
 {
-    return take_snapshot(which, true, snapshot);
+    return take_snapshot(which, true, snapshot, (nested_sizes){snapshot_size, stats_size}, sample_size);
 }
 
 static void clear(lapse_store which)

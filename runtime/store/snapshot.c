@@ -7,10 +7,13 @@
 #include <stdlib.h>
 
 typedef struct {
-    lapse_snapshot public;
+    lapse_snapshot own; /* in the library's layout, though its samples have the caller's size */
     lapse_entry *entries;
-    table held_code; /* of uint64_t */
+    table held_code;   /* of uint64_t */
+    uint64_t public[]; /* what the caller gets: a copy of `own` in the caller's layout */
 } snapshot;
+
+static const nested_sizes OWN_SIZES = {sizeof(lapse_snapshot), sizeof(lapse_stats)};
 
 /* The last stack is an empty one, for the weight that found no place in the store. */
 static void copy_stacks(const store *from, lapse_stack *stacks, lapse_entry *next)
@@ -45,7 +48,7 @@ static size_t placed_sample_count(const store *from)
     return from->stamps_given_up ? from->tallies.count : from->stamps.count;
 }
 
-static void copy_samples(const store *from, lapse_sample *samples)
+static void copy_samples(const store *from, char *samples, size_t sample_size)
 {
     const store_tally *tallies = from->tallies.items;
     const store_stamp *stamps = from->stamps.items;
@@ -53,9 +56,11 @@ static void copy_samples(const store *from, lapse_sample *samples)
     for (uint32_t i = 0; i < count; i++) {
         const store_stamp stamp =
             from->stamps_given_up ? (store_stamp){0, tallies[i].weight, tallies[i].count, i} : stamps[i];
-        samples[i] = sample_of(from, &stamp);
+        const lapse_sample sample = sample_of(from, &stamp);
+        sized_copy(samples + i * sample_size, sample_size, &sample, sizeof sample);
     }
-    samples[count] = (lapse_sample){.stack = from->leaves.count, .weight = from->unplaced_weight};
+    const lapse_sample unplaced = {.stack = from->leaves.count, .weight = from->unplaced_weight};
+    sized_copy(samples + count * sample_size, sample_size, &unplaced, sizeof unplaced);
 }
 
 static bool hold_code(const store *from, table *held)
@@ -74,14 +79,15 @@ static bool hold_code(const store *from, table *held)
     return true;
 }
 
-lapse_snapshot *snapshot_of(const store *from, uint64_t interval_ns)
+lapse_snapshot *snapshot_sized(const store *from, uint64_t interval_ns, nested_sizes sizes,
+                               size_t sample_size)
 {
-    snapshot *self = calloc(1, sizeof *self);
+    snapshot *self = calloc(1, sizeof *self + sizes.whole);
     if (!self)
         return NULL;
-    lapse_snapshot *copy = &self->public;
+    lapse_snapshot *copy = &self->own, *public = (lapse_snapshot *)self->public;
     lapse_stack *stacks = calloc((size_t)from->leaves.count + 1, sizeof *stacks);
-    lapse_sample *samples = calloc(placed_sample_count(from) + 1, sizeof *samples);
+    void *samples = calloc(placed_sample_count(from) + 1, sample_size);
     self->entries = calloc(from->leaf_entries + 1, sizeof *self->entries);
     self->held_code = (table)TABLE_OF(uint64_t, sizeof(uint64_t));
     copy->stacks = stacks;
@@ -90,23 +96,30 @@ lapse_snapshot *snapshot_of(const store *from, uint64_t interval_ns)
     copy->tasks = names_copy(NAMES_OF_TASKS, &copy->task_count);
     if (!stacks || !samples || !self->entries || !copy->threads || !copy->tasks ||
         !hold_code(from, &self->held_code)) {
-        lapse_snapshot_free(copy);
+        lapse_snapshot_free(public);
         return NULL;
     }
     copy_stacks(from, stacks, self->entries);
-    copy_samples(from, samples);
+    copy_samples(from, samples, sample_size);
     copy->stack_count = from->leaves.count + (size_t)(from->unplaced_weight != 0);
     copy->sample_count = placed_sample_count(from) + (from->unplaced_weight != 0);
     copy->interval_ns = interval_ns;
     store_stats(from, &copy->stats);
-    return copy;
+    sized_copy_nested(public, sizes, copy, OWN_SIZES);
+    return public;
 }
 
-void lapse_snapshot_free(lapse_snapshot *copy)
+lapse_snapshot *snapshot_of(const store *from, uint64_t interval_ns)
 {
-    snapshot *self = (snapshot *)copy;
-    if (!self)
+    return snapshot_sized(from, interval_ns, OWN_SIZES, sizeof(lapse_sample));
+}
+
+void lapse_snapshot_free(lapse_snapshot *public)
+{
+    if (!public)
         return;
+    snapshot *self = (snapshot *)((char *)public - offsetof(snapshot, public));
+    const lapse_snapshot *copy = &self->own;
     for (uint32_t i = 0; i < self->held_code.count; i++)
         code_release((lapse_code)((const uint64_t *)self->held_code.items)[i]);
     table_clear(&self->held_code);

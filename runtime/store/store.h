@@ -4,6 +4,7 @@
 #define LAPSE_STORE_STORE_H
 
 #include "runtime/api/lapse.h"
+#include "runtime/support/sized.h"
 #include "runtime/support/table.h"
 
 #include <stdbool.h>
@@ -104,5 +105,8 @@ size_t store_bytes(const store *self);
 void budget_enforce(store *self);
 /* Null if memory ran out. */
 lapse_snapshot *snapshot_of(const store *from, uint64_t interval_ns);
+/* The same, laid out for a caller whose lapse_snapshot, lapse_stats and lapse_sample have these sizes. */
+lapse_snapshot *snapshot_sized(const store *from, uint64_t interval_ns, nested_sizes sizes,
+                               size_t sample_size);
 
 #endif

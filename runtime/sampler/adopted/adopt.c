@@ -1,4 +1,5 @@
 /* The calls with which a host adopts its own threads. */
+#include "runtime/api/lapse_private.h"
 #include "runtime/process/threads.h"
 #include "runtime/sampler/adopted/adopted.h"
 #include "runtime/sampler/sampler.h"

@@ -7,6 +7,7 @@
 #ifndef LAPSE_SAMPLER_ADOPTED_H
 #define LAPSE_SAMPLER_ADOPTED_H
 
+#include "runtime/api/lapse_private.h"
 #include "runtime/sampler/source.h"
 
 /* The wait in which a thread was last seen, in wall-clock mode. */

@@ -1,4 +1,5 @@
 /* The writing end of an adopted thread's queue. It runs in the signal handler. */
+#include "runtime/api/lapse_private.h"
 #include "runtime/sampler/adopted/adopted.h"
 #include "runtime/sampler/cpu-clocks.h"
 

@@ -1,4 +1,5 @@
 #include "runtime/sampler/adopted/join.h"
+#include "runtime/api/lapse_private.h"
 #include "runtime/support/hash.h"
 #include "runtime/support/lock.h"
 #include "runtime/unwind/rules.h"
