@@ -7,6 +7,7 @@
 #include "cli/repl.h"
 #include "cli/report_command.h"
 #include "jit/tools.h"
+#include "runtime/vm/lower/load.h"
 
 #include <errno.h>
 #include <stdio.h>

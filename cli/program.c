@@ -3,6 +3,8 @@
 #include "cli/crash.h"
 #include "jit/jit.h"
 #include "runtime/vm/ending.h"
+#include "runtime/vm/services/exit.h"
+#include "runtime/vm/start/start.h"
 #include "stdlib-profile/module/binding.h"
 
 #include <signal.h>

@@ -2,6 +2,8 @@
 
 #include "cli/editor.h"
 #include "cli/entry.h"
+#include "runtime/vm/lower/load.h"
+#include "runtime/vm/services/exit.h"
 #include "runtime/vm/syntax/syntax.h"
 
 #include <stdio.h>

@@ -1,6 +1,5 @@
-LIBRARY_SOURCES += $(wildcard $(addprefix stdlib-profile/,*.c report/*.c diff/*.c html/*.c))
-LIBRARY_SOURCES += $(filter-out stdlib-profile/files/disk-%,$(wildcard stdlib-profile/files/*.c))
-LIBRARY_SOURCES += stdlib-profile/files/disk-unix.c $(BUILD)/page_parts.c
+LIBRARY_SOURCES += $(wildcard $(addprefix stdlib-profile/,*.c report/*.c writing/*.c html/*.c files/*.c diff/*.c))
+LIBRARY_SOURCES += $(BUILD)/page_parts.c
 LIBRARY_LIBS += -lm -lz
 
 # The scripts are joined in this order.

@@ -1,5 +1,5 @@
 /* A profile's source files: their text, their hashes, and who may read them. */
-#include "stdlib-profile/files/disk.h"
+#include "stdlib-profile/disk.h"
 #include "stdlib-profile/profile.h"
 
 #include <stdio.h>

@@ -1,5 +1,7 @@
-RUNTIME_SOURCES += $(filter-out runtime/vm/os/%,$(wildcard runtime/vm/*.c runtime/vm/*/*.c))
-RUNTIME_SOURCES += $(sort $(wildcard $(patsubst %,runtime/vm/os/*-%.c,$(SYSTEM) $(FAMILY) $(CPU))))
+VM_SOURCES := $(wildcard runtime/vm/*.c runtime/vm/*/*.c)
+# A file with a hyphen in its name is for one system, one family of systems or one CPU.
+RUNTIME_SOURCES += $(filter-out $(wildcard runtime/vm/*-*.c runtime/vm/*/*-*.c),$(VM_SOURCES))
+RUNTIME_SOURCES += $(filter $(addprefix %-,$(SYSTEM).c $(FAMILY).c $(CPU).c),$(VM_SOURCES))
 RUNTIME_LIBS += -lgc -lutf8proc -lm
 
 # The hosted library, which the binary carries. Each file is known by its name alone.

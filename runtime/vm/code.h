@@ -82,13 +82,15 @@ static inline Value code_constant(const Code *code, Operand operand)
 
 /* The body of a method: the constant, of type `type_internal`, that Core.define_method takes.
  * Those of the library are lowered on first use. */
-typedef struct {
+typedef struct Definition {
     Object header;
     Symbol *name;
     Source *source;
     uint32_t line;
     Code *_Atomic code;
-    void *pending; /* what lowering needs in order to fill in `code` */
+    /* Fills in `code` from `pending`, if that has not been done. The caller holds the runtime lock. */
+    Code *(*lower)(struct Definition *definition);
+    void *pending;
 } Definition;
 
 #endif

@@ -1,7 +1,6 @@
 #include "runtime/vm/dispatch.h"
 
 #include "runtime/vm/interpreter.h"
-#include "runtime/vm/lower/lower.h"
 #include "runtime/vm/vm.h"
 
 #include <string.h>
@@ -46,7 +45,7 @@ static Instance *instance_new(const Key *key)
     instance->entry = raise_method_error;
     if (choice.method) {
         Definition *definition = choice.method->definition;
-        instance->code = definition->code ? definition->code : lower_definition(definition);
+        instance->code = definition->code ? definition->code : definition->lower(definition);
         instance->entry = interpreter_entry_for(instance->code);
     }
     world_confine(instance);

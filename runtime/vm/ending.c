@@ -1,8 +1,6 @@
 #include "runtime/vm/ending.h"
 
 #include "runtime/vm/clock.h"
-#include "runtime/vm/os/os.h"
-#include "runtime/vm/services/stream.h"
 #include "runtime/vm/thread.h"
 
 #include <stdatomic.h>
@@ -33,6 +31,7 @@ static _Thread_local volatile unsigned depths[SECTION_COUNT];
 static _Thread_local bool has_begun;
 static EndingHook *_Atomic hooks;
 static pid_t first_process;
+static void (*write_out_streams)(void);
 
 static _Noreturn void sleep_for_good(void)
 {
@@ -178,7 +177,7 @@ int ending_prepare(int status)
         return status;
     prepared = true;
     ending_enter(SECTION_OUTPUT);
-    streams_write_out();
+    write_out_streams();
     ending_leave(SECTION_OUTPUT);
     bool is_loading = !close_section(SECTION_LOADING, LOADING_WAIT_MS);
     fflush(stdout);
@@ -196,8 +195,9 @@ static void prepare_late(void)
         exit_without_handlers(status);
 }
 
-void ending_start(void)
+void ending_start(void (*write_out)(void))
 {
+    write_out_streams = write_out;
     first_process = getpid();
     atexit(prepare_late);
 }

@@ -7,6 +7,7 @@
 #ifndef LAPSE_VM_ENDING_H
 #define LAPSE_VM_ENDING_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -27,8 +28,8 @@ typedef struct EndingHook {
     struct EndingHook *next;
 } EndingHook;
 
-/* Call it once, before any task starts. */
-void ending_start(void);
+/* Call it once, before any task starts. `write_out` writes what the program's streams still hold. */
+void ending_start(void (*write_out)(void));
 /* Hooks run in the reverse order of these calls, and not in the child of a fork. `hook` must be static. */
 void ending_add_hook(EndingHook *hook);
 
@@ -46,5 +47,18 @@ int ending_prepare(int status);
 
 /* For a signal handler: if its thread is in a ccall, the thread sleeps from now on. */
 void ending_stop_if_foreign(void);
+
+/* ---- What ending.c needs from ending-unix.c or ending-win.c ---- */
+
+/* Whether C's `exit` stops the other threads before it runs the exit handlers of libraries. If so, the
+ * functions below do nothing. */
+extern const bool os_exit_stops_threads;
+/* Flushes C's stdout and stderr, and keeps other threads from using them again. */
+void os_hold_standard_streams(void);
+/* Has the thread call ending_stop_if_foreign soon. */
+void os_stop_foreign_call(pthread_t thread);
+/* From now on a fault, or a few seconds' delay, ends the process with this status. A ccall that was stopped
+ * may have left its library locked, or its data half changed, for an exit handler to find. */
+void os_limit_exit(int status);
 
 #endif

@@ -26,7 +26,4 @@ void services_register(const Service *table);
 /* Raises if there is none. */
 const Service *service_find(const char *name);
 
-/* Registers the tables of services/, which Base needs. */
-void services_start(void);
-
 #endif

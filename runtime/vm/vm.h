@@ -1,4 +1,4 @@
-/* Starting the runtime and running code in it. */
+/* The runtime's options, and running code in it. */
 #ifndef LAPSE_VM_VM_H
 #define LAPSE_VM_VM_H
 
@@ -32,16 +32,10 @@ typedef struct {
 
 extern VmOptions vm_options;
 
-/* Starts the runtime, loads Base, and returns `body(data)`, which runs on the first hosted thread.
- * The functions below are for hosted threads, and may raise. */
-int vm_main(const VmOptions *options, int (*body)(void *data), void *data);
+/* The functions below are for hosted threads, and may raise. */
 
-/* Runs each statement in turn and gives the last value. `interactive` selects the REPL's scope rule. */
-Value vm_run_source(Module *module, Source *source, bool interactive);
 /* Runs top-level code. */
 Value vm_run_code(Code *code);
-/* The module that the embedded file `<name>.jl` defines, loaded on first use; null if there is none. */
-Module *vm_library_module(Symbol *name, Module *parent);
 
 /* `arguments[0](arguments[1], ...)` */
 Value vm_call(Value *arguments, size_t count);
@@ -50,10 +44,8 @@ Value vm_call_base(const char *name, const Value *arguments, size_t count);
 
 /* Prints an exception and its backtrace. It does not raise. */
 void vm_report(Thrown *thrown);
-/* Flushes the program's streams and C's stdout. Prints the error and gives false if it could not. */
-bool vm_flush(void);
-/* Ends the process, whatever its other tasks are doing. The status becomes 1 if output cannot be written. */
-_Noreturn void vm_exit(int status);
+/* The name of the exception's type, for when Base cannot show it. */
+const char *vm_exception_name(const Thrown *thrown);
 
 /* Makes Ctrl-C raise InterruptException on the first thread, in place of ending the process. */
 void vm_catch_interrupts(void);

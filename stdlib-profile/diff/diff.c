@@ -1,9 +1,9 @@
 /* The course of a comparison: join the two profiles, judge the changes, and write the text and the page. */
 #include "runtime/support/sized.h"
-#include "stdlib-profile/diff/comparison.h"
-#include "stdlib-profile/files/writing.h"
 #include "stdlib-profile/html/html.h"
 #include "stdlib-profile/message.h"
+#include "stdlib-profile/report/comparison.h"
+#include "stdlib-profile/writing/writing.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Collapsed stacks, for flamegraph.pl and its kin. */
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/files/writers.h"
 
 #include <ctype.h>
 #include <inttypes.h>

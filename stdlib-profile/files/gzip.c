@@ -1,6 +1,6 @@
 #define ZLIB_CONST
 #include "stdlib-profile/files/reading.h"
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/files/writers.h"
 
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 /* Writes pprof. Samples that differ only in their time become one, which lists their time stamps. */
 #include "stdlib-profile/files/pprof.h"
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/files/writers.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* speedscope's JSON: a sampled profile for each thread in order of time, after one for all of them. */
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/files/writers.h"
 
 typedef struct {
     uint32_t path;

@@ -1,6 +1,6 @@
 #include "stdlib-profile/html/excerpts.h"
 
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/writing/writing.h"
 
 /* As in panels.js. */
 enum { CONTEXT_LINES = 6 };

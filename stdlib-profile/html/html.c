@@ -1,9 +1,9 @@
 #include "stdlib-profile/html/html.h"
 
-#include "stdlib-profile/diff/comparison.h"
-#include "stdlib-profile/files/writing.h"
 #include "stdlib-profile/html/excerpts.h"
 #include "stdlib-profile/html/page_parts.h"
+#include "stdlib-profile/report/comparison.h"
+#include "stdlib-profile/writing/writing.h"
 
 /* The policy keeps the page from fetching anything, whatever it holds. */
 static const char HEAD[] =

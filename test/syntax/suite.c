@@ -1,7 +1,9 @@
 #include "test/syntax/suite.h"
 
+#include "runtime/vm/lower/load.h"
 #include "runtime/vm/lower/lower.h"
 #include "runtime/vm/method.h"
+#include "runtime/vm/start/start.h"
 #include "runtime/vm/syntax/syntax.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/vm.h"

@@ -1,6 +1,8 @@
 /* Laws that the type system and its users rely on, tried on seeded random values and types. */
 #include "jit/fact.h"
 #include "runtime/vm/layout.h"
+#include "runtime/vm/lower/load.h"
+#include "runtime/vm/start/start.h"
 #include "runtime/vm/vm.h"
 #include "test/support/check-main.h"
 

@@ -2,6 +2,7 @@
 #include "runtime/vm/declare.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/intrinsic.h"
+#include "runtime/vm/lower/load.h"
 #include "runtime/vm/vm.h"
 
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "runtime/vm/intrinsic.h"
 #include "runtime/vm/lower/context.h"
 #include "runtime/vm/lower/emitter.h"
+#include "runtime/vm/lower/lower.h"
 #include "runtime/vm/lower/rewrite.h"
 #include "runtime/vm/syntax/node.h"
 #include "runtime/vm/type.h"
@@ -121,7 +122,8 @@ void emit_method(Emitter *emitter, Routine *routine, Destination destination)
     *definition = (Definition){.header.type = type_internal,
                                .name = routine->name,
                                .source = routine->context.source,
-                               .line = routine->line};
+                               .line = routine->line,
+                               .lower = lower_definition};
     if (routine->closure)
         definition->code = emit_inner(routine);
     else

@@ -1,5 +1,6 @@
 /* `using`, `import` and `export`. Only built-in modules exist, so a path is followed while it is lowered. */
 #include "runtime/vm/lower/context.h"
+#include "runtime/vm/lower/load.h"
 #include "runtime/vm/lower/rewrite.h"
 #include "runtime/vm/module.h"
 #include "runtime/vm/syntax/node.h"

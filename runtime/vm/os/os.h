@@ -35,19 +35,6 @@ void os_static_data(char **start, char **end);
 /* Turns the path's separators into slashes. Gives the length of its root, such as "/" or "C:/", or zero. */
 size_t os_normalize_path(char *path);
 
-/* ---- For ending.c ---- */
-
-/* Whether C's `exit` stops the other threads before it runs the exit handlers of libraries. If so, the
- * functions below do nothing. */
-extern const bool os_exit_stops_threads;
-/* Flushes C's stdout and stderr, and keeps other threads from using them again. */
-void os_hold_standard_streams(void);
-/* Has the thread call ending_stop_if_foreign soon. */
-void os_stop_foreign_call(pthread_t thread);
-/* From now on a fault, or a few seconds' delay, ends the process with this status. A ccall that was stopped
- * may have left its library locked, or its data half changed, for an exit handler to find. */
-void os_limit_exit(int status);
-
 /* ---- For interrupt-unix.c. All but the first may be called from a signal handler. ---- */
 
 /* Readies os_repeat_interrupt. Gives the signal that it sends, or zero on failure. */

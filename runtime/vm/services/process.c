@@ -2,6 +2,7 @@
 #include "runtime/vm/clock.h"
 #include "runtime/vm/ending.h"
 #include "runtime/vm/os/os.h"
+#include "runtime/vm/services/exit.h"
 #include "runtime/vm/services/services.h"
 #include "runtime/vm/thread.h"
 #include "runtime/vm/vm.h"

@@ -17,4 +17,7 @@ void *library_load(const char *path, int flags);
 /* Raises SystemError for the value that errno had at the call. */
 _Noreturn void raise_system_error(const char *action, const char *path);
 
+/* Registers the tables above, which Base needs. */
+void services_start(void);
+
 #endif

@@ -1,4 +1,4 @@
-#include "stdlib-profile/files/disk.h"
+#include "stdlib-profile/disk.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* What saving needs from the operating system. The build picks the file. A failure leaves errno. */
-#ifndef LAPSE_PROFILE_FILES_DISK_H
-#define LAPSE_PROFILE_FILES_DISK_H
+#ifndef LAPSE_PROFILE_DISK_H
+#define LAPSE_PROFILE_DISK_H
 
 #include <limits.h>
 #include <stdbool.h>

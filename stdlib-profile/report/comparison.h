@@ -1,6 +1,6 @@
 /* Two profiles by function, and which of their differences are more than noise. */
-#ifndef LAPSE_PROFILE_DIFF_COMPARISON_H
-#define LAPSE_PROFILE_DIFF_COMPARISON_H
+#ifndef LAPSE_PROFILE_REPORT_COMPARISON_H
+#define LAPSE_PROFILE_REPORT_COMPARISON_H
 
 #include "stdlib-profile/report/report.h"
 

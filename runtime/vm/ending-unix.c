@@ -1,6 +1,5 @@
 /* Stopping ccalls at the end of the process. The program is over, so its signals are free for this use. */
 #include "runtime/vm/ending.h"
-#include "runtime/vm/os/os.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* ExitProcess ends the other threads before it tells any DLL, so no ccall has to be stopped. */
-#include "runtime/vm/os/os.h"
+#include "runtime/vm/ending.h"
 
 const bool os_exit_stops_threads = true;
 

@@ -1,18 +1,13 @@
 /* What the exports share. Each is written as a report is, to a page without width or colour. */
-#ifndef LAPSE_PROFILE_FILES_WRITING_H
-#define LAPSE_PROFILE_FILES_WRITING_H
+#ifndef LAPSE_PROFILE_WRITING_WRITING_H
+#define LAPSE_PROFILE_WRITING_WRITING_H
 
 #include "stdlib-profile/report/report.h"
 
 #include <string.h>
 
-/* `title` is the file's name without its directory and its ending. */
-void pprof_write(report *owner, void *title);
-void collapsed_write(report *owner, void *title);
-void speedscope_write(report *out, void *title);
-
-void gzip_write(page *out, const unsigned char *bytes, size_t size);
-
+/* Says beforehand whether a file can be made at the path. */
+lapse_status writing_check(const char *path, lapse_message *problem);
 /* Runs a writer and puts what it wrote in a file. `quoted` is the profile whose source text the writer may
  * use, or null. Success leaves the writer's notice in `problem`. */
 lapse_status writing_save(const lapse_profile *profile, const lapse_profile *quoted, const char *path,

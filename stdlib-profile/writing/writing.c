@@ -1,4 +1,4 @@
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/writing/writing.h"
 
 #include <inttypes.h>
 

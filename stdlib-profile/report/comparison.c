@@ -1,4 +1,4 @@
-#include "stdlib-profile/diff/comparison.h"
+#include "stdlib-profile/report/comparison.h"
 
 #include "stdlib-profile/report/charges.h"
 

@@ -1,5 +1,5 @@
 /* A comparison on one screen: the verdict, the functions that changed most, and the activities. */
-#include "stdlib-profile/diff/comparison.h"
+#include "stdlib-profile/report/comparison.h"
 
 #include "stdlib-profile/report/charges.h"
 #include "stdlib-profile/report/grid.h"
