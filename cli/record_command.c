@@ -116,7 +116,7 @@ static bool report(const Recording *recording)
 static void die_of(int number)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    record_suffer(number);
+    record_take_default_action(number);
 }
 
 int record_command(int argc, char **argv)

@@ -57,9 +57,9 @@ static void set_environment(const char *address)
 }
 
 /* SIGKILL is the one signal that the recorder cannot pass on by itself. */
-static _Noreturn void become_program(const char *path, char **arguments, const StandIn *signals)
+static _Noreturn void become_program(const char *path, char **arguments, const SignalForwarder *signals)
 {
-    stand_in_give_back(signals);
+    forwarder_restore_signals(signals);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     execvp(path, arguments);
     record_give_up(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", path, strerror(errno));
@@ -88,7 +88,7 @@ static uint64_t nanoseconds_of(struct timeval time)
 }
 
 /* Returns the CPU time that the program used, with the children that it waited for. */
-static uint64_t await_end(lapse_recorder *recorder, StandIn *signals, int *status)
+static uint64_t await_end(lapse_recorder *recorder, SignalForwarder *signals, int *status)
 {
     struct rusage used = {0};
     for (;;) {
@@ -96,30 +96,30 @@ static uint64_t await_end(lapse_recorder *recorder, StandIn *signals, int *statu
         const struct timespec rest = {(time_t)(rest_ns / NS_PER_SECOND), (long)(rest_ns % NS_PER_SECOND)};
         if (ppoll(&(struct pollfd){signals->descriptor, POLLIN, 0}, 1, &rest, NULL) <= 0)
             continue;
-        stand_in_pass_on(signals);
+        forwarder_forward_pending(signals);
         if (wait4(signals->program, status, WNOHANG | WUNTRACED, &used) == 0)
             continue;
         if (!WIFSTOPPED(*status))
             return nanoseconds_of(used.ru_utime) + nanoseconds_of(used.ru_stime);
-        stand_in_stop(signals, WSTOPSIG(*status));
+        forwarder_stop_with_program(signals, WSTOPSIG(*status));
     }
 }
 
 RecordedRun record_session(const char *path, char **arguments, lapse_mode mode)
 {
-    StandIn signals;
+    SignalForwarder signals;
     lapse_recorder *recorder = NULL;
     int status = 0;
     require(lapse_recorder_open(mode, &recorder) == LAPSE_OK, "shared memory for the samples");
     set_environment(lapse_recorder_address(recorder));
-    require(stand_in_open(&signals, arguments), "catching signals");
+    require(forwarder_open(&signals, arguments), "catching signals");
     signals.program = fork();
     require(signals.program >= 0, "fork");
     if (signals.program == 0)
         become_program(path, arguments, &signals);
     step_aside();
     const uint64_t cpu_ns = await_end(recorder, &signals, &status);
-    stand_in_close(&signals);
+    forwarder_close(&signals);
     const bool was_reached = lapse_recorder_close(recorder, cpu_ns) == LAPSE_OK;
     if (!was_reached && !(WIFEXITED(status) && WEXITSTATUS(status) >= EXIT_CANNOT_RUN))
         fprintf(stderr, "lapse record: the profiler did not start inside %s, so there is no profile.\n",

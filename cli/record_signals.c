@@ -13,8 +13,8 @@
 
 enum { WATCH_MS = 50, STATUS_BYTES = 64 };
 
-/* The witness answers whether it has had a signal. Given a program, it watches that until the next question.
- */
+/* The recorder asks the listener whether it has received `signal`. If `stopped_program` is set, the listener
+ * watches that process until the next question, and continues the recorder once the process runs again. */
 typedef struct {
     int signal;
     pid_t stopped_program;
@@ -28,7 +28,7 @@ static sigset_t only(int number)
     return set;
 }
 
-/* ---- The witness ---- */
+/* ---- The listener ---- */
 
 static bool is_stopped(pid_t process)
 {
@@ -40,17 +40,18 @@ static bool is_stopped(pid_t process)
     return name_end && (name_end[2] == 'T' || name_end[2] == 't');
 }
 
-/* A signal that is sent by name must not find the witness too. */
+/* A signal that is sent by name, as by `pkill lapse`, must not reach the listener too. */
 static void drop_name(char **arguments)
 {
     while (arguments[1])
         arguments++;
     memset(program_invocation_name, 0, (size_t)(strchr(*arguments, '\0') - program_invocation_name));
-    prctl(PR_SET_NAME, "witness");
+    prctl(PR_SET_NAME, "listener");
 }
 
-/* The kernel signals a group's youngest members first, so the witness has had it before the recorder asks. */
-static _Noreturn void bear_witness(int channel)
+/* The kernel signals a group's youngest members first, so the listener has the signal before the recorder
+ * asks. */
+static _Noreturn void run_group_listener(int channel)
 {
     const pid_t recorder = getppid();
     Question question = {0};
@@ -63,22 +64,22 @@ static _Noreturn void bear_witness(int channel)
         if (read(STDIN_FILENO, &question, sizeof question) != sizeof question)
             _exit(0);
         const sigset_t asked = only(question.signal);
-        const bool has_had_it = sigtimedwait(&asked, NULL, &(struct timespec){0}) > 0;
-        send(STDIN_FILENO, &has_had_it, sizeof has_had_it, MSG_NOSIGNAL);
+        const bool was_received = sigtimedwait(&asked, NULL, &(struct timespec){0}) > 0;
+        send(STDIN_FILENO, &was_received, sizeof was_received, MSG_NOSIGNAL);
     }
 }
 
-static bool ask(const StandIn *self, Question question)
+static bool ask(const SignalForwarder *self, Question question)
 {
     bool answer = false;
-    return send(self->to_witness, &question, sizeof question, MSG_NOSIGNAL) == sizeof question &&
-           read(self->to_witness, &answer, sizeof answer) == sizeof answer && answer;
+    return send(self->to_listener, &question, sizeof question, MSG_NOSIGNAL) == sizeof question &&
+           read(self->to_listener, &answer, sizeof answer) == sizeof answer && answer;
 }
 
 /* ---- The recorder ---- */
 
 /* A fault of the recorder's own still ends it, since the kernel unblocks the signal for that. */
-bool stand_in_open(StandIn *self, char **arguments)
+bool forwarder_open(SignalForwarder *self, char **arguments)
 {
     sigset_t all;
     int ends[2];
@@ -88,29 +89,30 @@ bool stand_in_open(StandIn *self, char **arguments)
     self->descriptor = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     if (self->descriptor < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
-    self->to_witness = ends[0];
-    self->witness = fork();
-    if (self->witness == 0) {
+    self->to_listener = ends[0];
+    self->listener = fork();
+    if (self->listener == 0) {
         drop_name(arguments);
-        bear_witness(ends[1]);
+        run_group_listener(ends[1]);
     }
     close(ends[1]);
-    return self->witness > 0;
+    return self->listener > 0;
 }
 
-void stand_in_give_back(const StandIn *self)
+void forwarder_restore_signals(const SignalForwarder *self)
 {
     sigaction(SIGCHLD, &self->inherited_on_child, NULL);
     sigprocmask(SIG_SETMASK, &self->inherited_mask, NULL);
 }
 
-/* A program that starts a group of its own would have stayed in one that it already led. */
-static bool has_missed_group_signal(const StandIn *self)
+/* The recorder leads its group, and the program has left it for a new one. Without the recorder the program
+ * would have led the first group and stayed in it, so it must still get that group's signals. */
+static bool has_missed_group_signal(const SignalForwarder *self)
 {
     return getpgrp() == getpid() && getpgid(self->program) != getpid();
 }
 
-static void send_on(pid_t to, const struct signalfd_siginfo *info)
+static void forward_to(pid_t to, const struct signalfd_siginfo *info)
 {
     if (info->ssi_code == SI_QUEUE)
         sigqueue(to, (int)info->ssi_signo, (union sigval){.sival_ptr = (void *)info->ssi_ptr});
@@ -118,22 +120,22 @@ static void send_on(pid_t to, const struct signalfd_siginfo *info)
         kill(to, (int)info->ssi_signo);
 }
 
-void stand_in_pass_on(const StandIn *self)
+void forwarder_forward_pending(const SignalForwarder *self)
 {
     struct signalfd_siginfo info;
     while (read(self->descriptor, &info, sizeof info) == sizeof info) {
         const pid_t sender = (pid_t)info.ssi_pid;
         if ((info.ssi_signo == SIGCHLD && info.ssi_code > SI_USER) || sender == getpid() ||
-            sender == self->witness)
+            sender == self->listener)
             continue;
         if (!ask(self, (Question){.signal = (int)info.ssi_signo}))
-            send_on(sender == self->program ? getppid() : self->program, &info);
+            forward_to(sender == self->program ? getppid() : self->program, &info);
         else if (has_missed_group_signal(self))
             kill(-getpgid(self->program), (int)info.ssi_signo);
     }
 }
 
-void record_suffer(int number)
+void record_take_default_action(int number)
 {
     const sigset_t set = only(number);
     signal(number, SIG_DFL);
@@ -142,17 +144,17 @@ void record_suffer(int number)
     sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
-void stand_in_stop(const StandIn *self, int number)
+void forwarder_stop_with_program(const SignalForwarder *self, int number)
 {
     ask(self, (Question){.stopped_program = self->program});
-    record_suffer(number);
+    record_take_default_action(number);
     ask(self, (Question){0});
 }
 
-void stand_in_close(const StandIn *self)
+void forwarder_close(const SignalForwarder *self)
 {
-    kill(self->witness, SIGKILL);
-    waitpid(self->witness, NULL, 0);
-    close(self->to_witness);
+    kill(self->listener, SIGKILL);
+    waitpid(self->listener, NULL, 0);
+    close(self->to_listener);
     close(self->descriptor);
 }

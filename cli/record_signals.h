@@ -1,8 +1,9 @@
-/* The recorder stands where the program would have stood, so whoever signals or waits for it must find the
- * program.
+/* Whoever starts `lapse record` knows only the recorder's process id. So the recorder forwards the signals
+ * that it gets to the program, and stops when the program stops.
  *
- * A signal does not say whether it was sent to a process or to its whole group, which the program is in too.
- * A witness tells: it is another process in the group, whose id nobody knows. */
+ * A signal that was sent to the whole process group has reached the program already, and must not be
+ * forwarded. A signal does not say how it was sent, so the recorder starts a listener: another process in
+ * the group, whose id nobody else knows. If the listener got the signal too, it was sent to the group. */
 #ifndef LAPSE_CLI_RECORD_SIGNALS_H
 #define LAPSE_CLI_RECORD_SIGNALS_H
 
@@ -13,23 +14,24 @@ typedef struct {
     pid_t program;  /* the caller sets it */
     int descriptor; /* can be read when a signal has come */
 
-    pid_t witness;
-    int to_witness;
+    pid_t listener;
+    int to_listener;
     sigset_t inherited_mask;
     struct sigaction inherited_on_child;
-} StandIn;
+} SignalForwarder;
 
-/* Blocks nearly all signals. `arguments` is the end of those of main. False, with errno, on failure. */
-bool stand_in_open(StandIn *self, char **arguments);
-/* In the child that is to become the program. */
-void stand_in_give_back(const StandIn *self);
-/* Passes on the signals that have come and that the program did not get by itself. */
-void stand_in_pass_on(const StandIn *self);
-/* Stops by the signal that stopped the program. Returns when either has been continued. */
-void stand_in_stop(const StandIn *self, int number);
-void stand_in_close(const StandIn *self);
+/* Blocks nearly all signals, and starts the listener. `arguments` points into main's `argv`. On failure it
+ * returns false and sets errno. */
+bool forwarder_open(SignalForwarder *self, char **arguments);
+/* Puts back the signal mask and the action of SIGCHLD. Call it in the child that will run the program. */
+void forwarder_restore_signals(const SignalForwarder *self);
+/* Forwards each pending signal that the program did not get directly. */
+void forwarder_forward_pending(const SignalForwarder *self);
+/* Stops the recorder with the signal that stopped the program. Returns when either one is continued. */
+void forwarder_stop_with_program(const SignalForwarder *self, int number);
+void forwarder_close(const SignalForwarder *self);
 
-/* Takes the signal's default action, which for most is not to return. */
-void record_suffer(int number);
+/* Raises the signal with its default action. For most signals that ends the process. */
+void record_take_default_action(int number);
 
 #endif

@@ -1,8 +1,8 @@
 /* What `require "lapse"`, `lua -l lapse.auto` and `lua -l lapse.wall` give. docs/lua.md describes them. */
 #include "integrations/lua/coroutines.h"
 #include "integrations/lua/ending.h"
+#include "integrations/lua/hook_switch.h"
 #include "integrations/lua/hooks.h"
-#include "integrations/lua/muting.h"
 #include "integrations/lua/pcall.h"
 #include "integrations/lua/sampling.h"
 #include "integrations/lua/stock.h"
@@ -178,8 +178,8 @@ static int start(lua_State *state)
 static int stop(lua_State *state)
 {
     bool stopped = sampling_stop(profiler_at(state, lua_upvalueindex(1))) == LAPSE_OK;
-    if (muting_is_due(state))
-        muting_restore(state);
+    if (hook_switch_should_be_off(state))
+        hook_switch_turn_off(state);
     return stopped ? 0 : luaL_error(state, "the profiler is not running");
 }
 

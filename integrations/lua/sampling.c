@@ -1,11 +1,11 @@
 #include "integrations/lua/sampling.h"
-#include "integrations/lua/census.h"
 #include "integrations/lua/coroutines.h"
 #include "integrations/lua/ending.h"
 #include "integrations/lua/frames.h"
+#include "integrations/lua/hook_switch.h"
 #include "integrations/lua/hooks.h"
-#include "integrations/lua/lap.h"
-#include "integrations/lua/muting.h"
+#include "integrations/lua/iteration.h"
+#include "integrations/lua/reachable.h"
 #include "integrations/lua/stock.h"
 #include "runtime/api/lapse_private.h"
 
@@ -30,16 +30,16 @@ struct lua_profiler {
 
     atomic_uint unanswered;
     atomic_bool was_passed_over, is_held;
-    /* The coroutine that has a hook of the program's and whose muting a sample has lifted, or null. */
-    lua_State *_Atomic unmuted;
+    /* The coroutine that has a hook of the program's and whose hooks a sample has switched on, or null. */
+    lua_State *_Atomic switched_on;
 
     lua_State *active[COROUTINES_MOST_NESTED];
     size_t active_count;
     uintptr_t pc;
     frame_list frames;
-    lua_State *lapping; /* the coroutine whose lap the frames wait for, or null */
+    lua_State *iterating; /* the coroutine whose iteration the frames wait for, or null */
     const void *lapping_call;
-    lap lap;
+    iteration iteration;
     unsigned seed;
 };
 
@@ -56,14 +56,14 @@ static bool is_listed(const lua_profiler *self, const lua_State *coroutine)
 }
 
 /* Neither a finalizer nor a hook can yield, so a coroutine that is no longer active has left them. */
-static void unmute(lua_profiler *self, lua_State *coroutine)
+static void switch_hooks_on(lua_profiler *self, lua_State *coroutine)
 {
     if (!hooks_is_armed(coroutine)) {
-        if (self->unmuted != coroutine && is_listed(self, self->unmuted))
+        if (self->switched_on != coroutine && is_listed(self, self->switched_on))
             return;
-        self->unmuted = coroutine;
+        self->switched_on = coroutine;
     }
-    muting_lift(coroutine);
+    hook_switch_turn_on(coroutine);
 }
 
 static bool arm(lua_profiler *self, const lapse_origin *origin)
@@ -75,8 +75,8 @@ static bool arm(lua_profiler *self, const lapse_origin *origin)
     self->active_count = coroutines_list_active(self->coroutines, self->main, origin, self->active);
     for (size_t i = self->active_count; is_armed && i-- > 0;) {
         is_armed = hooks_arm(self->active[i]);
-        if (is_armed && muting_is_on(self->active[i]))
-            unmute(self, self->active[i]);
+        if (is_armed && hook_switch_is_off(self->active[i]))
+            switch_hooks_on(self, self->active[i]);
     }
     if (is_armed && !origin->is_waiting)
         calls_copy(&self->frames.copies, self->active, self->active_count);
@@ -98,7 +98,7 @@ static void request_safe_point(void *profiler)
     self->frames.copies.coroutine = NULL;
     if (!self->main || !arm(self, &origin)) {
         self->unanswered = 0;
-        self->lapping = NULL;
+        self->iterating = NULL;
         if (!origin.is_waiting)
             lapse_frames_supply(NULL, 0);
     }
@@ -125,16 +125,16 @@ static void let_go(lua_profiler *self, lua_State *running)
 bool sampling_admits_hook(lua_State *state)
 {
     lua_profiler *self = sampled;
-    if (!self || self->unmuted != state)
+    if (!self || self->switched_on != state)
         return true;
     hold(self);
-    const bool is_muted = muting_is_due(state);
-    if (!is_muted) {
-        self->unmuted = NULL;
-        muting_restore(state);
+    const bool should_be_off = hook_switch_should_be_off(state);
+    if (!should_be_off) {
+        self->switched_on = NULL;
+        hook_switch_turn_off(state);
     }
     let_go(self, state);
-    return !is_muted;
+    return !should_be_off;
 }
 
 void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count)
@@ -143,8 +143,8 @@ void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count)
     if (self)
         hold(self);
     lua_sethook(coroutine, hook, mask, count);
-    if (hook && muting_is_due(coroutine))
-        muting_restore(coroutine);
+    if (hook && hook_switch_should_be_off(coroutine))
+        hook_switch_turn_off(coroutine);
     if (self) {
         self->was_passed_over = self->unanswered != 0;
         let_go(self, coroutine);
@@ -179,39 +179,41 @@ static bool read_frames(lua_profiler *self, lua_State *state, lua_Debug *record,
     if (record->event != LUA_HOOKCOUNT || samples > 1 || !hooks_is_armed(state) || !self->frames.running ||
         self->active[self->active_count - 1] != state)
         return true;
-    self->lapping = state;
+    self->iterating = state;
     self->lapping_call = record->i_ci;
-    self->lap.count = self->lap.first_end = self->lap.second_start = self->lap.second_end = 0;
-    return !lap_step(&self->lap, line_at(state, record));
+    self->iteration.count = self->iteration.first_end = self->iteration.second_start =
+        self->iteration.second_end = 0;
+    return !iteration_step(&self->iteration, line_at(state, record));
 }
 
-/* A new sample ends the lap. It was taken in the latest instruction, which stands for both. */
-static bool follow_lap(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
+/* A new sample ends the iteration. It was taken in the latest instruction, which stands for both. */
+static bool follow_iteration(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
 {
-    lap *so_far = &self->lap;
-    if (!samples && state == self->lapping && record->event == LUA_HOOKCOUNT &&
-        lap_step(so_far, line_at(state, record)))
+    iteration *so_far = &self->iteration;
+    if (!samples && state == self->iterating && record->event == LUA_HOOKCOUNT &&
+        iteration_step(so_far, line_at(state, record)))
         return false;
     const bool in_interpreter = so_far->second_end && stock_function_at(self->pc) == stock.interpreter;
-    self->frames.running->line = samples ? so_far->lines[so_far->count - 1]
-                                         : lap_line(so_far, in_interpreter, (uint32_t)rand_r(&self->seed));
+    self->frames.running->line = samples
+                                     ? so_far->lines[so_far->count - 1]
+                                     : iteration_line(so_far, in_interpreter, (uint32_t)rand_r(&self->seed));
     return true;
 }
 
-/* A lap may run into a finalizer, and a sample there needs other frames than the lap's. */
+/* An iteration may run into a finalizer, and a sample there needs other frames than the iteration's. */
 static bool answer(lua_profiler *self, lua_State *state, lua_Debug *record, unsigned samples)
 {
     review_active(self, state);
-    if (!self->lapping)
+    if (!self->iterating)
         return read_frames(self, state, record, samples);
     if (samples && record->i_ci != self->lapping_call)
         return read_frames(self, state, record, samples + 1);
-    return follow_lap(self, state, record, samples);
+    return follow_iteration(self, state, record, samples);
 }
 
 static void supply(lua_profiler *self)
 {
-    self->lapping = NULL;
+    self->iterating = NULL;
     for (size_t i = 0; i < self->active_count; i++)
         hooks_disarm(self->active[i]);
     self->unanswered = 0;
@@ -225,7 +227,7 @@ static void supply(lua_profiler *self)
 bool sampling_reach(lua_State *state, lua_Debug *record)
 {
     lua_profiler *self = sampled;
-    if (!self || !(self->unanswered || self->lapping)) {
+    if (!self || !(self->unanswered || self->iterating)) {
         ending_reach();
         return false;
     }
@@ -262,7 +264,7 @@ bool sampling_is_busy(const lua_profiler *self)
 
 void sampling_supply_now(lua_profiler *self)
 {
-    if (self != sampled || !(self->unanswered || self->lapping))
+    if (self != sampled || !(self->unanswered || self->iterating))
         return;
     hold(self);
     review_active(self, self->main);
@@ -293,7 +295,7 @@ void sampling_free(lua_profiler *self)
     if (self->coroutines)
         coroutines_unfollow(self->coroutines, self->main);
     names_free(&self->names);
-    self->main = self->lapping = NULL;
+    self->main = self->iterating = NULL;
     if (self->sampling_process)
         self->is_held = false;
     else
@@ -304,7 +306,7 @@ bool sampling_prepare(lua_profiler *self, lua_State *state)
 {
     if (self->coroutines)
         return true;
-    census_push_coroutines(state);
+    reachable_push_coroutines(state);
     self->coroutines = coroutines_follow(state);
     for (lua_Integer i = 1; lua_rawgeti(state, -1, i) == LUA_TTHREAD; i++) {
         if (self->coroutines && lua_tothread(state, -1) != self->main)
@@ -370,8 +372,8 @@ lapse_status sampling_stop(lua_profiler *self)
     lapse_thread_release();
     self->unanswered = 0;
     self->active_count = 0;
-    self->frames.copies.coroutine = self->lapping = NULL;
-    self->unmuted = NULL;
+    self->frames.copies.coroutine = self->iterating = NULL;
+    self->switched_on = NULL;
     self->sampling_process = 0;
     sampled = NULL;
     return lapse_stop();

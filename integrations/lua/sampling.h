@@ -31,7 +31,7 @@ void sampling_supply_now(lua_profiler *self);
 
 /* For any hook to call. Returns false, having done nothing, if no frames are due. */
 bool sampling_reach(lua_State *state, lua_Debug *record);
-/* For the program's own hook to ask. False if Lua calls it only because a sample has lifted its muting. */
+/* For the program's own hook to ask. False if Lua calls it only because a sample has switched hooks on. */
 bool sampling_admits_hook(lua_State *state);
 /* lua_sethook, kept apart from the one that a sample makes. */
 void sampling_set_hook(lua_State *coroutine, lua_Hook hook, int mask, int count);

@@ -1,4 +1,4 @@
-#include "integrations/lua/census.h"
+#include "integrations/lua/reachable.h"
 
 #include <lauxlib.h>
 
@@ -9,10 +9,10 @@ typedef struct {
     lua_State *state;
     int found, seen, unvisited;
     lua_Integer unvisited_count;
-} census;
+} search;
 
 /* Pops a value. */
-static void note(census *self)
+static void note(search *self)
 {
     lua_State *state = self->state;
     const int type = lua_type(state, -1);
@@ -30,14 +30,14 @@ static void note(census *self)
     lua_pop(state, 1);
 }
 
-static void note_from(census *self, lua_State *coroutine)
+static void note_from(search *self, lua_State *coroutine)
 {
     lua_xmove(coroutine, self->state, 1);
     note(self);
 }
 
 /* One that has not begun has values but no level. */
-static void visit_coroutine(census *self, lua_State *coroutine)
+static void visit_coroutine(search *self, lua_State *coroutine)
 {
     lua_Debug record;
     if (!lua_checkstack(coroutine, 1))
@@ -56,7 +56,7 @@ static void visit_coroutine(census *self, lua_State *coroutine)
     }
 }
 
-static void visit(census *self, int object)
+static void visit(search *self, int object)
 {
     lua_State *state = self->state;
     if (lua_getmetatable(state, object))
@@ -83,11 +83,11 @@ static void visit(census *self, int object)
     }
 }
 
-void census_push_coroutines(lua_State *state)
+void reachable_push_coroutines(lua_State *state)
 {
     luaL_checkstack(state, WORKING_SLOTS, NULL);
     const int top = lua_gettop(state);
-    census self = {state, top + 1, top + 2, top + 3, 0};
+    search self = {state, top + 1, top + 2, top + 3, 0};
     for (int table = self.found; table <= self.unvisited; table++)
         lua_newtable(state);
     for (int table = self.found; table <= self.unvisited; table++) {

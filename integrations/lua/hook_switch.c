@@ -1,18 +1,18 @@
-#include "integrations/lua/muting.h"
+#include "integrations/lua/hook_switch.h"
 #include "integrations/lua/layout.h"
 #include "integrations/lua/stock.h"
 
-bool muting_is_on(lua_State *coroutine)
+bool hook_switch_is_off(lua_State *coroutine)
 {
     return stock.has_known_layout && !layout_of_state(coroutine)->allows_hooks;
 }
 
-void muting_lift(lua_State *coroutine)
+void hook_switch_turn_on(lua_State *coroutine)
 {
     layout_of_state(coroutine)->allows_hooks = true;
 }
 
-bool muting_is_due(lua_State *coroutine)
+bool hook_switch_should_be_off(lua_State *coroutine)
 {
     if (!stock.has_known_layout)
         return false;
@@ -22,7 +22,7 @@ bool muting_is_due(lua_State *coroutine)
     return false;
 }
 
-void muting_restore(lua_State *coroutine)
+void hook_switch_turn_off(lua_State *coroutine)
 {
     layout_of_state(coroutine)->allows_hooks = false;
 }

@@ -1,9 +1,9 @@
-#include "integrations/lua/lap.h"
+#include "integrations/lua/iteration.h"
 
-/* A loop that stays on one line needs no lap. */
+/* A loop that stays on one line need not be followed. */
 enum { LONGEST_LINE = 32 };
 
-bool lap_step(lap *self, uint32_t line)
+bool iteration_step(iteration *self, uint32_t line)
 {
     const uint32_t step = self->count++;
     self->lines[step] = line;
@@ -14,16 +14,16 @@ bool lap_step(lap *self, uint32_t line)
         self->second_start = step;
     else if (self->second_start && !is_first_line)
         self->second_end = step;
-    return !self->second_end && self->count < (self->first_end ? LAP_MOST_INSTRUCTIONS : LONGEST_LINE);
+    return !self->second_end && self->count < (self->first_end ? ITERATION_MOST_INSTRUCTIONS : LONGEST_LINE);
 }
 
-/* The one instruction that ends a lap of a numeric `for` has the line of its head. */
-static bool is_step_of_for(const lap *self, uint32_t step)
+/* The one instruction that ends an iteration of a numeric `for` has the line of its head. */
+static bool is_step_of_for(const iteration *self, uint32_t step)
 {
     return self->lines[step - 1] > self->lines[step] && self->lines[step + 1] > self->lines[step];
 }
 
-static bool follows_jump_back(const lap *self, uint32_t step)
+static bool follows_jump_back(const iteration *self, uint32_t step)
 {
     return is_step_of_for(self, step - 1) ||
            (self->lines[step - 1] > self->lines[step] && !is_step_of_for(self, step));
@@ -31,7 +31,7 @@ static bool follows_jump_back(const lap *self, uint32_t step)
 
 /* A slow instruction is the one just before the safe point. The rest is shared by the count of instructions.
  */
-uint32_t lap_line(const lap *self, bool in_interpreter, uint32_t random)
+uint32_t iteration_line(const iteration *self, bool in_interpreter, uint32_t random)
 {
     if (!self->second_end)
         return self->lines[0];
