@@ -1,6 +1,6 @@
 /* Files that are damaged, hostile, or only untidy. */
+#include "stdlib-profile/files/writers.h"
 #include "stdlib-profile/html/html.h"
-#include "stdlib-profile/writing/writing.h"
 #include "test/formats/example.h"
 
 #include <stdio.h>

@@ -64,5 +64,6 @@ Suite *test_suite(void)
     add_neighbour_tests(tests);
     add_adoption_tests(tests);
     add_supply_tests(tests);
+    add_size_tests(tests);
     return suite;
 }

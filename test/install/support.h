@@ -24,5 +24,6 @@ void add_misuse_tests(TCase *tests);
 void add_neighbour_tests(TCase *tests);
 void add_adoption_tests(TCase *tests);
 void add_supply_tests(TCase *tests);
+void add_size_tests(TCase *tests);
 
 #endif
