@@ -24,14 +24,14 @@ static void read_segments(const struct dl_phdr_info *info, code_record *image)
     const ElfW(Phdr) *first = info->dlpi_phdr, *end = first + info->dlpi_phnum;
     for (const ElfW(Phdr) *header = first; header < end; header++)
         if (header->p_type == PT_GNU_EH_FRAME)
-            image->unwind_data = segment_range(info, header).low;
+            image->unwind_index = segment_range(info, header).low;
     for (const ElfW(Phdr) *header = first; header < end; header++) {
         if (header->p_type != PT_LOAD)
             continue;
         address_range segment = segment_range(info, header);
         image->extent = (address_range){image->extent.high ? image->extent.low : segment.low, segment.high};
-        if (range_holds(segment, image->unwind_data, 1))
-            image->sure_data = segment;
+        if (range_holds(segment, image->unwind_index, 1))
+            image->resident = (code_bytes){segment, (const uint8_t *)segment.low};
     }
 }
 
@@ -42,7 +42,8 @@ static bool read_link(const char *link, char path[PATH_MAX])
     return length > 0;
 }
 
-/* The kernel names a mapping by its exact range, which here is that of the image's first segment. */
+/* /proc/self/map_files has a link for each mapping, named by its exact range. This uses the
+ * first segment's. */
 static bool mapped_path(uintptr_t start, char path[PATH_MAX])
 {
     ElfW(Ehdr) file;
@@ -72,7 +73,7 @@ static const char *absolute_path(const char *name, uintptr_t start, char path[PA
     return path;
 }
 
-/* If the loader was itself run as the command, it has no base, and is what /proc calls the executable. */
+/* If the program was started as `ld.so PROGRAM`, AT_BASE is zero and /proc/self/exe is the loader. */
 static const char *executable_path(uintptr_t start, char path[PATH_MAX])
 {
     if ((getauxval(AT_BASE) && read_link("/proc/self/exe", path)) || mapped_path(start, path))
@@ -80,7 +81,8 @@ static const char *executable_path(uintptr_t start, char path[PATH_MAX])
     return absolute_path((const char *)getauxval(AT_EXECFN), start, path);
 }
 
-/* The loader lists the executable first and itself among the libraries of start-up, which stay. */
+/* The loader lists the executable first, and then the libraries of start-up, which are never unloaded. The
+ * loader itself is one of those, so stopping there takes in no library that came from dlopen. */
 static int add_permanent(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -123,21 +125,20 @@ static bool read_text(uintptr_t address, char *text, size_t capacity)
 /* Another thread may unload the library at any moment, so nothing of it is read directly. */
 code_record *images_add_at(uintptr_t address, uint64_t fingerprint)
 {
-    /* LOCK_CODE guards these, which a crash handler's small stack might not hold. */
+    /* LOCK_CODE guards these. The small stack of a crash handler might not hold them. */
     static char name[PATH_MAX + TEXT_CHUNK], path[PATH_MAX], head[CODE_HEAD_SIZE];
     struct dl_find_object found;
     struct link_map map;
     if (_dl_find_object((void *)address, &found) != 0 ||
         !system_read((uintptr_t)found.dlfo_link_map, &map, sizeof map) ||
-        !read_text((uintptr_t)map.l_name, name, sizeof name) ||
-        system_image_fingerprint(address) != fingerprint)
+        !read_text((uintptr_t)map.l_name, name, sizeof name) || images_fingerprint(address) != fingerprint)
         return NULL;
     const code_record image = {
         .description = {.path = absolute_path(name, (uintptr_t)found.dlfo_map_start, path),
                         .bias = map.l_addr,
                         .head =
                             system_read((uintptr_t)found.dlfo_map_start, head, sizeof head) ? head : NULL},
-        .unwind_data = (uintptr_t)found.dlfo_eh_frame,
+        .unwind_index = (uintptr_t)found.dlfo_eh_frame,
         .extent = {(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end},
         .fingerprint = fingerprint,
     };

@@ -3,8 +3,10 @@
 #include "runtime/api/lapse_private.h"
 #include "runtime/process/code.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
 #include "runtime/support/sized.h"
+#include "runtime/support/text.h"
 
 enum { STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
 
@@ -131,7 +133,7 @@ lapse_status lapse_settings_set_sized(const lapse_settings *settings, size_t set
         !lapse_selection_is_valid(lasting.threads))
         return LAPSE_ERROR_ARGUMENT;
     if (lasting.threads) {
-        lasting.threads = names_intern(lasting.threads);
+        lasting.threads = text_intern(lasting.threads);
         if (!lasting.threads)
             return LAPSE_ERROR_MEMORY;
     }
