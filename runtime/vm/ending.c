@@ -31,6 +31,7 @@ static _Thread_local volatile unsigned depths[SECTION_COUNT];
 static _Thread_local bool has_begun;
 static EndingHook *_Atomic hooks;
 static pid_t first_process;
+/* Null if the process exits before it has started the runtime. */
 static void (*write_out_streams)(void);
 
 static _Noreturn void sleep_for_good(void)
@@ -177,7 +178,8 @@ int ending_prepare(int status)
         return status;
     prepared = true;
     ending_enter(SECTION_OUTPUT);
-    write_out_streams();
+    if (write_out_streams)
+        write_out_streams();
     ending_leave(SECTION_OUTPUT);
     bool is_loading = !close_section(SECTION_LOADING, LOADING_WAIT_MS);
     fflush(stdout);
