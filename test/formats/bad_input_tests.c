@@ -1,5 +1,5 @@
 /* Files that are damaged, hostile, or only untidy. */
-#include "stdlib-profile/files/writing.h"
+#include "stdlib-profile/files/writers.h"
 #include "stdlib-profile/html/html.h"
 #include "test/formats/example.h"
 
