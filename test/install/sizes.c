@@ -56,7 +56,7 @@ static lapse_profile *profile_of(uint64_t milliseconds)
 START_TEST(settings_of_another_size)
 {
     const size_t older = offsetof(lapse_settings, threads);
-    NEWER(lapse_settings) newer = {{2 * MILLISECOND, 5000, true, "worker*"}, 7};
+    NEWER(lapse_settings) newer = {{UINT64_C(2) * MILLISECOND, 5000, true, "worker*"}, 7};
     expect(LAPSE_OK, lapse_settings_set_sized(&newer.known, sizeof newer));
     memset(&newer, GARBAGE, sizeof newer);
     expect(LAPSE_OK, lapse_settings_get_sized(&newer.known, sizeof newer));
@@ -69,7 +69,7 @@ START_TEST(settings_of_another_size)
     expect(LAPSE_OK, lapse_settings_set_sized(&newer.known, older));
     lapse_settings now;
     expect(LAPSE_OK, lapse_settings_get(&now));
-    ck_assert_uint_eq(now.interval_ns, 2 * MILLISECOND);
+    ck_assert_uint_eq(now.interval_ns, UINT64_C(2) * MILLISECOND);
     ck_assert_ptr_null(now.threads);
 }
 END_TEST
