@@ -130,7 +130,7 @@ static size_t translate(const lapse_entry *entries, size_t count, uint64_t *loca
 
 static size_t translate_or_nothing(const lapse_entry *entries, size_t count, uint64_t *locations)
 {
-    if (REGION_FAILED(&info.memory))
+    if (ARENA_FAILED(&info.memory))
         return 0;
     return translate(entries, count, locations);
 }
@@ -169,7 +169,7 @@ static void look_up_code(place *found, bool native_lines)
 {
     debuginfo_resolve(&info, found->entry.owner, found->entry.value, native_lines);
     size_t count = info.frames.count;
-    lapse_source_frame *frames = region_allocate(&info.memory, count, sizeof *frames);
+    lapse_source_frame *frames = arena_allocate(&info.memory, count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
         debug_frame frame = info.frames.items[i];
         frames[i] = (lapse_source_frame){
@@ -198,7 +198,7 @@ static void look_up(place *found, bool native_lines)
 {
     if (found->progress == COMPLETE || (found->progress == SYMBOL_ONLY && !native_lines))
         return;
-    if (REGION_FAILED(&info.memory))
+    if (ARENA_FAILED(&info.memory))
         return;
     if (found->entry.kind == LAPSE_ENTRY_PC) {
         look_up_code(found, native_lines);
@@ -207,7 +207,7 @@ static void look_up(place *found, bool native_lines)
     }
     lapse_source_frame frame =
         found->entry.kind == LAPSE_ENTRY_MARKER ? marker_frame(found->entry) : gap_frame(found->entry);
-    found->frames = region_copy(&info.memory, &frame, sizeof frame);
+    found->frames = arena_copy(&info.memory, &frame, sizeof frame);
     found->frame_count = 1;
     found->progress = COMPLETE;
 }

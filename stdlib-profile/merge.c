@@ -44,10 +44,10 @@ static uint32_t merge_stack(lapse_profile *into, const lapse_profile *from, size
 static uint32_t *merge_each(lapse_profile *into, const lapse_profile *from, item_merger *merge_item,
                             size_t count, uint32_t *parts)
 {
-    uint32_t *indexes = region_resize(&into->memory, NULL, count, sizeof *indexes);
+    uint32_t *indexes = arena_resize(&into->memory, NULL, count, sizeof *indexes);
     for (size_t i = 0; i < count; i++)
         indexes[i] = merge_item(into, from, i, parts);
-    region_release(parts);
+    arena_release(parts);
     return indexes;
 }
 
@@ -91,12 +91,12 @@ static void merge_samples(lapse_profile *into, const lapse_profile *from, extent
     }
     if (added.start <= added.end)
         into->merged_until_ns = added.end + shift;
-    region_release(stacks);
+    arena_release(stacks);
 }
 
 static void merge_names(lapse_profile *into, profile_names *names, const profile_names *added)
 {
-    lapse_name *all = region_resize(&into->memory, NULL, names->count + added->count, sizeof *all);
+    lapse_name *all = arena_resize(&into->memory, NULL, names->count + added->count, sizeof *all);
     size_t count = 0;
     for (; count < names->count; count++)
         all[count] = names->items[count];
@@ -105,7 +105,7 @@ static void merge_names(lapse_profile *into, profile_names *names, const profile
             all[count++] = added->items[i];
     if (count > names->count)
         profile_set_names(into, names, all, count);
-    region_release(all);
+    arena_release(all);
 }
 
 static void merge_stats(lapse_stats *into, const lapse_stats *from)
@@ -176,7 +176,7 @@ static const char *measure_of(const lapse_profile *profile, unsigned modes)
 
 static lapse_status merge_guarded(lapse_profile *into, const lapse_profile *from, extent added)
 {
-    if (REGION_FAILED(&into->memory))
+    if (ARENA_FAILED(&into->memory))
         return LAPSE_ERROR_MEMORY;
     merge(into, from, added);
     return LAPSE_OK;

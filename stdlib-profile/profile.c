@@ -20,7 +20,7 @@ lapse_status lapse_profile_create(lapse_store store, uint64_t interval_ns, lapse
 void lapse_profile_free(lapse_profile *profile)
 {
     if (profile)
-        region_free(&profile->memory);
+        arena_free(&profile->memory);
     free(profile);
 }
 
@@ -63,7 +63,7 @@ static void set_frames(lapse_profile *profile, uint32_t location, const lapse_so
 {
     static const lapse_source_frame UNKNOWN = {.function = "[unknown stackframe]", .file = ""};
     size_t length = count ? count : 1;
-    uint32_t *indexes = region_allocate(&profile->memory, length, sizeof *indexes);
+    uint32_t *indexes = arena_allocate(&profile->memory, length, sizeof *indexes);
     for (size_t i = 0; i < length; i++)
         indexes[i] = profile_frame_like(profile, count ? frames[i] : UNKNOWN);
     profile->locations.items[location].frames = indexes;
@@ -92,7 +92,7 @@ lapse_status lapse_profile_define(lapse_profile *profile, uint64_t word, const l
 {
     if (!profile || (count && !frames))
         return LAPSE_ERROR_ARGUMENT;
-    if (REGION_FAILED(&profile->memory))
+    if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     set_frames(profile, profile_location_for(profile, word), frames, count);
     return LAPSE_OK;
@@ -154,7 +154,7 @@ lapse_status lapse_profile_add_sample_sized(lapse_profile *profile, const lapse_
     if (copy.state > STATE_WAITING || copy.activity >= LAPSE_ACTIVITY_COUNT ||
         copy.mode > LAPSE_MODE_ALLOCATIONS || !(copy.count >= 0) || count >= NO_INDEX)
         return LAPSE_ERROR_ARGUMENT;
-    if (REGION_FAILED(&profile->memory))
+    if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     copy.stack = stack_for(profile, words, count);
     profile_append_sample(profile, copy);

@@ -48,7 +48,7 @@ typedef struct {
 typedef ARRAY_OF(lapse_name) profile_names; /* in order of id */
 
 struct lapse_profile {
-    region memory;
+    arena memory;
     lapse_store store;
     uint64_t interval_ns;
     lapse_stats stats;
@@ -78,7 +78,7 @@ struct lapse_profile {
     ARRAY_OF(uint32_t) scratch;
 };
 
-/* These jump to the failure of the profile's region when memory runs out. */
+/* These jump to the failure of the profile's arena when memory runs out. */
 
 /* The profile's own copy. Null gives the empty string. */
 const char *profile_string(lapse_profile *profile, const char *string);

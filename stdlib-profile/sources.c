@@ -43,7 +43,7 @@ static bool same_hash(source_hash one, source_hash other)
 static profile_source copy_of(lapse_profile *profile, profile_source source)
 {
     source.file = profile_string(profile, source.file);
-    source.text = source.size ? region_copy(&profile->memory, source.text, source.size) : "";
+    source.text = source.size ? arena_copy(&profile->memory, source.text, source.size) : "";
     source.readers = source.readers ? profile_string(profile, source.readers) : NULL;
     return source;
 }
@@ -65,16 +65,16 @@ void profile_merge_source(lapse_profile *profile, const profile_source *source)
         *known = copy_of(profile, *source);
 }
 
-/* The text is from region_resize, and null if there is none to be had. */
+/* The text is from arena_resize, and null if there is none to be had. */
 static char *read_from_disk(lapse_profile *profile, const char *path, size_t *size)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_SOURCE)
         return NULL;
-    char *text = region_resize(&profile->memory, NULL, (size_t)status.st_size + 1, 1);
+    char *text = arena_resize(&profile->memory, NULL, (size_t)status.st_size + 1, 1);
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
-        region_release(text);
+        arena_release(text);
         return NULL;
     }
     *size = fread(text, 1, (size_t)status.st_size, stream);
@@ -89,7 +89,7 @@ static void add_source(lapse_profile *profile, const lapse_source_frame *frame, 
     size_t size = 0;
     const char *text = finder ? finder(file, &size) : NULL;
     if (text)
-        text = size <= LARGEST_SOURCE ? region_copy(&profile->memory, text, size) : NULL;
+        text = size <= LARGEST_SOURCE ? arena_copy(&profile->memory, text, size) : NULL;
     /* The relative names of C and of the library do not start from the working directory. */
     else if (file[0] == '/' || (!frame->from_c && !frame->library))
         text = read_from_disk(profile, file, &size);
@@ -107,7 +107,7 @@ lapse_status lapse_profile_add_sources(lapse_profile *profile, lapse_source_find
 {
     if (!profile)
         return LAPSE_ERROR_ARGUMENT;
-    if (REGION_FAILED(&profile->memory))
+    if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     for (size_t i = 0; i < profile->frames.count; i++) {
         const lapse_source_frame *frame = &profile->frames.items[i];
@@ -123,7 +123,7 @@ static bool take_if_matching(lapse_profile *profile, profile_source *source, con
         source->state = SOURCE_CHANGED;
         return false;
     }
-    source->text = region_copy(&profile->memory, text, size);
+    source->text = arena_copy(&profile->memory, text, size);
     source->size = size;
     source->state = SOURCE_KNOWN;
     return true;
@@ -139,7 +139,7 @@ static size_t match_source(lapse_profile *profile, profile_source *source, lapse
         return 0;
     if (take_if_matching(profile, source, text, size) && (from_disk || source->file[0] == '/'))
         source->readers = profile_readers_of(profile, source->file);
-    region_release(from_disk);
+    arena_release(from_disk);
     return size;
 }
 
@@ -147,7 +147,7 @@ lapse_status lapse_profile_match_sources(lapse_profile *profile, lapse_source_fi
 {
     if (!profile)
         return LAPSE_ERROR_ARGUMENT;
-    if (REGION_FAILED(&profile->memory))
+    if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     for (size_t i = 0, bytes = 0; i < profile->sources.count && bytes < MOST_MATCHED_BYTES; i++) {
         profile_source *source = &profile->sources.items[i];

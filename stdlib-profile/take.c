@@ -27,7 +27,7 @@ static uint32_t translate_entry(lapse_profile *profile, lapse_entry entry)
 
 static void copy_stack(lapse_profile *profile, recent_entry *recent, const lapse_stack *stack)
 {
-    uint32_t *locations = region_allocate(&profile->memory, stack->length, sizeof *locations);
+    uint32_t *locations = arena_allocate(&profile->memory, stack->length, sizeof *locations);
     uint32_t length = 0;
     for (uint32_t i = 0; i < stack->length; i++) {
         const lapse_entry *entry = &stack->entries[i];
@@ -58,12 +58,12 @@ static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot
 {
     profile->stats = snapshot->stats;
     profile->recorded = true;
-    recent_entry *recent = region_resize(&profile->memory, NULL, 1 << RECENT_BITS, sizeof *recent);
+    recent_entry *recent = arena_resize(&profile->memory, NULL, 1 << RECENT_BITS, sizeof *recent);
     memset(recent, 0xff, sizeof *recent << RECENT_BITS);
     ARRAY_RESERVE(&profile->memory, profile->stacks, snapshot->stack_count);
     for (size_t i = 0; i < snapshot->stack_count; i++)
         copy_stack(profile, recent, &snapshot->stacks[i]);
-    region_release(recent);
+    arena_release(recent);
     ARRAY_RESERVE(&profile->memory, profile->samples, snapshot->sample_count);
     for (size_t i = 0; i < snapshot->sample_count; i++)
         profile_append_sample(profile, snapshot->samples[i]);
@@ -74,7 +74,7 @@ static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot
 
 static lapse_status fill(lapse_profile *profile, const lapse_snapshot *snapshot)
 {
-    if (REGION_FAILED(&profile->memory))
+    if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     copy_snapshot(profile, snapshot);
     return LAPSE_OK;
@@ -133,7 +133,7 @@ lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
 
 static lapse_status name_locations(lapse_profile *profile, bool native_lines)
 {
-    if (REGION_FAILED(&profile->memory))
+    if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     for (uint32_t i = 0; i < profile->locations.count; i++)
         profile_look_up(profile, i, native_lines);

@@ -31,8 +31,8 @@ static void close_file(code_file *file)
     if (file->reader)
         shim_load()->close(file->reader);
     code_release(file->code);
-    region_release(file->symbols.items);
-    region_release(file);
+    arena_release(file->symbols.items);
+    arena_release(file);
 }
 
 static void close_stale_object(debuginfo *info)
@@ -63,10 +63,10 @@ static code_file *unlink_file(debuginfo *info, lapse_code code)
 static code_file *open_file(debuginfo *info, lapse_code code)
 {
     close_stale_object(info);
-    code_file *file = region_resize(&info->memory, NULL, 1, sizeof *file);
+    code_file *file = arena_resize(&info->memory, NULL, 1, sizeof *file);
     *file = (code_file){.code = code, .is_runtime = code == code_at((uintptr_t)code_files_find)};
     if (!code_acquire(code, &file->description)) {
-        region_release(file);
+        arena_release(file);
         return NULL;
     }
     choose_object(file);

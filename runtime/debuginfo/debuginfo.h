@@ -13,7 +13,7 @@ typedef struct {
 
 /* A zeroed one is ready. It lasts as long as the process, and so do the strings that it gives out. */
 typedef struct {
-    region memory; /* the caller sets its `failure` with REGION_FAILED */
+    arena memory; /* the caller sets its `failure` with ARENA_FAILED */
     interner strings;
     struct code_file *files; /* the most recently used first */
     ARRAY_OF(debug_frame) frames;

@@ -3,7 +3,7 @@
 #define LAPSE_DEBUGINFO_OBJECT_FILE_H
 
 #include "runtime/api/lapse.h"
-#include "runtime/support/region.h"
+#include "runtime/support/arena.h"
 
 typedef struct {
     uint64_t start, end;
@@ -34,7 +34,7 @@ object_identity object_file_identity(const lapse_object *image);
 bool object_file_has_dwarf(const lapse_object *object);
 
 /* Reads the functions of an object, which may be corrupt. */
-void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols);
+void object_file_read_symbols(arena *memory, const lapse_object *object, object_symbols *symbols);
 
 /* Where the function at an address of a linked image starts. Zero if that is not known. */
 uint64_t object_file_function_start(const lapse_object *image, uint64_t address);

@@ -69,7 +69,7 @@ object_identity object_file_identity(const lapse_object *image)
 }
 
 /* A name from C has an underscore before it. One without is the assembler's own. */
-static void add_symbol(region *memory, const lapse_object *object, const mach_file *file,
+static void add_symbol(arena *memory, const lapse_object *object, const mach_file *file,
                        const struct nlist_64 *symbol, object_symbols *symbols)
 {
     size_t index = symbol->n_sect - 1u;
@@ -122,7 +122,7 @@ static void end_symbols(function_list list, object_symbols *symbols)
     }
 }
 
-void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols)
+void object_file_read_symbols(arena *memory, const lapse_object *object, object_symbols *symbols)
 {
     mach_file file;
     read_commands(object, &file);

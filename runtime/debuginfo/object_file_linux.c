@@ -89,7 +89,7 @@ static Elf_Data *find_symbols(const lapse_object *object, Elf *file, size_t *cou
 
 /* A generated object's symbols are offsets into sections, and a linked image's are addresses. If memory runs
  * out, libelf's handle is not freed. */
-void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols)
+void object_file_read_symbols(arena *memory, const lapse_object *object, object_symbols *symbols)
 {
     Elf *file = elf_open_bytes(object->bytes, object->size);
     size_t count = 0;

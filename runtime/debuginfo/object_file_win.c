@@ -55,7 +55,7 @@ object_identity object_file_identity(const lapse_object *image)
 
 /* ---- The symbol table, which mingw-w64 and LLVM write ---- */
 
-static void add_symbol(region *memory, const coff_file *file, const IMAGE_SYMBOL *symbol,
+static void add_symbol(arena *memory, const coff_file *file, const IMAGE_SYMBOL *symbol,
                        object_symbols *symbols)
 {
     IMAGE_SECTION_HEADER section;
@@ -64,7 +64,7 @@ static void add_symbol(region *memory, const coff_file *file, const IMAGE_SYMBOL
         return;
     uint64_t base = section.VirtualAddress;
     const char *name = symbol->N.Name.Short
-                           ? region_copy(memory, symbol->N.ShortName, sizeof symbol->N.ShortName)
+                           ? arena_copy(memory, symbol->N.ShortName, sizeof symbol->N.ShortName)
                            : object_string(file->object, file->strings + symbol->N.Name.Long);
     if (name && object_place(file->object, index, &base))
         ARRAY_APPEND(memory, *symbols,
@@ -72,7 +72,7 @@ static void add_symbol(region *memory, const coff_file *file, const IMAGE_SYMBOL
                                      symbol->StorageClass != IMAGE_SYM_CLASS_EXTERNAL});
 }
 
-static void read_symbol_table(region *memory, const coff_file *file, object_symbols *symbols)
+static void read_symbol_table(arena *memory, const coff_file *file, object_symbols *symbols)
 {
     IMAGE_SYMBOL symbol;
     for (uint64_t at = file->header.PointerToSymbolTable;
@@ -117,7 +117,7 @@ static uint64_t end_of_function(const coff_file *file, IMAGE_DATA_DIRECTORY tabl
     return end;
 }
 
-static void read_exports(region *memory, const coff_file *file, object_symbols *symbols)
+static void read_exports(arena *memory, const coff_file *file, object_symbols *symbols)
 {
     IMAGE_OPTIONAL_HEADER64 optional;
     IMAGE_EXPORT_DIRECTORY exports;
@@ -142,7 +142,7 @@ static void read_exports(region *memory, const coff_file *file, object_symbols *
     }
 }
 
-void object_file_read_symbols(region *memory, const lapse_object *object, object_symbols *symbols)
+void object_file_read_symbols(arena *memory, const lapse_object *object, object_symbols *symbols)
 {
     coff_file file;
     if (!open_coff(object, &file))

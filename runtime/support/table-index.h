@@ -1,4 +1,4 @@
-/* How a table finds its items, whoever owns its memory: malloc in table.c, or a region in interner.c.
+/* How a table finds its items, whoever owns its memory: malloc in table.c, or an arena in interner.c.
  * The functions take the sizes as parameters, so that they compile to fast code where those are constants. */
 #ifndef LAPSE_SUPPORT_TABLE_INDEX_H
 #define LAPSE_SUPPORT_TABLE_INDEX_H

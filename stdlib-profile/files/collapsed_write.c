@@ -16,7 +16,7 @@ static const char *space_before_number(const char *text)
 /* The format has no escapes, so `;` and the byte at `also` are spelt as reports spell control characters. */
 static const char *escaped(report *self, const char *text, const char *also)
 {
-    char *frame = region_allocate(&self->memory, strlen(text) + 1, sizeof "\\x3b"), *end = frame;
+    char *frame = arena_allocate(&self->memory, strlen(text) + 1, sizeof "\\x3b"), *end = frame;
     for (; *text; text++) {
         if (*text == ';' || text == also)
             end += snprintf(end, sizeof "\\x3b", "\\x%x", *text & 0x7f);
@@ -127,7 +127,7 @@ void collapsed_write(report *owner, void *title)
     index_span chosen = choose_samples(owner);
     labels_prepare(owner);
     collapsed self = {.owner = owner,
-                      .frames = region_allocate(&owner->memory, owner->labels.count, sizeof(frame_text))};
+                      .frames = arena_allocate(&owner->memory, owner->labels.count, sizeof(frame_text))};
     while (chosen.count > 0) {
         report_gather(owner, choose_next_group(owner, &chosen));
         write_group(&self);

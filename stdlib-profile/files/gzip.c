@@ -9,16 +9,16 @@ enum { GZIP_WINDOW = MAX_WBITS + 16, LEVEL = 3, MEMORY_LEVEL = 8, CHUNK = 1 << 1
 /* The most memory that a file is given before it has been measured, in all and for each of its bytes. */
 enum { FIRST_ROOM = 64 << 20, USUAL_RATIO = 32 };
 
-/* zlib's memory belongs to the region, so that a jump out of here leaks nothing. */
+/* zlib's memory belongs to the arena, so that a jump out of here leaks nothing. */
 static void *allocate(void *memory, unsigned count, unsigned size)
 {
-    return region_resize(memory, NULL, count, size);
+    return arena_resize(memory, NULL, count, size);
 }
 
 static void release(void *memory, void *items)
 {
     (void)memory;
-    region_release(items);
+    arena_release(items);
 }
 
 /* Returns the expanded size. What does not fit in `room` is only measured. */
@@ -55,9 +55,9 @@ static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t
 byte_span gzip_expand(reading *self, byte_span bytes)
 {
     size_t room = span_size(bytes) < FIRST_ROOM / USUAL_RATIO ? span_size(bytes) * USUAL_RATIO : FIRST_ROOM;
-    unsigned char *expanded = region_resize(self->memory, NULL, room, 1);
+    unsigned char *expanded = arena_resize(self->memory, NULL, room, 1);
     size_t size = expand(self, bytes, expanded, room);
-    expanded = region_resize(self->memory, expanded, size + 1, 1);
+    expanded = arena_resize(self->memory, expanded, size + 1, 1);
     if (size > room)
         expand(self, bytes, expanded, size + 1);
     return (byte_span){expanded, expanded + size};

@@ -22,7 +22,7 @@ static void read_stream(reading *self, const char *sample_type)
         bytes = reading_more(self, bytes);
     if (span_starts_with(bytes, "\x1f\x8b")) {
         bytes = gzip_expand(self, bytes);
-        region_release(self->buffer);
+        arena_release(self->buffer);
         self->buffer = (unsigned char *)bytes.at;
     }
     if (span_size(bytes) == 0)
@@ -35,12 +35,12 @@ static void read_stream(reading *self, const char *sample_type)
         reading_refuse(self, "has collapsed stacks, which have no sample types to choose from");
     else
         collapsed_read(self, bytes);
-    region_release(self->buffer);
+    arena_release(self->buffer);
 }
 
 static lapse_status read_guarded(reading *self, const char *sample_type)
 {
-    if (REGION_FAILED(self->memory))
+    if (ARENA_FAILED(self->memory))
         return self->status;
     self->profile->loaded = true;
     self->readers = profile_readers_of(self->profile, self->path);

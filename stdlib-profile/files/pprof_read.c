@@ -38,7 +38,7 @@ static void read_source(pprof_tables *tables, byte_span message)
         if (field.number == SOURCE_FILE) {
             source.file = pprof_name_at(tables, field.value);
         } else if (field.number == SOURCE_TEXT && size) {
-            source = (profile_source){source.file, region_copy(file->memory, field.bytes.at, size), size,
+            source = (profile_source){source.file, arena_copy(file->memory, field.bytes.at, size), size,
                                       SOURCE_EMBEDDED, .readers = file->readers};
         } else if (field.number == SOURCE_HASH && size == sizeof source.hash && !source.size) {
             memcpy(&source.hash, field.bytes.at, size);
@@ -273,7 +273,7 @@ void pprof_read(reading *file, byte_span bytes, const char *sample_type)
         reading_refuse(file, "is in a later version of the format; it needs a newer Lapse");
     if (self.types.count == 0)
         reading_refuse(file, "is not a whole pprof file: it has no sample types");
-    self.signs = region_zeroed(file->memory, self.types.count, sizeof *self.signs);
+    self.signs = arena_zeroed(file->memory, self.types.count, sizeof *self.signs);
     if (!self.recording.at && pprof_survey_samples(&self.tables, bytes, self.signs, self.types.count))
         reading_refuse(file,
                        "is a comparison made by `pprof -diff_base`; give the two originals to `lapse diff`");

@@ -157,7 +157,7 @@ static void add_whole(sample_reader *self, lapse_sample sample)
     reading_add_sample(self->file, sample);
 }
 
-static void note_name(region *memory, found_names *names, uint64_t id, const char *name)
+static void note_name(arena *memory, found_names *names, uint64_t id, const char *name)
 {
     if (name && *name && word_index_find(&names->seen, id) == NO_INDEX)
         word_index_put(memory, &names->seen, id,
@@ -222,7 +222,7 @@ void pprof_read_samples(pprof_tables *tables, const pprof_columns *columns, byte
 {
     lapse_profile *profile = tables->file->profile;
     sample_reader self = {.tables = tables, .file = tables->file, .columns = columns};
-    self.keys = region_zeroed(&profile->memory, tables->strings.count, 1);
+    self.keys = arena_zeroed(&profile->memory, tables->strings.count, 1);
     for (wire_field field; wire_take_field(self.file, &message, &field);)
         if (field.number == PROFILE_SAMPLE)
             read_sample(&self, field.bytes);

@@ -64,7 +64,7 @@ static void read_named(pprof_tables *tables, byte_span message, named_things *ma
     }
     if (tables->strings.count == 0 || span_size(tables->strings.items[0]) != 0)
         reading_refuse(file, "is not a whole pprof file: its strings do not start with the empty one");
-    tables->names = region_zeroed(file->memory, tables->strings.count, sizeof *tables->names);
+    tables->names = arena_zeroed(file->memory, tables->strings.count, sizeof *tables->names);
 }
 
 static void add_frame(reading *file, lapse_source_frame frame)

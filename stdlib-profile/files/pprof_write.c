@@ -143,10 +143,10 @@ typedef struct {
 
 static void put_samples(pprof *self, index_span chosen)
 {
-    region *memory = self->out.memory;
+    arena *memory = self->out.memory;
     interner kinds = {0};
     ARRAY_OF(sample_chain) chains = {0};
-    uint32_t *next = region_resize(memory, NULL, self->profile->samples.count, sizeof *next);
+    uint32_t *next = arena_resize(memory, NULL, self->profile->samples.count, sizeof *next);
     for (size_t i = 0; i < chosen.count; i++) {
         uint32_t index = chosen.items[i];
         const lapse_sample *sample = order_sample_at(self->owner, chosen, i);
@@ -281,7 +281,7 @@ void pprof_write(report *owner, void *title)
 {
     (void)title;
     pprof self = {.owner = owner, .profile = owner->profile, .out = {.memory = &owner->memory}};
-    self.location_ids = region_allocate(&owner->memory, self.profile->locations.count, sizeof(uint32_t));
+    self.location_ids = arena_allocate(&owner->memory, self.profile->locations.count, sizeof(uint32_t));
     index_span chosen = choose_samples(owner);
     string_for(&self, "");
     put_types(&self);

@@ -23,7 +23,7 @@ byte_span reading_more(reading *self, byte_span unread)
         wanted = MOST_FILE_BYTES - self->bytes_read + 1;
     if (kept && unread.at != self->buffer)
         memmove(self->buffer, unread.at, kept);
-    self->buffer = region_resize(self->memory, self->buffer, kept + wanted, 1);
+    self->buffer = arena_resize(self->memory, self->buffer, kept + wanted, 1);
     size_t added = fread(self->buffer + kept, 1, wanted, self->stream);
     if (ferror(self->stream))
         reading_refuse(self, "cannot be read: %s", strerror(errno));

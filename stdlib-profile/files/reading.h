@@ -25,9 +25,9 @@ typedef struct {
 
 typedef struct {
     lapse_profile *profile;
-    region *memory; /* the profile's */
+    arena *memory; /* the profile's */
     lapse_message *problem;
-    lapse_status status; /* why the region's failure was jumped to */
+    lapse_status status; /* why the arena's failure was jumped to */
     uint64_t frames;
     const char *path, *readers; /* of the file; see disk_readers */
     const char *usual_type;     /* the sample type of the files that this one will be added to, or null */
@@ -56,7 +56,7 @@ void other_formats_refuse(reading *file, byte_span bytes);
 void pprof_read(reading *file, byte_span bytes, const char *sample_type);
 /* It goes on with reading_more. */
 void collapsed_read(reading *file, byte_span bytes);
-/* The result is one of region_resize. */
+/* The result is one of arena_resize. */
 byte_span gzip_expand(reading *self, byte_span bytes);
 
 static inline size_t span_size(byte_span bytes)

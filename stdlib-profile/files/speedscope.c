@@ -44,7 +44,7 @@ static void write_or_repeat_stack(speedscope *self, uint32_t path)
         size_t start = out->size;
         write_stack(self, writing_path_at(&self->paths, path));
         *text =
-            (path_text){region_copy(out->memory, out->bytes + start, out->size - start), out->size - start};
+            (path_text){arena_copy(out->memory, out->bytes + start, out->size - start), out->size - start};
     }
     writing_spill(self->owner);
 }
@@ -81,14 +81,14 @@ static void write_runs(speedscope *self, const char *name)
 static void find_paths(speedscope *self)
 {
     report *out = self->owner;
-    self->trace_paths = region_resize(&out->memory, NULL, out->traces.count, sizeof(uint32_t));
+    self->trace_paths = arena_resize(&out->memory, NULL, out->traces.count, sizeof(uint32_t));
     for (size_t i = 0; i < out->traces.count; i++) {
         uint32_t path = self->trace_paths[i] = writing_path_for(out, &self->paths, &out->traces.items[i]);
         if (path == self->runs.count)
             ARRAY_APPEND(&out->memory, self->runs, (weighed_path){path, 0});
         self->runs.items[path].weight += out->traces.items[i].weight;
     }
-    self->texts = region_allocate(&out->memory, self->runs.count, sizeof *self->texts);
+    self->texts = arena_allocate(&out->memory, self->runs.count, sizeof *self->texts);
 }
 
 static void write_each_thread(speedscope *self, index_span samples)
@@ -127,7 +127,7 @@ void speedscope_write(report *out, void *title)
     index_span chosen = choose_samples(out), samples = writing_in_order(out, chosen);
     labels_prepare(out);
     speedscope self = {.owner = out,
-                       .frame_numbers = region_allocate(&out->memory, out->labels.count, sizeof(uint32_t))};
+                       .frame_numbers = arena_allocate(&out->memory, out->labels.count, sizeof(uint32_t))};
     writing_raw(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\"");
     writing_string(out, ",\"exporter\":\"lapse\",\"activeProfileIndex\":0,\"name\":", title);
     writing_raw(out, ",\"profiles\":[\n");

@@ -5,7 +5,7 @@
 #include "stdlib-profile/files/reading.h"
 
 typedef struct {
-    region *memory;
+    arena *memory;
     ARRAY_OF(unsigned char) bytes;
 } wire_output;
 

@@ -47,7 +47,7 @@ static excerpt_list find_excerpts(report *owner, const bool *is_sampled)
         if (label->line > part->lines.count)
             continue;
         if (!part->is_held)
-            part->is_held = region_zeroed(&owner->memory, part->lines.count + 1, sizeof(bool));
+            part->is_held = arena_zeroed(&owner->memory, part->lines.count + 1, sizeof(bool));
         hold_around(part, label);
     }
     return parts;

@@ -190,8 +190,8 @@ static void write_functions(html *self)
 static void write_sources(html *self, index_span samples)
 {
     report *owner = self->owner;
-    bool *is_sampled = region_zeroed(&owner->memory, owner->labels.count, sizeof(bool));
-    bool *is_visited = region_zeroed(&owner->memory, self->nodes.count + 1, sizeof(bool));
+    bool *is_sampled = arena_zeroed(&owner->memory, owner->labels.count, sizeof(bool));
+    bool *is_visited = arena_zeroed(&owner->memory, self->nodes.count + 1, sizeof(bool));
     for (size_t i = 0; i < samples.count && self->nodes.items; i++) {
         if (self->changes && comparison_side_of(self->changes, samples.items[i]) == BEFORE)
             continue;
@@ -211,7 +211,7 @@ static void write_footer(const html *self)
     if (!self->changes)
         footer_print(owner);
     report_print_remarks(owner);
-    char *text = region_copy(&owner->memory, owner->out.bytes + start, owner->out.size - start);
+    char *text = arena_copy(&owner->memory, owner->out.bytes + start, owner->out.size - start);
     owner->out.size = start;
     for (char *end = strchr(text, '\n'); end; end = strchr(end, '\n'))
         *end = ' ';
@@ -240,8 +240,8 @@ static void write_facts(html *self, const char *title)
 static void write_page(report *owner, const comparison *changes, index_span samples, const char *title)
 {
     html self = {.owner = owner, .changes = changes};
-    self.function_numbers = region_allocate(&owner->memory, owner->labels.count, sizeof(uint32_t));
-    self.leaves = region_allocate(&owner->memory, owner->profile->stacks.count, sizeof(uint32_t));
+    self.function_numbers = arena_allocate(&owner->memory, owner->labels.count, sizeof(uint32_t));
+    self.leaves = arena_allocate(&owner->memory, owner->profile->stacks.count, sizeof(uint32_t));
     writing_raw(owner, HEAD);
     writing_raw(owner, PAGE_STYLE);
     writing_raw(owner, "</style>\n");

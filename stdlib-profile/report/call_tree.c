@@ -21,7 +21,7 @@ static uint64_t edge(uint32_t parent, uint32_t label)
 
 static uint32_t child_for(tree_builder *builder, uint32_t parent, uint32_t label)
 {
-    region *memory = &builder->owner->memory;
+    arena *memory = &builder->owner->memory;
     uint32_t newest = builder->nodes.items[parent].first_child;
     if (newest) {
         uint32_t newest_label = builder->nodes.items[newest].label;
@@ -88,7 +88,7 @@ call_tree call_tree_build(report *self, bool inverted)
 {
     tree_builder builder = {.owner = self, .inverted = inverted};
     if (!self->step_visits)
-        self->step_visits = region_zeroed(&self->memory, self->steps.count, sizeof(step_visit));
+        self->step_visits = arena_zeroed(&self->memory, self->steps.count, sizeof(step_visit));
     ARRAY_APPEND(&self->memory, builder.nodes, (call_node){0});
     for (size_t i = 0; i < self->traces.count; i++)
         add_trace(&builder, &self->traces.items[i]);

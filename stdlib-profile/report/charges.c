@@ -60,7 +60,7 @@ static charge charge_for(const report *self, uint32_t stack, index_span frames)
 const charge *charges_for_stack(report *self, uint32_t stack)
 {
     if (!self->stack_charges)
-        self->stack_charges = region_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
+        self->stack_charges = arena_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
     /* No stack is charged to the first label, which is an activity's. */
     if (self->stack_charges[stack].line == 0)
         self->stack_charges[stack] = charge_for(self, stack, stacks_frames(self, stack, self->options->C));

@@ -24,7 +24,7 @@ static bool is_listed(const char *names, const char *function)
 static uint8_t *mark_locations(report *self)
 {
     const lapse_profile *profile = self->profile;
-    uint8_t *marks = region_allocate(&self->memory, profile->locations.count, 1);
+    uint8_t *marks = arena_allocate(&self->memory, profile->locations.count, 1);
     for (size_t i = 0; i < profile->locations.count; i++)
         for (uint32_t j = 0; j < profile->locations.items[i].frame_count; j++) {
             const char *function = profile->frames.items[profile->locations.items[i].frames[j]].function;
@@ -37,7 +37,7 @@ static uint8_t *mark_locations(report *self)
 static bool *refused_stacks(report *self)
 {
     const lapse_profile *profile = self->profile;
-    bool *refused = region_allocate(&self->memory, profile->stacks.count, sizeof *refused);
+    bool *refused = arena_allocate(&self->memory, profile->stacks.count, sizeof *refused);
     if (!self->options->focus && !self->options->ignore)
         return refused;
     const uint8_t *marks = mark_locations(self);
@@ -56,7 +56,7 @@ static const char *for_tasks(report *self, const char *terms)
     static const char PREFIX[] = "task:";
     if (!terms)
         return NULL;
-    char *selection = region_allocate(&self->memory, strlen(terms) + 1, sizeof PREFIX), *end = selection;
+    char *selection = arena_allocate(&self->memory, strlen(terms) + 1, sizeof PREFIX), *end = selection;
     while (*terms) {
         size_t opening = strspn(terms, ",! "), length = strcspn(terms + opening, ",");
         end = mempcpy(end, terms, opening);
@@ -134,7 +134,7 @@ index_span choose_samples(report *self)
 {
     const lapse_profile *profile = self->profile;
     const bool *refused = refused_stacks(self);
-    uint32_t *chosen = region_allocate(&self->memory, profile->samples.count, sizeof *chosen);
+    uint32_t *chosen = arena_allocate(&self->memory, profile->samples.count, sizeof *chosen);
     owner_filter filter = {.threads = self->options->threads, .tasks = for_tasks(self, self->options->tasks)};
     size_t count = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {

@@ -22,8 +22,8 @@ static const char *base_name(const char *file)
 static uint8_t *sides_of_functions(const comparison *self, report *owner)
 {
     const lapse_profile *profile = owner->profile;
-    uint8_t *stacks = region_allocate(&owner->memory, profile->stacks.count, 1);
-    uint8_t *labels = region_allocate(&owner->memory, owner->labels.count, 1);
+    uint8_t *stacks = arena_allocate(&owner->memory, profile->stacks.count, 1);
+    uint8_t *labels = arena_allocate(&owner->memory, owner->labels.count, 1);
     for (uint32_t i = 0; i < profile->samples.count; i++)
         stacks[profile->samples.items[i].stack] |= 1 << comparison_side_of(self, i);
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
@@ -43,7 +43,7 @@ typedef struct {
 static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_file)
 {
     interner files = {0}, keys = {0};
-    candidates *found = region_allocate(&owner->memory, owner->labels.count, sizeof *found);
+    candidates *found = arena_allocate(&owner->memory, owner->labels.count, sizeof *found);
     for (uint32_t i = 0; i < owner->labels.count; i++) {
         const row_label *label = &owner->labels.items[i];
         if (sides[i] != 1 << BEFORE && sides[i] != 1 << AFTER)
@@ -66,7 +66,7 @@ static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_f
 static void match_functions(const comparison *self, report *owner)
 {
     uint8_t *sides = sides_of_functions(self, owner);
-    uint32_t *partners = region_allocate(&owner->memory, owner->labels.count, sizeof *partners);
+    uint32_t *partners = arena_allocate(&owner->memory, owner->labels.count, sizeof *partners);
     for (uint32_t i = 0; i < owner->labels.count; i++)
         partners[i] = i;
     pair_up(owner, sides, partners, true);
@@ -161,8 +161,8 @@ void comparison_make(comparison *self, report *owner)
     labels_prepare(owner);
     match_functions(self, owner);
     self->total = (change){0};
-    self->functions = region_allocate(&owner->memory, owner->labels.count, sizeof(change));
-    self->causes = region_allocate(&owner->memory, owner->labels.count, sizeof(change));
+    self->functions = arena_allocate(&owner->memory, owner->labels.count, sizeof(change));
+    self->causes = arena_allocate(&owner->memory, owner->labels.count, sizeof(change));
     add_up(self, owner);
     judge_all(self, owner->labels.count);
 }

@@ -86,7 +86,7 @@ const char *explain_parts(report *self, uint32_t function, explain_by by, size_t
             text = page_format(&self->out, by == BY_CALLEE ? "%s%s`%s` %.0f%%" : "%s%s%s %.0f%%", text,
                                i ? ", " : "", self->labels.items[parts.items[i].index].function, percent);
     }
-    region_release(parts.items);
+    arena_release(parts.items);
     return text;
 }
 
@@ -130,7 +130,7 @@ const char *explain_stack(report *self, uint32_t stack, size_t most)
 const char *explain_callers(report *self, uint32_t function)
 {
     interner chains = {0};
-    uint64_t *weights = region_zeroed(&self->memory, self->traces.count, sizeof *weights);
+    uint64_t *weights = arena_zeroed(&self->memory, self->traces.count, sizeof *weights);
     uint32_t heaviest = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
@@ -141,6 +141,6 @@ const char *explain_callers(report *self, uint32_t function)
         weights[index] += trace->weight;
         heaviest = weights[index] > weights[heaviest] ? index : heaviest;
     }
-    region_release(weights);
+    arena_release(weights);
     return chains.all.count ? chain_text(self, interner_at(&chains, heaviest), MOST_CALLERS) : "";
 }

@@ -57,5 +57,5 @@ void flat_print(report *self)
     for (size_t i = 0; i < order.count; i++)
         add_row(self, &table, &self->labels.items[order.items[i].index], &tallies[order.items[i].index]);
     grid_print(&table);
-    region_release(order.items);
+    arena_release(order.items);
 }

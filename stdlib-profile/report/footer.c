@@ -96,14 +96,14 @@ static void print_totals(report *self)
     else
         print_allocation_totals(self);
     SAY(self, ".");
-    if (self->stackless_weight)
-        SAY(self, " No stack is known for %s.", amounts_natural(self, self->stackless_weight));
     const char *plural = self->hidden_rows == 1 ? "" : "s";
     if (self->hidden_rows && self->options->format == LAPSE_FORMAT_SOURCE)
         SAY(self, " Not listed: %zu small function%s; mincount=1 lists all.", self->hidden_rows, plural);
     else if (self->hidden_rows)
         SAY(self, " The options hide %zu row%s%s.", self->hidden_rows, plural,
             self->options->format == LAPSE_FORMAT_FLAT ? "" : " and the rows below");
+    if (self->stackless_weight)
+        SAY(self, " No stack is known for %s.", amounts_natural(self, self->stackless_weight));
     page_newline(&self->out);
 }
 

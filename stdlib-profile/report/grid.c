@@ -22,7 +22,7 @@ void grid_add(grid *table, const char *text, page_ink ink)
 
 void grid_add_titles(grid *table, const char *titles)
 {
-    char *rest = region_copy(table->out->memory, titles, strlen(titles));
+    char *rest = arena_copy(table->out->memory, titles, strlen(titles));
     while (rest)
         grid_add(table, strsep(&rest, "|"), INK_STRONG);
 }
@@ -84,5 +84,5 @@ void grid_print(grid *table)
     fit_paths(columns, count, table->out->width);
     for (size_t first = 0; first < table->cells.count; first += count)
         print_row(table->out, table->cells.items + first, columns, count);
-    region_release(table->cells.items);
+    arena_release(table->cells.items);
 }

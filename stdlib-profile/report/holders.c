@@ -66,7 +66,7 @@ static size_t first_after(const report *self, uint64_t task, uint64_t time_ns)
 static void add_overlap(holder_search *search, const lapse_sample *wait, const lapse_sample *held,
                         uint64_t weight)
 {
-    region *memory = &search->owner->memory;
+    arena *memory = &search->owner->memory;
     uint32_t identity[] = {charges_for_stack(search->owner, wait->stack)->function,
                            charges_for_stack(search->owner, held->stack)->line,
                            labels_cause_of(search->owner, held)};

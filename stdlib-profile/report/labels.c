@@ -78,8 +78,8 @@ static uint32_t note_for(report *self, const char *text)
 static void label_frames(report *self)
 {
     size_t count = self->profile->frames.count;
-    self->line_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
-    self->function_labels = region_allocate(&self->memory, count, sizeof(uint32_t));
+    self->line_labels = arena_allocate(&self->memory, count, sizeof(uint32_t));
+    self->function_labels = arena_allocate(&self->memory, count, sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[i];
         row_label label = {.function = frame->function,
@@ -106,7 +106,7 @@ static uint32_t label_at(report *self, uint32_t frame, uint64_t address)
 
 static index_span steps_at(report *self, const profile_location *location, bool with_c)
 {
-    uint32_t *items = region_allocate(&self->memory, location->frame_count, sizeof *items);
+    uint32_t *items = arena_allocate(&self->memory, location->frame_count, sizeof *items);
     uint32_t count = 0;
     for (uint32_t i = location->frame_count; i-- > 0;)
         if (with_c || !self->profile->frames.items[location->frames[i]].from_c)
@@ -137,7 +137,7 @@ static int by_place(const void *left, const void *right)
 static void find_places(report *self, row_label *const *order)
 {
     interner places = {0};
-    uint32_t *first_at = region_allocate(&self->memory, self->labels.count, sizeof *first_at), count = 0;
+    uint32_t *first_at = arena_allocate(&self->memory, self->labels.count, sizeof *first_at), count = 0;
     for (size_t i = 0; i < self->labels.count; i++) {
         row_label *label = order[i];
         label->place = (uint32_t)(label - self->labels.items);
@@ -153,7 +153,7 @@ static void find_places(report *self, row_label *const *order)
 
 static void rank_labels(report *self)
 {
-    row_label **order = region_allocate(&self->memory, self->labels.count, sizeof *order);
+    row_label **order = arena_allocate(&self->memory, self->labels.count, sizeof *order);
     for (size_t i = 0; i < self->labels.count; i++)
         order[i] = &self->labels.items[i];
     qsort(order, self->labels.count, sizeof *order, by_place);
@@ -177,7 +177,7 @@ void labels_prepare(report *self)
     label_frames(self);
     for (int with_c = self->options->C; with_c <= 1; with_c++) {
         self->location_steps[with_c] =
-            region_allocate(&self->memory, profile->locations.count, sizeof(index_span));
+            arena_allocate(&self->memory, profile->locations.count, sizeof(index_span));
         for (size_t i = 0; i < profile->locations.count; i++)
             self->location_steps[with_c][i] = steps_at(self, &profile->locations.items[i], with_c);
     }

@@ -126,6 +126,6 @@ void listing_print(report *self)
         else
             self->hidden_rows++;
     }
-    region_release(functions.items);
-    region_release(lines.items);
+    arena_release(functions.items);
+    arena_release(lines.items);
 }

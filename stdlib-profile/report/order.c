@@ -38,7 +38,7 @@ index_span order_by(report *self, index_span samples, sample_key *key_of)
     uint64_t bits = samples.count ? unsorted_bits(self, samples, key_of) : 0;
     if (!bits)
         return samples;
-    keyed *both = region_resize(&self->memory, NULL, samples.count, 2 * sizeof *both);
+    keyed *both = arena_resize(&self->memory, NULL, samples.count, 2 * sizeof *both);
     keyed *sorted = both, *spare = both + samples.count;
     for (size_t i = 0; i < samples.count; i++)
         sorted[i] = (keyed){key_of(order_sample_at(self, samples, i)), samples.items[i]};
@@ -50,10 +50,10 @@ index_span order_by(report *self, index_span samples, sample_key *key_of)
         sorted = spare;
         spare = unsorted;
     }
-    uint32_t *indexes = region_resize(&self->memory, NULL, samples.count, sizeof *indexes);
+    uint32_t *indexes = arena_resize(&self->memory, NULL, samples.count, sizeof *indexes);
     for (size_t i = 0; i < samples.count; i++)
         indexes[i] = sorted[i].index;
-    region_release(both);
+    arena_release(both);
     return (index_span){indexes, samples.count};
 }
 

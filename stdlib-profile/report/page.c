@@ -230,7 +230,7 @@ const char *page_format(page *out, const char *format, ...)
     va_start(arguments, format);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
-    char *text = region_allocate(out->memory, size, 1);
+    char *text = arena_allocate(out->memory, size, 1);
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);

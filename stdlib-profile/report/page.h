@@ -3,7 +3,7 @@
 #ifndef LAPSE_PROFILE_REPORT_PAGE_H
 #define LAPSE_PROFILE_REPORT_PAGE_H
 
-#include "runtime/support/region.h"
+#include "runtime/support/arena.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,8 +11,8 @@
 typedef enum { INK_PLAIN, INK_STRONG, INK_FAINT, INK_HOT, INK_NOTE } page_ink;
 
 typedef struct {
-    region *memory; /* for scratch text, and for the failure when `bytes` cannot grow */
-    char *bytes;    /* from malloc, so that they can be handed over */
+    arena *memory; /* for scratch text, and for the failure when `bytes` cannot grow */
+    char *bytes;   /* from malloc, so that they can be handed over */
     size_t size, capacity;
     size_t width; /* zero for no limit */
     bool color;
@@ -36,7 +36,7 @@ void page_set_link(page *out, const char *path);
 /* The columns that page_text takes for a text. */
 size_t page_columns(const char *text);
 
-/* A string that lasts as long as the region. */
+/* A string that lasts as long as the arena. */
 const char *page_format(page *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

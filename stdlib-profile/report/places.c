@@ -41,7 +41,7 @@ static bool lengthen(report *self, const char *file, path_end *end)
 static void count_ends(report *self)
 {
     word_index counted = {0};
-    self->path_ends = region_allocate(&self->memory, 1, sizeof *self->path_ends);
+    self->path_ends = arena_allocate(&self->memory, 1, sizeof *self->path_ends);
     for (size_t i = 0; i < self->labels.count; i++) {
         const char *file = self->labels.items[i].file;
         if (self->labels.items[i].library || word_index_find(&counted, (uintptr_t)file) != NO_INDEX)

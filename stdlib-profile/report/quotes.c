@@ -12,14 +12,14 @@ enum {
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
-static const char *clean_line(region *memory, const char *start, const char *end)
+static const char *clean_line(arena *memory, const char *start, const char *end)
 {
     while (end > start && strchr("\r \t", end[-1]))
         end--;
     size_t tabs = 0, length = 0;
     for (const char *at = start; at < end; at++)
         tabs += *at == '\t';
-    char *line = region_allocate(memory, (size_t)(end - start) + tabs * TAB_WIDTH + 1, 1);
+    char *line = arena_allocate(memory, (size_t)(end - start) + tabs * TAB_WIDTH + 1, 1);
     for (const char *at = start; at < end; at++) {
         size_t run = *at == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
         memset(line + length, *at == '\t' ? ' ' : *at, run);
@@ -28,7 +28,7 @@ static const char *clean_line(region *memory, const char *start, const char *end
     return line;
 }
 
-static source_lines split_lines(region *memory, const profile_source *source)
+static source_lines split_lines(arena *memory, const profile_source *source)
 {
     source_lines lines = {0};
     if (!source)

@@ -38,7 +38,7 @@ void report_gather(report *self, index_span samples)
 {
     if (!self->first_traces) {
         size_t count = self->profile->stacks.count;
-        self->first_traces = region_resize(&self->memory, NULL, count, sizeof(uint32_t));
+        self->first_traces = arena_resize(&self->memory, NULL, count, sizeof(uint32_t));
         memset(self->first_traces, 0xff, count * sizeof(uint32_t));
     }
     for (size_t i = 0; i < self->traces.count; i++)
@@ -119,7 +119,7 @@ static void print_groups(report *self, void *unused)
 
 static lapse_status guard(report *self, void (*write)(report *, void *), void *data)
 {
-    if (REGION_FAILED(&self->memory))
+    if (ARENA_FAILED(&self->memory))
         return LAPSE_ERROR_MEMORY;
     write(self, data);
     return LAPSE_OK;
@@ -150,7 +150,7 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
     self.out = (page){.memory = &self.memory, .width = options->width, .color = options->color};
     choose_units(&self);
     lapse_status status = guard(&self, write, data);
-    region_free(&self.memory);
+    arena_free(&self.memory);
     if (status != LAPSE_OK) {
         free(self.out.bytes);
         return message_fail(problem, status, "%s", lapse_status_text(status));

@@ -63,7 +63,7 @@ enum {
 };
 
 typedef struct {
-    region memory;
+    arena memory;
     const lapse_profile *profile;
     const lapse_report_options *options;
     page out;

@@ -14,7 +14,7 @@ typedef struct label_tally {
 static inline label_tallies *tally_clear(report *self, label_tallies *tallies)
 {
     if (!tallies->by_label) {
-        tallies->by_label = region_zeroed(&self->memory, self->labels.count, sizeof(label_tally));
+        tallies->by_label = arena_zeroed(&self->memory, self->labels.count, sizeof(label_tally));
         ARRAY_RESERVE(&self->memory, tallies->used, self->labels.count);
     }
     while (tallies->used.count > 0)

@@ -149,7 +149,7 @@ static ranked sibling_key(const tree_printer *printer, uint32_t index)
 
 static void queue_children(tree_printer *printer, uint32_t parent, uint32_t depth)
 {
-    region *memory = &printer->owner->memory;
+    arena *memory = &printer->owner->memory;
     printer->siblings.count = 0;
     for (uint32_t child = printer->nodes.items[parent].first_child; child;
          child = printer->nodes.items[child].next_sibling) {
@@ -186,7 +186,7 @@ void tree_print(report *self)
         print_row(&printer, row);
         queue_children(&printer, row.node, row.depth + 1);
     }
-    region_release(printer.nodes.items);
-    region_release(printer.siblings.items);
-    region_release(printer.pending.items);
+    arena_release(printer.nodes.items);
+    arena_release(printer.siblings.items);
+    arena_release(printer.pending.items);
 }

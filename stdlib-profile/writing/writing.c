@@ -20,7 +20,7 @@ const char *writing_printable(report *self, const char *text)
     size_t size = self->out.size - start;
     self->out.size = start;
     /* An escape is longer than what it stands for. */
-    return size == strlen(text) ? text : region_copy(&self->memory, self->out.bytes + start, size);
+    return size == strlen(text) ? text : arena_copy(&self->memory, self->out.bytes + start, size);
 }
 
 void writing_string(report *self, const char *separator, const char *text)

@@ -20,7 +20,7 @@ enum {
 
 static size_t count_symbols_inside(const lapse_object *object)
 {
-    static region memory;
+    static arena memory;
     object_symbols symbols = {0};
     object_file_read_symbols(&memory, object, &symbols);
     const char *end = (const char *)object->bytes + object->size;
@@ -29,7 +29,7 @@ static size_t count_symbols_inside(const lapse_object *object)
         if (name < (const char *)object->bytes || name + strlen(name) >= end)
             ck_abort_msg("a symbol's name is outside the file");
     }
-    region_free(&memory);
+    arena_free(&memory);
     return symbols.count;
 }
 
@@ -89,19 +89,19 @@ static void damage_debug_section(unsigned char *bytes, unsigned *seed)
 
 START_TEST(damaged_debug_data_only_loses_lines)
 {
-    static region memory;
+    static arena memory;
     const lapse_object whole = object_file_map(WITH_DWARF[_i]);
     object_symbols symbols = {0};
     object_file_read_symbols(&memory, &whole, &symbols);
     const size_t frames = count_frames(&whole, &symbols);
-    unsigned char *bytes = region_resize(&memory, NULL, whole.size, 1);
+    unsigned char *bytes = arena_resize(&memory, NULL, whole.size, 1);
     int losses = 0;
     for (unsigned i = 0, seed = 1; i < DAMAGED_COPIES; i++) {
         damage_debug_section(memcpy(bytes, whole.bytes, whole.size), &seed);
         losses += count_frames(&(lapse_object){.bytes = bytes, .size = whole.size}, &symbols) < frames;
     }
     ck_assert(losses > 0 && losses < DAMAGED_COPIES);
-    region_free(&memory);
+    arena_free(&memory);
 }
 
 START_TEST(what_is_no_object_file_has_no_symbols)

@@ -29,7 +29,7 @@ $(DEBUG_FIXTURES)/plugin-compressed.so: test/debuginfo/fixtures/generated.c test
 	$(call step,CC,$<)
 	$(CC) -O0 -g -gz -fPIC -shared -Wl,-z,lazy $^ -o $@
 
-$(DEBUG_FIXTURES)/optimized.so: runtime/support/region.c
+$(DEBUG_FIXTURES)/optimized.so: runtime/support/arena.c
 	$(call step,CC,$<)
 	$(CC) -I. -O2 -g -fPIC -shared $< -o $@
 

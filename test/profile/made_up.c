@@ -6,7 +6,7 @@
 enum { MOST_INLINED = 8 };
 
 lapse_profile *made_up;
-static region memory;
+static arena memory;
 static interner locations;
 static char *last_report;
 
@@ -18,7 +18,7 @@ void made_up_start(void)
 void made_up_end(void)
 {
     lapse_profile_free(made_up);
-    region_free(&memory);
+    arena_free(&memory);
     locations = (interner){0};
     free(last_report);
     last_report = NULL;
@@ -35,7 +35,7 @@ TCase *made_up_case(Suite *suite, const char *name)
 
 static char *copy_of(const char *text)
 {
-    return region_copy(&memory, text, strlen(text));
+    return arena_copy(&memory, text, strlen(text));
 }
 
 static uint64_t word_for(char *chain)
@@ -62,7 +62,7 @@ static uint64_t word_for(char *chain)
 void add_sample(const char *stack, lapse_sample sample)
 {
     size_t room = strlen(stack) + 1, count = 0;
-    uint64_t *words = region_allocate(&memory, room, sizeof *words);
+    uint64_t *words = arena_allocate(&memory, room, sizeof *words);
     for (char *rest = copy_of(stack); rest && *rest;)
         words[room - ++count] = word_for(strsep(&rest, " "));
     sample.thread += !sample.thread;

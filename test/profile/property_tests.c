@@ -135,7 +135,7 @@ START_TEST(samples_sort_by_any_bits_and_keep_their_order_otherwise)
                  later = order_sample_at(&owner, sorted, i)->time_ns;
         ck_assert(earlier < later || (earlier == later && sorted.items[i - 1] < sorted.items[i]));
     }
-    region_free(&owner.memory);
+    arena_free(&owner.memory);
 }
 
 /* Groups share their working arrays. */

@@ -1,4 +1,4 @@
-#include "runtime/support/region.h"
+#include "runtime/support/arena.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -6,11 +6,11 @@
 
 enum { CHUNK_SIZE = 64 * 1024, ALIGNMENT = 8, SMALLEST_CAPACITY = 16 };
 
-typedef struct region_block {
-    struct region_block *next, **link; /* `link` is the pointer that points to this block */
-} region_block;
+typedef struct arena_block {
+    struct arena_block *next, **link; /* `link` is the pointer that points to this block */
+} arena_block;
 
-static size_t checked_size(region *memory, size_t count, size_t size)
+static size_t checked_size(arena *memory, size_t count, size_t size)
 {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
@@ -18,42 +18,42 @@ static size_t checked_size(region *memory, size_t count, size_t size)
     return bytes;
 }
 
-void *region_resize(region *memory, void *items, size_t count, size_t size)
+void *arena_resize(arena *memory, void *items, size_t count, size_t size)
 {
-    region_block *old = items ? (region_block *)items - 1 : NULL;
-    region_block *block = realloc(old, sizeof *block + checked_size(memory, count, size));
+    arena_block *old = items ? (arena_block *)items - 1 : NULL;
+    arena_block *block = realloc(old, sizeof *block + checked_size(memory, count, size));
     if (!block)
         longjmp(memory->failure, 1);
     if (!items)
-        *block = (region_block){memory->blocks, &memory->blocks};
+        *block = (arena_block){memory->blocks, &memory->blocks};
     *block->link = block;
     if (block->next)
         block->next->link = &block->next;
     return block + 1;
 }
 
-void *region_reserve(region *memory, void *items, size_t *capacity, size_t needed, size_t size)
+void *arena_reserve(arena *memory, void *items, size_t *capacity, size_t needed, size_t size)
 {
     size_t larger = *capacity < SMALLEST_CAPACITY ? SMALLEST_CAPACITY : 2 * *capacity;
     if (larger < needed)
         larger = needed;
-    items = region_resize(memory, items, larger, size);
+    items = arena_resize(memory, items, larger, size);
     *capacity = larger;
     return items;
 }
 
-void *region_zeroed(region *memory, size_t count, size_t size)
+void *arena_zeroed(arena *memory, size_t count, size_t size)
 {
-    return memset(region_resize(memory, NULL, count, size), 0, count * size);
+    return memset(arena_resize(memory, NULL, count, size), 0, count * size);
 }
 
-static void *take(region *memory, size_t bytes)
+static void *take(arena *memory, size_t bytes)
 {
     bytes = (bytes / ALIGNMENT + 1) * ALIGNMENT;
     if (bytes > CHUNK_SIZE / 4)
-        return region_resize(memory, NULL, bytes, 1);
+        return arena_resize(memory, NULL, bytes, 1);
     if (bytes > memory->spare_size) {
-        memory->spare = region_resize(memory, NULL, CHUNK_SIZE, 1);
+        memory->spare = arena_resize(memory, NULL, CHUNK_SIZE, 1);
         memory->spare_size = CHUNK_SIZE;
     }
     memory->spare += bytes;
@@ -61,13 +61,13 @@ static void *take(region *memory, size_t bytes)
     return memory->spare - bytes;
 }
 
-void *region_allocate(region *memory, size_t count, size_t size)
+void *arena_allocate(arena *memory, size_t count, size_t size)
 {
     size_t bytes = checked_size(memory, count, size);
     return memset(take(memory, bytes), 0, bytes);
 }
 
-void *region_copy(region *memory, const void *bytes, size_t size)
+void *arena_copy(arena *memory, const void *bytes, size_t size)
 {
     char *copy = take(memory, checked_size(memory, size, 1) + 1);
     if (size)
@@ -76,20 +76,20 @@ void *region_copy(region *memory, const void *bytes, size_t size)
     return copy;
 }
 
-void region_release(void *items)
+void arena_release(void *items)
 {
     if (!items)
         return;
-    region_block *block = (region_block *)items - 1;
+    arena_block *block = (arena_block *)items - 1;
     *block->link = block->next;
     if (block->next)
         block->next->link = block->link;
     free(block);
 }
 
-void region_free(region *memory)
+void arena_free(arena *memory)
 {
-    for (region_block *block = memory->blocks, *next = NULL; block; block = next) {
+    for (arena_block *block = memory->blocks, *next = NULL; block; block = next) {
         next = block->next;
         free(block);
     }
