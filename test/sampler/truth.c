@@ -158,6 +158,7 @@ START_TEST(stacks_between_short_foreign_calls_have_their_own_callers)
     for (uint64_t end = cpu_ns() + run_length() / 3, caller = 1; cpu_ns() < end; caller = 3 - caller) {
         lapse_thread_set_task(self, 3);
         frame.line = (uint32_t)caller;
+        count_to(30000); /* a stack from just before the first call is then of this caller too */
         lapse_thread_set_task(self, caller);
         make_short_foreign_calls();
     }
