@@ -168,12 +168,12 @@ static inline lapse_status lapse_report_fit(lapse_report_options *options, int d
 }
 
 /* Says beforehand whether lapse_report would refuse the options for a profile from a store. */
-LAPSE_API lapse_status lapse_report_check_sized(lapse_store store, const lapse_report_options *options,
+LAPSE_API lapse_status lapse_report_check_sized(lapse_store which, const lapse_report_options *options,
                                                 size_t options_size, lapse_message *problem);
-static inline lapse_status lapse_report_check(lapse_store store, const lapse_report_options *options,
+static inline lapse_status lapse_report_check(lapse_store which, const lapse_report_options *options,
                                               lapse_message *problem)
 {
-    return lapse_report_check_sized(store, options, sizeof(lapse_report_options), problem);
+    return lapse_report_check_sized(which, options, sizeof(lapse_report_options), problem);
 }
 
 /* Writes a report as UTF-8 text that the caller frees. Any failure leaves a message. */

@@ -65,8 +65,8 @@ bool thread_read_times(const profiled_process *process, pid_t thread, thread_tim
         return false;
     times->cpu_ns = strtoumax(next, &next, 10);
     times->runnable_ns = strtoumax(next, &next, 10);
-    times->turns = strtoumax(next, &next, 10);
-    return times->turns != 0;
+    times->context_switches = strtoumax(next, &next, 10);
+    return times->context_switches != 0;
 }
 
 /* The file says "running", or ends with the stack pointer and the pc. */

@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct {
     uint64_t cpu_ns;
-    uint64_t runnable_ns; /* spent waiting for a CPU. A wait is added when it ends */
-    uint64_t turns;       /* on a CPU */
+    uint64_t runnable_ns;      /* spent waiting for a CPU. A wait is added when it ends */
+    uint64_t context_switches; /* onto a CPU */
 } thread_times;
 
 /* These return false if the thread has ended, or if the system does not say. */

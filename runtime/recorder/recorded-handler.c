@@ -13,7 +13,7 @@ enum {
     LONGEST_COPY = RELAY_LANE_BYTES - sizeof(relay_record) - sizeof(relay_stack),
     PAGE_PART = 4096, /* divides any page size */
     UNKNOWN_STACK_BYTES = 64 << 10,
-    /* Copying takes about a fortieth of this, so a large stack is not copied at every pulse. */
+    /* Copying takes about a fortieth of this, so a large stack is not copied at every sample. */
     REST_NS_PER_BYTE = 4,
     STACKS_PER_NAME = 256,
 };
@@ -90,7 +90,7 @@ static void note_loss(uint64_t cpu_ns)
 /* Only the time on large stacks brings the next copy nearer, or the way into them would be sampled most. */
 static bool is_copy_due(size_t size, uint64_t cpu_ns)
 {
-    recorded_self.uncopied_ns += cpu_ns - recorded_self.pulse_cpu_ns;
+    recorded_self.uncopied_ns += cpu_ns - recorded_self.signal_cpu_ns;
     return recorded_self.uncopied_ns >= REST_NS_PER_BYTE * size;
 }
 
@@ -122,14 +122,14 @@ static void send_stack(uint64_t cpu_ns, bool from_perf, const void *context)
         recorded_self.uncopied_ns = 0;
 }
 
-static void on_pulse(bool from_perf, const void *context)
+static void on_clock(bool from_perf, const void *context)
 {
     recorded_thread *self = &recorded_self;
     if (recorded_relay->is_closed) {
         recorded_stop_clocks();
         return;
     }
-    if (self->perf_page && !from_perf && !cpu_clock_ticked_in_kernel(&self->kernel_ns))
+    if (self->perf_page && !from_perf && !cpu_clock_kernel_advance_ns(&self->kernel_ns))
         return;
     const uint64_t cpu_ns = system_own_cpu_ns();
     /* Threads mostly name themselves early. */
@@ -138,7 +138,7 @@ static void on_pulse(bool from_perf, const void *context)
         recorded_read_name();
     recorded_list_images(false);
     send_stack(cpu_ns, from_perf, context);
-    self->pulse_cpu_ns = cpu_ns;
+    self->signal_cpu_ns = cpu_ns;
 }
 
 /* A cancelled thread does not come back, and runs its destructors with the mask that it had. */
@@ -157,7 +157,7 @@ void recorded_on_signal(int number, siginfo_t *info, void *context)
         pass_on(number, info, context);
     } else if (recorded_self.facts.thread && !recorded_is_confined) {
         int saved_errno = errno;
-        on_pulse(from_perf, context);
+        on_clock(from_perf, context);
         errno = saved_errno;
     }
 }

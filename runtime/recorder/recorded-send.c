@@ -11,7 +11,7 @@ atomic_bool recorded_is_confined;
 static bool claim_lane(draft *self, size_t lane, size_t size)
 {
     const relay_thread *thread = &recorded_self.facts;
-    const uint64_t writer = thread->is_near ? (uint32_t)thread->thread : RELAY_FAR_WRITER;
+    const uint64_t writer = thread->in_our_pid_namespace ? (uint32_t)thread->thread : RELAY_FAR_WRITER;
     self->lane = &recorded_relay->lanes[lane].state;
     uint64_t end = *self->lane;
     self->claim = writer << RELAY_WRITER_SHIFT | end;

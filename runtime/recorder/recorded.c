@@ -83,8 +83,8 @@ static void unblock_signal(void)
     syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &SIGNAL_MASK, NULL, sizeof SIGNAL_MASK);
 }
 
-/* Pulses that have waited would all be charged to the place at which they were let through. */
-static void drop_waiting_pulses(void)
+/* Signals that are pending would all be charged to the place at which they were let through. */
+static void drop_pending_signals(void)
 {
     while (syscall(SYS_rt_sigtimedwait, &SIGNAL_MASK, NULL, &(struct timespec){0}, sizeof SIGNAL_MASK) > 0)
         recorded_self.facts.lost_cpu_ns = system_own_cpu_ns();
@@ -116,7 +116,7 @@ static void start_clocks(void)
         self->perf_page =
             perf_clock_start(self->facts.thread, LAPSE_RECORDED_SIGNAL, perf_clock_period_ns(interval_ns));
     if (self->perf_page)
-        cpu_clock_ticked_in_kernel(&self->kernel_ns);
+        cpu_clock_kernel_advance_ns(&self->kernel_ns);
     else
         self->facts.clock = LAPSE_CLOCK_TIMER;
     self->has_timer =
@@ -149,7 +149,7 @@ static void begin_process(void)
     struct shmid_ds status = {0};
     struct rlimit queued = {0};
     if (shmctl(segment, IPC_STAT, &status) == 0)
-        process_facts.is_near = status.shm_cpid != 0;
+        process_facts.in_our_pid_namespace = status.shm_cpid != 0;
     recorded_recorder = status.shm_cpid;
     if (recorded_relay->mode == LAPSE_MODE_WALL && status.shm_cpid)
         prctl(PR_SET_PTRACER, (unsigned long)status.shm_cpid);
@@ -264,7 +264,7 @@ static bool give_up_perf(void)
     if (recorded_self.facts.clock != LAPSE_CLOCK_PERF)
         return false;
     recorded_stop_perf();
-    drop_waiting_pulses();
+    drop_pending_signals();
     recorded_self.facts.clock = LAPSE_CLOCK_TIMER;
     return true;
 }
@@ -289,7 +289,7 @@ static void note_for_thread(lapse_recorded_event event)
         unblock_signal();
         break;
     case LAPSE_RECORDED_JUMPING:
-        drop_waiting_pulses();
+        drop_pending_signals();
         unblock_signal();
         break;
     case LAPSE_RECORDED_EXECUTING:

@@ -13,7 +13,7 @@ typedef struct {
     void *perf_page;
     timer_t timer;
     bool has_timer;
-    uint64_t stacks, kernel_ns, pulse_cpu_ns;
+    uint64_t stacks, kernel_ns, signal_cpu_ns;
     uint64_t uncopied_ns;    /* the time on large stacks since one was copied */
     uintptr_t readable_from; /* the stack is known to be, from here up */
 } recorded_thread;

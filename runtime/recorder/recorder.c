@@ -38,7 +38,7 @@ typedef struct known_process {
     void *thread_tree;
     space space;
     uint64_t heard_ns;
-    uint64_t heir_cpu_ns; /* of the thread that goes on after an exec */
+    uint64_t cpu_before_exec_ns; /* of the thread that goes on after an exec */
     bool has_ended;
 } known_process;
 
@@ -106,19 +106,19 @@ static void end_process(lapse_recorder *self, known_process *process)
 /* A new program takes the place of the one that had its id. Ids in other namespaces may be shared. */
 static known_process *process_of(lapse_recorder *self, const relay_thread *sender)
 {
-    const uint64_t key = sender->is_near ? (uint32_t)sender->process : ~sender->process_number;
+    const uint64_t key = sender->in_our_pid_namespace ? (uint32_t)sender->process : ~sender->process_number;
     known_process *process = find(&self->process_tree, key);
     if (process && process->number == sender->process_number)
         return process;
-    const uint64_t heir_cpu_ns = process && sender->ran_loader ? process->heir_cpu_ns : 0;
+    const uint64_t cpu_before_exec_ns = process && sender->ran_loader ? process->cpu_before_exec_ns : 0;
     if (process)
         end_process(self, process);
     process = add(&self->process_tree, key, sizeof *process);
     if (!process)
         return NULL;
     process->number = sender->process_number;
-    process->space = space_new(sender->is_near ? sender->process : 0, self->since);
-    process->heir_cpu_ns = heir_cpu_ns <= sender->began_cpu_ns ? heir_cpu_ns : 0;
+    process->space = space_new(sender->in_our_pid_namespace ? sender->process : 0, self->since);
+    process->cpu_before_exec_ns = cpu_before_exec_ns <= sender->began_cpu_ns ? cpu_before_exec_ns : 0;
     LIST_INSERT_HEAD(&self->processes, process, link);
     return process;
 }
@@ -136,7 +136,7 @@ static known_thread *thread_of(lapse_recorder *self, known_process *process, con
         return NULL;
     uint64_t counted_cpu_ns = 0;
     if (sender->ran_loader)
-        counted_cpu_ns = sender->is_near ? process->heir_cpu_ns : sender->began_cpu_ns;
+        counted_cpu_ns = sender->in_our_pid_namespace ? process->cpu_before_exec_ns : sender->began_cpu_ns;
     recorder_thread_open(&thread->recorded, &self->shared, &process->space, record, counted_cpu_ns);
     LIST_INSERT_HEAD(&process->threads, thread, link);
     return thread;
@@ -171,7 +171,7 @@ static void take_record(void *recorder, const relay_record *record)
     process->heard_ns = record->time_ns;
     recorder_thread_take(&thread->recorded, record);
     if (record->kind == RELAY_EXEC || record->thread.thread == record->thread.process)
-        process->heir_cpu_ns = record->cpu_ns;
+        process->cpu_before_exec_ns = record->cpu_ns;
     const relay_image *image = (const relay_image *)(record + 1);
     const size_t size = record->size - sizeof *record;
     if (record->kind == RELAY_IMAGE && size > sizeof *image &&

@@ -64,9 +64,9 @@ typedef struct {
     uint64_t ready_ns;    /* its wait for a CPU when it last sent its clocks, in wall-clock mode */
     address_range stack;
     char name[RELAY_NAME_BYTES];
-    uint32_t clock;     /* a lapse_clock, or zero */
-    uint8_t is_near;    /* the ids mean the same to the recorder */
-    uint8_t ran_loader; /* it is the first thread of a program */
+    uint32_t clock;               /* a lapse_clock, or zero */
+    uint8_t in_our_pid_namespace; /* the ids mean the same to the recorder */
+    uint8_t ran_loader;           /* it is the first thread of a program */
 } relay_thread;
 
 typedef enum {

@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* More CPU time than this after a thread's last stack was lost, and did not just end before the next was due.
- */
+/* If a thread used more CPU time than this after its last stack, samples were lost. */
 enum { LONGEST_TAIL_NS = 40000000 };
 
 /* ---- Charging ---- */
@@ -24,7 +23,7 @@ static void charge(recorder_thread *self, unsigned states, lapse_stack stack)
 static uint64_t charge_label(recorder_thread *self, const char *name, uint64_t cpu_ns)
 {
     weigh_cpu_sample(&self->weigher, &self->shared->run,
-                     (weigh_reading){.time_ns = self->time_ns, .cpu_ns = cpu_ns}, WEIGH_THE_REST);
+                     (weigh_reading){.time_ns = self->time_ns, .cpu_ns = cpu_ns}, WEIGH_REMAINDER);
     const uint64_t intervals = self->weigher.pending[LAPSE_STATE_RUNNING];
     const lapse_entry entry = label_entry(name);
     charge(self, WEIGH_AWAKE, (lapse_stack){&entry, 1, LAPSE_END_ROOT});
@@ -103,7 +102,7 @@ static void take_stack(recorder_thread *self, const relay_record *record)
     if (!is_repeat)
         space_walk(self->space, &copy, self->shared->round, kept);
     weigh_cpu_sample(&self->weigher, run, (weigh_reading){.time_ns = self->time_ns, .cpu_ns = record->cpu_ns},
-                     body->is_from_perf ? perf_clock_period_ns(run->interval_ns) : WEIGH_THE_REST);
+                     body->is_from_perf ? perf_clock_period_ns(run->interval_ns) : WEIGH_REMAINDER);
     run->store->stats.stacks_walked += self->weigher.pending[LAPSE_STATE_RUNNING] && !is_repeat;
     charge(self, WEIGH_AWAKE, kept->stack);
 }
@@ -118,7 +117,7 @@ void recorder_thread_take(recorder_thread *self, const relay_record *record)
 {
     if (self->is_blocked && record->time_ns > self->time_ns)
         end_wait(self);
-    self->has_news = true;
+    self->got_record = true;
     self->time_ns = record->time_ns > self->time_ns ? record->time_ns : self->time_ns;
     self->cpu_ns = record->cpu_ns > self->cpu_ns ? record->cpu_ns : self->cpu_ns;
     self->shared->run.store->stats.clocks |= record->thread.clock & (LAPSE_CLOCK_PERF | LAPSE_CLOCK_TIMER);
@@ -160,18 +159,17 @@ static void look_for_wait(recorder_thread *self, const thread_times *times)
     space_walk(self->space, &copy, self->shared->round, &self->blocked);
 }
 
-/* A wait is walked in two rounds, since the news of a library may come only after the first has read its
- * records. */
+/* Each wait is walked again in the next round, because a library's mapping may arrive late. */
 void recorder_thread_look(recorder_thread *self)
 {
     const bool sees_waits = self->shared->run.mode == LAPSE_MODE_WALL,
-               is_wanted = sees_waits || self->has_news;
+               is_wanted = sees_waits || self->got_record;
     const uint64_t now_ns = system_now_ns(), span_ns = now_ns - self->looked_ns;
     thread_times times;
-    self->has_news = false;
+    self->got_record = false;
     if (!is_wanted || !read_times(self, &times))
         return;
-    if (self->is_blocked && times.turns != self->times.turns)
+    if (self->is_blocked && times.context_switches != self->times.context_switches)
         end_wait(self);
     if (sees_waits && !(self->is_blocked && self->was_seen_twice)) {
         self->was_seen_twice = self->is_blocked;
@@ -183,7 +181,7 @@ void recorder_thread_look(recorder_thread *self)
         self->cpu_ns = times.cpu_ns;
     }
     self->looked_ns = now_ns;
-    self->times.turns = times.turns;
+    self->times.context_switches = times.context_switches;
     note_times(self, times.runnable_ns);
     if (self->is_blocked) {
         weigh_blocked(&self->weigher, &self->shared->run, self->cause, span_ns);

@@ -19,7 +19,7 @@ typedef struct {
     space *space;
     weigher weigher;
     uint64_t time_ns, cpu_ns;
-    bool has_news;
+    bool got_record;
     kept_stack latest, latest_large;
 
     thread_times times; /* at the last look */

@@ -44,13 +44,21 @@ static inline uint64_t cpu_clock_kernel_ns(pid_t thread)
     return all_ns > user_ns ? all_ns - user_ns : 0;
 }
 
-/* Whether a tick has landed in the kernel, in the calling thread, since the last call with this `kernel_ns`.
+/* The calling thread's time in the kernel since the last call with this `kernel_ns`, in whole kernel ticks.
  */
-static inline bool cpu_clock_ticked_in_kernel(uint64_t *kernel_ns)
+static inline uint64_t cpu_clock_kernel_advance_ns(uint64_t *kernel_ns)
 {
     const uint64_t before_ns = *kernel_ns, now_ns = cpu_clock_kernel_ns(0);
     *kernel_ns = now_ns > before_ns ? now_ns : before_ns;
-    return now_ns > before_ns;
+    return *kernel_ns - before_ns;
+}
+
+/* A CPU timer's signal is late by a few kernel ticks, or by the length of a system call. One that is later
+ * was masked, and the place where it lands says nothing about the time that it stands for. */
+static inline bool cpu_timer_was_masked(uint64_t periods, uint64_t period_ns, uint64_t kernel_advance_ns)
+{
+    enum { LATEST_NS = 40000000 };
+    return (periods - 1) * period_ns > kernel_advance_ns + LATEST_NS;
 }
 
 #endif

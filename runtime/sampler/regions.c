@@ -145,15 +145,24 @@ lapse_status lapse_settings_set_sized(const lapse_settings *settings, size_t set
 
 /* ---- Names ---- */
 
+/* The only samples of a task may still be in a queue. */
+void sampler_sweep_names(void)
+{
+    sampler_collect_all();
+    lock_take(LOCK_ALLOCATIONS);
+    names_sweep((const store *const[]){sampler_store(LAPSE_STORE_TIME),
+                                       sampler_store(LAPSE_STORE_ALLOCATIONS), &stashed},
+                STORE_COUNT + has_stashed);
+    lock_drop(LOCK_ALLOCATIONS);
+}
+
 void sampler_end_name(names_kind kind, uint64_t id)
 {
     if (!names_end(kind, id))
         return;
-    lock_stores();
-    names_sweep((const store *const[]){sampler_store(LAPSE_STORE_TIME),
-                                       sampler_store(LAPSE_STORE_ALLOCATIONS), &stashed},
-                STORE_COUNT + has_stashed);
-    unlock_stores();
+    lock_take(LOCK_SAMPLER);
+    sampler_sweep_names();
+    lock_drop(LOCK_SAMPLER);
 }
 
 lapse_status lapse_task_end(uint64_t task)

@@ -66,24 +66,24 @@ static uint64_t later(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-static tick tick_at(uint64_t now_ns)
+static moment moment_at(uint64_t now_ns)
 {
     const uint64_t count =
         schedule_ticks_until(&plan, plan_time_ns + (is_sampling ? now_ns - resumed_ns : 0));
-    return (tick){.now_ns = now_ns,
-                  .count = count,
-                  .skipped_until = count < skips_until ? count : skips_until,
-                  .plan = &plan,
-                  .origin_ns = resumed_ns - plan_time_ns,
-                  .is_crowded = is_crowded,
-                  .last_cost_ns = last_cost_ns,
-                  .selection = selection,
-                  .run = &run};
+    return (moment){.now_ns = now_ns,
+                    .count = count,
+                    .skipped_until = count < skips_until ? count : skips_until,
+                    .plan = &plan,
+                    .origin_ns = resumed_ns - plan_time_ns,
+                    .is_crowded = is_crowded,
+                    .last_cost_ns = last_cost_ns,
+                    .selection = selection,
+                    .run = &run};
 }
 
-static tick tick_now(void)
+static moment moment_now(void)
 {
-    return tick_at(system_now_ns());
+    return moment_at(system_now_ns());
 }
 
 /* ---- The stats ---- */
@@ -146,7 +146,7 @@ static void skip_ticks_if_possible(void)
         skips_until = until;
 }
 
-static void stop_skipping(const tick *now)
+static void stop_skipping(const moment *now)
 {
     sampler_skips_ticks = false;
     skips_until = now->skipped_until;
@@ -157,7 +157,7 @@ static void stop_skipping(const tick *now)
     count_ticks(skips_until, skips_hosted_code);
 }
 
-/* ---- Resuming and suspending ---- */
+/* ---- Resuming and pausing ---- */
 
 static void restart_schedule(void)
 {
@@ -167,12 +167,12 @@ static void restart_schedule(void)
 }
 
 /* The schedule's clock starts last, so that this preparation is not part of the region. */
-static void resume(void)
+static void resume_sampling(void)
 {
     if (!plan.seed)
         restart_schedule();
     resumed_ns = system_now_ns();
-    tick now = tick_now();
+    moment now = moment_now();
     now.count = ticks_served;
     sampler_thread_wake();
     FOR_EACH_THREAD ()
@@ -181,13 +181,13 @@ static void resume(void)
     resumed_ns = system_now_ns();
 }
 
-static void prepare_end(sampled_thread *thread, const tick *now)
+static void prepare_end(sampled_thread *thread, const moment *now)
 {
     if (thread->source->prepare_end)
         thread->source->prepare_end(thread, now);
 }
 
-static void await_answer(sampled_thread *thread, const tick *now)
+static void await_answer(sampled_thread *thread, const moment *now)
 {
     while (thread->source->prepare_end && thread->source->awaits_answer(thread, now) &&
            system_now_ns() < now->now_ns + ANSWER_WAIT_NS)
@@ -195,9 +195,9 @@ static void await_answer(sampled_thread *thread, const tick *now)
 }
 
 /* The last stacks are asked for with a signal that is still the sampler's. */
-static void suspend(void)
+static void pause_sampling(void)
 {
-    const tick now = tick_now();
+    const moment now = moment_now();
     if (signals_need_renewal())
         signals_enable();
     plan_time_ns += now.now_ns - resumed_ns;
@@ -218,40 +218,40 @@ static void renew_timers_if_needed(void)
 {
     if (!signals_need_renewal())
         return;
-    suspend();
-    resume();
+    pause_sampling();
+    resume_sampling();
 }
 
 /* ---- The sampler thread ---- */
 
 /* Returns the threads that have asked for `after_visit`. */
-static sampled_thread *visit_threads(const tick *now)
+static sampled_thread *visit_threads(const moment *now)
 {
-    sampled_thread *with_calls = NULL;
+    sampled_thread *unfinished = NULL;
     if (finder)
         finder->search(now);
     FOR_EACH_THREAD () {
         if (!thread->leaving_ns)
             thread->source->visit(thread, now);
-        if (thread->has_call_due) {
-            thread->next_with_call = with_calls;
-            with_calls = thread;
+        if (thread->needs_after_visit) {
+            thread->next_after_visit = unfinished;
+            unfinished = thread;
         }
     }
     count_ticks(now->count, any_thread_is_in_hosted_code());
     run.store->stats.ticks++;
     is_crowded = threads_needing_sampler_thread && sampler_thread_is_crowded();
     skip_ticks_if_possible();
-    return with_calls;
+    return unfinished;
 }
 
-static void make_calls(sampled_thread *with_calls)
+static void run_after_visits(sampled_thread *unfinished)
 {
-    if (!with_calls)
+    if (!unfinished)
         return;
     lock_drop(LOCK_SAMPLER);
-    for (sampled_thread *thread = with_calls, *next; thread; thread = next) {
-        next = thread->next_with_call;
+    for (sampled_thread *thread = unfinished, *next; thread; thread = next) {
+        next = thread->next_after_visit;
         thread->source->after_visit(thread);
     }
     lock_take(LOCK_SAMPLER);
@@ -274,11 +274,11 @@ static uint64_t pay_for_work(throttle *work, uint64_t *cpu_ns, uint64_t now_ns)
 static uint64_t serve_tick(throttle *work, uint64_t *cpu_ns)
 {
     renew_timers_if_needed();
-    const tick now = tick_now();
+    const moment now = moment_now();
     uint64_t earliest_ns = 0;
     stop_skipping(&now);
     if (now.count > ticks_served && now.now_ns >= work->rest_until_ns) {
-        make_calls(visit_threads(&now));
+        run_after_visits(visit_threads(&now));
         earliest_ns = pay_for_work(work, cpu_ns, now.now_ns) + system_now_ns();
     }
     return later(due_ns(later(ticks_served, skips_until)), later(earliest_ns, work->rest_until_ns));
@@ -325,14 +325,14 @@ bool sampler_start(lapse_mode mode)
         return false;
     signals_enable();
     run.mode = mode;
-    resume();
+    resume_sampling();
     is_sampling = true;
     return true;
 }
 
 void sampler_stop(void)
 {
-    suspend();
+    pause_sampling();
     is_sampling = false;
     signals_disable();
     sampler_thread_wake();
@@ -352,7 +352,9 @@ void sampler_reset_in_child(void)
     if (thread_self) {
         os_thread_reset_in_child(thread_self->os);
         thread_self->weigher = (weigher){.thread = thread_self->id};
-        thread_self->has_call_due = false;
+        thread_self->needs_after_visit = false;
+        while (queue_next(&thread_self->queue)) /* these stacks are the parent's */
+            continue;
         thread_self->source->reset_in_child(thread_self);
         sampler_add_thread(thread_self);
     }
@@ -366,7 +368,7 @@ lapse_settings sampler_settings(void)
 void sampler_set(const lapse_settings *settings)
 {
     if (is_sampling)
-        suspend();
+        pause_sampling();
     run.interval_ns = plan.interval_ns = settings->interval_ns;
     plan.jitter = settings->jitter;
     selection = settings->threads;
@@ -376,7 +378,7 @@ void sampler_set(const lapse_settings *settings)
         budget_enforce(&stores[i]);
     }
     if (is_sampling)
-        resume();
+        resume_sampling();
 }
 
 void sampler_flush(void)
@@ -384,7 +386,7 @@ void sampler_flush(void)
     if (!is_sampling)
         return;
     renew_timers_if_needed();
-    const tick now = tick_now();
+    const moment now = moment_now();
     FOR_EACH_THREAD () {
         thread->source->collect(thread, &now);
         thread->source->flush(thread, &now);
@@ -395,7 +397,7 @@ void sampler_flush(void)
 void sampler_forget(void)
 {
     if (is_sampling)
-        suspend();
+        pause_sampling();
     run = (weigh_run){.store = run.store, .mode = run.mode, .interval_ns = run.interval_ns};
     unsampled_cpu_ns = 0;
     FOR_EACH_THREAD () {
@@ -404,7 +406,7 @@ void sampler_forget(void)
             thread->source->forget(thread);
     }
     if (is_sampling)
-        resume();
+        resume_sampling();
 }
 
 /* ---- Threads and code that come and go ---- */
@@ -420,7 +422,7 @@ lapse_status sampler_add_thread(sampled_thread *thread)
         return LAPSE_ERROR_MEMORY;
     threads_needing_sampler_thread += thread->needs_sampler_thread;
     if (is_sampling) {
-        const tick now = tick_now();
+        const moment now = moment_now();
         thread->source->begin(thread, &now, true);
         if (thread == thread_self)
             source_resume_visits();
@@ -431,7 +433,8 @@ lapse_status sampler_add_thread(sampled_thread *thread)
 void sampler_remove_thread(sampled_thread *thread)
 {
     if (is_sampling) {
-        const tick now = thread->leaving_ns ? tick_at(later(thread->leaving_ns, resumed_ns)) : tick_now();
+        const moment now =
+            thread->leaving_ns ? moment_at(later(thread->leaving_ns, resumed_ns)) : moment_now();
         signals_deliver_pending();
         prepare_end(thread, &now);
         thread->source->end(thread, &now, true);
@@ -454,17 +457,22 @@ void sampler_collect(sampled_thread *thread)
         return;
     if (!has_sampler_thread)
         renew_timers_if_needed();
-    const tick now = tick_now();
+    const moment now = moment_now();
     thread->source->collect(thread, &now);
+}
+
+void sampler_collect_all(void)
+{
+    FOR_EACH_THREAD ()
+        if (!queue_is_empty(&thread->queue))
+            sampler_collect(thread);
 }
 
 /* A queued stack holds no reference to its code, so every queue is read first. */
 lapse_status lapse_code_unregister(lapse_code code)
 {
     lock_take(LOCK_SAMPLER);
-    FOR_EACH_THREAD ()
-        if (!queue_is_empty(&thread->queue))
-            sampler_collect(thread);
+    sampler_collect_all();
     const bool was_registered = code_withdraw(code, rule_cache_forget);
     lock_drop(LOCK_SAMPLER);
     return was_registered ? LAPSE_OK : LAPSE_ERROR_STATE;

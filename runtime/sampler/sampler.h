@@ -1,5 +1,4 @@
-/* The sampler: its settings, its stores, its list of threads, and the thread that visits them at each tick.
- */
+/* The sampler: its settings, its stores, its list of threads, and the thread that visits them. */
 #ifndef LAPSE_SAMPLER_SAMPLER_H
 #define LAPSE_SAMPLER_SAMPLER_H
 
@@ -33,11 +32,14 @@ void sampler_remove_thread(sampled_thread *thread);
 const table *sampler_threads(void);
 /* Stores what one thread has queued, if time is being sampled. */
 void sampler_collect(sampled_thread *thread);
+void sampler_collect_all(void);
+/* Call when names_end asks for a sweep. */
+void sampler_sweep_names(void);
 
 /* What looks for threads that did not add themselves. */
 typedef struct {
     /* Called by the sampler thread before it visits the threads. It may add and remove some. */
-    void (*search)(const tick *now);
+    void (*search)(const moment *now);
     /* Called by a thread that is adding itself, and may have been found already. */
     void (*hand_over)(void);
 } thread_finder;

@@ -1,5 +1,5 @@
 /* A source of samples is one way to get the stacks of a thread of this process. sampler.c keeps the list of
- * threads and the schedule, and calls each thread's source. attached/ and adopted/ hold the two sources. */
+ * threads and the schedule, and calls each thread's source. Each subdirectory holds one. */
 #ifndef LAPSE_SAMPLER_SOURCE_H
 #define LAPSE_SAMPLER_SOURCE_H
 
@@ -19,7 +19,7 @@ typedef struct {
     uint64_t last_cost_ns; /* what the previous tick took from a thread on the sampler's core */
     const char *selection;
     weigh_run *run; /* the mode, the interval and the store */
-} tick;
+} moment;
 
 /* A thread spends at most one part in this many of its time on being sampled. */
 enum { PAUSE_PARTS = 8 };
@@ -35,15 +35,15 @@ typedef struct sampled_thread {
     address_range own_stack; /* empty if it is not known */
     address_range stack;     /* the one in use, which may be a coroutine's. Only the thread changes it */
     sample_queue queue;
-    _Atomic uint64_t
-        leaving_ns; /* when it began to wait for LOCK_SAMPLER to be taken off the list, or zero */
+    /* When it began to wait for LOCK_SAMPLER to be taken off the list, or zero. */
+    _Atomic uint64_t leaving_ns;
 
     /* Under LOCK_SAMPLER. */
     weigher weigher;
     uint32_t position;
     /* A visit sets the first to have `after_visit` called, which clears it as its last use of the thread. */
-    atomic_bool has_call_due;
-    struct sampled_thread *next_with_call;
+    atomic_bool needs_after_visit;
+    struct sampled_thread *next_after_visit;
 } sampled_thread;
 
 /* Whether a thread needs a visit at each of the next few ticks, in CPU mode. */
@@ -61,9 +61,9 @@ typedef struct sample_source {
     lapse_state (*state)(const sampled_thread *thread);
 
     /* Time counts from here. `is_new` says that the thread is itself joining a region that is open. */
-    void (*begin)(sampled_thread *thread, const tick *now, bool is_new);
+    void (*begin)(sampled_thread *thread, const moment *now, bool is_new);
     /* Samples the thread for the ticks since its last visit. Only the sampler thread calls it. */
-    void (*visit)(sampled_thread *thread, const tick *now);
+    void (*visit)(sampled_thread *thread, const moment *now);
     /* Follows a visit that asks for it, with no lock held. May be null. */
     void (*after_visit)(sampled_thread *thread);
     visit_need (*need)(const sampled_thread *thread, uint64_t until_ns);
@@ -71,20 +71,20 @@ typedef struct sample_source {
     bool (*is_in_hosted_code)(const sampled_thread *thread);
 
     /* Stores the stacks that are queued, after which no queued stack refers to any code. */
-    void (*collect)(sampled_thread *thread, const tick *now);
+    void (*collect)(sampled_thread *thread, const moment *now);
     /* Follows `collect`, and stores the time so far in a wait or a call that goes on. */
-    void (*flush)(sampled_thread *thread, const tick *now);
+    void (*flush)(sampled_thread *thread, const moment *now);
 
-    /* Sampling ends in two steps. After the first, which may be null, the sampler waits a little while
-     * `awaits_answer` holds. `has_ended` says that the thread itself is ending, and not the region. */
-    void (*prepare_end)(sampled_thread *thread, const tick *now);
-    bool (*awaits_answer)(sampled_thread *thread, const tick *now);
-    void (*end)(sampled_thread *thread, const tick *now, bool has_ended);
+    /* Sampling ends in two steps. After the first, the sampler waits a little while `awaits_answer` holds.
+     * Those two may both be null. `has_ended` says that the thread itself is ending, and not the region. */
+    void (*prepare_end)(sampled_thread *thread, const moment *now);
+    bool (*awaits_answer)(sampled_thread *thread, const moment *now);
+    void (*end)(sampled_thread *thread, const moment *now, bool has_ended);
 
-    /* While sampling is off: the store has been emptied, so stacks from before must not reach it. May be
-     * null. */
+    /* The store has been emptied while sampling is off. No earlier stack may reach it. May be null. */
     void (*forget)(sampled_thread *thread);
-    /* In the child of a fork, for the thread that forked. Sampling is off there, without any `end`. */
+    /* In the child of a fork, for the thread that forked. Sampling is off there, without any `end`. Only a
+     * thread that added itself can be that one, so other sources leave it null. */
     void (*reset_in_child)(sampled_thread *thread);
     /* Frees the source's record, which is no longer on the list. Needs no lock. */
     void (*free)(sampled_thread *thread);

@@ -40,9 +40,10 @@ static void interrupt(const os_thread *self, interrupt_cause cause)
 {
     sampled_thread *thread = self->owner;
     interruption event = {.cause = cause, .periods = 1};
-    uintptr_t low = thread->stack.low, floor = low;
+    uintptr_t floor = 0;
     if (is_exiting || !native_thread_suspend(self->thread, &event.registers, &floor))
         return;
+    const uintptr_t low = thread->stack.low;
     /* On a fiber, the floor is that of another stack. */
     thread->stack.low = range_holds(thread->stack, floor, 1) ? floor : low;
     thread->source->on_interrupt(thread, &event);

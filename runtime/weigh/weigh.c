@@ -3,7 +3,8 @@
 /* A tick falls anywhere in its interval, so the weights may drift from a thread's CPU clock by one interval.
  * They may also drift by this part of the time used, up to this many intervals more. */
 enum { DRIFT_PART = 128, MOST_DRIFT_INTERVALS = 8 };
-/* The most that one tick's sample is given to correct a drift. */
+/* A tick's sample is given at most this much to correct a drift. A larger gap does not come by chance, so the
+ * sample gets none of it. */
 enum { MOST_CORRECTION_NS = 10000000 };
 /* A thread's own clock may run this far ahead of its CPU clock, as when a hypervisor takes the CPU away. */
 enum { LEAD_INTERVALS = 2 };
@@ -110,10 +111,13 @@ static int64_t allowed_drift_ns(const weigher *self, const weigh_run *run)
     return interval + smaller((int64_t)(self->used_ns / DRIFT_PART), MOST_DRIFT_INTERVALS * interval);
 }
 
-static void store_drift_as_unseen(weigher *self, const weigh_run *run)
+/* CPU time beyond the drift is unseen. In wall-clock mode its ticks have been stored in other states. */
+static void settle_drift(weigher *self, const weigh_run *run)
 {
-    const int64_t excess_ns = uncharged_ns(&self->cpu) - allowed_drift_ns(self, run);
-    store_intervals(self, run, LAPSE_STATE_RUNNING, take_intervals(&self->cpu, run, excess_ns), NULL);
+    const uint64_t excess =
+        take_intervals(&self->cpu, run, uncharged_ns(&self->cpu) - allowed_drift_ns(self, run));
+    if (run->mode == LAPSE_MODE_CPU)
+        store_intervals(self, run, LAPSE_STATE_RUNNING, excess, NULL);
 }
 
 /* ---- Ticks ---- */
@@ -125,11 +129,13 @@ static uint64_t running_intervals(weigher *self, const weigh_run *run, const wei
     const int64_t worth_ns = (int64_t)look->ticks_on_cpu * interval, drift_ns = allowed_drift_ns(self, run);
     if (!look->is_running)
         return take_intervals(&self->cpu, run, smaller(worth_ns, uncharged + interval / 2));
-    const int64_t most_ns = run->mode == LAPSE_MODE_WALL ? (int64_t)look->ticks * interval
-                                                         : worth_ns + larger(MOST_CORRECTION_NS, interval);
+
     const int64_t within_drift_ns =
         larger(smaller(worth_ns, uncharged + drift_ns + interval), uncharged - drift_ns);
-    return take_intervals(&self->cpu, run, smaller(within_drift_ns, most_ns));
+    if (run->mode == LAPSE_MODE_WALL)
+        return take_intervals(&self->cpu, run, smaller(within_drift_ns, (int64_t)look->ticks * interval));
+    const bool is_chance = within_drift_ns - worth_ns <= larger(MOST_CORRECTION_NS, interval);
+    return take_intervals(&self->cpu, run, is_chance ? within_drift_ns : worth_ns);
 }
 
 void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look)
@@ -140,17 +146,17 @@ void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look)
     if (run->mode == LAPSE_MODE_WALL)
         self->pending[look->other_state] += look->ticks - running;
     else if (look->is_running)
-        store_drift_as_unseen(self, run);
+        settle_drift(self, run);
 }
 
 /* ---- A thread's own clocks ---- */
 
 /* Makes pending what a sample is worth, unless that would take the weights too far ahead of the clock. */
-static void claim(weigher *self, const weigh_run *run, weigh_clock *clock, int64_t reading_ns,
-                  lapse_state state, uint64_t worth_ns)
+static void add_pending(weigher *self, const weigh_run *run, weigh_clock *clock, int64_t reading_ns,
+                        lapse_state state, uint64_t worth_ns)
 {
     const int64_t interval = (int64_t)run->interval_ns, unclaimed_ns = reading_ns - clock->charged_ns;
-    /* A thread's first sample may come early in a period, and then makes up for the end of its last. */
+    /* A thread's first sample may come early, so the weights may lead the clock by one sample. */
     const int64_t lead_ns = larger(LEAD_INTERVALS * interval, smaller((int64_t)worth_ns, MOST_CORRECTION_NS));
     clock->fraction_ns += worth_ns;
     self->pending[state] +=
@@ -164,11 +170,11 @@ static void claim(weigher *self, const weigh_run *run, weigh_clock *clock, int64
 void weigh_cpu_sample(weigher *self, weigh_run *run, weigh_reading reading, uint64_t worth_ns)
 {
     read_cpu(self, run, reading.time_ns, reading.cpu_ns);
-    if (worth_ns == WEIGH_THE_REST)
+    if (worth_ns == WEIGH_REMAINDER)
         self->pending[LAPSE_STATE_RUNNING] +=
             take_intervals(&self->cpu, run, (int64_t)reading.cpu_ns - self->cpu.charged_ns);
     else
-        claim(self, run, &self->cpu, (int64_t)reading.cpu_ns, LAPSE_STATE_RUNNING, worth_ns);
+        add_pending(self, run, &self->cpu, (int64_t)reading.cpu_ns, LAPSE_STATE_RUNNING, worth_ns);
 }
 
 /* The system counts a wait for a CPU only when it ends, so the time blocked can go back again. */
@@ -184,7 +190,7 @@ void weigh_times(weigher *self, weigh_run *run, weigh_reading reading)
 void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint64_t worth_ns)
 {
     self->last_cause = cause;
-    claim(self, run, &self->blocked, self->blocked.reading_ns, cause, worth_ns);
+    add_pending(self, run, &self->blocked, self->blocked.reading_ns, cause, worth_ns);
 }
 
 /* ---- Ending ---- */
@@ -192,8 +198,7 @@ void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint6
 void weigh_pause(weigher *self, const weigh_run *run)
 {
     weigh_charge(self, run, WEIGH_ANY_STATE, NULL);
-    if (run->mode == LAPSE_MODE_CPU)
-        store_drift_as_unseen(self, run);
+    settle_drift(self, run);
 }
 
 /* Returns the intervals that bring the ended threads back within one standard deviation of chance. */

@@ -56,8 +56,8 @@ void weigh_begin(weigher *self, weigh_reading reading);
 typedef struct {
     uint64_t time_ns, cpu_ns;
     uint64_t ticks; /* since the previous event; more than one if the sampler was late or resting */
-    /* With `is_running`, the ticks at which the thread is taken to have had a CPU. Otherwise the most at
-     * which it can have had one, and its CPU clock decides. */
+    /* With `is_running`, the ticks to charge as running. Otherwise an upper bound on those, which the CPU
+     * time used limits further. */
     uint64_t ticks_on_cpu;
     bool is_running;
     lapse_state other_state; /* at the other ticks, which count only in wall-clock mode */
@@ -68,10 +68,9 @@ void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look);
 /* ---- Events for a thread that is sampled by clocks of its own ---- */
 
 /* For a sample that is worth all the CPU time that no other sample accounts for. */
-#define WEIGH_THE_REST UINT64_MAX
+#define WEIGH_REMAINDER UINT64_MAX
 
-/* A clock that counts CPU time has fired. `worth_ns` is its period, times the periods since its last sample.
- */
+/* A clock of CPU time has fired. `worth_ns` is its period, times the periods since its last sample. */
 void weigh_cpu_sample(weigher *self, weigh_run *run, weigh_reading reading, uint64_t worth_ns);
 /* For wall-clock mode. Time waiting for a CPU becomes pending, and the rest off a CPU counts as blocked. */
 void weigh_times(weigher *self, weigh_run *run, weigh_reading reading);
@@ -82,8 +81,9 @@ void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint6
 
 typedef struct {
     lapse_stack stack;
-    uint64_t task, holder;
-    uint32_t activity;
+    uint64_t task;
+    uint64_t holder;   /* the task that was being waited for, or zero */
+    uint32_t activity; /* a lapse_activity, such as compiling or collecting */
 } weigh_stack;
 
 /* Sets of states. */

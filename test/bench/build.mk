@@ -12,12 +12,12 @@ $(BENCH_PROGRAMS):
 	$(call step,LINK,$@)
 	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
-$(call objects,test/bench/yardstick/pulse.c): ALL_CFLAGS += -fPIC
-$(BUILD)/bench/pulse.so: $(call objects,test/bench/yardstick/pulse.c runtime/sampler/cpu-clocks-linux.c)
+$(call objects,test/bench/yardstick/bare-clock.c): ALL_CFLAGS += -fPIC
+$(BUILD)/bench/bare-clock.so: $(call objects,test/bench/yardstick/bare-clock.c runtime/sampler/cpu-clocks-linux.c)
 	$(call step,LINK,$@)
 	$(CC) -shared $(ALL_LDFLAGS) $^ -o $@
 
-bench: all $(BENCH_PROGRAMS) $(BUILD)/bench/pulse.so
+bench: all $(BENCH_PROGRAMS) $(BUILD)/bench/bare-clock.so
 	$(TEST_ENVIRONMENT) -m bench $(ONLY)
 
 bench-peers:

@@ -58,7 +58,7 @@ static void add_sample(uint64_t number, uint64_t *state)
         entries[level] = (lapse_entry){1 + draw(&path) % 4, functions[0], LAPSE_ENTRY_MARKER};
     const uint32_t thread = (uint32_t)(1 + draw(state) % shape.threads);
     const store_tally sample = {.thread = thread, .task = thread, .weight = INTERVAL_NS, .units = 1};
-    store_add(sampler_store(LAPSE_STORE_TIME), &sample, (number + 2) * INTERVAL_NS, NULL,
+    store_add(sampler_store(LAPSE_STORE_TIME), &sample, (number + 2) * INTERVAL_NS,
               &(lapse_stack){entries, (uint32_t)shape.depth, LAPSE_END_ROOT});
 }
 

@@ -17,7 +17,7 @@ from harness.process import BUILD
 KERNELS = ("calls", "tables", "patterns", "coroutines")
 ENVIRONMENT = ["env", f"LUA_CPATH_5_4={BUILD}/lib/lua/5.4/?.so"]
 PLAIN = [*ENVIRONMENT, "lua5.4"]
-FLOOR = [*ENVIRONMENT, f"LD_PRELOAD={BUILD}/bench/pulse.so", "lua5.4"]
+FLOOR = [*ENVIRONMENT, f"LD_PRELOAD={BUILD}/bench/bare-clock.so", "lua5.4"]
 PROFILED = [*PLAIN, "-l", "lapse.auto"]
 # A process keeps the luck of its addresses for life, so the error is taken over sets of processes.
 SETS, ROUNDS = 12, 6

@@ -9,7 +9,7 @@ ARM64_SETTINGS := BUILD=$(ARM64) CPU=arm64 OPTIMIZE=-O1 CC=aarch64-linux-gnu-gcc
         -idirafter $(ARM64_ROOT)/usr/include/aarch64-linux-gnu' \
     LDFLAGS='--sysroot=$(ARM64_ROOT) $(ARM64)/qemu-arm64.o -Wl,--wrap=syscall -L$(ARM64_LIBRARIES) \
         -Wl,-rpath-link,$(ARM64_LIBRARIES):$(ARM64_ROOT)/lib/aarch64-linux-gnu'
-ARM64_SUITES := truth harmless loader lifecycle store unwind mechanisms
+ARM64_SUITES := truth harmless loader lifecycle store unwind mechanisms weigh
 LLVM_MAJOR = $(firstword $(subst ., ,$(shell $(LLVM_CONFIG) --version)))
 
 test-arm64:

@@ -7,6 +7,7 @@
 #include "test/sampler/workload.h"
 #include "test/support/check-main.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 
 static atomic_int requests, requests_in_waits, requests_under_lock;
@@ -85,6 +86,30 @@ START_TEST(a_thread_may_be_released_while_it_is_asked)
 }
 END_TEST
 
+static void spin_in_user_code(uint64_t duration_ns)
+{
+    for (const uint64_t end_ns = cpu_ns() + duration_ns; cpu_ns() < end_ns;)
+        for (volatile int i = 0; i < 1000000; i++)
+            continue;
+}
+
+START_TEST(time_with_signals_masked_does_not_go_to_the_place_that_unmasks_them)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    start(LAPSE_MODE_CPU);
+    spin_in_user_code(100 * MILLISECOND);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    use_kernel(20 * MILLISECOND);
+    spin_in_user_code(380 * MILLISECOND);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    spin_in_user_code(100 * MILLISECOND);
+    stop();
+    require_near(time_stats().losses[LAPSE_LOSS_NO_STACK] * MILLISECOND, 400 * MILLISECOND, 600 * MILLISECOND,
+                 5);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("sampler adopted threads");
@@ -94,5 +119,6 @@ Suite *test_suite(void)
     tcase_add_test(any, a_thread_may_be_released_while_it_is_asked);
     tcase_add_checked_fixture(exact, adopt, NULL);
     tcase_add_test(exact, queued_stacks_keep_code_that_is_unregistered);
+    tcase_add_test(exact, time_with_signals_masked_does_not_go_to_the_place_that_unmasks_them);
     return suite;
 }

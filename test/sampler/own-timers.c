@@ -285,6 +285,28 @@ START_TEST(no_alarm_outlasts_the_region_or_reaches_a_child)
 }
 END_TEST
 
+START_TEST(a_child_gets_none_of_the_stacks_that_its_parent_had_queued)
+{
+    for (int round = 0; round < 5; round++) {
+        start(LAPSE_MODE_CPU);
+        spin(200 * MILLISECOND);
+        spin_until_self_timed();
+        spin(3 * MILLISECOND);
+        const pid_t child = fork();
+        if (!child) {
+            lapse_clear(LAPSE_STORE_TIME);
+            start(LAPSE_MODE_CPU);
+            spin(20 * MILLISECOND);
+            stop();
+            _exit(time_stats().weight > 40 * MILLISECOND);
+        }
+        stop();
+        int status;
+        ck_assert(waitpid(child, &status, 0) == child && status == 0);
+    }
+}
+END_TEST
+
 static atomic_int times_armed;
 
 static void work_by_turns(worker *one)
@@ -379,6 +401,7 @@ Suite *test_suite(void)
     tcase_add_test(crowded, a_thread_that_wakes_beside_a_self_timed_one_is_seen_at_once);
     tcase_add_loop_test(crowded, a_crowd_of_threads_keeps_its_shares, 0, 2);
     tcase_add_test(crowded, no_alarm_outlasts_the_region_or_reaches_a_child);
+    tcase_add_test(crowded, a_child_gets_none_of_the_stacks_that_its_parent_had_queued);
     TCase *races = test_case(suite, "races", NULL);
     tcase_add_checked_fixture(races, attach_on_one_cpu, NULL);
     tcase_add_test(races, timers_come_and_go_with_regions_and_clears);

@@ -128,6 +128,21 @@ START_TEST(a_thread_that_runs_between_ticks_still_counts_as_running)
 }
 END_TEST
 
+/* Threads that spin in a wait use CPU time that wall-clock mode stores as the wait. */
+START_TEST(cpu_time_of_a_wall_clock_region_is_not_counted_again)
+{
+    run.mode = LAPSE_MODE_WALL;
+    weigh_ticks(&thread, &run, &(weigh_look){1, SECOND, 1000, 0, false, LAPSE_STATE_LOCK});
+    charge(WEIGH_ANY_STATE, 1);
+    weigh_pause(&thread, &run);
+    run.mode = LAPSE_MODE_CPU;
+    weigh_begin(&thread, (weigh_reading){.cpu_ns = SECOND});
+    tick_running(SECOND + MILLISECOND, 1, 2);
+    weigh_pause(&thread, &run);
+    ck_assert(INTERVALS(.line = 1) == 1000 && INTERVALS(.line = 2) == 1 && unseen() == 0);
+}
+END_TEST
+
 START_TEST(pending_time_whose_stack_never_comes_is_unseen)
 {
     tick_running(MILLISECOND, 1, 1);
@@ -175,10 +190,7 @@ START_TEST(time_that_was_not_seen_goes_to_no_stack_that_was)
     }
     weigh_ticks(&thread, &run, &(weigh_look){.time_ns = 1, .cpu_ns = cpu_ns});
     weigh_end(&thread, &run, by_ticks ? 0 : MILLISECOND);
-    /* A tick cannot tell a drift from the start of such a stretch, so one sample after each may gain 10 ms.
-     */
-    ck_assert_uint_ge(INTERVALS(.line = 1), sampled);
-    ck_assert_uint_le(INTERVALS(.line = 1), sampled + (by_ticks ? 10 * ROUNDS : 0));
+    ck_assert_uint_eq(INTERVALS(.line = 1), sampled);
     ck_assert_double_eq_tol((double)INTERVALS(.thread = 1), (double)cpu_ns / MILLISECOND, 10);
 }
 END_TEST
@@ -196,7 +208,7 @@ START_TEST(two_clocks_share_the_cpu_time)
             cpu_sample(cpu_ns += period_ns, period_ns, 1);
         cpu_ns += 2 * MILLISECOND;
         if (round % 2)
-            cpu_sample(cpu_ns, WEIGH_THE_REST, 2);
+            cpu_sample(cpu_ns, WEIGH_REMAINDER, 2);
     }
     ck_assert(INTERVALS(.line = 1) == 303 && INTERVALS(.line = 2) == 200 && unseen() == 0);
 }
@@ -263,6 +275,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, weights_follow_the_cpu_clock_whatever_the_ticks_say, 0, 8);
     tcase_add_loop_test(all, in_wall_mode_the_weights_are_exactly_the_ticks, 0, 8);
     tcase_add_test(all, a_thread_that_runs_between_ticks_still_counts_as_running);
+    tcase_add_test(all, cpu_time_of_a_wall_clock_region_is_not_counted_again);
     tcase_add_test(all, pending_time_whose_stack_never_comes_is_unseen);
     tcase_add_loop_test(all, short_threads_add_up_and_those_that_were_missed_get_no_stack, 0, 3);
     tcase_add_loop_test(all, time_that_was_not_seen_goes_to_no_stack_that_was, 0, 8);

@@ -8,6 +8,7 @@
 #include "runtime/support/lock.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 
 /* Null in a thread that is not adopted. */
@@ -20,9 +21,11 @@ lapse_status lapse_thread_adopt(const char *name, lapse_safe_point_request *requ
 {
     if (thread_self)
         return LAPSE_ERROR_STATE;
-    adopted_thread *thread = adopted_new(&adopted_source);
+    adopted_thread *thread = calloc(1, sizeof *thread);
     if (!thread)
         return LAPSE_ERROR_MEMORY;
+    thread->common.source = &adopted_source;
+    thread->unjoined = (store)STORE_EMPTY;
     thread->common.needs_sampler_thread = !request;
     thread->request = request;
     thread->request_data = data;

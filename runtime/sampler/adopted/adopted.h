@@ -1,9 +1,6 @@
 /* An adopted thread promises nothing: it may make any system call at any time. So the sampler never signals
  * it. Clocks that count its own CPU time do (cpu-clocks.h), and its waits are found by looking at it from
- * outside.
- *
- * A host adopts a thread with lapse_thread_adopt. The sampler adopts the threads that libraries start
- * (library-threads.c). */
+ * outside. A host adopts a thread with lapse_thread_adopt. */
 #ifndef LAPSE_SAMPLER_ADOPTED_H
 #define LAPSE_SAMPLER_ADOPTED_H
 
@@ -13,6 +10,7 @@
 /* The wait in which a thread was last seen, in wall-clock mode. */
 typedef struct {
     uint64_t looked_ns, cpu_ns, runnable_ns; /* at the last look */
+    uint64_t system_runnable_ns; /* the system's count behind `runnable_ns`, or UINT64_MAX until it is read */
     bool goes_on;
     lapse_state cause;
     kept_stack stack;
@@ -68,16 +66,13 @@ extern SYSTEM_THREAD_LOCAL lapse_origin adopted_origin;
 
 lapse_origin adopted_origin_at(const adopted_thread *thread, const cpu_registers *registers, bool is_waiting);
 /* Asks the host for its frames. */
-void adopted_request(adopted_thread *thread, lapse_origin origin);
+void adopted_ask_host(adopted_thread *thread, lapse_origin origin);
 /* As sample_source.on_interrupt. */
 void adopted_on_interrupt(sampled_thread *common, const interruption *event);
 /* The thread itself calls it. */
 void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count);
 
-/* ---- In source.c. The caller holds LOCK_SAMPLER, except for the first ---- */
-
-/* A zeroed record with this source, or null. */
-adopted_thread *adopted_new(const sample_source *source);
+/* ---- In source.c. The caller holds LOCK_SAMPLER ---- */
 /* Gives the thread the name that the system has for it, if it has no other and that can be read. */
 void adopted_update_name(const adopted_thread *thread);
 
@@ -85,12 +80,14 @@ extern const sample_source adopted_source;
 
 /* ---- In waits.c. Only the sampler thread calls the first two ---- */
 
-void adopted_look_for_wait(adopted_thread *thread, const tick *now);
+void adopted_look_for_wait(adopted_thread *thread, const moment *now);
 /* As sample_source.after_visit. */
-void adopted_request_in_wait(sampled_thread *common);
+void adopted_ask_host_in_wait(sampled_thread *common);
+/* Brings `wait.runnable_ns` up to date, if the system's count can be read. */
+void adopted_read_runnable(adopted_thread *thread);
 /* Reads the thread's clocks. In wall-clock mode, the time since the last look becomes pending. */
-void adopted_weigh_wait(adopted_thread *thread, const tick *now);
+void adopted_weigh_wait(adopted_thread *thread, const moment *now);
 /* Stores the time so far in the wait. */
-void adopted_charge_wait(adopted_thread *thread, const tick *now);
+void adopted_charge_wait(adopted_thread *thread, const moment *now);
 
 #endif

@@ -27,7 +27,7 @@ lapse_origin adopted_origin_at(const adopted_thread *thread, const cpu_registers
                           is_waiting};
 }
 
-void adopted_request(adopted_thread *thread, lapse_origin origin)
+void adopted_ask_host(adopted_thread *thread, lapse_origin origin)
 {
     adopted_origin = origin;
     thread->awaits_frames = true;
@@ -44,17 +44,21 @@ static uint64_t rest_for_room(adopted_thread *thread, size_t room, size_t record
 }
 
 /* Beside perf's clock, the timer stands only for the time in the kernel. */
-static bool takes_stack(adopted_thread *thread, interrupt_cause cause)
+static bool takes_stack(adopted_thread *thread, const interruption *event)
 {
-    if (thread->clock == LAPSE_CLOCK_PERF && cause == INTERRUPT_CPU_TIMER)
-        return cpu_clock_ticked_in_kernel(&thread->kernel_ns);
-    return thread->clock && (cause == INTERRUPT_CPU_TIMER || cause == INTERRUPT_PERF_CLOCK);
+    if (!thread->clock || event->cause != INTERRUPT_CPU_TIMER)
+        return thread->clock && event->cause == INTERRUPT_PERF_CLOCK;
+    const bool has_perf = thread->clock == LAPSE_CLOCK_PERF;
+    const uint64_t kernel_ns = cpu_clock_kernel_advance_ns(&thread->kernel_ns);
+    return (kernel_ns || !has_perf) &&
+           !cpu_timer_was_masked(event->periods, has_perf ? SHORTEST_KERNEL_TICK_NS : thread->period_ns,
+                                 kernel_ns);
 }
 
 void adopted_on_interrupt(sampled_thread *common, const interruption *event)
 {
     adopted_thread *thread = adopted_of(common);
-    if (!takes_stack(thread, event->cause))
+    if (!takes_stack(thread, event))
         return;
     const bool is_perf = event->cause == INTERRUPT_PERF_CLOCK;
     if (is_perf || thread->clock == LAPSE_CLOCK_TIMER)
@@ -79,14 +83,14 @@ void adopted_on_interrupt(sampled_thread *common, const interruption *event)
         !record->stack.is_finished || (char *)record > common->queue.memory + READING_BYTES;
     if (thread->request) {
         thread->is_in_handler = true;
-        adopted_request(thread, adopted_origin_at(thread, &event->registers, false));
+        adopted_ask_host(thread, adopted_origin_at(thread, &event->registers, false));
         thread->is_in_handler = false;
     }
     thread->rest_until_cpu_ns = cpu_ns + rest_ns + PAUSE_PARTS * (system_own_cpu_ns() - cpu_ns);
 }
 
-/* If stacks have become rare, the time since the last must not go to one in the host's next call. The record
- * then has the CPU clock, up to which the last stack stands for the time. */
+/* If sampling was slowed to save room, the record also has the CPU clock. The time so far then goes to the
+ * last stack, and not to one in the host's next call. */
 void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count)
 {
     sample_queue *queue = &thread->common.queue;

@@ -14,16 +14,6 @@
 /* Room for the stacks of a long call, during which nobody may read the queue. */
 enum { QUEUE_BYTES = 16 << 20 };
 
-adopted_thread *adopted_new(const sample_source *source)
-{
-    adopted_thread *thread = calloc(1, sizeof *thread);
-    if (thread) {
-        thread->common.source = source;
-        thread->unjoined = (store)STORE_EMPTY;
-    }
-    return thread;
-}
-
 void adopted_update_name(const adopted_thread *thread)
 {
     thread_status status = {0};
@@ -39,7 +29,7 @@ void adopted_update_name(const adopted_thread *thread)
 
 /* ---- Reading the queue ---- */
 
-static void charge_latest(adopted_thread *thread, const tick *now)
+static void charge_latest(adopted_thread *thread, const moment *now)
 {
     weigher *weights = &thread->common.weigher;
     weigh_run run = *now->run;
@@ -50,7 +40,7 @@ static void charge_latest(adopted_thread *thread, const tick *now)
 }
 
 /* A stack that awaits the host's frames is charged when they come, or when the next stack does. */
-static void read_stack(adopted_thread *thread, queue_record *record, const tick *now)
+static void read_stack(adopted_thread *thread, queue_record *record, const moment *now)
 {
     weigher *weights = &thread->common.weigher;
     if (thread->latest_awaits_frames)
@@ -58,7 +48,7 @@ static void read_stack(adopted_thread *thread, queue_record *record, const tick 
     source_read_stack(record, &thread->latest);
     const bool is_beside_perf = record->kind == QUEUED_CPU_TIMER && thread->clock == LAPSE_CLOCK_PERF;
     weigh_cpu_sample(weights, now->run, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns},
-                     is_beside_perf ? WEIGH_THE_REST : record->count * thread->period_ns);
+                     is_beside_perf ? WEIGH_REMAINDER : record->count * thread->period_ns);
     now->run->store->stats.stacks_walked += weights->pending[LAPSE_STATE_RUNNING] > 0;
     now->run->store->stats.clocks |= thread->clock;
     thread->latest_awaits_frames = thread->request;
@@ -71,7 +61,7 @@ static void read_stack(adopted_thread *thread, queue_record *record, const tick 
 }
 
 static void join_earlier_samples(adopted_thread *thread, const lapse_host_frame *frames, size_t count,
-                                 const tick *now)
+                                 const moment *now)
 {
     static kept_stack joined;
     lapse_snapshot *waiting = thread->unjoined.stats.weight ? snapshot_of(&thread->unjoined, 0) : NULL;
@@ -92,7 +82,8 @@ static void join_earlier_samples(adopted_thread *thread, const lapse_host_frame 
 }
 
 /* A thread that supplies frames is no longer in the wait in which it was seen. */
-static void join_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count, const tick *now)
+static void join_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count,
+                        const moment *now)
 {
     adopted_charge_wait(thread, now);
     thread->wait.goes_on = false;
@@ -104,18 +95,18 @@ static void join_frames(adopted_thread *thread, const lapse_host_frame *frames, 
     charge_latest(thread, now);
 }
 
-static void read_frames(adopted_thread *thread, const queue_record *record, const tick *now)
+static void read_frames(adopted_thread *thread, const queue_record *record, const moment *now)
 {
     weigher *weights = &thread->common.weigher;
     if (record->cpu_ns && thread->latest_awaits_frames)
         weigh_cpu_sample(weights, now->run,
                          (weigh_reading){.time_ns = weights->time_ns, .cpu_ns = record->cpu_ns},
-                         WEIGH_THE_REST);
+                         WEIGH_REMAINDER);
     join_frames(thread, (const lapse_host_frame *)(record + 1), record->count, now);
 }
 
 /* What comes while the thread is not being sampled is dropped. */
-static void collect(sampled_thread *common, const tick *now)
+static void collect(sampled_thread *common, const moment *now)
 {
     adopted_thread *thread = adopted_of(common);
     for (queue_record *record; (record = queue_next(&common->queue));) {
@@ -136,27 +127,28 @@ static lapse_clock start_clocks(adopted_thread *thread, uint64_t interval_ns)
     return has_perf ? LAPSE_CLOCK_PERF : LAPSE_CLOCK_TIMER;
 }
 
-static void begin(sampled_thread *common, const tick *now, bool is_new)
+static void begin(sampled_thread *common, const moment *now, bool is_new)
 {
     (void)is_new;
     adopted_thread *thread = adopted_of(common);
     adopted_wait *wait = &thread->wait;
-    thread_times times = {0};
+
     collect(common, now);
     if (!names_match(now->selection, common->id, 0) || !queue_open(&common->queue, QUEUE_BYTES))
         return;
     const lapse_clock clock = start_clocks(thread, now->run->interval_ns);
-    thread_read_times(&own_process, os_thread_id(common->os), &times);
+    wait->system_runnable_ns = UINT64_MAX;
+    adopted_read_runnable(thread);
     wait->looked_ns = system_now_ns();
     wait->cpu_ns = os_thread_cpu_ns(common->os);
-    wait->runnable_ns = times.runnable_ns;
+
     weigh_begin(&common->weigher, (weigh_reading){wait->looked_ns, wait->cpu_ns, wait->runnable_ns});
     thread->reads_own_queue = now->run->mode == LAPSE_MODE_CPU;
     thread->clock = clock;
     now->run->store->stats.clocks |= clock;
 }
 
-static void visit(sampled_thread *common, const tick *now)
+static void visit(sampled_thread *common, const moment *now)
 {
     collect(common, now);
     if (adopted_of(common)->clock && now->run->mode == LAPSE_MODE_WALL)
@@ -169,7 +161,7 @@ static visit_need need(const sampled_thread *common, uint64_t until_ns)
     return VISITS_QUEUED;
 }
 
-static void flush(sampled_thread *common, const tick *now)
+static void flush(sampled_thread *common, const moment *now)
 {
     adopted_thread *thread = adopted_of(common);
     if (!thread->clock)
@@ -178,7 +170,7 @@ static void flush(sampled_thread *common, const tick *now)
     adopted_charge_wait(thread, now);
 }
 
-static void end(sampled_thread *common, const tick *now, bool has_ended)
+static void end(sampled_thread *common, const moment *now, bool has_ended)
 {
     (void)has_ended;
     adopted_thread *thread = adopted_of(common);
@@ -186,7 +178,7 @@ static void end(sampled_thread *common, const tick *now, bool has_ended)
         return;
     os_thread_stop_perf_clock(common->os);
     os_thread_set_cpu_timer(common->os, 0);
-    while (common->has_call_due)
+    while (common->needs_after_visit)
         system_yield();
     collect(common, now);
     adopted_weigh_wait(thread, now);
@@ -218,7 +210,7 @@ static void free_thread(sampled_thread *common)
 const sample_source adopted_source = {.on_interrupt = adopted_on_interrupt,
                                       .begin = begin,
                                       .visit = visit,
-                                      .after_visit = adopted_request_in_wait,
+                                      .after_visit = adopted_ask_host_in_wait,
                                       .need = need,
                                       .collect = collect,
                                       .flush = flush,

@@ -9,7 +9,7 @@ static bool has_run_since_look(const adopted_thread *thread)
     return os_thread_cpu_ns(thread->common.os) != thread->wait.cpu_ns;
 }
 
-void adopted_charge_wait(adopted_thread *thread, const tick *now)
+void adopted_charge_wait(adopted_thread *thread, const moment *now)
 {
     weigh_run run = *now->run;
     if (thread->wait.gets_frames)
@@ -18,17 +18,27 @@ void adopted_charge_wait(adopted_thread *thread, const tick *now)
                  &(weigh_stack){.stack = thread->wait.stack.stack});
 }
 
+void adopted_read_runnable(adopted_thread *thread)
+{
+    adopted_wait *wait = &thread->wait;
+    thread_times times;
+    if (!thread_read_times(&own_process, os_thread_id(thread->common.os), &times))
+        return;
+    if (times.runnable_ns > wait->system_runnable_ns)
+        wait->runnable_ns += times.runnable_ns - wait->system_runnable_ns;
+    wait->system_runnable_ns = times.runnable_ns;
+}
+
 /* Returns the time since the last look. */
-static uint64_t read_clocks(adopted_thread *thread, const tick *now)
+static uint64_t read_clocks(adopted_thread *thread, const moment *now)
 {
     adopted_wait *wait = &thread->wait;
     const uint64_t span_ns = now->now_ns - wait->looked_ns, before_ns = wait->runnable_ns;
-    thread_times times;
+
     if (has_run_since_look(thread)) {
         adopted_charge_wait(thread, now);
         wait->goes_on = false;
-        if (thread_read_times(&own_process, os_thread_id(thread->common.os), &times))
-            wait->runnable_ns = times.runnable_ns;
+        adopted_read_runnable(thread);
         wait->cpu_ns = os_thread_cpu_ns(thread->common.os);
     }
     wait->looked_ns = now->now_ns;
@@ -37,12 +47,13 @@ static uint64_t read_clocks(adopted_thread *thread, const tick *now)
         weigh_times(&thread->common.weigher, now->run, reading);
     } else {
         weigh_cpu_sample(&thread->common.weigher, now->run, reading, 0);
-        now->run->store->stats.hosted_ns += wait->runnable_ns - before_ns; /* a busy machine is no wait */
+        /* A wait for a CPU counts as active, so that the report does not call the program idle. */
+        now->run->store->stats.hosted_ns += wait->runnable_ns - before_ns;
     }
     return span_ns;
 }
 
-void adopted_weigh_wait(adopted_thread *thread, const tick *now)
+void adopted_weigh_wait(adopted_thread *thread, const moment *now)
 {
     const uint64_t span_ns = read_clocks(thread, now);
     if (thread->wait.goes_on)
@@ -72,7 +83,7 @@ static bool find_wait(adopted_thread *thread)
     return !has_run_since_look(thread);
 }
 
-void adopted_look_for_wait(adopted_thread *thread, const tick *now)
+void adopted_look_for_wait(adopted_thread *thread, const moment *now)
 {
     adopted_wait *wait = &thread->wait;
     const uint64_t span_ns = read_clocks(thread, now);
@@ -80,7 +91,7 @@ void adopted_look_for_wait(adopted_thread *thread, const tick *now)
         /* Frames that the host has supplied so far are from before this wait. */
         thread->common.source->collect(&thread->common, now);
         wait->goes_on = true;
-        thread->common.has_call_due = thread->requests_in_waits;
+        thread->common.needs_after_visit = thread->requests_in_waits;
         now->run->store->stats.stacks_walked++;
     }
     if (wait->goes_on)
@@ -88,10 +99,10 @@ void adopted_look_for_wait(adopted_thread *thread, const tick *now)
 }
 
 /* If the thread has run since it was found blocked, its next frames are not those of the wait. */
-void adopted_request_in_wait(sampled_thread *common)
+void adopted_ask_host_in_wait(sampled_thread *common)
 {
     adopted_thread *thread = adopted_of(common);
-    adopted_request(thread, thread->wait.origin);
+    adopted_ask_host(thread, thread->wait.origin);
     thread->wait.gets_frames = os_thread_cpu_ns(common->os) == thread->wait.found_cpu_ns;
-    common->has_call_due = false;
+    common->needs_after_visit = false;
 }

@@ -25,12 +25,12 @@ typedef struct {
     request_status request;
     uint64_t requested_ns;
 
-    /* The latest stack. While `held_word` is the thread's state word, the thread is still in the wait or the
+    /* The latest stack. While `wait_word` is the thread's state word, the thread is still in the wait or the
      * call of that stack, which then stands for each tick without another walk. */
     kept_stack stack;
     sample_context context;
-    uint64_t held_word;
-    uintptr_t held_sp;
+    uint64_t wait_word;
+    uintptr_t wait_sp;
 
     bool is_selected;
     const char *selection; /* with the next two, what `is_selected` was worked out from */

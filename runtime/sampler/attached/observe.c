@@ -21,7 +21,7 @@ static uint64_t read_cpu(attached_thread *thread)
     return note_cpu(&thread->visits.observer, os_thread_cpu_ns(thread->common.os));
 }
 
-void observe_from_now(attached_thread *thread, const tick *now)
+void observe_from_now(attached_thread *thread, const moment *now)
 {
     observer *self = &thread->visits.observer;
     *self = (observer){.cpu_ns = os_thread_cpu_ns(thread->common.os), .looked_ns = now->now_ns};
@@ -29,7 +29,7 @@ void observe_from_now(attached_thread *thread, const tick *now)
 }
 
 static weigh_look look_of(const attached_thread *thread, uint64_t ticks, bool is_running,
-                          lapse_state other_state, const tick *now)
+                          lapse_state other_state, const moment *now)
 {
     return (weigh_look){.time_ns = now->now_ns,
                         .cpu_ns = thread->visits.observer.cpu_ns,
@@ -39,13 +39,13 @@ static weigh_look look_of(const attached_thread *thread, uint64_t ticks, bool is
                         .other_state = is_running ? LAPSE_STATE_RUNNABLE : other_state};
 }
 
-weigh_look observe_word(const attached_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+weigh_look observe_word(const attached_thread *thread, uint64_t word, uint64_t ticks, const moment *now)
 {
     return look_of(thread, ticks, !word_is_wait(word), word_state(word), now);
 }
 
 /* For a thread whose clock has advanced. The cheapest evidence is tried first. */
-static bool has_cpu(attached_thread *thread, uint64_t advance_ns, uint64_t elapsed_ns, const tick *now)
+static bool has_cpu(attached_thread *thread, uint64_t advance_ns, uint64_t elapsed_ns, const moment *now)
 {
     observer *self = &thread->visits.observer;
     if (word_is_hosted(self->word) &&
@@ -72,7 +72,7 @@ static bool is_in_same_call(const observer *self, uint64_t word)
 }
 
 /* Returns whether the thread is running. */
-static bool look_at_clock(attached_thread *thread, uint64_t word, const tick *now)
+static bool look_at_clock(attached_thread *thread, uint64_t word, const moment *now)
 {
     observer *self = &thread->visits.observer;
     const bool same_call = is_in_same_call(self, word);
@@ -107,7 +107,7 @@ static lapse_state state_off_cpu(attached_thread *thread, uint64_t word)
 }
 
 /* CPU time between two looks at one call was used in that call, even if the thread has blocked again. */
-static weigh_look observe_cpu(attached_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+static weigh_look observe_cpu(attached_thread *thread, uint64_t word, uint64_t ticks, const moment *now)
 {
     const observer *self = &thread->visits.observer;
     const bool same_call = is_in_same_call(self, word);
@@ -119,7 +119,7 @@ static weigh_look observe_cpu(attached_thread *thread, uint64_t word, uint64_t t
     return look;
 }
 
-static weigh_look observe_wall(attached_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+static weigh_look observe_wall(attached_thread *thread, uint64_t word, uint64_t ticks, const moment *now)
 {
     if (attached_is_stopped(thread) && !word_is_foreign(word))
         return look_of(thread, ticks, false, LAPSE_STATE_COLLECTOR, now);
@@ -132,13 +132,13 @@ static weigh_look observe_wall(attached_thread *thread, uint64_t word, uint64_t 
     return look;
 }
 
-weigh_look observe(attached_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+weigh_look observe(attached_thread *thread, uint64_t word, uint64_t ticks, const moment *now)
 {
     thread->visits.observer.has_run = false;
     return (now->run->mode == LAPSE_MODE_WALL ? observe_wall : observe_cpu)(thread, word, ticks, now);
 }
 
-weigh_look observe_at_end(attached_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+weigh_look observe_at_end(attached_thread *thread, uint64_t word, uint64_t ticks, const moment *now)
 {
     const uint64_t advance_ns = read_cpu(thread),
                    elapsed_ns = now->now_ns - thread->visits.observer.looked_ns;
@@ -150,7 +150,7 @@ weigh_look observe_at_end(attached_thread *thread, uint64_t word, uint64_t ticks
     return look;
 }
 
-weigh_look observe_missed_work(attached_thread *thread, uint64_t ticks, const tick *now)
+weigh_look observe_missed_work(attached_thread *thread, uint64_t ticks, const moment *now)
 {
     const uint64_t interval_ns = now->run->interval_ns,
                    used = (read_cpu(thread) + interval_ns / 2) / interval_ns;
@@ -176,7 +176,7 @@ bool observe_is_runnable(attached_thread *thread)
     return state_off_cpu(thread, thread->visits.observer.word) == LAPSE_STATE_RUNNABLE;
 }
 
-bool observe_has_run_for(const attached_thread *thread, uint64_t span_ns, const tick *now)
+bool observe_has_run_for(const attached_thread *thread, uint64_t span_ns, const moment *now)
 {
     const observer *self = &thread->visits.observer;
     return now->now_ns > self->looked_ns + span_ns &&

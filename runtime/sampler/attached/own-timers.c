@@ -7,7 +7,7 @@ enum { SHORTEST_INTERVAL_NS = 250000 };
 enum { MANY_LANDINGS = 3, CALLS_OFTEN_NS = 1000000000 };
 
 /* With a selection, the thread would not notice that its name or its task had left it. */
-bool own_timers_review(own_timers *self, const tick *now)
+bool own_timers_review(own_timers *self, const moment *now)
 {
     if (__builtin_popcountll(self->landings) >= MANY_LANDINGS)
         self->wanted_until_ns = now->now_ns + CALLS_OFTEN_NS;
@@ -15,7 +15,7 @@ bool own_timers_review(own_timers *self, const tick *now)
            now->run->interval_ns >= SHORTEST_INTERVAL_NS;
 }
 
-bool own_timers_offer(own_timers *self, const os_thread *thread, const tick *now)
+bool own_timers_offer(own_timers *self, const os_thread *thread, const moment *now)
 {
     if (self->are_armed || self->status != OWN_TIMERS_OFF)
         return false;

@@ -3,8 +3,7 @@
  * longer, so this is used only where requests would give wrong shares:
  *
  *   - No core is spare. The sampler thread would get a CPU when the scheduler allows, not when a tick is due.
- *   - The thread is new. It may be one of a crowd that keeps the sampler thread from a CPU for its whole
- * life.
+ *   - The thread is new. It may be one of a crowd that keeps the sampler thread from a CPU throughout.
  *   - The thread makes many short system calls. A signal from another core is pending for some microseconds
  *     before it interrupts, and lands at the end of any call that is made meanwhile.
  *
@@ -44,9 +43,9 @@ struct attached_thread;
 /* ---- The sampler's half ---- */
 
 /* Notes how the latest signals have landed, and returns whether one of the three cases above holds. */
-bool own_timers_review(own_timers *self, const tick *now);
+bool own_timers_review(own_timers *self, const moment *now);
 /* False if the system has no alarms, or if the thread has not cancelled its earlier ones yet. */
-bool own_timers_offer(own_timers *self, const os_thread *thread, const tick *now);
+bool own_timers_offer(own_timers *self, const os_thread *thread, const moment *now);
 /* Afterwards no alarm rings. */
 void own_timers_close(own_timers *self);
 

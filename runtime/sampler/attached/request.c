@@ -11,7 +11,7 @@ enum { DELIVERY_NS = 12000 };
 enum { WALK_NS = 50000, FRAME_NS = 100, UNKNOWN_STACK_FRAME_NS = 10000, COPIED_BYTE_NS = 1 };
 
 /* A thread with its own timers may have served a tick that the sampler has yet to reach. */
-uint64_t request_count_ticks(attached_thread *thread, uint64_t count, const tick *now)
+uint64_t request_count_ticks(attached_thread *thread, uint64_t count, const moment *now)
 {
     uint64_t *counted = &thread->visits.ticks_counted;
     const uint64_t first = *counted > now->skipped_until ? *counted : now->skipped_until;
@@ -19,7 +19,7 @@ uint64_t request_count_ticks(attached_thread *thread, uint64_t count, const tick
     return *counted - first;
 }
 
-void request_weigh(attached_thread *thread, const weigh_look *look, const tick *now)
+void request_weigh(attached_thread *thread, const weigh_look *look, const moment *now)
 {
     thread->common.weigher.task = atomic_load_explicit(&thread->task, memory_order_relaxed);
     weigh_ticks(&thread->common.weigher, now->run, look);
@@ -27,7 +27,7 @@ void request_weigh(attached_thread *thread, const weigh_look *look, const tick *
 
 /* ---- Charging ---- */
 
-static void charge_latest(attached_thread *thread, const tick *now)
+static void charge_latest(attached_thread *thread, const moment *now)
 {
     visit_state *self = &thread->visits;
     const sample_context *context = &self->context;
@@ -40,19 +40,19 @@ static void charge_latest(attached_thread *thread, const tick *now)
         weigh_charge(&thread->common.weigher, now->run, WEIGH_ANY_STATE, &seen);
 }
 
-void request_charge_held(attached_thread *thread, const tick *now)
+void request_charge_wait(attached_thread *thread, const moment *now)
 {
-    if (thread->visits.held_word)
+    if (thread->visits.wait_word)
         charge_latest(thread, now);
 }
 
-void request_release_held(attached_thread *thread, const tick *now)
+void request_end_wait(attached_thread *thread, const moment *now)
 {
-    request_charge_held(thread, now);
-    thread->visits.held_word = 0;
+    request_charge_wait(thread, now);
+    thread->visits.wait_word = 0;
 }
 
-static void note_new_stack(visit_state *self, const sample_context *context, const tick *now)
+static void note_new_stack(visit_state *self, const sample_context *context, const moment *now)
 {
     self->context = *context;
     self->sites.blocked.stack.length = 0;
@@ -62,19 +62,19 @@ static void note_new_stack(visit_state *self, const sample_context *context, con
 /* ---- Asking ---- */
 
 /* If the thread leaves meanwhile, the walk is worthless and the thread answers for itself. */
-static void walk_from_anchor(attached_thread *thread, uint64_t word, const tick *now)
+static void walk_from_anchor(attached_thread *thread, uint64_t word, const moment *now)
 {
     visit_state *self = &thread->visits;
     stack_walk walk;
     sample_context context;
     capture_prepare_anchored(thread, word, &walk, &context);
-    self->held_sp = walk.registers.value[CPU_SP];
+    self->wait_sp = walk.registers.value[CPU_SP];
     source_walk(&walk, &self->stack);
     if (!attached_claim_request(thread, word | WORD_REQUESTED))
         return;
     note_new_stack(self, &context, now);
     self->request = REQUEST_NONE;
-    self->held_word = word;
+    self->wait_word = word;
 }
 
 static bool open_queue(attached_thread *thread)
@@ -83,12 +83,12 @@ static bool open_queue(attached_thread *thread)
     return queue_open(&thread->common.queue, wanted < largest_queue_bytes ? wanted : largest_queue_bytes);
 }
 
-/* The flag is set whatever the state has become. Trying again until it stood still would favour states that
- * last. */
-uint64_t request_stack(attached_thread *thread, const tick *now)
+/* The flag is set in whatever state the thread is. Trying again would bias the samples towards long states.
+ */
+uint64_t request_stack(attached_thread *thread, const moment *now)
 {
     visit_state *self = &thread->visits;
-    request_release_held(thread, now);
+    request_end_wait(thread, now);
     if (!open_queue(thread))
         return thread->word;
     self->request = REQUEST_OPEN;
@@ -116,7 +116,7 @@ bool request_withdraw(attached_thread *thread)
 
 /* ---- Reading the queue ---- */
 
-static void count_pause(visit_state *self, const queue_record *record, const tick *now)
+static void count_pause(visit_state *self, const queue_record *record, const moment *now)
 {
     const stack_walk *walk = &record->stack.walk;
     const uint64_t most_ns = WALK_NS +
@@ -127,7 +127,7 @@ static void count_pause(visit_state *self, const queue_record *record, const tic
 }
 
 /* A stack from after the thread began to detach shows only the sampler's own lock. */
-static void charge_record(attached_thread *thread, queue_record *record, const tick *now)
+static void charge_record(attached_thread *thread, queue_record *record, const moment *now)
 {
     const uint64_t leaving_ns = thread->common.leaving_ns;
     if (record->kind == QUEUED_NO_ANSWER || (leaving_ns && record->time_ns >= leaving_ns)) {
@@ -139,7 +139,7 @@ static void charge_record(attached_thread *thread, queue_record *record, const t
     charge_latest(thread, now);
 }
 
-static void read_answer(attached_thread *thread, queue_record *record, const tick *now)
+static void read_answer(attached_thread *thread, queue_record *record, const moment *now)
 {
     visit_state *self = &thread->visits;
     const bool is_wanted = self->request == REQUEST_OPEN;
@@ -153,9 +153,9 @@ static void read_answer(attached_thread *thread, queue_record *record, const tic
 
 /* The last such stack may come after the thread has been seen in the wait or the call that ended its timers.
  */
-static void read_own_timer(attached_thread *thread, queue_record *record, const tick *now)
+static void read_own_timer(attached_thread *thread, queue_record *record, const moment *now)
 {
-    request_release_held(thread, now);
+    request_end_wait(thread, now);
     const weigh_look look =
         observe_own_timer(thread, record, request_count_ticks(thread, record->count, now));
     request_weigh(thread, &look, now);
@@ -164,19 +164,19 @@ static void read_own_timer(attached_thread *thread, queue_record *record, const 
 }
 
 /* New frames from inside a call that goes on stand for the time since the last ones. */
-static void read_for_sites(attached_thread *thread, queue_record *record, const tick *now)
+static void read_for_sites(attached_thread *thread, queue_record *record, const moment *now)
 {
     visit_state *self = &thread->visits;
     if (!self->sites.needed_at_tick)
         return;
     sites_add(&self->sites, record, now);
-    if (self->held_word && record->context.site && record->context.site == self->context.site) {
+    if (self->wait_word && record->context.site && record->context.site == self->context.site) {
         now->run->store->stats.stacks_walked++;
-        request_charge_held(thread, now);
+        request_charge_wait(thread, now);
     }
 }
 
-void request_collect(attached_thread *thread, const tick *now)
+void request_collect(attached_thread *thread, const moment *now)
 {
     visit_state *self = &thread->visits;
     for (queue_record *record; (record = queue_next(&thread->common.queue));) {
@@ -189,6 +189,6 @@ void request_collect(attached_thread *thread, const tick *now)
         else if (thread->timers.has_alarms) /* otherwise it is from an earlier region */
             read_own_timer(thread, record, now);
     }
-    if (self->held_word && self->held_word != thread->word)
-        request_release_held(thread, now);
+    if (self->wait_word && self->wait_word != thread->word)
+        request_end_wait(thread, now);
 }

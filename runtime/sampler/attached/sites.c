@@ -12,7 +12,7 @@ static kept_stack joined;
 
 /* ---- The timer ---- */
 
-void sites_update_timer(call_sites *self, sampled_thread *thread, bool needed, const tick *now)
+void sites_update_timer(call_sites *self, sampled_thread *thread, bool needed, const moment *now)
 {
     if (needed && !self->needed_at_tick) {
         self->kernel_ns = os_thread_hidden_kernel_ns(thread->os);
@@ -87,7 +87,7 @@ static void add_before_exit(call_sites *self, const lapse_stack *exit)
     kept_stack_join(&entry->frames, before, (lapse_stack){0});
 }
 
-void sites_add(call_sites *self, queue_record *record, const tick *now)
+void sites_add(call_sites *self, queue_record *record, const moment *now)
 {
     if (record->kind == QUEUED_EXIT) {
         source_read_stack(record, &joined);
@@ -134,7 +134,7 @@ static const weigh_stack *with_inner_frames(const weigh_stack *caller, lapse_sta
 }
 
 static void charge_kernel_time(call_sites *self, sampled_thread *thread, const weigh_stack *caller,
-                               const tick *now)
+                               const moment *now)
 {
     static const lapse_entry kernel = {.owner = LAPSE_GAP_IN_KERNEL, .kind = LAPSE_ENTRY_GAP};
     const uint64_t kernel_ns = self->needed_at_tick ? os_thread_hidden_kernel_ns(thread->os) : 0;
@@ -144,11 +144,12 @@ static void charge_kernel_time(call_sites *self, sampled_thread *thread, const w
                               with_inner_frames(caller, (lapse_stack){&kernel, 1, LAPSE_END_ROOT}));
 }
 
-/* The timer may not see the kernel. So its stacks first get as much of the call's running time as they stand
- * for. The kernel gets the rest, as far as the thread has really been there unseen. What is then left is due
- * to chance. */
+/* The timer may be blind to the kernel (io-uring.h), so the call's running time is divided in three steps:
+ *   1. The timer's latest stack gets as much as the timer has counted for this site.
+ *   2. `[in the kernel]` gets as much as the kernel's own clock has counted where the timer was blind.
+ *   3. The remainder is due to chance, and goes to the timer's stack too. */
 void sites_charge_call(call_sites *self, sampled_thread *thread, uint64_t site, const weigh_stack *caller,
-                       const tick *now)
+                       const moment *now)
 {
     weigher *weights = &thread->weigher;
     const size_t position = position_of(self, site);
@@ -166,7 +167,7 @@ void sites_charge_call(call_sites *self, sampled_thread *thread, uint64_t site, 
 }
 
 void sites_charge_exit(const call_sites *self, sampled_thread *thread, const weigh_stack *exit,
-                       const tick *now)
+                       const moment *now)
 {
     weigh_stack whole = *exit;
     for (const site_frames *entry = self->latest; entry < self->latest + SITE_COUNT; entry++) {

@@ -2,7 +2,7 @@
  *
  *   - Those inside the call, where the sampler may not send a signal.
  *   - Those of the last microseconds before it, because the thread gets to the call before the signal does.
- * In a loop of short foreign calls, that is all of the hosted code.
+ *     In a loop of short foreign calls, that is all of the hosted code.
  *
  * A CPU timer can land in both places, though only at the kernel's tick. So each tick's request says which
  * site the thread is at and who called it, and the timer's latest stack for that site supplies the rest. The
@@ -32,10 +32,10 @@ typedef struct {
 } call_sites;
 
 /* Turns the timer on if it is `needed`, and off once it has not been for a while. */
-void sites_update_timer(call_sites *self, sampled_thread *thread, bool needed, const tick *now);
+void sites_update_timer(call_sites *self, sampled_thread *thread, bool needed, const moment *now);
 void sites_stop_timer(call_sites *self, sampled_thread *thread);
 /* For a record of kind QUEUED_CPU_TIMER or QUEUED_EXIT. */
-void sites_add(call_sites *self, queue_record *record, const tick *now);
+void sites_add(call_sites *self, queue_record *record, const moment *now);
 /* Reads the frames of a blocked call whose caller's stack pointer is `caller_sp`. They are left empty unless
  * the thread's CPU clock still shows `cpu_ns` afterwards. Only the sampler thread calls it. */
 void sites_read_blocked(call_sites *self, const sampled_thread *thread, uintptr_t caller_sp, uint64_t cpu_ns);
@@ -43,9 +43,9 @@ void sites_read_blocked(call_sites *self, const sampled_thread *thread, uintptr_
 /* These charge all the thread's pending time to a stack that a request took, with the frames that it lacks.
  */
 void sites_charge_call(call_sites *self, sampled_thread *thread, uint64_t site, const weigh_stack *caller,
-                       const tick *now);
+                       const moment *now);
 void sites_charge_exit(const call_sites *self, sampled_thread *thread, const weigh_stack *exit,
-                       const tick *now);
+                       const moment *now);
 
 void sites_forget(call_sites *self);
 

@@ -4,13 +4,12 @@
  * means hosted code, LAPSE_STATE_FOREIGN a foreign call, and any other state a wait. Only the thread changes
  * the state and the count. Only the sampler sets the flag. Whoever clears the flag has claimed the request,
  * and must take the stack:
- *
  *   - If the thread is in hosted code, the sampler sends a signal, and its handler claims the request. The
- *     thread does not leave hosted code while the flag is set, so the signal cannot land in a system call of
- * the host's.
- *   - Otherwise no signal is sent. The sampler walks the stack from the registers that the thread saved, and
- * then claims the request, which proves that the thread has not moved. If the thread comes back to hosted
- * code first, it claims the request and takes the stack itself.
+ *     thread does not leave hosted code while the flag is set, so the signal cannot land in a system call
+ *     of the host's.
+ *   - Otherwise no signal is sent. The sampler walks the stack from the registers that the thread saved,
+ *     and then claims the request, which proves that the thread has not moved. If the thread comes back to
+ *     hosted code first, it claims the request and takes the stack itself.
  *
  * A thread that claims a request puts an answer in its queue. */
 #ifndef LAPSE_SAMPLER_STATE_WORD_H

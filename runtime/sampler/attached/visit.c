@@ -22,7 +22,7 @@ enum { MANY_CHANGES = 8 };
 static unsigned brief_threads_in_a_row;
 
 /* Works `is_selected` out again if anything that it depends on has changed, and returns it. */
-static bool update_selection(attached_thread *thread, const tick *now)
+static bool update_selection(attached_thread *thread, const moment *now)
 {
     visit_state *self = &thread->visits;
     const uint64_t task = now->selection ? thread->task : 0, version = now->selection ? names_version() : 0;
@@ -41,20 +41,20 @@ static bool update_selection(attached_thread *thread, const tick *now)
 }
 
 /* A thread whose stacks are slow to take gets none for a while. */
-static bool is_resting(const attached_thread *thread, const tick *now)
+static bool is_resting(const attached_thread *thread, const moment *now)
 {
     return now->now_ns < thread->visits.pauses.rest_until_ns;
 }
 
 /* ---- The thread's own timers ---- */
 
-static bool wants_own_timers(attached_thread *thread, const tick *now)
+static bool wants_own_timers(attached_thread *thread, const moment *now)
 {
     return own_timers_review(&thread->timers, now) && !is_resting(thread, now);
 }
 
 /* The thread takes the offer up when it answers the next request. */
-static bool offer_own_timers(attached_thread *thread, const tick *now)
+static bool offer_own_timers(attached_thread *thread, const moment *now)
 {
     if (!wants_own_timers(thread, now) || !own_timers_offer(&thread->timers, thread->common.os, now))
         return false;
@@ -63,7 +63,7 @@ static bool offer_own_timers(attached_thread *thread, const tick *now)
 }
 
 /* This request only tells the thread to start its own timers. The stack that it takes belongs to no tick. */
-static void start_own_timers_now(attached_thread *thread, const tick *now)
+static void start_own_timers_now(attached_thread *thread, const moment *now)
 {
     visit_state *self = &thread->visits;
     if (self->request != REQUEST_NONE || !offer_own_timers(thread, now))
@@ -75,7 +75,7 @@ static void start_own_timers_now(attached_thread *thread, const tick *now)
 
 /* Returns whether the thread goes on taking its own stacks. In wall-clock mode, the ticks that it misses
  * count as a wait for a CPU, so its timers are turned off if it is held up by anything else. */
-static bool keeps_own_timers(attached_thread *thread, const tick *now)
+static bool keeps_own_timers(attached_thread *thread, const moment *now)
 {
     if (thread->timers.status != OWN_TIMERS_ON)
         return false;
@@ -93,27 +93,28 @@ static bool keeps_own_timers(attached_thread *thread, const tick *now)
 
 /* ---- Visits ---- */
 
-static bool has_weight(const weigh_look *look, const tick *now)
+static bool has_weight(const weigh_look *look, const moment *now)
 {
     return now->run->mode == LAPSE_MODE_WALL ? look->ticks : look->ticks_on_cpu;
 }
 
 static void follow_foreign_call(attached_thread *thread, uint64_t word, const weigh_look *look, bool is_new,
-                                const tick *now)
+                                const moment *now)
 {
     visit_state *self = &thread->visits;
     if (!is_resting(thread, now))
         sites_update_timer(&self->sites, &thread->common, word_is_foreign(word) && look->is_running, now);
-    if (!word_is_foreign(word) || self->held_word != word || !(is_new || self->observer.has_run))
+    if (!word_is_foreign(word) || self->wait_word != word || !(is_new || self->observer.has_run))
         return;
     if (thread->common.weigher.pending[LAPSE_STATE_FOREIGN])
-        request_charge_held(thread, now);
+        request_charge_wait(thread, now);
     self->sites.blocked.stack.length = 0;
     if (now->run->mode == LAPSE_MODE_WALL && look->other_state == LAPSE_STATE_FOREIGN)
-        sites_read_blocked(&self->sites, &thread->common, self->held_sp, self->observer.cpu_ns);
+        sites_read_blocked(&self->sites, &thread->common, self->wait_sp, self->observer.cpu_ns);
 }
 
-static weigh_look observe_with_habits(attached_thread *thread, uint64_t word, uint64_t ticks, const tick *now)
+static weigh_look observe_and_track_changes(attached_thread *thread, uint64_t word, uint64_t ticks,
+                                            const moment *now)
 {
     visit_state *self = &thread->visits;
     const uint64_t changes = word / WORD_CHANGE - self->observer.word / WORD_CHANGE;
@@ -125,12 +126,12 @@ static weigh_look observe_with_habits(attached_thread *thread, uint64_t word, ui
 
 /* A look at a thread's clock or state word takes cache lines from it, which lengthens its next foreign call.
  * A thread that makes many is therefore asked for its stack first, on the chance that it is still running. */
-static void sample(attached_thread *thread, uint64_t ticks, const tick *now)
+static void sample(attached_thread *thread, uint64_t ticks, const moment *now)
 {
     visit_state *self = &thread->visits;
     bool has_asked = self->changes_state_often && self->request == REQUEST_NONE;
     uint64_t word = has_asked ? request_stack(thread, now) : word_without_request(thread->word);
-    weigh_look look = observe_with_habits(thread, word, ticks, now);
+    weigh_look look = observe_and_track_changes(thread, word, ticks, now);
     const bool is_steady =
         self->hosted_ticks >= STEADY_TICKS || (word_is_hosted(word) && self->own_timer_stacks > STEADY_TICKS);
     if (!has_weight(&look, now)) {
@@ -140,11 +141,12 @@ static void sample(attached_thread *thread, uint64_t ticks, const tick *now)
             start_own_timers_now(thread, now);
         return;
     }
-    /* A signal is lost if the program waits for it, or if it merges with that of a timer that is then reset.
-     */
-    if (look.is_running && self->request != REQUEST_NONE && now->now_ns > self->requested_ns + LOST_SIGNAL_NS)
-        request_withdraw(thread);
-    if (!has_asked && word != self->held_word && self->request == REQUEST_NONE) {
+    /* The program may have masked the signal or waited for it, or it merged with that of a timer that was
+     * then reset. No later stack says where the thread was meanwhile. */
+    if (look.is_running && self->request != REQUEST_NONE &&
+        now->now_ns > self->requested_ns + LOST_SIGNAL_NS && request_withdraw(thread))
+        weigh_charge(&thread->common.weigher, now->run, WEIGH_STATE(LAPSE_STATE_RUNNING), NULL);
+    if (!has_asked && word != self->wait_word && self->request == REQUEST_NONE) {
         has_asked = true;
         if (is_steady)
             offer_own_timers(thread, now);
@@ -159,10 +161,10 @@ static void sample(attached_thread *thread, uint64_t ticks, const tick *now)
 
 /* A sampler that was kept from a CPU often gets one because the thread has begun to wait. The work before
  * that must not count as part of the wait. Returns the ticks that are left. */
-static uint64_t store_missed_work(attached_thread *thread, uint64_t ticks, const tick *now)
+static uint64_t store_missed_work(attached_thread *thread, uint64_t ticks, const moment *now)
 {
     const visit_state *self = &thread->visits;
-    if (now->run->mode != LAPSE_MODE_WALL || ticks == 1 || self->held_word || self->request != REQUEST_NONE ||
+    if (now->run->mode != LAPSE_MODE_WALL || ticks == 1 || self->wait_word || self->request != REQUEST_NONE ||
         !word_is_wait(thread->word))
         return ticks;
     const weigh_look missed = observe_missed_work(thread, ticks - 1, now);
@@ -171,13 +173,13 @@ static uint64_t store_missed_work(attached_thread *thread, uint64_t ticks, const
     return ticks - missed.ticks;
 }
 
-static void visit(sampled_thread *common, const tick *now)
+static void visit(sampled_thread *common, const moment *now)
 {
     attached_thread *thread = attached_of(common);
     request_collect(thread, now);
     if (is_resting(thread, now))
         sites_stop_timer(&thread->visits.sites, common);
-    if (keeps_own_timers(thread, now) || (!thread->visits.held_word && is_resting(thread, now)))
+    if (keeps_own_timers(thread, now) || (!thread->visits.wait_word && is_resting(thread, now)))
         return;
     const uint64_t ticks = request_count_ticks(thread, now->count, now);
     if (ticks && update_selection(thread, now))
@@ -205,21 +207,22 @@ static bool is_in_hosted_code(const sampled_thread *common)
     return attached_of(common)->visits.is_selected && state(common) == LAPSE_STATE_RUNNING;
 }
 
-static void collect(sampled_thread *common, const tick *now)
+static void collect(sampled_thread *common, const moment *now)
 {
     request_collect(attached_of(common), now);
 }
 
-static void flush(sampled_thread *common, const tick *now)
+static void flush(sampled_thread *common, const moment *now)
 {
-    request_charge_held(attached_of(common), now);
+    request_charge_wait(attached_of(common), now);
 }
 
 /* ---- Beginning and ending ---- */
 
-static void begin(sampled_thread *common, const tick *now, bool is_new)
+static void begin(sampled_thread *common, const moment *now, bool is_new)
 {
     attached_thread *thread = attached_of(common);
+    request_collect(thread, now); /* drops what came after the last region had ended */
     thread->visits.ticks_counted = now->count;
     if (!update_selection(thread, now))
         return;
@@ -235,7 +238,7 @@ static void begin(sampled_thread *common, const tick *now, bool is_new)
 
 /* The signal of a deleted timer may still come, so a thread that has its own is asked, which makes it cancel
  * them. */
-static void prepare_end(sampled_thread *common, const tick *now)
+static void prepare_end(sampled_thread *common, const moment *now)
 {
     attached_thread *thread = attached_of(common);
     visit_state *self = &thread->visits;
@@ -252,30 +255,25 @@ static void prepare_end(sampled_thread *common, const tick *now)
         return;
     const weigh_look look = observe_at_end(thread, word, ticks, now);
     /* A thread that is ending the region itself has left the code that used the time. */
-    if ((has_weight(&look, now) || thread->timers.are_armed) && word != self->held_word &&
+    if ((has_weight(&look, now) || thread->timers.are_armed) && word != self->wait_word &&
         self->request == REQUEST_NONE && common != thread_self)
         request_stack(thread, now);
     request_weigh(thread, &look, now);
 }
 
-static bool awaits_answer(sampled_thread *common, const tick *now)
+static bool awaits_answer(sampled_thread *common, const moment *now)
 {
     collect(common, now);
     return attached_of(common)->visits.request == REQUEST_OPEN && common != thread_self;
 }
 
-static void drop_request(attached_thread *thread)
-{
-    if (!request_withdraw(thread) && thread->visits.request == REQUEST_OPEN)
-        thread->visits.request = REQUEST_UNWANTED;
-}
-
-static void end(sampled_thread *common, const tick *now, bool has_ended)
+static void end(sampled_thread *common, const moment *now, bool has_ended)
 {
     attached_thread *thread = attached_of(common);
     request_collect(thread, now);
-    drop_request(thread);
-    request_release_held(thread, now);
+    if (!request_withdraw(thread) && thread->visits.request == REQUEST_OPEN)
+        thread->visits.request = REQUEST_UNWANTED;
+    request_end_wait(thread, now);
     sites_stop_timer(&thread->visits.sites, common);
     own_timers_close(&thread->timers);
     if (has_ended) {
@@ -284,7 +282,8 @@ static void end(sampled_thread *common, const tick *now, bool has_ended)
         weigh_end(&common->weigher, now->run, 0);
     } else {
         weigh_pause(&common->weigher, now->run);
-        queue_trim(&common->queue);
+        if (thread->visits.request == REQUEST_NONE) /* or the answer could find the queue busy */
+            queue_trim(&common->queue);
     }
 }
 
@@ -297,10 +296,11 @@ static void forget(sampled_thread *common)
 static void reset_in_child(sampled_thread *common)
 {
     attached_thread *thread = attached_of(common);
-    drop_request(thread);
+    request_withdraw(thread);
+    thread->visits.request = REQUEST_NONE;
     thread->timers.status = OWN_TIMERS_OFF;
     thread->timers.are_armed = thread->timers.has_alarms = false;
-    thread->visits.held_word = thread->visits.sites.needed_at_tick = 0;
+    thread->visits.wait_word = thread->visits.sites.needed_at_tick = 0;
 }
 
 static void free_thread(sampled_thread *common)

@@ -1,4 +1,5 @@
 /* What a library thread does in the signal handler. */
+#include "runtime/sampler/cpu-clocks.h"
 #include "runtime/sampler/library/library.h"
 #include "runtime/support/clock.h"
 
@@ -25,6 +26,8 @@ sampled_thread *library_thread_of(pid_t id)
 void library_on_interrupt(sampled_thread *thread, const interruption *event)
 {
     library_slot *slot = library_slot_of(gettid());
+    if (cpu_timer_was_masked(event->periods, slot->period_ns, cpu_clock_kernel_advance_ns(&slot->kernel_ns)))
+        return;
     const uint64_t cpu_ns = system_own_cpu_ns();
     slot->periods += event->periods;
     queue_record *record =

@@ -17,8 +17,9 @@ enum { MOST_LIBRARY_THREADS = 4096 };
 typedef struct {
     _Atomic pid_t id;
     sampled_thread *thread;
-    /* The thread takes no stack until its CPU clock shows the first. Its next stands for the second. */
-    uint64_t rest_until_cpu_ns, periods;
+    uint64_t period_ns, periods; /* of its timer, and how many have passed since its last stack */
+    uint64_t rest_until_cpu_ns;  /* it takes no stack until its CPU clock shows this */
+    uint64_t kernel_ns;          /* at its last signal */
 } library_slot;
 
 extern library_slot library_slots[MOST_LIBRARY_THREADS];

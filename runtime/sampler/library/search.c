@@ -41,11 +41,12 @@ static void add_unknown_threads(void)
 static void let_go(sampled_thread *thread)
 {
     sampler_remove_thread(thread);
-    names_end(NAMES_OF_THREADS, thread->id);
+    if (names_end(NAMES_OF_THREADS, thread->id))
+        sampler_sweep_names();
     threads_free(thread);
 }
 
-static void search(const tick *now)
+static void search(const moment *now)
 {
     static throttle listings = {.credit_ns = LISTING_CREDIT_NS, .parts = LISTING_PARTS};
     for (size_t i = 0; i < library_slots_used; i++)

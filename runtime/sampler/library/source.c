@@ -16,8 +16,8 @@ enum { USUAL_KERNEL_TICK_NS = 4000000 };
 static const char OWN_NAME_PREFIX[] = "lapse ";
 
 typedef struct {
-    sampled_thread
-        common; /* its id is zero until it has run while being sampled, so that idle threads take none */
+    /* Its id is zero until it has run while being sampled, so that idle threads take none. */
+    sampled_thread common;
     library_slot *slot;
     bool is_ours, is_sampled, has_ended;
     uint64_t cpu_ns, kernel_ns; /* at the last visit */
@@ -47,27 +47,28 @@ static void update_name(library_thread *thread)
         names_set(NAMES_OF_THREADS, common->id, status.name);
 }
 
-static void start_timer(library_thread *thread, const tick *now)
+static void start_timer(library_thread *thread, const moment *now)
 {
     sampled_thread *common = &thread->common;
     if (thread->is_sampled || !common->id || !names_match(now->selection, common->id, 0) ||
         !queue_open(&common->queue, QUEUE_BYTES))
         return;
     thread->is_sampled = true;
+    thread->slot->period_ns = now->run->interval_ns;
     thread->kernel_ns = os_thread_hidden_kernel_ns(common->os);
     weigh_begin(&common->weigher, (weigh_reading){.time_ns = now->now_ns, .cpu_ns = thread->cpu_ns});
     os_thread_set_cpu_timer(common->os, now->run->interval_ns);
 }
 
 static void charge(sampled_thread *common, weigh_reading reading, uint64_t worth_ns, lapse_stack stack,
-                   const tick *now)
+                   const moment *now)
 {
     weigh_cpu_sample(&common->weigher, now->run, reading, worth_ns);
     now->run->store->stats.stacks_walked += common->weigher.pending[LAPSE_STATE_RUNNING] > 0;
     weigh_charge(&common->weigher, now->run, WEIGH_ANY_STATE, &(weigh_stack){.stack = stack});
 }
 
-static void collect(sampled_thread *common, const tick *now)
+static void collect(sampled_thread *common, const moment *now)
 {
     static kept_stack kept;
     for (queue_record *record; (record = queue_next(&common->queue));) {
@@ -80,7 +81,7 @@ static void collect(sampled_thread *common, const tick *now)
 }
 
 /* This also lets the weigher notice time for which no stack comes, as from a thread that masks the signal. */
-static void charge_kernel_time(library_thread *thread, const tick *now)
+static void charge_kernel_time(library_thread *thread, const moment *now)
 {
     static const lapse_entry kernel = {.owner = LAPSE_GAP_IN_KERNEL, .kind = LAPSE_ENTRY_GAP};
     const uint64_t kernel_ns = os_thread_hidden_kernel_ns(thread->common.os);
@@ -91,7 +92,7 @@ static void charge_kernel_time(library_thread *thread, const tick *now)
 }
 
 /* Returns whether the thread has run since the last call. */
-static bool read_clocks(library_thread *thread, const tick *now)
+static bool read_clocks(library_thread *thread, const moment *now)
 {
     const uint64_t before_ns = thread->cpu_ns, cpu_ns = os_thread_cpu_ns(thread->common.os);
     thread->has_ended = cpu_ns < before_ns;
@@ -105,7 +106,18 @@ static bool read_clocks(library_thread *thread, const tick *now)
     return true;
 }
 
-static void visit(sampled_thread *common, const tick *now)
+static void end(sampled_thread *common, const moment *now, bool has_ended)
+{
+    (void)has_ended;
+    library_thread *thread = library_of(common);
+    os_thread_set_cpu_timer(common->os, 0);
+    collect(common, now);
+    read_clocks(thread, now);
+    weigh_end(&common->weigher, now->run, now->run->interval_ns + USUAL_KERNEL_TICK_NS);
+    thread->is_sampled = false;
+}
+
+static void visit(sampled_thread *common, const moment *now)
 {
     library_thread *thread = library_of(common);
     collect(common, now);
@@ -115,15 +127,17 @@ static void visit(sampled_thread *common, const tick *now)
     thread->active_visits++;
     if ((thread->active_visits & (thread->active_visits - 1)) == 0)
         update_name(thread);
+    if (thread->is_sampled && !names_match(now->selection, common->id, 0))
+        end(common, now, false);
     start_timer(thread, now);
 }
 
-static void flush(sampled_thread *common, const tick *now)
+static void flush(sampled_thread *common, const moment *now)
 {
     read_clocks(library_of(common), now);
 }
 
-static void begin(sampled_thread *common, const tick *now, bool is_new)
+static void begin(sampled_thread *common, const moment *now, bool is_new)
 {
     (void)is_new;
     library_thread *thread = library_of(common);
@@ -131,17 +145,6 @@ static void begin(sampled_thread *common, const tick *now, bool is_new)
     const uint64_t cpu_ns = os_thread_cpu_ns(common->os);
     thread->cpu_ns = cpu_ns ? cpu_ns : 1; /* so that one that has ended reads less at its visit */
     start_timer(thread, now);
-}
-
-static void end(sampled_thread *common, const tick *now, bool has_ended)
-{
-    (void)has_ended;
-    library_thread *thread = library_of(common);
-    os_thread_set_cpu_timer(common->os, 0);
-    collect(common, now);
-    read_clocks(thread, now);
-    weigh_end(&common->weigher, now->run, now->run->interval_ns + USUAL_KERNEL_TICK_NS);
-    thread->is_sampled = false;
 }
 
 static visit_need need(const sampled_thread *common, uint64_t until_ns)
@@ -177,7 +180,7 @@ sampled_thread *library_thread_new(library_slot *slot, pid_t id)
     thread->common.os = os;
     thread->slot = slot;
     slot->thread = &thread->common;
-    slot->rest_until_cpu_ns = slot->periods = 0;
+    slot->rest_until_cpu_ns = slot->periods = slot->kernel_ns = 0;
     slot->id = id;
     return &thread->common;
 }
