@@ -24,7 +24,8 @@ static void open_box(void)
 
 static void become_writer(pid_t process)
 {
-    recorded_self.facts = (relay_thread){.process = process, .thread = gettid(), .is_near = true};
+    recorded_self.facts =
+        (relay_thread){.process = process, .thread = gettid(), .in_our_pid_namespace = true};
 }
 
 /* Each is filled with the low byte of its place in the writer's order. */

@@ -131,7 +131,7 @@ START_TEST(a_thread_that_was_found_and_then_attaches_is_counted_once)
     run_on_library_thread(attach_late);
     stop();
     lapse_snapshot *profile = take_profile();
-    require_near(WEIGHT(profile, .thread = thread_named(profile, "late")), WORK / 2, WORK, 3);
+    require_near(WEIGHT(profile, .thread = thread_named(profile, "late")), WORK / 2.0, WORK, 3);
     require_near(profile->stats.weight + profile->stats.unsampled_cpu_ns, WORK, WORK, 5);
     lapse_snapshot_free(profile);
 }
@@ -225,7 +225,8 @@ static void *preempt_main_thread(void *unused)
 
 START_TEST(such_a_library_loses_no_signal_and_gets_none_of_the_samplers)
 {
-    const int count = signals_to_send = (int)short_or_long(300, 100000);
+    const int count = (int)short_or_long(300, 100000);
+    signals_to_send = count;
     pthread_t sender;
     main_thread = pthread_self();
     set_interval(20 * MICROSECOND);
