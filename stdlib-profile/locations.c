@@ -215,8 +215,9 @@ static void look_up(place *found, bool native_lines)
 size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames)
 {
     static const lapse_source_frame CUT = {.function = "[stack cut short]", .file = ""};
-    if (location == CUT_WORD) {
-        *frames = &CUT;
+    static const lapse_source_frame UNSEEN = {.function = "[no stack]", .file = ""};
+    if (location == CUT_WORD || location == NO_STACK_WORD) {
+        *frames = location == CUT_WORD ? &CUT : &UNSEEN;
         return 1;
     }
     size_t count = 0;

@@ -8,6 +8,8 @@
 #define NOT_AN_ADDRESS (UINT64_C(1) << 63)
 /* The outermost word of a raw record whose walk did not reach the root. No place has this index. */
 #define CUT_WORD (NOT_AN_ADDRESS | UINT32_MAX)
+/* The only word of a raw record for time in which no stack was seen. */
+#define NO_STACK_WORD (CUT_WORD - 1)
 
 /* The frames at a location, innermost first, which last as long as the process. Zero of them for a word that
  * is no location. Without `native_lines`, C frames that were never looked up have only their symbols. */

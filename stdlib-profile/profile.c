@@ -131,7 +131,7 @@ uint32_t profile_stack_of_scratch(lapse_profile *profile, bool cut)
 
 static uint32_t stack_for(lapse_profile *profile, const uint64_t *words, size_t count)
 {
-    const bool cut = count > 0 && words[count - 1] == CUT_WORD;
+    const bool cut = count > 0 && (words[count - 1] == CUT_WORD || words[count - 1] == NO_STACK_WORD);
     profile->scratch.count = 0;
     for (size_t i = 0; i < count - cut; i++) {
         if (words[i] == 0)
@@ -159,6 +159,14 @@ lapse_status lapse_profile_add_sample_sized(lapse_profile *profile, const lapse_
     copy.stack = stack_for(profile, words, count);
     profile_append_sample(profile, copy);
     return LAPSE_OK;
+}
+
+/* Any process uses a little time outside its sampled threads, and some more to start and end each region. */
+bool profile_has_unsampled_time(const lapse_stats *stats, uint64_t weight)
+{
+    enum { LEAST_NS = 20000000, REGION_NS = 50000, LEAST_PART = 100 };
+    return stats->unsampled_cpu_ns >= LEAST_NS && stats->unsampled_cpu_ns >= weight / LEAST_PART &&
+           stats->unsampled_cpu_ns / REGION_NS >= stats->regions;
 }
 
 bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns)

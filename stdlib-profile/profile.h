@@ -108,6 +108,9 @@ void profile_set_names(lapse_profile *profile, profile_names *names, const lapse
 /* As lapse_profile_take, but the locations have no frames yet. */
 lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile);
 
+/* Whether the CPU time that has no sample is a noticeable part beside the `weight` of those that have one. */
+bool profile_has_unsampled_time(const lapse_stats *stats, uint64_t weight);
+
 /* Whether a sample has a time stamp, and then when the time that it stands for begins. */
 bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns);
 

@@ -54,6 +54,32 @@ static uint64_t start_of(const lapse_profile *profile)
     return nanoseconds_of(date) - age;
 }
 
+/* The time in which the sampler starts and stops is not the program's, and a selection leaves threads out on
+ * purpose. Neither belongs in the total. */
+static bool misses_programs_time(const lapse_stats *stats)
+{
+    lapse_settings settings;
+    return lapse_settings_get(&settings) == LAPSE_OK && !settings.threads &&
+           profile_has_unsampled_time(stats, stats->weight);
+}
+
+/* Makes a sample of the process's CPU time that has none. It has no stack, thread or time stamp. */
+static void add_unsampled_time(lapse_profile *profile)
+{
+    lapse_stats *stats = &profile->stats;
+    const uint64_t intervals = stats->unsampled_cpu_ns / profile->interval_ns;
+    if (intervals == 0 || !misses_programs_time(stats))
+        return;
+    lapse_sample sample = {.weight = intervals * profile->interval_ns, .mode = LAPSE_MODE_CPU};
+    if (profile->samples.count)
+        sample.mode = profile->samples.items[profile->samples.count - 1].mode;
+    sample.stack = ARRAY_APPEND(&profile->memory, profile->stacks, (profile_stack){.cut = true});
+    profile_append_sample(profile, sample);
+    stats->unsampled_cpu_ns -= sample.weight;
+    stats->weight += sample.weight;
+    stats->losses[LAPSE_LOSS_NO_STACK] += intervals;
+}
+
 static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot)
 {
     profile->stats = snapshot->stats;
@@ -67,6 +93,7 @@ static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot
     ARRAY_RESERVE(&profile->memory, profile->samples, snapshot->sample_count);
     for (size_t i = 0; i < snapshot->sample_count; i++)
         profile_append_sample(profile, snapshot->samples[i]);
+    add_unsampled_time(profile);
     profile->start_unix_ns = start_of(profile);
     profile_set_names(profile, &profile->threads, snapshot->threads, snapshot->thread_count);
     profile_set_names(profile, &profile->tasks, snapshot->tasks, snapshot->task_count);

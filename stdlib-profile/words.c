@@ -29,7 +29,7 @@ static uint64_t *write_record(const lapse_profile *profile, const lapse_sample *
     for (uint32_t i = 0; i < stack->length; i++)
         *words++ = profile->locations.items[stack->locations[i]].address;
     if (stack->cut)
-        *words++ = CUT_WORD;
+        *words++ = stack->length ? CUT_WORD : NO_STACK_WORD;
     const uint64_t tail[META_WORDS] = {nonzero(sample->thread), nonzero(sample->task),
                                        nonzero(sample->time_ns),
                                        sample->state == LAPSE_STATE_RUNNING ? AWAKE : ASLEEP};

@@ -107,7 +107,9 @@ function pathOf(trace, chosenView) {
     if (isShown(functionAt(node), view)) path.push(functionAt(node));
   path.reverse();
   if (view.fold) foldRecursion(path);
-  if (trace.cause.kind !== "running" && !(view.c && trace.cause.kind === "activity")) path.push(trace.cause);
+  // Time without a stack has the same note as its frame and as its cause.
+  const saysMore = trace.cause.kind !== "running" && trace.cause !== functionAt(trace.node);
+  if (saysMore && !(view.c && trace.cause.kind === "activity")) path.push(trace.cause);
   return path;
 }
 

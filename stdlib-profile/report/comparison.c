@@ -132,11 +132,21 @@ static double deviations_for(double chance)
     return high;
 }
 
+/* A row that is smaller on one side may have the rest in the time for which only that side has no stack. */
+static double unseen_weight(const comparison *self, const change *row)
+{
+    const int smaller = row->weights[BEFORE] < row->weights[AFTER] ? BEFORE : AFTER;
+    const uint64_t *stackless = self->functions[NO_STACK].weights;
+    if (row == &self->total)
+        return 0;
+    return fmax(0, (double)stackless[smaller] - (double)stackless[smaller == BEFORE ? AFTER : BEFORE]);
+}
+
 static void judge(const comparison *self, change *row, double deviations)
 {
     double whole = fmin((double)self->total.weights[BEFORE], (double)self->total.weights[AFTER]);
     double before = (double)row->weights[BEFORE], after = (double)row->weights[AFTER];
-    row->noise = deviations * sqrt(row->variance) +
+    row->noise = deviations * sqrt(row->variance) + unseen_weight(self, row) +
                  self->tolerance * fmax(fmin(before, after), SMALLEST_TOLERATED_SHARE * whole);
     row->verdict = fabs(after - before) <= row->noise ? 0 : after > before ? 1 : -1;
 }
@@ -153,6 +163,9 @@ static void judge_all(comparison *self, size_t label_count)
         judge(self, &self->functions[i], deviations);
         judge(self, &self->causes[i], deviations);
     }
+    /* Unless the total changed with it, time without a stack has only moved to or from the other rows. */
+    if (self->functions[NO_STACK].verdict != self->total.verdict)
+        self->functions[NO_STACK].verdict = self->causes[NO_STACK].verdict = 0;
 }
 
 void comparison_make(comparison *self, report *owner)

@@ -84,7 +84,8 @@ static void add_row(grid *table, report *owner, const change *row, uint32_t inde
     grid_add(table, ratio_of(owner, row), ink_of(row));
     grid_add(table, noise_of(owner, row), INK_FAINT);
     grid_add(table, word_for(owner, row->verdict), ink_of(row));
-    grid_add(table, label->function, row->verdict ? INK_STRONG : INK_PLAIN);
+    grid_add(table, index == NO_STACK ? labels_name(owner, label) : label->function,
+             row->verdict ? INK_STRONG : INK_PLAIN);
     grid_add_link(table, places_short(owner, index), INK_FAINT, label->link);
 }
 

@@ -2,6 +2,8 @@
 
 #include "stdlib-profile/report/ranking.h"
 
+#include <inttypes.h>
+
 enum { MOST_CALLERS = 4 };
 /* Code whose types are known has no dispatch at all, while much good code allocates. */
 enum { SUSPECT_DISPATCH_PARTS = 10, SUSPECT_MEMORY_PARTS = 2, SUSPECT_SPINNING_PARTS = 4 };
@@ -25,7 +27,8 @@ bool explain_is_idle(uint32_t cause)
 
 bool explain_is_known(const report *self, uint32_t cause)
 {
-    return cause != LAPSE_ACTIVITY_OWN_CODE || self->profile->recorded || self->has_activities;
+    return (cause != LAPSE_ACTIVITY_OWN_CODE && cause != NO_STACK) || self->profile->recorded ||
+           self->has_activities;
 }
 
 static uint32_t part_of(const report *self, const stack_trace *trace, const charge *owed, explain_by by)
@@ -35,7 +38,7 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
     if (by == BY_CAUSE && own && owed->interpreted && owed->callee == NO_INDEX)
         return INTERPRETING;
     if (by == BY_CAUSE)
-        return explain_is_known(self, cause) ? cause : NO_INDEX;
+        return cause != NO_STACK && explain_is_known(self, cause) ? cause : NO_INDEX;
     if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_DISPATCH)
         return NO_INDEX;
     /* The C functions of the collector and the compiler would only repeat what the cause says. */
@@ -143,4 +146,26 @@ const char *explain_callers(report *self, uint32_t function)
     }
     arena_release(weights);
     return chains.all.count ? chain_text(self, interner_at(&chains, heaviest), MOST_CALLERS) : "";
+}
+
+const char *explain_stackless_thread(report *self, uint64_t weight)
+{
+    const lapse_profile *profile = self->profile;
+    const index_span samples = order_by(self, self->samples, order_thread);
+    uint64_t own = 0;
+    for (size_t i = 0, thread = 0; i < samples.count && profile->recorded; i++) {
+        const lapse_sample *sample = order_sample_at(self, samples, i);
+        own = sample->thread == thread ? own : 0;
+        thread = sample->thread;
+        if (!profile->stacks.items[sample->stack].length && !explain_is_aside(labels_cause_of(self, sample)))
+            own += amounts_weight_of(self, sample);
+        if (own <= weight / 2)
+            continue;
+        if (!sample->thread)
+            return ", mostly on brief or unsampled threads";
+        const char *name = profile_name_of(&profile->threads, sample->thread);
+        return page_format(&self->out, ", mostly on thread %" PRIu32 "%s", sample->thread,
+                           name ? page_format(&self->out, " (%s)", name) : "");
+    }
+    return "";
 }

@@ -30,5 +30,7 @@ const char *explain_suspect(report *self, uint32_t function);
 const char *explain_stack(report *self, uint32_t stack, size_t most);
 /* The same for the heaviest way in which a function is reached. */
 const char *explain_callers(report *self, uint32_t function);
+/* Such as ", mostly on thread 2", if one thread has over half of the ranked `weight` that has no stack. */
+const char *explain_stackless_thread(report *self, uint64_t weight);
 
 #endif

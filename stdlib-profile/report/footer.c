@@ -15,8 +15,8 @@ static const char *const LOSSES[LAPSE_LOSS_COUNT] = {
 
 /* A shorter run says too little about whether the program waits. */
 enum { SHORTEST_JUDGED_INTERVALS = 10 };
-/* CPU time without a sample is mentioned from this much, and from this part of the sampled time. */
-enum { LEAST_UNSAMPLED_NS = 20000000, UNSAMPLED_PART = 100, STRIKING_UNSAMPLED_PART = 4 };
+/* CPU time without a sample stands out from this part of the sampled time. */
+enum { STRIKING_UNSAMPLED_PART = 4 };
 
 #define SAY(self, ...) page_text(&(self)->out, page_format(&(self)->out, __VA_ARGS__))
 
@@ -121,12 +121,11 @@ static void print_losses(report *self)
     }
 }
 
-/* Any process uses a little time outside its sampled threads, such as to start and end them. */
+/* Taking a profile turns such time into a sample, unless the user had left threads out. */
 static void print_unsampled_time(report *self)
 {
     const lapse_stats *stats = &self->profile->stats;
-    if (stats->unsampled_cpu_ns < LEAST_UNSAMPLED_NS ||
-        stats->unsampled_cpu_ns < self->whole_weight / UNSAMPLED_PART)
+    if (!profile_has_unsampled_time(stats, self->whole_weight))
         return;
     if (stats->unsampled_cpu_ns > self->whole_weight / STRIKING_UNSAMPLED_PART)
         page_set_ink(&self->out, INK_STRONG);

@@ -196,13 +196,18 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
     bool held_up = sample->state == LAPSE_STATE_LOCK || sample->state == LAPSE_STATE_RUNNABLE;
     if (held_up && sample->activity == LAPSE_ACTIVITY_COMPILING)
         return COMPILER_WAIT;
-    return sample->state == LAPSE_STATE_RUNNING ? sample->activity : labels_cause_of_state(sample->state);
+    if (sample->state != LAPSE_STATE_RUNNING)
+        return labels_cause_of_state(sample->state);
+    /* Without a stack, nothing says that the code was the program's own. */
+    const bool is_unknown =
+        sample->activity == LAPSE_ACTIVITY_OWN_CODE && !self->profile->stacks.items[sample->stack].length;
+    return is_unknown ? NO_STACK : sample->activity;
 }
 
 /* With C frames shown, they already say what the runtime was doing. */
 static bool shows_cause(const report *self, uint32_t cause)
 {
-    return self->options->activities && cause != LAPSE_ACTIVITY_OWN_CODE &&
+    return self->options->activities && cause != LAPSE_ACTIVITY_OWN_CODE && cause != NO_STACK &&
            !(self->options->C && cause < LAPSE_ACTIVITY_COUNT);
 }
 
@@ -214,8 +219,8 @@ index_span labels_path(report *self, const stack_trace *trace, bool notes)
     const bool with_c = !is_activity && stacks_shows_c(self, trace->stack);
     index_span locations = stacks_locations(self, trace->stack, with_c);
     self->path.count = 0;
-    if (notes && self->profile->stacks.items[trace->stack].cut)
-        ARRAY_APPEND(&self->memory, self->path, CUT_STACK);
+    if (self->profile->stacks.items[trace->stack].cut && (notes || (locations.count == 0 && !has_cause)))
+        ARRAY_APPEND(&self->memory, self->path, locations.count ? CUT_STACK : NO_STACK);
     for (size_t i = locations.count; i-- > 0;) {
         index_span steps = self->location_steps[with_c][locations.items[i]];
         ARRAY_RESERVE(&self->memory, self->path, steps.count);

@@ -119,8 +119,8 @@ uint32_t report_trace_of(const report *self, const lapse_sample *sample);
 void labels_prepare(report *self);
 uint32_t labels_cause_of(const report *self, const lapse_sample *sample);
 uint32_t labels_cause_of_state(unsigned state);
-/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. Only a
- * sample without a stack can have none, and the footer counts those. */
+/* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. Time
+ * whose stack was not seen has a note. A record that is merely empty has no step, as in Julia's reports. */
 index_span labels_path(report *self, const stack_trace *trace, bool notes);
 /* A label's function; a note is in square brackets. */
 const char *labels_name(report *self, const row_label *label);

@@ -61,7 +61,8 @@ static ranking rank(report *self, ranked_thing thing)
         const charge *owed = charges_for_stack(self, trace->stack);
         if (thing == OF_CAUSES && explain_is_known(self, trace->cause))
             tally_pass(parts, trace->cause, trace);
-        else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) && owed->function != NO_STACK)
+        else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) &&
+                 (thing == OF_FUNCTIONS || owed->function != NO_STACK))
             tally_pass(parts, row_of(self, owed, thing), trace);
     }
     return ranking_heaviest(self, parts);
@@ -85,6 +86,11 @@ static size_t height(size_t rows)
     return rows ? rows + TABLE_FRAME : 0;
 }
 
+static bool leads_without_a_stack(const summary *screen)
+{
+    return screen->functions.count > 0 && screen->functions.items[0].index == NO_STACK;
+}
+
 static void fit_screen(summary *screen)
 {
     const report *self = screen->owner;
@@ -98,7 +104,7 @@ static void fit_screen(summary *screen)
         screen->holders.count--;
     size_t rows = LINES_FOR_TABLES - height(screen->causes.count) -
                   height(screen->idle_lines.count + screen->compiling_lines.count) -
-                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME;
+                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME - leads_without_a_stack(screen);
     shorten(self, &screen->functions, at_most(rows - rows / 2, MOST_FUNCTIONS));
     shorten(self, &screen->lines, at_most(rows - screen->functions.count, MOST_LINES));
 }
@@ -150,32 +156,34 @@ static uint32_t hottest_line_of(const summary *screen, uint32_t function)
     return function;
 }
 
-static const char *compiling_note(const summary *screen)
+static const char *compiling_note(const summary *screen, ranked top)
 {
     report *self = screen->owner;
     for (size_t i = 0; i < screen->causes.count; i++) {
         ranked cause = screen->causes.items[i];
-        if (cause.index == LAPSE_ACTIVITY_COMPILING && cause.first > screen->functions.items[0].first)
+        if (cause.index == LAPSE_ACTIVITY_COMPILING && cause.first > top.first)
             return page_format(&self->out, "compiling takes more, %s", amounts_percent(self, cause.first));
     }
     return "";
 }
 
-static void print_headline(summary *screen)
+static const char *share_of_whole(report *self, uint64_t weight)
+{
+    return page_format(&self->out, "%s of %s %s%s", amounts_percent_and_margin(self, weight),
+                       amounts_natural(self, self->weight), self->profile->counts_only ? "" : "of ",
+                       footer_measure(self));
+}
+
+static void print_top_function(summary *screen, ranked top)
 {
     report *self = screen->owner;
     page *out = &self->out;
-    if (screen->functions.count == 0)
-        return;
-    ranked top = screen->functions.items[0];
     const char *place = places_short(self, hottest_line_of(screen, top.index));
     page_set_ink(out, INK_HOT);
     page_text(out, self->labels.items[top.index].function);
     page_set_ink(out, INK_STRONG);
     page_text(out, place[0] ? page_format(out, " (%s)", place) : "");
-    page_text(out, page_format(out, " takes %s of %s %s%s", amounts_percent_and_margin(self, top.first),
-                               amounts_natural(self, self->weight), self->profile->counts_only ? "" : "of ",
-                               footer_measure(self)));
+    page_text(out, page_format(out, " takes %s", share_of_whole(self, top.first)));
     page_newline(out);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     print_reason(self, timed ? "spent on" : "types",
@@ -184,8 +192,26 @@ static void print_headline(summary *screen)
     print_reason(self, "lock holder", chief_holder(screen, top.index));
     print_reason(self, "called by", explain_callers(self, top.index));
     print_reason(self, "look for", explain_suspect(self, top.index));
-    print_reason(self, "but note", compiling_note(screen));
-    page_newline(out);
+    print_reason(self, "but note", compiling_note(screen, top));
+}
+
+static void print_headline(summary *screen)
+{
+    report *self = screen->owner;
+    const ranking *functions = &screen->functions;
+    const size_t top = leads_without_a_stack(screen);
+    if (top) {
+        const uint64_t weight = functions->items[0].first;
+        page_set_ink(&self->out, INK_STRONG);
+        page_text(&self->out,
+                  page_format(&self->out, "No stack is known for %s%s", share_of_whole(self, weight),
+                              explain_stackless_thread(self, weight)));
+        page_newline(&self->out);
+    }
+    if (top < functions->count)
+        print_top_function(screen, functions->items[top]);
+    if (functions->count > 0)
+        page_newline(&self->out);
 }
 
 /* A narrow page needs the room for names. */
@@ -242,7 +268,7 @@ static void print_functions(summary *screen)
         const row_label *label = &self->labels.items[function];
         start_row(self, &table, screen->functions.items[i].first);
         grid_add(&table, amounts_percent(self, screen->totals[function].total), INK_PLAIN);
-        grid_add(&table, label->function, labels_ink(label));
+        grid_add(&table, labels_name(self, label), labels_ink(label));
         grid_add_link(&table, places_short(self, function), INK_FAINT, label->link);
         grid_add(&table, chief_reason(screen, function), INK_NOTE);
     }

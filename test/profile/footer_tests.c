@@ -60,6 +60,8 @@ START_TEST(cpu_time_without_a_sample_is_accounted_for)
     made_up->stats.unsampled_cpu_ns = 900 * MILLISECOND;
     assert_has(report_with(""), "The process used another 900 ms of CPU time that has no sample");
     assert_lacks(report_with(""), "waited");
+    made_up->stats.regions = 100000;
+    assert_lacks(report_with(""), "no sample");
 }
 
 START_TEST(compiled_code_without_lines_is_not_passed_over)

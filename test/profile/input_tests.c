@@ -67,11 +67,14 @@ START_TEST(records_say_that_their_stack_was_cut)
         lapse_profile_define(made_up, 5, &(lapse_source_frame){"f", "a.jl", 1, .from_c = false}, 1),
         LAPSE_OK);
     ck_assert_int_eq(lapse_profile_add_words(made_up, words, LENGTH(words)), LAPSE_OK);
-    assert_has(report_with(""), "2 [stack cut short]\n1╎ 1 a.jl:1  f\n");
+    assert_has(report_with(""), "1 [stack cut short]\n1╎ 1 a.jl:1  f\n");
+    assert_has(report_with(""), "1╎1 [no stack]\n");
     assert_lacks(report_with("format=flat"), "cut short");
     lapse_source_frame frame;
     ck_assert_uint_eq(lapse_lookup(CUT_WORD, &frame, 1), 1);
     ck_assert_str_eq(frame.function, "[stack cut short]");
+    ck_assert_uint_eq(lapse_lookup(NO_STACK_WORD, &frame, 1), 1);
+    ck_assert_str_eq(frame.function, "[no stack]");
 }
 
 /* Every array of up to nine words from {0, 1, 7}, at the end of its buffer for a sanitizer to watch. */

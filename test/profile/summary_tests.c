@@ -89,14 +89,24 @@ START_TEST(a_line_that_a_closure_shares_is_one_row)
     assert_has(text, "80.0 ms  a.jl:1 ");
 }
 
-START_TEST(samples_without_a_stack_are_not_ranked)
+START_TEST(time_without_a_stack_has_a_row_and_may_lead)
 {
     add_ticks("", 9);
     add_ticks("f@a.jl:1", 1);
     made_up->recorded = true;
     const char *text = report_with("format=summary");
-    assert_has(text, "f (a.jl:1) takes 10.0%");
+    ck_assert_ptr_eq(strstr(text, "No stack is known for 90.0% "), text);
+    assert_has(text, "of CPU time, mostly on thread 1\nf (a.jl:1) takes 10.0%");
+    assert_has(text, "90.0%  [no stack]");
+    assert_has(text, "9.00 ms  no stack\n");
+    assert_has(text, "1.00 ms  own code\n");
     assert_has(text, "So few samples say little.");
+    add_sample("", (lapse_sample){.weight = 9 * MILLISECOND, .thread = 2});
+    assert_has(report_with("format=summary"), "of CPU time\nf (a.jl:1) takes 5.3%");
+    add_ticks("f@a.jl:1", 81);
+    text = report_with("format=summary");
+    ck_assert_ptr_eq(strstr(text, "f (a.jl:1) takes 82.0%"), text);
+    assert_has(text, "18.0%  [no stack]");
 }
 
 START_TEST(the_source_report_lists_whole_functions)
@@ -263,7 +273,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, samples_without_activities_are_not_called_own_code);
     tcase_add_test(tests, spinning_is_not_taken_for_work);
     tcase_add_test(tests, a_line_that_a_closure_shares_is_one_row);
-    tcase_add_test(tests, samples_without_a_stack_are_not_ranked);
+    tcase_add_test(tests, time_without_a_stack_has_a_row_and_may_lead);
     tcase_add_test(tests, a_holders_samples_with_one_stamp_both_count);
     tcase_add_test(tests, the_source_report_lists_whole_functions);
     tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
