@@ -96,14 +96,38 @@ static uint64_t mix_text(uint64_t key, const char *text, size_t length)
 }
 
 /* The address of the source will not do, since the collector reuses it. It may be a whole program. */
-static uint64_t key_of(const lua_Debug *record)
+static uint64_t key_of_chunk(const lua_Debug *record)
 {
     const size_t head = record->srclen < HASHED_BYTES ? record->srclen : HASHED_BYTES;
     const size_t tail = record->srclen - head < HASHED_BYTES ? record->srclen - head : HASHED_BYTES;
-    uint64_t key =
-        mix(mix(0, record->srclen), (uint64_t)record->linedefined << 32 | (uint32_t)record->lastlinedefined);
-    key = mix(key, 2U * record->nparams + (record->isvararg != 0));
-    return mix_text(mix_text(key, record->source, head), record->source + record->srclen - tail, tail);
+    const uint64_t key = mix_text(mix(0, record->srclen), record->source, head);
+    return mix_text(key, record->source + record->srclen - tail, tail);
+}
+
+static uint64_t key_of(const lua_Debug *record)
+{
+    const uint64_t lines = (uint64_t)record->linedefined << 32 | (uint32_t)record->lastlinedefined;
+    return mix(mix(key_of_chunk(record), lines), 2U * record->nparams + (record->isvararg != 0));
+}
+
+/* Unless `load` is given a name, a chunk's name is its text. Lua does not tell the two apart, but one word,
+ * such as "init.lua", can be a program only if it is a `return`. */
+static bool has_plain_name(const lua_Debug *record)
+{
+    static const char WORD[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-";
+    return strspn(record->source, WORD) == record->srclen &&
+           strncmp(record->source, "return", strlen("return")) != 0;
+}
+
+/* A profile must not give away the text of a chunk, so a hash stands for it. */
+static const char *file_of(const lua_Debug *record, char hashed[NAME_BYTES])
+{
+    if (record->source[0] == '@' || record->source[0] == '=')
+        return record->source + 1;
+    if (has_plain_name(record))
+        return record->short_src;
+    snprintf(hashed, NAME_BYTES, "[string %08x]", (unsigned)(key_of_chunk(record) >> 32));
+    return hashed;
 }
 
 lapse_function names_of_lua_function(name_cache *self, lua_State *state, lua_Debug *record)
@@ -116,13 +140,13 @@ lapse_function names_of_lua_function(name_cache *self, lua_State *state, lua_Deb
     if (record->linedefined > 0) {
         snprintf(name, sizeof name, "function at line %d", record->linedefined);
         sources_line(&self->sources, record->source, record->srclen, record->linedefined, line, sizeof line);
-        if (*line)
+        if (*line && !has_plain_name(record))
             definition_read(line, record, name, sizeof name);
         else
             name_from_caller(state, record, name);
     }
-    const bool has_name = record->source[0] == '@' || record->source[0] == '=';
-    return remember(&self->known, key, name, has_name ? record->source + 1 : record->short_src);
+    char hashed[NAME_BYTES];
+    return remember(&self->known, key, name, file_of(record, hashed));
 }
 
 /* ---- C functions are named by the module that holds them ---- */

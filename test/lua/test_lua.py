@@ -1,5 +1,7 @@
 """The module, on the system's own lua5.4."""
 
+import re
+
 from harness.lua import SPIN, LuaCase
 from harness.native import WITHOUT_PERF, Stacks
 from harness.process import LAPSE, ROOT, run
@@ -189,9 +191,19 @@ class Lua(LuaCase):
         for name in files:
             self.assertTrue(stacks.through(f"t.outer ({name}:72)", f"function at line 72 ({name}:72)"), stacks.counts)
             self.assertTrue(stacks.through(f"t['key'] ({name}:73)"), stacks.counts)
-        for file in ('[string "local spin', "plain:1", "absent:1"):
+        for file in ("[string ", "plain:1", "absent:1"):
             self.assertTrue(stacks.through(f"named ({file}"), stacks.counts)
         self.assertNotIn("\x1b", (self.scratch / "out.folded").read_text())
+
+    def test_a_chunk_is_not_named_by_its_text(self):
+        stacks = self.stacks("""local body = " local spin = ... local function inner() spin(0.03) end inner() spin(0.03)"
+            load("local password = 'hunter2'\\n" .. body)(spin)
+            load("--hunter2\\n" .. body)(spin)
+            load(body, "plugins/init.lua")(spin)""")
+        folded = (self.scratch / "out.folded").read_text()
+        self.assertNotIn("hunter2", folded)
+        self.assertEqual(len(set(re.findall(r"\(\[string [0-9a-f]{8}\]:2\)", folded))), 2, folded)
+        self.assertTrue(stacks.through('inner ([string "plugins/init.lua"]:1)'), stacks.counts)
 
     def test_states_threads_and_children_keep_apart(self):
         stacks = self.stacks(f"""local lapse = require "lapse"
