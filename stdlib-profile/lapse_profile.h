@@ -44,7 +44,8 @@ LAPSE_API void lapse_lookup_close(void);
 typedef struct lapse_profile lapse_profile;
 
 /* Copies a store, even while sampling goes on. Without `native_lines`, C frames get their names from
- * symbol tables and their debug data is not read, which saves tens of milliseconds. */
+ * symbol tables and their debug data is not read, which saves tens of milliseconds. It is still read if a
+ * noticeable part of the time has stacks of only C frames, which every report shows. */
 LAPSE_API lapse_status lapse_profile_take(lapse_store store, bool native_lines, lapse_profile **profile);
 /* Also empties the store, in the same step: profiles drained one after the other have no gap or overlap. */
 LAPSE_API lapse_status lapse_profile_drain(lapse_store store, bool native_lines, lapse_profile **profile);

@@ -158,12 +158,47 @@ lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
     return take_with(lapse_snapshot_take, store, profile);
 }
 
+static bool has_only_c_frames(const lapse_profile *profile, const profile_stack *stack)
+{
+    for (uint32_t i = 0; i < stack->length; i++) {
+        const profile_location *location = &profile->locations.items[stack->locations[i]];
+        const lapse_source_frame *frame = &profile->frames.items[location->frames[location->frame_count - 1]];
+        if (!frame->from_c && frame->file[0])
+            return false;
+    }
+    return stack->length > 0;
+}
+
+/* A stack of only C frames is shown even without the option `C`, so it needs its lines. A few stray samples
+ * are not worth the time that reading debug data takes. */
+static bool works_in_c_alone(lapse_profile *profile)
+{
+    enum { LEAST_INTERVALS = 5, LEAST_PART = 200 };
+    uint64_t *weights = arena_zeroed(&profile->memory, profile->stacks.count, sizeof *weights), weight = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[i];
+        if (sample->state == LAPSE_STATE_RUNNING && sample->activity == LAPSE_ACTIVITY_OWN_CODE)
+            weights[sample->stack] += sample->weight;
+    }
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        weight += weights[i] && has_only_c_frames(profile, &profile->stacks.items[i]) ? weights[i] : 0;
+    arena_release(weights);
+    return weight / LEAST_INTERVALS >= profile->interval_ns && weight >= profile->stats.weight / LEAST_PART;
+}
+
+static void look_up_all(lapse_profile *profile, bool native_lines)
+{
+    for (uint32_t i = 0; i < profile->locations.count; i++)
+        profile_look_up(profile, i, native_lines);
+}
+
 static lapse_status name_locations(lapse_profile *profile, bool native_lines)
 {
     if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
-    for (uint32_t i = 0; i < profile->locations.count; i++)
-        profile_look_up(profile, i, native_lines);
+    look_up_all(profile, native_lines);
+    if (!native_lines && profile->store == LAPSE_STORE_TIME && works_in_c_alone(profile))
+        look_up_all(profile, true);
     tag_adapters(profile);
     return LAPSE_OK;
 }
