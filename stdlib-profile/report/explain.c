@@ -101,14 +101,24 @@ static bool is_in_chain(const caller_chain *chain, uint32_t function)
     return false;
 }
 
+/* A host's frame such as "[garbage collection]" says that the user's function above it did not make the call.
+ */
+static bool is_hosts_note(const lapse_source_frame *frame)
+{
+    return !frame->from_c && frame->file[0] && frame->function[0] == '[';
+}
+
 static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
 {
     caller_chain chain = {0};
     const bool with_c = stacks_shows_c(self, stack);
     index_span frames = stacks_frames(self, stack, with_c);
+    bool is_outside = false;
     for (size_t i = 0, count = 0; i < frames.count && count < MOST_CALLERS; i++) {
+        const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
         uint32_t caller = self->function_labels[frames.items[i]];
-        bool shown = with_c || stacks_is_users(&self->profile->frames.items[frames.items[i]]);
+        bool shown = with_c || stacks_is_users(frame) || (is_outside && is_hosts_note(frame));
+        is_outside |= caller == function;
         if (shown && caller != function && !is_in_chain(&chain, caller))
             chain.functions[count++] = caller;
     }

@@ -109,6 +109,14 @@ START_TEST(time_without_a_stack_has_a_row_and_may_lead)
     assert_has(text, "18.0%  [no stack]");
 }
 
+START_TEST(a_finalizer_is_called_by_the_collector)
+{
+    add_ticks("open@a.lua:1 setmetatable@lib:1 [collection]@lib:1 flush@a.lua:2", 60);
+    assert_has(report_with("format=summary"), "called by    [collection] ← open\n");
+    add_ticks("main@a.lua:3 open@a.lua:1 [collection]@lib:1", 100);
+    assert_has(report_with("format=summary"), "called by    main\n");
+}
+
 START_TEST(the_source_report_lists_whole_functions)
 {
     add_needless_copy();
@@ -275,6 +283,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, a_line_that_a_closure_shares_is_one_row);
     tcase_add_test(tests, time_without_a_stack_has_a_row_and_may_lead);
     tcase_add_test(tests, a_holders_samples_with_one_stamp_both_count);
+    tcase_add_test(tests, a_finalizer_is_called_by_the_collector);
     tcase_add_test(tests, the_source_report_lists_whole_functions);
     tcase_add_test(tests, line_endings_and_a_byte_order_mark_change_nothing);
     tcase_add_test(tests, a_file_is_named_by_as_much_as_tells_it_apart);
