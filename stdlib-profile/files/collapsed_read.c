@@ -7,6 +7,7 @@ typedef struct {
     reading *file;
     interner texts; /* of frames; each has the location of its own index in `locations` */
     ARRAY_OF(uint32_t) locations, stack;
+    ARRAY_OF(byte_span) doubtful; /* lines that may be comments or stacks */
     size_t line;
     bool has_comments;
     bool has_single_count; /* some line has no number before its count */
@@ -105,6 +106,9 @@ static uint32_t location_for(collapsed *self, byte_span text)
 static uint32_t stack_from(collapsed *self, byte_span text)
 {
     lapse_profile *profile = self->file->profile;
+    static const char UNSEEN[] = "[no stack]";
+    const bool is_unseen = span_size(text) == strlen(UNSEEN) && span_starts_with(text, UNSEEN);
+    text.at = is_unseen ? text.end : text.at;
     self->stack.count = 0;
     while (text.at < text.end && self->stack.count <= MOST_STACK_FRAMES) {
         const unsigned char *end = memchr(text.at, ';', span_size(text));
@@ -118,7 +122,7 @@ static uint32_t stack_from(collapsed *self, byte_span text)
     profile->scratch.count = 0;
     for (size_t i = self->stack.count; i-- > 0;)
         ARRAY_APPEND(&profile->memory, profile->scratch, self->stack.items[i]);
-    return reading_stack(self->file, false);
+    return reading_stack(self->file, is_unseen);
 }
 
 /* Parsed here since strtod follows the host's locale. */
@@ -154,30 +158,76 @@ static bool is_number(byte_span word)
     return word.at < word.end;
 }
 
-/* A function's name may start with `#` too, as those of closures and of private methods do. */
-static bool is_comment(byte_span text, byte_span stack, byte_span count)
+static byte_span first_word(byte_span text)
 {
-    const unsigned char *after = text.at;
-    while (after < text.end && *after == '#')
+    const unsigned char *end = text.at;
+    while (end < text.end && !is_blank(*end) && *end != ';')
+        end++;
+    return (byte_span){text.at, end};
+}
+
+/* Such as "#3" or "#outer#12". The name starts with `#`. */
+static bool is_closure(byte_span name)
+{
+    const unsigned char *digits = name.end;
+    while (is_digit(digits[-1]))
+        digits--;
+    return digits < name.end && digits[-1] == '#';
+}
+
+typedef enum { LINE_STACK, LINE_COMMENT, LINE_DOUBTFUL } line_kind;
+
+/* A function's name may start with `#` too, as those of closures and of private methods do. */
+static line_kind kind_of_line(const collapsed *self, byte_span stack, byte_span count)
+{
+    if (*(stack.at < stack.end ? stack.at : count.at) != '#')
+        return LINE_STACK;
+    const byte_span word = first_word(stack);
+    const unsigned char *after = word.at;
+    while (after < word.end && *after == '#')
         after++;
-    if (after == text.at)
-        return false;
-    const bool is_setting = (span_ends_with(stack, ":") || span_ends_with(stack, "=")) &&
-                            !memchr(stack.at, ';', span_size(stack));
-    return after == text.end || is_blank(*after) || !is_number(count) || is_setting;
+    if (after == word.end || !is_number(count))
+        return LINE_COMMENT;
+    if (!is_closure(word) && (span_ends_with(word, ":") || memchr(word.at, '=', span_size(word))))
+        return LINE_COMMENT;
+    if (memchr(stack.at, ';', span_size(stack)) || (word.end == stack.end && is_closure(word)))
+        return LINE_STACK;
+    return frame_from(self, stack).line ? LINE_STACK : LINE_DOUBTFUL;
+}
+
+static void add_line(collapsed *self, byte_span stack, uint64_t weight)
+{
+    self->has_single_count |= !is_number(last_word(stack));
+    lapse_sample sample = {.thread = 1, .task = 1, .weight = weight};
+    sample.stack = stack_from(self, stack);
+    reading_add_sample(self->file, sample);
 }
 
 static void read_line(collapsed *self, byte_span text)
 {
     const byte_span count = last_word(text), stack = trimmed((byte_span){text.at, count.at});
-    if (is_comment(text, stack, count)) {
-        self->has_comments = true;
-        return;
+    const line_kind kind = kind_of_line(self, stack, count);
+    self->has_comments |= kind != LINE_STACK;
+    if (kind == LINE_STACK) {
+        add_line(self, stack, weight_from(self, count));
+    } else if (kind == LINE_DOUBTFUL) {
+        if (self->doubtful.count == MOST_RECORDS)
+            reading_refuse(self->file, "has more than the limit of %d comments", MOST_RECORDS);
+        const unsigned char *copy = arena_copy(self->file->memory, text.at, span_size(text));
+        ARRAY_APPEND(self->file->memory, self->doubtful, (byte_span){copy, copy + span_size(text)});
     }
-    self->has_single_count |= !is_number(last_word(stack));
-    lapse_sample sample = {.thread = 1, .task = 1, .weight = weight_from(self, count)};
-    sample.stack = stack_from(self, stack);
-    reading_add_sample(self->file, sample);
+}
+
+/* A line such as "#name 5" is a stack only if some other stack has that frame. */
+static void settle_doubtful_lines(collapsed *self)
+{
+    for (size_t i = 0; i < self->doubtful.count; i++) {
+        const byte_span text = self->doubtful.items[i], count = last_word(text);
+        const byte_span frame = trimmed((byte_span){text.at, count.at});
+        if (interner_add(&self->file->profile->memory, &self->texts, frame.at, span_size(frame)) <
+            self->locations.count)
+            add_line(self, frame, weight_from(self, count));
+    }
 }
 
 static const unsigned char *end_of_line(byte_span text)
@@ -190,8 +240,6 @@ static const unsigned char *end_of_line(byte_span text)
 void collapsed_read(reading *file, byte_span bytes)
 {
     collapsed self = {.file = file};
-    if (span_starts_with(bytes, "\xef\xbb\xbf"))
-        bytes.at += 3;
     while (bytes.at < bytes.end || file->has_more) {
         const unsigned char *end = end_of_line(bytes);
         /* The line, or its ending of two bytes, may go on in the next piece. */
@@ -200,11 +248,15 @@ void collapsed_read(reading *file, byte_span bytes)
             continue;
         }
         self.line++;
+        /* Files that were joined by `cat` each keep their byte order mark. */
+        while (span_starts_with((byte_span){bytes.at, end}, "\xef\xbb\xbf"))
+            bytes.at += 3;
         byte_span text = trimmed((byte_span){bytes.at, end});
         if (text.at < text.end)
             read_line(&self, text);
         bytes.at = end + (end < bytes.end) + (bytes.end - end > 1 && memcmp(end, "\r\n", 2) == 0);
     }
+    settle_doubtful_lines(&self);
     lapse_profile *profile = file->profile;
     if (profile->samples.count == 0)
         reading_refuse(file, "has only blank lines%s", self.has_comments ? " and comments" : "");

@@ -162,6 +162,15 @@ class RoundTrip(FilesCase):
         self.check(self.write("other.folded", text))
         self.assertEqual((self.scratch / "again.folded").read_text(), text)
 
+    def test_comments_are_told_from_functions_that_start_with_a_hash(self):
+        stacks = ["#3 1", "#foo#12 2", "#==#4 3", "#5 (a.jl:2) 4", "#foo#12;g 5", "#private 6", "#private;g 7", "[no stack] 8"]
+        comments = ["#interval=1000 hz 99", "#comment 500", "#1 of 3 runs 20", "#rate=1; hz 99", "#cmd: a;b 1", "#7",
+                    "\ufeff# second file 2", "\ufeff#comment 3"]
+        self.write("hash.folded", "".join(f"{comment}\n{stack}\n" for comment, stack in zip(comments, stacks)).encode())
+        self.lapse("report", "hash.folded", "-o", "again.folded")
+        self.assertEqual(sorted((self.scratch / "again.folded").read_text().splitlines()), sorted(stacks))
+        self.assertIn("No stack is known for 8.", self.report("hash.folded"))
+
     def test_samples_without_a_stack_are_counted_aloud(self):
         for format_name in ("summary", "tree", "flat", "callers", "source"):
             outcome = self.lapse("report", "-", f"--format={format_name}", text="main 3\n 7\n")
