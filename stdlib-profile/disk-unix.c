@@ -73,6 +73,25 @@ bool disk_would_expose(const char *path, const char *readers)
            (directory[length] != '/' && directory[length] != 0);
 }
 
+bool disk_is_special(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+bool disk_make_private(const char *path)
+{
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    const bool done = fstat(descriptor, &status) == 0 && fchmod(descriptor, status.st_mode & 0700) == 0;
+    const int error = errno;
+    close(descriptor);
+    errno = error;
+    return done;
+}
+
 /* A symbolic link keeps pointing at its file, and that file gains no permissions. The draft is created with
  * its final mode, since a descriptor that someone opened earlier would outlast a change. */
 bool disk_begin(disk_draft *self, const char *path, bool is_private)

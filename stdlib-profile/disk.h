@@ -20,6 +20,10 @@ const char *disk_readers(const char *path, char directory[PATH_MAX]);
 #define DISK_OWNER_ONLY ""
 /* Whether a file at `path` needs a private mode to have no readers but those that disk_readers gave. */
 bool disk_would_expose(const char *path, const char *readers);
+/* Leaves a regular file at the path, empty if it is new, that only its owner can read. */
+bool disk_make_private(const char *path);
+/* Whether a path names something other than a regular file, such as a terminal or a pipe. */
+bool disk_is_special(const char *path);
 
 /* A draft that was begun must be finished or abandoned. Only its owner can ever read a private one. */
 bool disk_begin(disk_draft *self, const char *path, bool is_private);

@@ -18,6 +18,14 @@ LAPSE_API size_t lapse_words_strip_meta(uint64_t *words, size_t count);
 /* Adds records in either layout of lapse_words_fetch. LAPSE_ERROR_FORMAT if the last one is unfinished. */
 LAPSE_API lapse_status lapse_profile_add_words(lapse_profile *profile, const uint64_t *words, size_t count);
 
+/* ---- For the Profile module: reports in files ---- */
+
+/* Call this before writing a report to a path. If the report may quote source that some readers of that file
+ * could not read, the file is made private, and created if need be. Success then leaves a notice in
+ * `problem`. */
+LAPSE_API lapse_status lapse_report_protect(const lapse_profile *profile, const lapse_report_options *options,
+                                            const char *path, lapse_message *problem);
+
 /* ---- For the command ---- */
 
 /* As lapse_profile_merge, for a later part of the same run. The run may have changed between CPU time and

@@ -33,7 +33,10 @@ void profile_sampling_install(void);
 void profile_printing_install(void);
 void profile_files_install(void);
 /* A report as a hosted String. */
-void *profile_module_report(const lapse_profile *profile, const lapse_report_options *options);
+void *profile_module_report(const lapse_profile *profile, const lapse_report_options *options,
+                            const char *path);
+/* A String as a path or a name; null for the empty one. */
+const char *profile_module_text(const void *value);
 /* Frees the text, and gives a hosted String of it. */
 void *profile_module_string(char *text, size_t size);
 /* Raises unless the status is LAPSE_OK. */

@@ -6,8 +6,6 @@
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/peek.h"
 
-#include <string.h>
-
 enum { HOLDERS_BETWEEN_COLLECTIONS = 16 };
 
 /* On the collected heap. Its profile is freed when nothing refers to it. */
@@ -51,17 +49,9 @@ static Holder *profile_hold(int64_t store, bool source)
     return holder;
 }
 
-/* Null for the empty string. */
-static const char *text_of(const String *string)
-{
-    if (strlen(string->bytes) != (size_t)string->length)
-        error_raise_message("ArgumentError", "a path or a name cannot hold a zero byte");
-    return string->length ? string->bytes : NULL;
-}
-
 static const char *path_of(const String *path)
 {
-    if (!text_of(path))
+    if (!profile_module_text(path))
         error_raise_message("ArgumentError", "the path is empty");
     return path->bytes;
 }
@@ -70,7 +60,8 @@ static void profile_load(Holder *holder, const String *path, const String *sampl
 {
     lapse_message problem;
     profile_module_explain(
-        lapse_profile_load(path_of(path), text_of(sample_type), &holder->profile, &problem), &problem);
+        lapse_profile_load(path_of(path), profile_module_text(sample_type), &holder->profile, &problem),
+        &problem);
     profile_module_check(profile_module_match_sources(holder->profile));
 }
 
@@ -86,9 +77,10 @@ static void profile_save(const Holder *holder, const String *path, const lapse_r
     keep_until_here(holder);
 }
 
-static String *profile_held_report(const Holder *holder, const lapse_report_options *options)
+static String *profile_held_report(const Holder *holder, const lapse_report_options *options,
+                                   const String *path)
 {
-    String *text = profile_module_report(holder->profile, options);
+    String *text = profile_module_report(holder->profile, options, profile_module_text(path));
     keep_until_here(holder);
     return text;
 }
@@ -101,7 +93,7 @@ static double profile_default_tolerance(void)
 static String *profile_diff(const Holder *before, const Holder *after, const lapse_report_options *report,
                             double tolerance, const String *page)
 {
-    lapse_diff_options options = {*report, tolerance / 100, text_of(page)};
+    lapse_diff_options options = {*report, tolerance / 100, profile_module_text(page)};
     lapse_diff_result result;
     lapse_message problem;
     profile_module_explain(lapse_diff(before->profile, after->profile, &options, &result, &problem),

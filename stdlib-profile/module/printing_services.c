@@ -124,19 +124,33 @@ void *profile_module_string(char *text, size_t size)
     return report.copy;
 }
 
-void *profile_module_report(const lapse_profile *profile, const lapse_report_options *options)
+const char *profile_module_text(const void *value)
+{
+    const String *string = value;
+    if (strlen(string->bytes) != (size_t)string->length)
+        error_raise_message("ArgumentError", "a path or a name cannot hold a zero byte");
+    return string->length ? string->bytes : NULL;
+}
+
+void *profile_module_report(const lapse_profile *profile, const lapse_report_options *options,
+                            const char *path)
 {
     char *text = NULL;
     size_t size = 0;
     lapse_message problem;
     profile_module_explain(lapse_report(profile, options, &text, &size, &problem), &problem);
-    return profile_module_string(text, size);
+    String *report = profile_module_string(text, size);
+    if (path) {
+        profile_module_explain(lapse_report_protect(profile, options, path, &problem), &problem);
+        profile_module_tell(&problem);
+    }
+    return report;
 }
 
-static String *profile_report(lapse_profile *profile, const lapse_report_options *options)
+static String *profile_report(lapse_profile *profile, const lapse_report_options *options, const String *path)
 {
     profile_module_check(profile_module_add_sources(profile, options));
-    return profile_module_report(profile, options);
+    return profile_module_report(profile, options, profile_module_text(path));
 }
 
 void profile_printing_install(void)

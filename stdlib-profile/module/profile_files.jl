@@ -27,7 +27,8 @@ function load(path::AbstractString, others::AbstractString...; sample_type::Abst
 end
 
 report(io::IO, given, held::Snapshot)::String =
-    ccall(:profile_held_report, String, (Handle, Handle), held.holder, options_for(io, TIME_STORE, given))
+    ccall(:profile_held_report, String, (Handle, Handle, Any), held.holder, options_for(io, TIME_STORE, given),
+          destination_of(io))
 
 save_snapshot(path::AbstractString, held::Snapshot, options::Handle) =
     ccall(:profile_save, Nothing, (Handle, Any, Handle), held.holder, String(path), options)

@@ -27,11 +27,14 @@ function define(profile::Handle, word::UInt64, frames::Vector{StackFrame})
     ccall(:profile_define, Nothing, (Handle, UInt64, Any), profile, word, tuple(fields...))
 end
 
+# The file that a report will be written to, or "". Making the report keeps it as private as the quoted source.
+destination_of(io::IO)::String = get(io, :report_path, "")
+
 # Frees the profile. `complete` adds to it first.
-function report_text(complete::Function, profile::Handle, options::Handle)::String
+function report_text(complete::Function, io::IO, profile::Handle, options::Handle)::String
     try
         complete(profile)
-        return ccall(:profile_report, String, (Handle, Handle), profile, options)
+        return ccall(:profile_report, String, (Handle, Handle, Any), profile, options, destination_of(io))
     finally
         ccall(:lapse_profile_free, Nothing, (Handle,), profile)
     end
@@ -39,12 +42,12 @@ end
 
 function recorded_report(io::IO, store::Int, given)::String
     options = options_for(io, store, given)
-    return report_text(identity, ccall(:profile_take, Handle, (Int, Handle), store, options), options)
+    return report_text(identity, io, ccall(:profile_take, Handle, (Int, Handle), store, options), options)
 end
 
 function built_report(complete::Function, io::IO, store::Int, given)::String
     options = options_for(io, store, given)
-    return report_text(complete, ccall(:profile_create, Handle, (Int,), store), options)
+    return report_text(complete, io, ccall(:profile_create, Handle, (Int,), store), options)
 end
 
 report(io::IO, given)::String = recorded_report(io, TIME_STORE, given)
@@ -67,7 +70,7 @@ deliver(make::Function, given, io::IO, data...) = Base.print(io, make(io, given,
 deliver(make::Function, given, data...) = deliver(make, given, stdout, data...)
 deliver(make::Function, given, path::AbstractString, data...) = deliver(make, given, path, 0, data...)
 function deliver(make::Function, given, path::AbstractString, columns::Int, data...)
-    text = make(IOContext(devnull, :displaysize => (0, columns)), given, data...)
+    text = make(IOContext(devnull, :displaysize => (0, columns), :report_path => String(path)), given, data...)
     open(io -> Base.print(io, text), path, "w")
     return nothing
 end

@@ -1,5 +1,6 @@
 /* Runs a writer, and puts its output in a file, whole or not at all. */
 #include "stdlib-profile/disk.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/message.h"
 #include "stdlib-profile/writing/writing.h"
 
@@ -51,6 +52,21 @@ static bool would_expose_source(const lapse_profile *quoted, const char *path)
         if (quoted->sources.items[i].size && disk_would_expose(path, quoted->sources.items[i].readers))
             return true;
     return false;
+}
+
+lapse_status lapse_report_protect(const lapse_profile *profile, const lapse_report_options *options,
+                                  const char *path, lapse_message *problem)
+{
+    if (!profile || !options || !path || !problem)
+        return message_refuse_null(problem);
+    const bool quotes = options->source != LAPSE_SOURCE_NONE &&
+                        (options->format == LAPSE_FORMAT_SUMMARY || options->format == LAPSE_FORMAT_SOURCE);
+    problem->text[0] = 0;
+    if (!quotes || disk_is_special(path) || !would_expose_source(profile, path))
+        return LAPSE_OK;
+    if (!disk_make_private(path))
+        return explain_errno(path, problem);
+    return message_fail(problem, LAPSE_OK, "Only you can read %.300s, since the source is not public.", path);
 }
 
 void writing_spill(report *self)

@@ -141,6 +141,23 @@ class Source(FilesCase):
             self.lapse("report", named, "-o", page)
             self.assertEqual((self.scratch / page).stat().st_mode & 0o777, (0o600 if private else 0o666) & ~mask, page)
 
+    def test_a_report_printed_to_a_path_is_as_readable_as_its_source(self):
+        self.write("old.txt", "").chmod(0o644)
+        self.app.write_text(PROGRAM + """using Profile
+            @profile_walltime busy(0.1)
+            Profile.print("new.txt"; format = :source)
+            Profile.print("old.txt"; format = :summary)
+            Profile.print("held.txt", Profile.snapshot(); format = :source)
+            Profile.print("fetched.txt", Profile.retrieve()...; format = :source)
+            Profile.print("tree.txt")
+            Profile.print("bare.txt"; format = :summary, source = false)
+            Profile.print("/dev/null"; format = :source)""")
+        self.addCleanup(os.umask, os.umask(0o022))
+        self.assertIn("Only you can read new.txt", self.lapse(self.app).errors)
+        for name in ("new.txt", "old.txt", "held.txt", "fetched.txt", "tree.txt", "bare.txt"):
+            quotes = name not in ("tree.txt", "bare.txt")
+            self.assertEqual((HOT.encode() in self.content(name), self.is_private(name)), (quotes, quotes), name)
+
     def test_a_loaded_file_cannot_pull_in_a_local_one(self):
         content = self.app.read_bytes()
         for digest in (None, bytes(32), hashlib.sha256(content).digest(), source_hash(content)[:31]):

@@ -21,7 +21,7 @@ PRIVATE_EXPORTS = {
     "lapse_request_origin", "lapse_thread_request_in_waits", "lapse_thread_rest",
     # The Profile module
     "lapse_stash", "lapse_unstash", "lapse_words_fetch", "lapse_words_have_meta", "lapse_words_strip_meta",
-    "lapse_profile_add_words",
+    "lapse_profile_add_words", "lapse_report_protect",
     # The command, and what it preloads
     "lapse_profile_extend", "lapse_recorder_open", "lapse_recorder_address", "lapse_recorder_collect",
     "lapse_recorder_close", "lapse_recorded_join", "lapse_recorded_add_thread", "lapse_recorded_note",
