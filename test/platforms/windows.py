@@ -11,8 +11,11 @@ from harness import process
 from platforms import portable
 
 BUILD = process.BUILD / "windows"
-WINE = ["/usr/lib/wine/wine64"]
-SERVER = "/usr/lib/wine/wineserver64"
+# Debian's Wine looks for its server under TMPDIR, and the runner gives each script a TMPDIR of its own. With it,
+# every script would start another server and boot Wine again, in a prefix that the other servers are using.
+WITHOUT_TMPDIR = ["env", "-u", "TMPDIR"]
+WINE = [*WITHOUT_TMPDIR, "/usr/lib/wine/wine64"]
+SERVER = [*WITHOUT_TMPDIR, "/usr/lib/wine/wineserver64"]
 LAPSE = [*WINE, BUILD / "bin" / "lapse.exe"]
 
 PROFILED = """
@@ -78,7 +81,7 @@ def main():
     (BUILD / "wine").mkdir(exist_ok=True)
     # The server and Wine's services stay for all the tests, and must not hold the first test's pipes.
     quietly = partial(subprocess.run, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    quietly([SERVER, "--persistent"])
+    quietly([*SERVER, "--persistent"])
     try:
         quietly([*WINE, "wineboot"], timeout=600, check=True)
         options = runner.parse_options()
@@ -87,7 +90,7 @@ def main():
         all_cases = [runner.Case("host", lambda: host), *cases()]
         return portable.run_cases(all_cases, options, "Windows under Wine")
     finally:
-        quietly([SERVER, "--kill"])
+        quietly([*SERVER, "--kill"])
 
 
 if __name__ == "__main__":
