@@ -22,7 +22,7 @@ typedef struct {
 
 static const Subcommand subcommands[] = {
     {"profile", "Run a program, and print where its time went", profile_command},
-#ifdef LAPSE_PRELOAD_NAME
+#ifdef __linux__
     {"record", "Profile a native program, unmodified", record_command},
 #endif
     {"report", "Print, merge or convert saved profiles", report_command},

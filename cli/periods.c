@@ -33,7 +33,7 @@ static char *next_path(const char *directory)
     return paths_join(directory, name);
 }
 
-lapse_status periods_prepare(const char *directory, lapse_message *problem)
+static lapse_status prepare(const char *directory, lapse_message *problem)
 {
     if (!paths_make_directory(directory)) {
         snprintf(problem->text, sizeof problem->text, "%.300s cannot be made: %s", directory,
@@ -44,6 +44,21 @@ lapse_status periods_prepare(const char *directory, lapse_message *problem)
     lapse_status status = lapse_save_check(path, problem);
     free(path);
     return status;
+}
+
+const char *periods_parse(const char *value, double *seconds)
+{
+    *seconds = options_seconds(value);
+    return *seconds >= 0.1 && *seconds <= 86400 ? NULL : "a time from 100ms to 24h, such as 10s or 5m";
+}
+
+void periods_check_output(const Command *command, const char *output, double seconds)
+{
+    lapse_message problem;
+    if (seconds > 0 && (!output || lapse_save_check(output, &problem) == LAPSE_OK))
+        options_refuse(command, "--every needs a directory: -o DIRECTORY");
+    if (output && (seconds > 0 ? prepare : lapse_save_check)(output, &problem) != LAPSE_OK)
+        options_refuse(command, "%s", problem.text);
 }
 
 static lapse_status drain(lapse_message *problem)

@@ -1,7 +1,8 @@
-/* `lapse profile --every`: a pprof file for each period of a run. */
+/* `--every`: a pprof file for each period of a run. */
 #ifndef LAPSE_CLI_PERIODS_H
 #define LAPSE_CLI_PERIODS_H
 
+#include "cli/options.h"
 #include "stdlib-profile/lapse_profile.h"
 
 typedef struct {
@@ -11,8 +12,14 @@ typedef struct {
     lapse_report_options options;
 } Periods;
 
-/* Makes the directory if it is missing, and says whether files can be made in it. */
-lapse_status periods_prepare(const char *directory, lapse_message *problem);
+#define PERIODS_HELP "Save a pprof file for each period, such as 10s, in the directory of -o"
+
+/* As Option.apply. */
+const char *periods_parse(const char *value, double *seconds);
+/* Refuses an `output` that cannot be written: a directory with a period, which is made if it is missing, and
+ * otherwise a file or null. Call it before the program runs, so that a long run is not lost to a mistyped
+ * path. */
+void periods_check_output(const Command *command, const char *output, double seconds);
 
 /* Call once, when sampling has started. */
 lapse_status periods_start(const Periods *periods);

@@ -58,9 +58,7 @@ static const char *set_output(const char *value, void *data)
 
 static const char *set_period(const char *value, void *data)
 {
-    double seconds = options_seconds(value);
-    ((Settings *)data)->session.period = seconds;
-    return seconds >= 0.1 && seconds <= 86400 ? NULL : "a time from 100ms to 24h, such as 10s or 5m";
+    return periods_parse(value, &((Settings *)data)->session.period);
 }
 
 static const char *set_report_option(const char *name, const char *value, void *data);
@@ -74,8 +72,7 @@ static Option options[OPTION_ROWS] = {
     {"threads", 't', "PATTERN", "Sample only these threads and tasks, by id or name", set_threads},
     {"output", 'o', "FILE", "Also save the profile, as .pb.gz, .folded, .speedscope.json or .html",
      set_output},
-    {"every", 0, "PERIOD", "Save a pprof file for each period, such as 10s, in the directory of -o",
-     set_period},
+    {"every", 0, "PERIOD", PERIODS_HELP, set_period},
     PROGRAM_COMPILE_OPTION,
 };
 
@@ -103,17 +100,6 @@ static lapse_mode chosen_mode(const Settings *settings)
     return settings->allocations ? LAPSE_MODE_ALLOCATIONS : settings->wall ? LAPSE_MODE_WALL : LAPSE_MODE_CPU;
 }
 
-/* Before the program runs, so that a long run is not lost to a mistyped path. */
-static void check_output(const ProfileSession *session)
-{
-    lapse_message problem;
-    if (session->period > 0 && (!session->output || lapse_save_check(session->output, &problem) == LAPSE_OK))
-        options_refuse(&command, "--every needs a directory: -o DIRECTORY");
-    if (session->output &&
-        (session->period > 0 ? periods_prepare : lapse_save_check)(session->output, &problem) != LAPSE_OK)
-        options_refuse(&command, "%s", problem.text);
-}
-
 int profile_command(int argc, char **argv)
 {
     Settings settings = {
@@ -136,6 +122,6 @@ int profile_command(int argc, char **argv)
     /* A file that cannot be read gets its error, and no empty report after it. */
     program->body =
         operand_check_source(&command, program->file) ? profile_session_run : program_include_file;
-    check_output(session);
+    periods_check_output(&command, session->output, session->period);
     return program_run(program);
 }

@@ -1,128 +1,229 @@
 #include "cli/record_session.h"
 
-#include "cli/paths.h"
-#include "cli/record_program.h"
-#include "cli/record_signals.h"
-#include "integrations/preload/channel.h"
-#include "runtime/api/lapse_recorder.h"
-
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, NS_PER_MICROSECOND = 1000 };
+enum {
+    NS_PER_SECOND = 1000000000,
+    NS_PER_MICROSECOND = 1000,
+    SERVING_PERIOD_NS = 1000000,
+    PROBLEM_BYTES = 768
+};
 
-static void require(bool succeeded, const char *what)
+typedef struct {
+    const Recording *recording;
+    lapse_recorder *recorder;
+    pid_t program; /* zero when attached */
+    pid_t starter; /* of `lapse`, which the program would otherwise have had as its parent */
+    int to_front, signals;
+    bool has_ended, was_dismissed;
+    int status;
+} Session;
+
+static void tell_front(const Session *session, RecorderMessage message)
 {
-    if (!succeeded)
-        record_give_up(EXIT_CANNOT_RECORD, "%s: %s", what, strerror(errno));
+    send(session->to_front, &message, sizeof message, MSG_NOSIGNAL);
 }
 
-static char *find_preload(void)
-{
-    char *command = realpath("/proc/self/exe", NULL);
-    require(command, "/proc/self/exe");
-    char *beside = paths_join(dirname(command), "../lib/" LAPSE_PRELOAD_NAME), *path = realpath(beside, NULL);
-    require(path, beside);
-    free(command);
-    free(beside);
-    if (!strpbrk(path, " :"))
-        return path;
-    /* LD_PRELOAD cannot quote its separators. */
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    require(file >= 0, path);
-    free(path);
-    require(asprintf(&path, "/proc/%d/fd/%d", getpid(), file) >= 0, "asprintf");
-    return path;
-}
+/* ---- Starting ---- */
 
-static void set_environment(const char *address)
+/* It runs the command only once the recorder has said that it may, and sends a byte back if that fails. */
+static _Noreturn void become_program(char **command, const SignalForwarder *signals, int to_recorder)
 {
-    const char *others = getenv("LD_PRELOAD");
-    char *preload = find_preload(), *preloads = NULL;
-    require(asprintf(&preloads, "%s%s%s", others ? others : "", others ? ":" : "", preload) >= 0 &&
-                setenv("LD_PRELOAD", preloads, true) == 0 && setenv(CHANNEL_VARIABLE, address, true) == 0,
-            "the environment");
-    free(preload);
-    free(preloads);
-}
-
-/* SIGKILL is the one signal that the recorder cannot pass on by itself. */
-static _Noreturn void become_program(const char *path, char **arguments, const SignalForwarder *signals)
-{
+    char go;
+    if (read(to_recorder, &go, 1) != 1)
+        _exit(EXIT_CANNOT_RECORD);
     forwarder_restore_signals(signals);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    execvp(path, arguments);
-    record_give_up(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", path, strerror(errno));
+    execvp(*command, command);
+    const int error = errno;
+    send(to_recorder, "", 1, MSG_NOSIGNAL);
+    record_give_up(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", *command,
+                   error == ENOENT && !strchr(*command, '/') ? "command not found" : strerror(error));
 }
 
-/* The other end of a pipe must see it close when the program closes it. The recorder's own descriptors are
- * those that close on exec, and it takes more for each recorded file and thread. */
-static void step_aside(void)
+/* Returns a socket to the program. As the reaper of its orphans, the recorder can find and trace those too.
+ */
+static int fork_program(Session *session, const SignalForwarder *signals)
 {
-    DIR *list = opendir("/proc/self/fd");
-    for (const struct dirent *entry; list && (entry = readdir(list));) {
-        const int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (descriptor != STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0)
-            close(descriptor);
-    }
-    if (list)
-        closedir(list);
+    int ends[2];
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    session->program = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (session->program < 0)
+        record_give_up(EXIT_CANNOT_RECORD, "starting the command: %s", strerror(errno));
+    close(ends[session->program ? 1 : 0]);
+    if (session->program == 0)
+        become_program(session->recording->command, signals, ends[1]);
+    return ends[0];
+}
+
+static void let_program_run(const Session *session, int to_program)
+{
+    char failure;
+    int status = 0;
+    send(to_program, "", 1, MSG_NOSIGNAL);
+    if (read(to_program, &failure, 1) == 1 && waitpid(session->program, &status, 0) > 0)
+        _exit(WEXITSTATUS(status));
+    close(to_program);
+}
+
+/* The recorder takes descriptors for each recorded file and thread. */
+static void start(Session *session, Recording *recording, const SignalForwarder *signals)
+{
+    char problem[PROBLEM_BYTES];
     struct rlimit files;
+    const int to_program = recording->command ? fork_program(session, signals) : -1;
+    setpgid(0, 0);
+    prctl(PR_SET_NAME, "recorder");
+    close(signals->to_listener);
+    record_close_inherited();
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    recording->plan.is_command = recording->command;
+    recording->plan.process = recording->command ? session->program : recording->plan.process;
+    lapse_settings_set(&recording->sampling);
+    session->recorder = lapse_recorder_open(&recording->plan, problem, sizeof problem);
+    if (!session->recorder)
+        record_give_up(EXIT_CANNOT_RECORD, "%s.%s", problem,
+                       recording->command ? " The command was not run." : "");
+    if (!record_report_start(recording, session->recorder))
+        _exit(EXIT_CANNOT_RECORD);
+    tell_front(session, (RecorderMessage){PROGRAM_STARTED, session->program});
+    if (recording->command)
+        let_program_run(session, to_program);
 }
+
+/* ---- Following the program ---- */
+
+/* A report of a ptrace stop is the recorder's to deal with, and hides the others until it has. */
+static void reap_children(Session *session)
+{
+    for (;;) {
+        siginfo_t report = {0};
+        int status;
+        if (waitid(P_ALL, 0, &report, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0 || !report.si_pid ||
+            report.si_code == CLD_TRAPPED || waitpid(report.si_pid, &status, WNOHANG | WUNTRACED) <= 0)
+            return;
+        if (report.si_pid == session->program && WIFSTOPPED(status))
+            tell_front(session, (RecorderMessage){PROGRAM_STOPPED, WSTOPSIG(status)});
+        if (report.si_pid == session->program && !WIFSTOPPED(status)) {
+            session->has_ended = true;
+            session->status = status;
+        }
+    }
+}
+
+static void take_signals(const Session *session)
+{
+    struct signalfd_siginfo info;
+    while (read(session->signals, &info, sizeof info) == sizeof info)
+        if (session->program && (pid_t)info.ssi_pid == session->program && info.ssi_code <= SI_USER)
+            forwarder_send(session->starter, &info);
+}
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static struct timespec timespec_at(uint64_t time_ns)
+{
+    return (struct timespec){(time_t)(time_ns / NS_PER_SECOND), (long)(time_ns % NS_PER_SECOND)};
+}
+
+/* Returns when the program has ended, when the front asks or has gone, or at the deadline. */
+static void follow(Session *session, uint64_t deadline_ns)
+{
+    for (bool was_signalled = false; !session->was_dismissed;) {
+        uint64_t rest_ns = lapse_recorder_collect(session->recorder);
+        if (!session->program)
+            session->has_ended = !lapse_recorder_has_processes(session->recorder);
+        else if (was_signalled)
+            reap_children(session);
+        const uint64_t time_ns = now_ns();
+        if (session->has_ended || time_ns >= deadline_ns)
+            return;
+        rest_ns = rest_ns < deadline_ns - time_ns ? rest_ns : deadline_ns - time_ns;
+        struct pollfd awaited[] = {{session->signals, POLLIN, 0}, {session->to_front, POLLIN, 0}};
+        const struct timespec rest = timespec_at(rest_ns);
+        char request;
+        ppoll(awaited, 2, &rest, NULL);
+        was_signalled = awaited[0].revents;
+        if (was_signalled)
+            take_signals(session);
+        session->was_dismissed = awaited[1].revents && read(session->to_front, &request, 1) != 1;
+        if (awaited[1].revents && !session->was_dismissed)
+            record_report_so_far();
+    }
+}
+
+/* ---- Ending ---- */
 
 static uint64_t nanoseconds_of(struct timeval time)
 {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_MICROSECOND;
 }
 
-/* Returns the CPU time that the program used, with the children that it waited for. */
-static uint64_t await_end(lapse_recorder *recorder, SignalForwarder *signals, int *status)
+/* That of the program and its orphans, with the children that they waited for. */
+static uint64_t cpu_time_used(void)
 {
     struct rusage used = {0};
+    getrusage(RUSAGE_CHILDREN, &used);
+    return nanoseconds_of(used.ru_utime) + nanoseconds_of(used.ru_stime);
+}
+
+static void *report(void *was_reported)
+{
+    *(bool *)was_reported = record_report_finish();
+    return NULL;
+}
+
+/* A thread may yet report a stop, and must not wait for a slow reader of the report. */
+static bool report_while_serving(const Session *session)
+{
+    pthread_t reporter;
+    bool was_reported = false;
+    if (pthread_create(&reporter, NULL, report, &was_reported) != 0)
+        return record_report_finish();
     for (;;) {
-        const uint64_t rest_ns = lapse_recorder_collect(recorder);
-        const struct timespec rest = {(time_t)(rest_ns / NS_PER_SECOND), (long)(rest_ns % NS_PER_SECOND)};
-        if (ppoll(&(struct pollfd){signals->descriptor, POLLIN, 0}, 1, &rest, NULL) <= 0)
-            continue;
-        forwarder_forward_pending(signals);
-        if (wait4(signals->program, status, WNOHANG | WUNTRACED, &used) == 0)
-            continue;
-        if (!WIFSTOPPED(*status))
-            return nanoseconds_of(used.ru_utime) + nanoseconds_of(used.ru_stime);
-        forwarder_stop_with_program(signals, WSTOPSIG(*status));
+        const struct timespec soon = timespec_at(now_ns() + SERVING_PERIOD_NS);
+        if (pthread_clockjoin_np(reporter, NULL, CLOCK_MONOTONIC, &soon) == 0)
+            return was_reported;
+        lapse_recorder_collect(session->recorder);
     }
 }
 
-RecordedRun record_session(const char *path, char **arguments, lapse_mode mode)
+/* After --duration a command runs on to its end, and gives its status as usual. */
+void record_session(Recording *recording, const SignalForwarder *signals, int to_front)
 {
-    SignalForwarder signals;
-    lapse_recorder *recorder = NULL;
-    int status = 0;
-    require(lapse_recorder_open(mode, &recorder) == LAPSE_OK, "shared memory for the samples");
-    set_environment(lapse_recorder_address(recorder));
-    require(forwarder_open(&signals, arguments), "catching signals");
-    signals.program = fork();
-    require(signals.program >= 0, "fork");
-    if (signals.program == 0)
-        become_program(path, arguments, &signals);
-    step_aside();
-    const uint64_t cpu_ns = await_end(recorder, &signals, &status);
-    forwarder_close(&signals);
-    const bool was_reached = lapse_recorder_close(recorder, cpu_ns) == LAPSE_OK;
-    if (!was_reached && !(WIFEXITED(status) && WEXITSTATUS(status) >= EXIT_CANNOT_RUN))
-        fprintf(stderr, "lapse record: the profiler did not start inside %s, so there is no profile.\n",
-                path);
-    return (RecordedRun){status, was_reached};
+    Session session = {.recording = recording,
+                       .starter = signals->parent,
+                       .to_front = to_front,
+                       .signals = signals->descriptor};
+    start(&session, recording, signals);
+    follow(&session,
+           recording->duration > 0 ? now_ns() + (uint64_t)(recording->duration * NS_PER_SECOND) : UINT64_MAX);
+    lapse_recorder_finish(session.recorder, session.has_ended ? cpu_time_used() : 0);
+    const bool was_reported = report_while_serving(&session);
+    if (session.program && !session.has_ended)
+        follow(&session, UINT64_MAX);
+    tell_front(&session, (RecorderMessage){RECORDING_ENDED, session.status || was_reported
+                                                                ? session.status
+                                                                : W_EXITCODE(EXIT_CANNOT_RECORD, 0)});
+    close(STDERR_FILENO);
+    lapse_recorder_close(session.recorder);
+    _exit(0);
 }

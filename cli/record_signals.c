@@ -6,15 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { WATCH_MS = 50, STATUS_BYTES = 64 };
 
-/* The recorder asks the listener whether it has received `signal`. If `stopped_program` is set, the listener
- * watches that process until the next question, and continues the recorder once the process runs again. */
+/* The front asks the listener whether it has received `signal`. If `stopped_program` is set, the listener
+ * watches that process until the next question, and continues the front once the process runs again. */
 typedef struct {
     int signal;
     pid_t stopped_program;
@@ -49,18 +48,18 @@ static void drop_name(char **arguments)
     prctl(PR_SET_NAME, "listener");
 }
 
-/* The kernel signals a group's youngest members first, so the listener has the signal before the recorder
+/* The kernel signals a group's youngest members first, so the listener has the signal before the front
  * asks. */
 static _Noreturn void run_group_listener(int channel)
 {
-    const pid_t recorder = getppid();
+    const pid_t front = getppid();
     Question question = {0};
     dup2(channel, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
     for (;;) {
         while (question.stopped_program && poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, WATCH_MS) == 0)
             if (!is_stopped(question.stopped_program))
-                kill(recorder, SIGCONT);
+                kill(front, SIGCONT);
         if (read(STDIN_FILENO, &question, sizeof question) != sizeof question)
             _exit(0);
         const sigset_t asked = only(question.signal);
@@ -76,14 +75,15 @@ static bool ask(const SignalForwarder *self, Question question)
            read(self->to_listener, &answer, sizeof answer) == sizeof answer && answer;
 }
 
-/* ---- The recorder ---- */
+/* ---- The front ---- */
 
-/* A fault of the recorder's own still ends it, since the kernel unblocks the signal for that. */
+/* A fault of the front's own still ends it, since the kernel unblocks the signal for that. */
 bool forwarder_open(SignalForwarder *self, char **arguments)
 {
     sigset_t all;
     int ends[2];
     sigfillset(&all);
+    self->parent = getppid();
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &self->inherited_on_child);
     sigprocmask(SIG_BLOCK, &all, &self->inherited_mask);
     self->descriptor = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -105,14 +105,14 @@ void forwarder_restore_signals(const SignalForwarder *self)
     sigprocmask(SIG_SETMASK, &self->inherited_mask, NULL);
 }
 
-/* The recorder leads its group, and the program has left it for a new one. Without the recorder the program
+/* The front leads its group, and the program has left it for a new one. Without the front the program
  * would have led the first group and stayed in it, so it must still get that group's signals. */
 static bool has_missed_group_signal(const SignalForwarder *self)
 {
     return getpgrp() == getpid() && getpgid(self->program) != getpid();
 }
 
-static void forward_to(pid_t to, const struct signalfd_siginfo *info)
+void forwarder_send(pid_t to, const struct signalfd_siginfo *info)
 {
     if (info->ssi_code == SI_QUEUE)
         sigqueue(to, (int)info->ssi_signo, (union sigval){.sival_ptr = (void *)info->ssi_ptr});
@@ -120,7 +120,7 @@ static void forward_to(pid_t to, const struct signalfd_siginfo *info)
         kill(to, (int)info->ssi_signo);
 }
 
-void forwarder_forward_pending(const SignalForwarder *self)
+int forwarder_forward_pending(const SignalForwarder *self)
 {
     struct signalfd_siginfo info;
     while (read(self->descriptor, &info, sizeof info) == sizeof info) {
@@ -128,11 +128,15 @@ void forwarder_forward_pending(const SignalForwarder *self)
         if ((info.ssi_signo == SIGCHLD && info.ssi_code > SI_USER) || sender == getpid() ||
             sender == self->listener)
             continue;
-        if (!ask(self, (Question){.signal = (int)info.ssi_signo}))
-            forward_to(sender == self->program ? getppid() : self->program, &info);
+        const bool was_sent_to_group = ask(self, (Question){.signal = (int)info.ssi_signo});
+        if (!self->program || (info.ssi_signo == SIGUSR1 && !was_sent_to_group))
+            return (int)info.ssi_signo;
+        if (!was_sent_to_group)
+            forwarder_send(self->program, &info);
         else if (has_missed_group_signal(self))
             kill(-getpgid(self->program), (int)info.ssi_signo);
     }
+    return 0;
 }
 
 void record_take_default_action(int number)
@@ -146,6 +150,8 @@ void record_take_default_action(int number)
 
 void forwarder_stop_with_program(const SignalForwarder *self, int number)
 {
+    if (!is_stopped(self->program)) /* both were stopped, and have been continued since */
+        return;
     ask(self, (Question){.stopped_program = self->program});
     record_take_default_action(number);
     ask(self, (Question){0});

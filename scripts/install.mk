@@ -21,7 +21,7 @@ install: export PREFIX_OF_PACKAGE = $(PREFIX)
 install: all
 	umask 022 && mkdir -p "$$ROOT/bin" && $(call link_lapse,"$$ROOT/bin/lapse")
 	install -D -m 644 -t "$$ROOT/share/man/man1" docs/lapse.1
-	install -D -m 644 -t "$$ROOT/lib" $(BUILD)/lib/liblapse.a $(SHIM) $(PRELOAD)
+	install -D -m 644 -t "$$ROOT/lib" $(BUILD)/lib/liblapse.a $(SHIM)
 	install -m 644 $(BUILD)/lib/liblapse.so "$$ROOT/lib/$(SONAME).$(VERSION)"
 	ln -sf $(SONAME).$(VERSION) "$$ROOT/lib/$(SONAME)"
 	ln -sf $(SONAME) "$$ROOT/lib/liblapse.so"
@@ -39,5 +39,5 @@ install: all
 uninstall:
 	cd "$$ROOT" && $(RM) bin/lapse share/man/man1/lapse.1 include/lapse.h include/lapse_profile.h \
 	    $(addprefix lib/,liblapse.a liblapse.so $(SONAME) $(SONAME).$(VERSION) liblapse-dwarf.so \
-	    $(notdir $(PRELOAD)) lua/5.4/lapse.so pkgconfig/lapse.pc)
+	    $(notdir) lua/5.4/lapse.so pkgconfig/lapse.pc)
 endif

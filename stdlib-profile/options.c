@@ -38,7 +38,7 @@ static const option OPTIONS[] = {
     OPTION(sortedby, CHOICE, "filefuncline|count|overhead", "The order of rows"),
     OPTION(recur, CHOICE, "off|flat|flatc", "Fold recursion, with flatc that of C frames too"),
     OPTION(showdepth, SWITCH, "false|true", "Show the mean and greatest depth of folded recursion"),
-    OPTION(groupby, CHOICE, "none|thread|task|thread,task|task,thread", "One report for each group"),
+    OPTION(groupby, CHOICE, "none|thread|task|thread,task|task,thread|process", "One report for each group"),
     OPTION(threads, SELECTION, "PATTERN", "Only these threads, by id or name"),
     OPTION(tasks, SELECTION, "PATTERN", "Only these tasks, by id or name"),
     OPTION(focus, TEXT, "NAMES", "Only stacks that pass through one of these functions"),
@@ -189,7 +189,7 @@ lapse_status lapse_report_option_set_sized(lapse_report_options *options, size_t
 
 static const char *objection(lapse_store store, const lapse_report_options *options)
 {
-    if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_TASK_THREAD ||
+    if (options->format > LAPSE_FORMAT_CALLERS || options->groupby > LAPSE_GROUP_PROCESS ||
         options->units > LAPSE_UNITS_BYTES || options->combine > LAPSE_COMBINE_FUNCTION ||
         options->sortedby > LAPSE_SORT_OVERHEAD || options->recur > LAPSE_RECUR_FLAT_C ||
         options->source > LAPSE_SOURCE_NONE)

@@ -10,6 +10,9 @@
 /* What reports and collapsed stacks put before the name of a file of the hosted library. */
 #define LIBRARY_PREFIX "@Base/"
 
+/* The weight of one count in a profile that has only counts, which leaves room for fractions. */
+enum { WEIGHT_OF_A_COUNT = 1000 };
+
 /* The state of a sample that is known to wait, but not for what. */
 enum { STATE_WAITING = LAPSE_STATE_COUNT };
 
@@ -113,6 +116,13 @@ bool profile_has_unsampled_time(const lapse_stats *stats, uint64_t weight);
 
 /* Whether a sample has a time stamp, and then when the time that it stands for begins. */
 bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns);
+
+/* Whether `lapse record` made it. Each task is then a process, whose name starts with its process id, and the
+ * holder of a lock is a thread. */
+static inline bool profile_has_processes(const lapse_profile *profile)
+{
+    return profile->stats.clocks & (LAPSE_CLOCK_STOPS | LAPSE_CLOCK_RING);
+}
 
 /* Null for a thread or task without a name. */
 const char *profile_name_of(const profile_names *names, uint64_t id);

@@ -1,6 +1,7 @@
 /* From the sampler's snapshot to a profile. */
 #include "runtime/support/clock.h"
 #include "runtime/support/system.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 
@@ -153,6 +154,32 @@ static void tag_adapters(lapse_profile *profile)
     }
 }
 
+/* The recorder sees only a futex. The innermost frames that name a kind of lock say which it is. */
+static lapse_state cause_in(const lapse_profile *profile, const profile_stack *stack, lapse_state guess)
+{
+    enum { INNER_LOCATIONS = 5 };
+    static const char *const LOCKS[] = {"mutex", "Mutex", "rwlock", "RwLock"}, *const CONDITIONS[] = {
+                                                                                   "cond_", "condvar",
+                                                                                   "Condvar", "sem_wait"};
+    for (uint32_t i = 0; i < stack->length && i < INNER_LOCATIONS; i++) {
+        const profile_location *location = &profile->locations.items[stack->locations[i]];
+        const char *function = profile->frames.items[location->frames[location->frame_count - 1]].function;
+        for (size_t j = 0; j < sizeof LOCKS / sizeof *LOCKS; j++)
+            if (strstr(function, LOCKS[j]) || strstr(function, CONDITIONS[j]))
+                return strstr(function, LOCKS[j]) ? LAPSE_STATE_LOCK : LAPSE_STATE_CONDITION;
+    }
+    return guess;
+}
+
+static void tell_futexes_apart(lapse_profile *profile)
+{
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        lapse_sample *sample = &profile->samples.items[i];
+        if ((sample->state == LAPSE_STATE_LOCK || sample->state == LAPSE_STATE_CONDITION) && !sample->holder)
+            sample->state = cause_in(profile, &profile->stacks.items[sample->stack], sample->state);
+    }
+}
+
 lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
 {
     return take_with(lapse_snapshot_take, store, profile);
@@ -200,6 +227,8 @@ static lapse_status name_locations(lapse_profile *profile, bool native_lines)
     if (!native_lines && profile->store == LAPSE_STORE_TIME && works_in_c_alone(profile))
         look_up_all(profile, true);
     tag_adapters(profile);
+    if (profile_has_processes(profile))
+        tell_futexes_apart(profile);
     return LAPSE_OK;
 }
 
@@ -213,4 +242,16 @@ lapse_status lapse_profile_drain(lapse_store store, bool native_lines, lapse_pro
 {
     lapse_status status = take_with(lapse_snapshot_drain, store, profile);
     return status == LAPSE_OK ? free_unless_ok(name_locations(*profile, native_lines), profile) : status;
+}
+
+lapse_status lapse_profile_count_events(lapse_profile *profile, const char *event)
+{
+    if (!profile || !event)
+        return LAPSE_ERROR_ARGUMENT;
+    if (ARENA_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    profile->measure = profile_string(profile, event);
+    profile->counts_only = true;
+    profile->interval_ns = WEIGHT_OF_A_COUNT;
+    return LAPSE_OK;
 }

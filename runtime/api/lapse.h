@@ -63,6 +63,7 @@ typedef enum {
     LAPSE_ACTIVITY_ALLOCATING,
     LAPSE_ACTIVITY_DISPATCH,
     LAPSE_ACTIVITY_SPINNING, /* on a CPU, only to see whether a wait ends soon */
+    LAPSE_ACTIVITY_KERNEL,   /* in a system call or a page fault */
     LAPSE_ACTIVITY_COUNT
 } lapse_activity;
 
@@ -76,6 +77,8 @@ typedef enum {
     LAPSE_STATE_FOREIGN,   /* blocked inside a foreign call */
     LAPSE_STATE_COLLECTOR, /* stopped while another thread collects */
     LAPSE_STATE_RUNNABLE,  /* waiting for a CPU */
+    LAPSE_STATE_CONDITION, /* on a condition variable or a semaphore, as an idle pool's threads are */
+    LAPSE_STATE_CHILD,     /* for a process or a thread to end */
     LAPSE_STATE_COUNT
 } lapse_state;
 
@@ -350,8 +353,14 @@ typedef enum {
     LAPSE_LOSS_COUNT
 } lapse_loss;
 
-/* The clocks by which adopted threads can be sampled. */
-typedef enum { LAPSE_CLOCK_PERF = 1, LAPSE_CLOCK_TIMER = 2 } lapse_clock;
+/* The first two are the clocks by which adopted threads can be sampled. The others are the ways in which
+ * `lapse record` samples. In its profiles each task is a process, and a `holder` is a thread. */
+typedef enum {
+    LAPSE_CLOCK_PERF = 1,
+    LAPSE_CLOCK_TIMER = 2,
+    LAPSE_CLOCK_STOPS = 4,
+    LAPSE_CLOCK_RING = 8
+} lapse_clock;
 
 /* May grow. */
 typedef struct {

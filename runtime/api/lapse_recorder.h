@@ -1,49 +1,53 @@
-/* What `lapse record` and the library that it preloads need of liblapse, on Linux only. This header is not
- * installed, and may change in any release. */
+/* What `lapse record` needs of liblapse, on Linux only. This header is not installed, and may change in any
+ * release. */
 #ifndef LAPSE_RECORDER_H
 #define LAPSE_RECORDER_H
 
 #include "runtime/api/lapse.h"
 
-/* Fills this process's time store from others, in which no thread is started and no stack is walked: each
- * sample is a copy of the stack, in shared memory. A process has at most one, for one thread at a time. */
+#include <sys/types.h>
+
+/* Fills this process's time store with samples of other processes, into which nothing is loaded. A process
+ * has at most one. Only the thread that opened it may use it, except for lapse_recorder_flush. */
 typedef struct lapse_recorder lapse_recorder;
 
-/* For CPU or wall-clock time, at the interval of the settings. Their selection of threads does not apply. */
-LAPSE_API lapse_status lapse_recorder_open(lapse_mode mode, lapse_recorder **recorder);
-/* The text for lapse_recorded_join. */
-LAPSE_API const char *lapse_recorder_address(const lapse_recorder *recorder);
-/* Stores what has come, and looks for waits. Returns the nanoseconds after which to call it again. */
-LAPSE_API uint64_t lapse_recorder_collect(lapse_recorder *recorder);
-/* Stores the rest and frees the recorder. `cpu_ns` is all that the processes used, or zero if that is not
- * known; what no sample stands for gets a frame of its own. LAPSE_ERROR_STATE says that none ever joined. */
-LAPSE_API lapse_status lapse_recorder_close(lapse_recorder *recorder, uint64_t cpu_ns);
-
-/* glibc keeps this signal for pthread_cancel, and lets no program handle, block or await it. Its handler runs
- * on the thread's alternate stack, if there is one. */
-enum { LAPSE_RECORDED_SIGNAL = 32 };
-
-/* Called by a process's first thread, which is sampled from then on. So are the children that it forks. */
-LAPSE_API lapse_status lapse_recorded_join(const char *address);
-/* Called by any other. `outermost` is null, or in the frame of the function that the thread started with. */
-LAPSE_API lapse_status lapse_recorded_add_thread(const void *outermost);
-
+/* Which of a process's arguments its name has. */
 typedef enum {
-    LAPSE_RECORDED_LOADED, /* from a library's initialization; otherwise it is noticed at the next sample */
-    LAPSE_RECORDED_UNLOADING, /* before dlclose */
-    LAPSE_RECORDED_UNLOADED,  /* after it */
-    LAPSE_RECORDED_CANCELLED, /* after pthread_cancel */
-    LAPSE_RECORDED_BLOCKED,   /* after a raw system call that may have blocked the signal */
-    LAPSE_RECORDED_EXECUTING, /* before an exec */
-    LAPSE_RECORDED_NOT_EXECUTED,
-    LAPSE_RECORDED_EXITING,
-    LAPSE_RECORDED_THREAD_ENDING,
-    LAPSE_RECORDED_JUMPING,    /* out of a handler that blocks the signal */
-    LAPSE_RECORDED_OVERFLOWED, /* SIGIO came from the kernel. LAPSE_ERROR_STATE says that it was not perf's */
-    LAPSE_RECORDED_CONFINING,  /* before a seccomp filter is set. The process is sampled no more */
-} lapse_recorded_event;
+    LAPSE_ARGUMENTS_FILES,   /* only those that name files, since others may be secrets */
+    LAPSE_ARGUMENTS_FITTING, /* all of them if they fit on a line, and otherwise the files */
+    LAPSE_ARGUMENTS_ALL,
+} lapse_arguments;
 
-/* Says what the calling thread does. It keeps errno, and may be called from a signal handler. */
-LAPSE_API lapse_status lapse_recorded_note(lapse_recorded_event event);
+typedef struct {
+    pid_t process;
+    /* The process is the caller's child and has yet to exec. Every other child of the caller's is then taken
+     * for an orphan of its, and recorded too. */
+    bool is_command;
+    lapse_mode mode;   /* CPU or wall-clock time, at the interval of the settings */
+    const char *event; /* null, or one of LAPSE_RECORDER_EVENTS to count in place of time */
+    lapse_arguments arguments;
+} lapse_recorder_plan;
+
+#define LAPSE_RECORDER_EVENTS "page-faults, cache-misses, branch-misses, cycles or instructions"
+
+/* What one event weighs in the store, as a count does in a profile. */
+enum { LAPSE_WEIGHT_OF_AN_EVENT = 1000 };
+
+/* The process is not touched yet. Null if it cannot be recorded, and `problem` then says why. */
+LAPSE_API lapse_recorder *lapse_recorder_open(const lapse_recorder_plan *plan, char *problem, size_t size);
+/* Takes the samples that are due. Returns the nanoseconds after which to call it again. Call it at once
+ * whenever SIGCHLD comes, because a thread may then be stopped and waiting. The caller must not take a stop
+ * of its own child that waitid reports as CLD_TRAPPED for a real one. */
+LAPSE_API uint64_t lapse_recorder_collect(lapse_recorder *recorder);
+/* Whether any recorded process is still alive. */
+LAPSE_API bool lapse_recorder_has_processes(const lapse_recorder *recorder);
+/* Stores the time so far in the waits that go on. */
+LAPSE_API void lapse_recorder_flush(lapse_recorder *recorder);
+/* Ends the sampling and stores the rest. `cpu_ns` is all that the processes used, or zero if that is not
+ * known. What no sample stands for is stored without a stack. Go on calling lapse_recorder_collect. */
+LAPSE_API void lapse_recorder_finish(lapse_recorder *recorder, uint64_t cpu_ns);
+/* Follows lapse_recorder_finish. If a stop has cut a system call short, this waits until the rest of that
+ * call has run. */
+LAPSE_API void lapse_recorder_close(lapse_recorder *recorder);
 
 #endif

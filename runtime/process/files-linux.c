@@ -6,8 +6,7 @@
 #include "runtime/support/text.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -18,10 +17,10 @@
 /* Small files are copied, so that they keep their names even if they are overwritten. Others are mapped. */
 enum { LARGEST_COPIED_FILE = 1 << 20, COPIES_BYTES = 256 << 20 };
 
-/* What tells one version of a file from another. All but the first two are zero if there is no file. */
+/* What tells one version of a file from another. All but the first are zero if there is no file. */
 typedef struct {
     const char *path;
-    uint64_t header_hash, device, inode, size, changed_ns;
+    uint64_t device, inode, size, changed_ns;
 } file_version;
 
 struct mapped_file {
@@ -29,6 +28,7 @@ struct mapped_file {
     int descriptor; /* or -1 while nothing needs it */
     size_t users;
     bool is_copied;
+    file_layout layout;
     code_record *code;
 };
 
@@ -37,8 +37,6 @@ typedef struct {
     mapped_file *file;
 } known_file;
 
-/* Each file is here under its version. The latest with a given path and header is also here under those
- * alone. */
 static table known = TABLE_OF(known_file, sizeof(file_version));
 static size_t copied_bytes;
 
@@ -62,20 +60,6 @@ static bool is_unchanged(const mapped_file *file)
     return memcmp(&now, &file->version, sizeof now) == 0;
 }
 
-static mapped_file **place_of(const file_version *version)
-{
-    uint32_t position = table_intern(&known, &(known_file){.version = *version});
-    return position == TABLE_NONE ? NULL : &((known_file *)known.items)[position].file;
-}
-
-static mapped_file *new_file(const file_version *version)
-{
-    mapped_file *file = malloc(sizeof *file);
-    if (file)
-        *file = (mapped_file){.version = *version, .descriptor = -1};
-    return file;
-}
-
 static void close_file(mapped_file *file)
 {
     if (file->descriptor >= 0)
@@ -83,62 +67,62 @@ static void close_file(mapped_file *file)
     file->descriptor = -1;
 }
 
-static mapped_file *open_if_matching(const char *path, file_version version)
+static mapped_file *find_version(const file_version *version)
 {
-    uint64_t header[FILE_HEADER_WORDS] = {0};
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    add_status(&version, &status);
-    mapped_file **place = place_of(&version);
-    if (place && !*place)
-        *place = new_file(&version);
-    mapped_file *file = place ? *place : NULL;
-    if (!file || file->code || file->descriptor >= 0)
-        return file;
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (pread(file->descriptor, header, sizeof header, 0) > 0 &&
-        files_hash_header(header) == version.header_hash)
-        return file;
-    close_file(file);
-    return NULL;
+    const uint32_t position =
+        version->path ? table_intern(&known, &(known_file){.version = *version}) : TABLE_NONE;
+    mapped_file **place = position == TABLE_NONE ? NULL : &((known_file *)known.items)[position].file;
+    if (place && !*place && (*place = malloc(sizeof **place)))
+        **place = (mapped_file){.version = *version, .descriptor = -1};
+    if (place && *place)
+        (*place)->users++;
+    return place ? *place : NULL;
 }
 
-/* The process may have another root, or run a program that has no path any more. */
-static mapped_file *open_anywhere(const file_version *version, pid_t process)
+mapped_file *files_find(const char *path, const char *source)
 {
-    char path[PATH_MAX + sizeof "/proc/2147483647/root"];
-    mapped_file *file = open_if_matching(version->path, *version);
-    for (int attempt = 0; process && !file && attempt < 2; attempt++) {
-        snprintf(path, sizeof path, "/proc/%d/%s%s", process, attempt ? "exe" : "root",
-                 attempt ? "" : version->path);
-        file = open_if_matching(path, *version);
+    file_version version = {.path = text_intern(path)};
+    struct stat status;
+    if (source && stat(source, &status) == 0 && S_ISREG(status.st_mode))
+        add_status(&version, &status);
+    mapped_file *file = find_version(&version);
+    if (!file || !source || !version.size || file->code || file->descriptor >= 0)
+        return file;
+    file->descriptor = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (!file->layout.segment_count) {
+        Elf *elf = elf_open_descriptor(file->descriptor);
+        elf_read_layout(elf, version.size, &file->layout);
+        elf_end(elf);
     }
     return file;
 }
 
-/* The vDSO has no file, but it is the same in every process, so our own stands in for it. */
-static mapped_file *without_file(const file_version *version)
+/* It is the same in every process, so our own stands in for it. */
+mapped_file *files_find_system_image(void)
 {
-    const uintptr_t system_image = getauxval(AT_SYSINFO_EHDR);
-    mapped_file *file = new_file(version);
-    if (file && system_image && files_hash_header((const uint64_t *)system_image) == version->header_hash)
-        file->code = code_record_of(code_at(system_image));
+    const uintptr_t own = getauxval(AT_SYSINFO_EHDR);
+    mapped_file *file = files_find("[vdso]", NULL);
+    if (file && own)
+        file->code = code_record_of(code_at(own));
     return file;
 }
 
-/* If the file has gone, the last one that was found with this path and header is used. */
-mapped_file *files_find(const char *path, uint64_t header_hash, pid_t process)
+/* A mapping starts at a page, and so may start before its segment. */
+uintptr_t files_address_of(const mapped_file *file, uint64_t offset)
 {
-    const file_version version = {.path = text_intern(path), .header_hash = header_hash};
-    mapped_file *file = version.path ? open_anywhere(&version, process) : NULL;
-    mapped_file **latest = version.path ? place_of(&version) : NULL;
-    if (latest && (file || !*latest))
-        *latest = file ? file : without_file(&version);
-    file = latest ? *latest : file;
-    if (file)
-        file->users++;
-    return file;
+    const uint64_t page = (uint64_t)getpagesize();
+    for (size_t i = 0; i < file->layout.segment_count; i++) {
+        const file_segment *segment = &file->layout.segments[i];
+        if (segment->is_code && offset >= segment->offset / page * page &&
+            offset < segment->offset + (segment->range.high - segment->range.low))
+            return segment->range.low + (offset - segment->offset);
+    }
+    return offset;
+}
+
+bool files_has_code(const mapped_file *file)
+{
+    return file->code || file->layout.segment_count;
 }
 
 void files_retain(mapped_file *file)
@@ -146,7 +130,7 @@ void files_retain(mapped_file *file)
     file->users++;
 }
 
-/* A file that is mapped stays open, so that files_close can tell whether it was overwritten. */
+/* A file that is mapped stays open, so that files_drop_overwritten can tell whether it was overwritten. */
 void files_release(mapped_file *file)
 {
     if (--file->users == 0 && (!file->code || file->is_copied))
@@ -178,10 +162,7 @@ static lapse_object read_whole(mapped_file *file)
  * The layout and that copy share one block, which is never freed. */
 static void read_layout(const mapped_file *file, code_record *code)
 {
-    file_layout layout;
-    Elf *elf = elf_open_descriptor(file->descriptor);
-    elf_read_layout(elf, file->version.size, &layout);
-    elf_end(elf);
+    const file_layout layout = file->layout;
     const file_segment data = layout.unwind_data;
     const size_t size = file->is_copied ? 0 : data.range.high - data.range.low;
     file_layout *kept = system_map(sizeof layout + size);
@@ -209,21 +190,25 @@ code_record *files_code(mapped_file *file)
     return file->code;
 }
 
-void files_close(void)
+void files_drop_overwritten(void)
 {
-    known_file *all = known.items;
-    for (uint32_t i = 0; i < known.count; i++)
-        if (all[i].file && memcmp(&all[i].file->version, &all[i].version, sizeof all[i].version) != 0)
-            all[i].file = NULL; /* so that it is freed only once */
+    const known_file *all = known.items;
     lock_take(LOCK_CODE);
     for (uint32_t i = 0; i < known.count; i++) {
-        mapped_file *file = all[i].file;
-        if (file && file->code && file->descriptor >= 0 && !is_unchanged(file))
+        const mapped_file *file = all[i].file;
+        if (file && file->code && !file->is_copied && file->descriptor >= 0 && !is_unchanged(file))
             file->code->description.object = NO_NAMES;
-        if (file)
-            close_file(file);
-        free(file);
     }
     lock_drop(LOCK_CODE);
+}
+
+void files_close(void)
+{
+    const known_file *all = known.items;
+    for (uint32_t i = 0; i < known.count; i++) {
+        if (all[i].file)
+            close_file(all[i].file);
+        free(all[i].file);
+    }
     table_clear(&known);
 }

@@ -10,27 +10,24 @@
 
 typedef struct mapped_file mapped_file;
 
-/* Enough of the start of a file to hold its program headers and its build id. */
-enum { FILE_HEADER_WORDS = 192 };
-
-SYSTEM_READS_FRAMES static inline uint64_t files_hash_header(const uint64_t header[FILE_HEADER_WORDS])
-{
-    uint64_t hash = 0;
-    for (int i = 0; i < FILE_HEADER_WORDS; i++)
-        hash = ((hash << 23 | hash >> 41) ^ header[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash;
-}
-
-/* Returns a reference, or null if memory ran out. `header_hash` is of the bytes that the process has mapped.
- * If no file at the path matches it, the result is code without names or unwind data. Unless `process` is
- * zero, the path is also tried under that process's root directory. */
-mapped_file *files_find(const char *path, uint64_t header_hash, pid_t process);
+/* Returns a reference, or null if memory ran out. `path` is the file's name in reports, and `source` is where
+ * it can be opened now. If that is null or cannot be opened, the result is code without names or unwind data.
+ */
+mapped_file *files_find(const char *path, const char *source);
+/* The same for the vDSO, which has no file. */
+mapped_file *files_find_system_image(void);
+/* The file's own address for the code that is mapped from an offset in it. */
+uintptr_t files_address_of(const mapped_file *file, uint64_t offset);
+/* False for a file that could not be opened, or that is no ELF file. */
+bool files_has_code(const mapped_file *file);
 void files_retain(mapped_file *file);
 void files_release(mapped_file *file);
 
 /* The caller holds LOCK_CODE. The record lasts as long as our process. Null if memory ran out. */
 code_record *files_code(mapped_file *file);
-/* Call after the last release. Code whose file has been overwritten loses its names. */
+/* Call before names are looked up. Code whose file has been overwritten loses its names. */
+void files_drop_overwritten(void);
+/* Call after the last release. */
 void files_close(void);
 
 #endif

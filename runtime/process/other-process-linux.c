@@ -1,10 +1,8 @@
 #include "runtime/process/other-process.h"
 #include "runtime/support/lock.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/uio.h>
 
 /* ---- Mappings. Each one in either table holds a reference to its file ---- */
 
@@ -95,9 +93,16 @@ static bool read_code(const profiled_process *self, uint64_t time_ns, uintptr_t 
     return was_read;
 }
 
+size_t other_process_read(const other_process *self, uintptr_t address, void *into, size_t size)
+{
+    const ssize_t copied = process_vm_readv(self->reader, &(struct iovec){into, size}, 1,
+                                            &(struct iovec){(void *)address, size}, 1, 0);
+    return copied > 0 ? (size_t)copied : 0;
+}
+
 static bool read_memory(const profiled_process *self, uintptr_t address, void *into, size_t size)
 {
-    return pread(((const other_process *)self)->memory, into, size, (off_t)address) == (ssize_t)size;
+    return other_process_read((const other_process *)self, address, into, size) == size;
 }
 
 /* ---- The object ---- */
@@ -106,7 +111,7 @@ other_process other_process_new(pid_t id)
 {
     return (other_process){
         .base = {.id = id, .read_memory = read_memory, .read_code = read_code, .find_code = find_code},
-        .memory = -1,
+        .reader = id,
         .current = TABLE_OF(process_mapping, 0),
         .ended = TABLE_OF(process_mapping, 0)};
 }
@@ -116,24 +121,7 @@ void other_process_free(other_process *self)
     for (uint32_t i = 0; i < self->current.count; i++)
         files_release(((process_mapping *)self->current.items)[i].file);
     other_process_forget(self, UINT64_MAX);
-    other_process_close_memory(self);
+
     table_clear(&self->current);
     table_clear(&self->ended);
-}
-
-/* The process's own `mem` file stops working once its first thread has ended. */
-bool other_process_open_memory(other_process *self, pid_t thread)
-{
-    char path[sizeof "/proc/-2147483648/task/-2147483648/mem"];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", self->base.id, thread);
-    if (self->memory < 0)
-        self->memory = open(path, O_RDONLY | O_CLOEXEC);
-    return self->memory >= 0;
-}
-
-void other_process_close_memory(other_process *self)
-{
-    if (self->memory >= 0)
-        close(self->memory);
-    self->memory = -1;
 }

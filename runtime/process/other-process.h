@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     profiled_process base;
-    int memory;    /* a descriptor, or -1 */
+    pid_t reader;  /* a live thread, through which its memory is read. At first it is the first thread */
     table current; /* of process_mapping, in order of address and without overlaps */
     table ended;   /* of process_mapping, for samples that were taken before they ended */
 } other_process;
@@ -24,9 +24,8 @@ typedef struct {
 other_process other_process_new(pid_t id);
 void other_process_free(other_process *self);
 
-/* Its memory can be read only between these calls. Any live thread will do. False if the system refuses. */
-bool other_process_open_memory(other_process *self, pid_t thread);
-void other_process_close_memory(other_process *self);
+/* Reads its memory up to the first page that cannot be read, and returns the number of bytes. */
+size_t other_process_read(const other_process *self, uintptr_t address, void *into, size_t size);
 
 /* Calls to these two come in order of time. As with mmap and munmap, they end whatever was in the range, and
  * leave the rest of a mapping that sticks out of it. A mapping for which memory runs out is lost. */

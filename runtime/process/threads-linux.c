@@ -1,6 +1,7 @@
 /* Files are opened by raw system calls. The C library's wrappers may cancel the thread, and sanitizers keep
  * one account of descriptors for the whole process, though the sampler thread has a table of its own. */
 #include "runtime/process/threads.h"
+#include "runtime/support/clock.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,6 +15,8 @@
 #include <unistd.h>
 
 enum { TEXT_BYTES = 1024, LISTING_BYTES = 8192 };
+/* From when one thread stops running to when the next has read a clock, with room to spare. */
+enum { SWITCH_NS = 15000 };
 /* In the file `stat`, counted from the state. */
 enum { FIELDS_TO_CPU = 36 };
 
@@ -58,14 +61,20 @@ bool thread_read_status(const profiled_process *process, pid_t thread, thread_st
     return true;
 }
 
-bool thread_read_times(const profiled_process *process, pid_t thread, thread_times *times)
+void thread_parse_times(const char *text, thread_times *times)
 {
-    char text[TEXT_BYTES], *next = text;
-    if (!read_thread_file(process, thread, "schedstat", text))
-        return false;
-    times->cpu_ns = strtoumax(next, &next, 10);
+    char *next;
+    times->cpu_ns = strtoumax(text, &next, 10);
     times->runnable_ns = strtoumax(next, &next, 10);
     times->context_switches = strtoumax(next, &next, 10);
+}
+
+bool thread_read_times(const profiled_process *process, pid_t thread, thread_times *times)
+{
+    char text[TEXT_BYTES];
+    if (!read_thread_file(process, thread, "schedstat", text))
+        return false;
+    thread_parse_times(text, times);
     return times->context_switches != 0;
 }
 
@@ -82,8 +91,9 @@ bool thread_read_blocked(const profiled_process *process, pid_t thread, uintptr_
     return true;
 }
 
-/* The file gives it in milliseconds, with six decimals. */
-uint64_t thread_ran_until_ns(const profiled_process *process, pid_t thread)
+/* The time, on the scheduler's clock of its CPU, up to which a thread has run. Zero if it is not known. The
+ * file gives it in milliseconds, with six decimals. */
+static uint64_t ran_until_ns(const profiled_process *process, pid_t thread)
 {
     char text[TEXT_BYTES], *fraction;
     const char *line =
@@ -93,6 +103,18 @@ uint64_t thread_ran_until_ns(const profiled_process *process, pid_t thread)
         return 0;
     const uint64_t milliseconds = strtoumax(colon + 1, &fraction, 10);
     return *fraction == '.' ? milliseconds * 1000000 + strtoumax(fraction + 1, NULL, 10) : 0;
+}
+
+bool thread_ran_until_caller_woke(const profiled_process *process, pid_t thread, uint64_t woke_ns)
+{
+    static uint64_t known_for_ns, woke_on_cpu_clock_ns;
+    if (known_for_ns != woke_ns) {
+        known_for_ns = woke_ns;
+        system_own_cpu_ns(); /* brings the caller's figure up to date */
+        const uint64_t awake_ns = system_now_ns() - woke_ns, own_ns = ran_until_ns(&own_process, gettid());
+        woke_on_cpu_clock_ns = own_ns > awake_ns ? own_ns - awake_ns : 0;
+    }
+    return ran_until_ns(process, thread) + SWITCH_NS >= woke_on_cpu_clock_ns;
 }
 
 /* A directory has two links, and one more for each directory in it. */

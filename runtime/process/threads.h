@@ -26,11 +26,15 @@ typedef struct {
 /* These return false if the thread has ended, or if the system does not say. */
 bool thread_read_status(const profiled_process *process, pid_t thread, thread_status *status);
 bool thread_read_times(const profiled_process *process, pid_t thread, thread_times *times);
+/* For the text of the file `schedstat`. */
+void thread_parse_times(const char *text, thread_times *times);
 /* Also false for a thread that is not blocked. */
 bool thread_read_blocked(const profiled_process *process, pid_t thread, uintptr_t *sp, uintptr_t *pc);
 
-/* The time, on the scheduler's clock of its CPU, up to which a thread has run. Zero if it is not known. */
-uint64_t thread_ran_until_ns(const profiled_process *process, pid_t thread);
+/* For a thread that is queued on the caller's CPU: whether it lost that to the caller, who woke at `woke_ns`.
+ * One that lost it earlier must not count as running, or time would pile up on the places where threads are
+ * preempted. Only one thread may call this. */
+bool thread_ran_until_caller_woke(const profiled_process *process, pid_t thread, uint64_t woke_ns);
 
 /* Zero if it is not known. */
 size_t threads_count(const profiled_process *process);

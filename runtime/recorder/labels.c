@@ -1,5 +1,7 @@
 #include "runtime/recorder/labels.h"
 #include "runtime/process/code.h"
+#include "runtime/recorder/recorded.h"
+#include "runtime/support/clock.h"
 #include "runtime/support/lock.h"
 
 #include <fcntl.h>
@@ -60,18 +62,40 @@ lapse_entry label_entry(const char *name)
     return found->entry;
 }
 
-/* The file must be ours and recent: anyone can write to /tmp, and an earlier process may have had the same
- * id. */
-static FILE *open_map(pid_t process, time_t since)
+/* The last of the ids under `NSpid` is the one that the process knows itself by. */
+static void locate(perf_map *self)
 {
-    char path[sizeof "/tmp/perf-2147483647.map"];
+    enum { STAT_START_TIME = 22 };
+    char path[sizeof "/proc/-2147483648/root/tmp"];
+    snprintf(path, sizeof path, "/proc/%d/root/tmp", self->process);
+    self->is_located = true;
+    self->directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    const uint64_t started =
+        proc_stat_field(proc_read_once(self->process, self->process, "stat", NULL), STAT_START_TIME);
+    self->since =
+        time(NULL) -
+        (time_t)(clock_read_ns(CLOCK_BOOTTIME) / NS_PER_SECOND - started / (uint64_t)sysconf(_SC_CLK_TCK)) -
+        1;
+    const char *status = proc_read_once(self->process, self->process, "status", NULL);
+    char *ids = strstr(status, "\nNSpid:");
+    self->user = (uid_t)proc_number_after(status, "\nUid:", 10);
+    self->inner_id = self->process;
+    for (ids = ids ? strchr(ids, '\t') : NULL; ids && *ids == '\t';)
+        self->inner_id = (pid_t)strtol(ids, &ids, 10);
+}
+
+/* The file must be the process's user's and recent: anyone can write to /tmp, and an earlier process may have
+ * had the same id. */
+static FILE *open_map(const perf_map *self)
+{
+    char name[sizeof "perf--2147483648.map"];
     struct stat status;
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", process);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    snprintf(name, sizeof name, "perf-%d.map", self->inner_id);
+    int descriptor = openat(self->directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (descriptor < 0)
         return NULL;
     bool is_its_own = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-                      status.st_uid == geteuid() && status.st_mtime >= since;
+                      status.st_uid == self->user && status.st_mtime >= self->since;
     FILE *file = is_its_own ? fdopen(descriptor, "r") : NULL;
     if (!file)
         close(descriptor);
@@ -116,7 +140,9 @@ static void read_new_lines(perf_map *self)
 
 static void update(perf_map *self)
 {
-    self->file = self->file ? self->file : open_map(self->process, self->since);
+    if (!self->is_located)
+        locate(self);
+    self->file = self->file ? self->file : open_map(self);
     if (self->file)
         read_new_lines(self);
 }
@@ -127,10 +153,9 @@ static mapped_name *find_name(const perf_map *self, uintptr_t address)
     return found ? *found : NULL;
 }
 
-perf_map perf_map_new(pid_t process, time_t since)
+perf_map perf_map_new(pid_t process)
 {
-    return (perf_map){
-        .process = process, .since = since, .unnamed = TABLE_OF(unnamed_place, sizeof(uint64_t))};
+    return (perf_map){.process = process, .unnamed = TABLE_OF(unnamed_place, sizeof(uint64_t))};
 }
 
 /* Each address gets a label of its own, which is renamed if the JIT writes a map later. */
@@ -138,7 +163,7 @@ static lapse_entry unnamed_entry(perf_map *self, uintptr_t address)
 {
     static size_t count;
     lapse_function function = 0;
-    const uint32_t position = self->process && count < MOST_UNNAMED_PLACES
+    const uint32_t position = count < MOST_UNNAMED_PLACES
                                   ? table_intern(&self->unnamed, &(unnamed_place){.address = address})
                                   : TABLE_NONE;
     if (position == TABLE_NONE)
@@ -153,7 +178,7 @@ static lapse_entry unnamed_entry(perf_map *self, uintptr_t address)
 
 lapse_entry perf_map_entry(perf_map *self, uintptr_t address, uint64_t round)
 {
-    if (self->process && self->read_round != round) {
+    if (self->read_round != round) {
         self->read_round = round;
         update(self);
     }
@@ -188,4 +213,7 @@ void perf_map_close(perf_map *self)
         fclose(self->file);
     tdestroy(self->tree, free);
     table_clear(&self->unnamed);
+    if (self->is_located && self->directory >= 0)
+        close(self->directory);
+    *self = perf_map_new(self->process);
 }

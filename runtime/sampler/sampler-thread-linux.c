@@ -16,8 +16,6 @@
 #include <unistd.h>
 
 enum { SHORTEST_SLICE_NS = 100000, MOVE_PERIOD_NS = 50000000, CROWD_PERIOD_NS = 20000000 };
-/* From when one thread stops running to when the next has read a clock, with room to spare. */
-enum { SWITCH_NS = 15000 };
 
 const uint64_t sampler_thread_lateness_ns = 0;
 
@@ -29,8 +27,9 @@ static SYSTEM_THREAD_LOCAL bool has_own_descriptors;
 
 /* Since Linux 6.12 a thread with a short slice gets a busy CPU as soon as it wakes. It takes no privilege
  * and gives no larger share. glibc declares neither the call nor its argument. */
-static void ask_for_short_slices(void)
+void sampler_thread_wake_promptly(void)
 {
+    prctl(PR_SET_TIMERSLACK, 1UL);
     struct {
         uint32_t size, policy;
         uint64_t flags;
@@ -51,8 +50,7 @@ static void ask_for_short_slices(void)
 static void *run_thread(void *unused)
 {
     prctl(PR_SET_NAME, "lapse sampler");
-    prctl(PR_SET_TIMERSLACK, 1UL);
-    ask_for_short_slices();
+    sampler_thread_wake_promptly();
     /* The files that it opens then neither take a number from the program nor can be closed by it. */
     has_own_descriptors = close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
     routine();
@@ -144,21 +142,6 @@ bool signals_may_read_proc(void)
     return has_own_descriptors;
 }
 
-/* For a thread that is queued on the caller's CPU. One that lost the CPU earlier must not count as running,
- * or time would pile up on the places where threads are preempted. */
-static bool ran_until_this_thread_woke(pid_t thread)
-{
-    static uint64_t known_for_ns, woke_on_cpu_clock_ns;
-    if (known_for_ns != woke_ns) {
-        known_for_ns = woke_ns;
-        system_own_cpu_ns(); /* brings this thread's figure up to date */
-        const uint64_t awake_ns = system_now_ns() - woke_ns,
-                       own_ns = thread_ran_until_ns(&own_process, gettid());
-        woke_on_cpu_clock_ns = own_ns > awake_ns ? own_ns - awake_ns : 0;
-    }
-    return thread_ran_until_ns(&own_process, thread) + SWITCH_NS >= woke_on_cpu_clock_ns;
-}
-
 os_thread_status os_thread_observe(const os_thread *self)
 {
     const pid_t id = os_thread_id(self);
@@ -167,7 +150,9 @@ os_thread_status os_thread_observe(const os_thread *self)
         return THREAD_UNKNOWN;
     if (status.state != 'R')
         return status.state == 'D' ? THREAD_IN_DISK_WAIT : THREAD_BLOCKED;
-    return status.cpu == sched_getcpu() && ran_until_this_thread_woke(id) ? THREAD_DISPLACED : THREAD_READY;
+    return status.cpu == sched_getcpu() && thread_ran_until_caller_woke(&own_process, id, woke_ns)
+               ? THREAD_DISPLACED
+               : THREAD_READY;
 }
 
 bool os_thread_blocked_registers(const os_thread *self, cpu_registers *registers)

@@ -19,6 +19,8 @@ void os_thread_stop_perf_clock(os_thread *self);
  */
 bool signals_may_read_proc(void);
 
+/* Asks the scheduler to run the calling thread as soon as its sleeps end. */
+void sampler_thread_wake_promptly(void);
 /* Moves the calling thread to another CPU, if it may use one. The scheduler may later move it back. */
 void sampler_thread_leave_cpu(int cpu);
 

@@ -46,7 +46,7 @@ static file_segment find_unwind_data(const file_layout *layout)
     for (const file_segment *next = layout->segments; next < layout->segments + layout->segment_count;
          next++) {
         if (entries.high && range_holds(next->range, both.low, both.high - both.low))
-            return (file_segment){both, next->offset + (both.low - next->range.low)};
+            return (file_segment){both, next->offset + (both.low - next->range.low), false};
         if (index.high && range_holds(next->range, index.low, 1))
             return *next;
     }
@@ -66,7 +66,8 @@ void elf_read_layout(Elf *file, uint64_t file_size, file_layout *layout)
         if (segment.p_type == PT_GNU_EH_FRAME)
             layout->unwind_index = range;
         if (segment.p_type == PT_LOAD && layout->segment_count < FILE_SEGMENT_LIMIT)
-            layout->segments[layout->segment_count++] = (file_segment){range, segment.p_offset};
+            layout->segments[layout->segment_count++] =
+                (file_segment){range, segment.p_offset, segment.p_flags & PF_X};
     }
     if (elf_find_section(file, ".eh_frame", &section))
         layout->unwind_entries = (address_range){section.sh_addr, section.sh_addr + section.sh_size};

@@ -10,6 +10,7 @@ enum { FILE_SEGMENT_LIMIT = 16 };
 typedef struct {
     address_range range; /* only the part for which the file has bytes */
     uint64_t offset;
+    bool is_code;
 } file_segment;
 
 typedef struct {

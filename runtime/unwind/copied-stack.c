@@ -1,27 +1,9 @@
 #include "runtime/unwind/copied-stack.h"
-#include "runtime/process/threads.h"
 #include "runtime/support/lock.h"
-#include "runtime/unwind/blocked.h"
 #include "runtime/unwind/resolve.h"
 
-#include <unistd.h>
-
-bool copied_stack_of_blocked(other_process *process, pid_t thread, copied_stack *copy, char *bytes,
-                             size_t room)
-{
-    uintptr_t sp, pc;
-    if (!thread_read_blocked(&process->base, thread, &sp, &pc) || !other_process_open_memory(process, thread))
-        return false;
-    const size_t size = range_holds(copy->stack, sp, 1) ? copy->stack.high - sp : WALK_UNKNOWN_STACK_BYTES;
-    const ssize_t copied = pread(process->memory, bytes, size < room ? size : room, (off_t)sp);
-    *copy = (copied_stack){{{[CPU_SP] = sp, [CPU_PC] = pc}}, copy->stack, {sp, sp + (size_t)copied}, bytes};
-    blocked_find_frame_pointer(&process->base, &copy->registers);
-    other_process_close_memory(process);
-    return copied > 0;
-}
-
-void copied_stack_walk(const profiled_process *process, uint64_t time_ns, const copied_stack *copy,
-                       kept_stack *into, lapse_entry *scratch)
+copied_reach copied_stack_walk(const profiled_process *process, uint64_t time_ns, const copied_stack *copy,
+                               kept_stack *into, lapse_entry *scratch)
 {
     stack_walk walk = {.registers = copy->registers,
                        .interrupted = true,
@@ -43,4 +25,5 @@ void copied_stack_walk(const profiled_process *process, uint64_t time_ns, const 
             entry->value = process->find_code(process, time_ns, entry->value - back).address + back;
     }
     lock_drop(LOCK_CODE);
+    return (copied_reach){walk.registers.value[CPU_SP], walk.beyond_copy};
 }

@@ -11,16 +11,15 @@ typedef struct {
     const char *bytes;
 } copied_stack;
 
-/* Copies the registers and the stack of a thread that is blocked, without stopping it. The caller sets
- * `copy->stack`, and checks afterwards that the thread has not run meanwhile. False if the thread is not
- * blocked or cannot be read. This takes LOCK_CODE. */
-bool copied_stack_of_blocked(other_process *process, pid_t thread, copied_stack *copy, char *bytes,
-                             size_t room);
+typedef struct {
+    uintptr_t last_sp;     /* of the outermost frame that was found */
+    uintptr_t beyond_copy; /* as in stack_walk */
+} copied_reach;
 
 /* Uses the mappings that the process had at `time_ns`. An entry in a file gets that file's own address, so it
  * is the same in every process. Any other has no owner, and keeps the process's address.
  * `scratch` has room for STACK_ENTRY_LIMIT entries. This takes LOCK_CODE. */
-void copied_stack_walk(const profiled_process *process, uint64_t time_ns, const copied_stack *copy,
-                       kept_stack *into, lapse_entry *scratch);
+copied_reach copied_stack_walk(const profiled_process *process, uint64_t time_ns, const copied_stack *copy,
+                               kept_stack *into, lapse_entry *scratch);
 
 #endif

@@ -18,13 +18,15 @@ typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
 
 /* ---- Reading the stack ---- */
 
-SYSTEM_READS_FRAMES static inline bool read_word(const stack_walk *walk, uintptr_t address, uintptr_t *word)
+SYSTEM_READS_FRAMES static inline bool read_word(stack_walk *walk, uintptr_t address, uintptr_t *word)
 {
     if (__builtin_expect(range_holds(walk->readable, address, sizeof *word), 1)) {
         *word = *(const any_word *)(address + walk->shift);
         return true;
     }
     uintptr_t careful = 0;
+    if (!walk->beyond_copy && address > walk->readable.low)
+        walk->beyond_copy = address;
     bool mapped = walk->off_stack && !walk->detached && system_read(address, &careful, sizeof careful);
     *word = careful;
     return mapped;
@@ -227,7 +229,7 @@ static bool is_current(stack_walk *walk, uintptr_t address, const unwind_rule *r
 }
 
 /* A word that cannot be read gives zero. That ends the walk later, if a frame needs the value. */
-SYSTEM_READS_FRAMES static inline uintptr_t evaluate(const stack_walk *walk, location where)
+SYSTEM_READS_FRAMES static inline uintptr_t evaluate(stack_walk *walk, location where)
 {
     uintptr_t value =
         walk->registers.value[where & LOCATION_BASE] + (uintptr_t)(intptr_t)(where >> LOCATION_OFFSET_SHIFT);
@@ -236,7 +238,7 @@ SYSTEM_READS_FRAMES static inline uintptr_t evaluate(const stack_walk *walk, loc
     return value;
 }
 
-static inline uintptr_t evaluate_frame(const stack_walk *walk, location where)
+static inline uintptr_t evaluate_frame(stack_walk *walk, location where)
 {
     const int index = (where & LOCATION_BASE) - location_indexed_base(0);
     if (index < CPU_FIRST_OTHER)
@@ -330,7 +332,8 @@ static bool follow_frame_pointer(const profiled_process *process, stack_walk *wa
     pc &= cpu_address_mask;
     /* The record must lead on to another, or else return to known code. */
     unwind_rule caller;
-    const bool is_chain = !outer || (outer > record && range_holds(walk->readable, outer, 1));
+    uintptr_t unused;
+    const bool is_chain = !outer || (outer > record && read_word(walk, outer, &unused));
     if (!is_chain && !(source(process, walk->time_ns, pc - 1, &caller) && caller.owner))
         return false;
     record_frame(walk, owner, 0);

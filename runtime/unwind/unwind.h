@@ -28,6 +28,7 @@ typedef struct {
     size_t length;
     lapse_walk_end end;
     bool too_deep;
+    uintptr_t beyond_copy; /* the first address above a copy that the walk needed, or zero */
 
     address_range readable; /* the part of the stack that can be read directly */
     uintptr_t shift;        /* from an address in that part to its copy */

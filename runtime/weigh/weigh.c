@@ -88,6 +88,7 @@ static void skip_to(weigh_clock *clock, int64_t reading_ns)
 
 void weigh_begin(weigher *self, weigh_reading reading)
 {
+    self->first_cpu_ns += (int64_t)reading.cpu_ns - self->cpu.reading_ns;
     skip_to(&self->cpu, (int64_t)reading.cpu_ns);
     skip_to(&self->runnable, (int64_t)reading.runnable_ns);
     skip_to(&self->blocked, blocked_ns(reading));
@@ -193,6 +194,12 @@ void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint6
     add_pending(self, run, &self->blocked, self->blocked.reading_ns, cause, worth_ns);
 }
 
+void weigh_events(weigher *self, uint64_t time_ns, uint64_t count)
+{
+    self->time_ns = time_ns;
+    self->pending[LAPSE_STATE_RUNNING] += count;
+}
+
 /* ---- Ending ---- */
 
 void weigh_pause(weigher *self, const weigh_run *run)
@@ -226,5 +233,16 @@ void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns)
     self->pending[self->last_cause] +=
         take_intervals(&self->blocked, run, uncharged_ns(&self->blocked) - (int64_t)run->interval_ns);
     weigh_charge(self, run, WEIGH_ANY_STATE, NULL);
+    const int64_t forgiven_ns =
+        larger(smaller(uncharged_ns(&self->cpu), allowed_drift_ns(self, run) - (int64_t)run->interval_ns), 0);
+    run->charged_cpu_ns += (uint64_t)(self->cpu.charged_ns - self->first_cpu_ns + forgiven_ns);
     *self = (weigher){.thread = self->thread, .task = self->task};
+}
+
+/* In wall-clock mode every tick has been stored, in one state or another. */
+void weigh_missing(weigher *self, const weigh_run *run, uint64_t cpu_ns)
+{
+    if (run->mode == LAPSE_MODE_CPU && cpu_ns > run->charged_cpu_ns)
+        store_intervals(self, run, LAPSE_STATE_RUNNING, (cpu_ns - run->charged_cpu_ns) / run->interval_ns,
+                        NULL);
 }

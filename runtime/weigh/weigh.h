@@ -20,6 +20,7 @@ typedef struct {
     lapse_mode mode;
     uint64_t interval_ns;
     uint64_t read_cpu_ns; /* what the threads' CPU clocks have been seen to count. The owner may reset it */
+    uint64_t charged_cpu_ns; /* what the threads that have ended were charged for running, with their drift */
     /* The CPU time that ended threads used but were not charged, and the variance that chance gives it. */
     double uncharged_ns, uncharged_variance;
 } weigh_run;
@@ -36,6 +37,7 @@ typedef struct {
     uint64_t task; /* for unseen time */
 
     weigh_clock cpu, blocked, runnable;
+    int64_t first_cpu_ns;   /* what its CPU clock showed before it was being sampled */
     uint64_t used_ns;       /* CPU time while it was being sampled */
     lapse_state last_cause; /* of a wait that was seen */
     uint64_t pending[LAPSE_STATE_COUNT];
@@ -77,6 +79,9 @@ void weigh_times(weigher *self, weigh_run *run, weigh_reading reading);
 /* At the last weigh_times the thread was blocked. `worth_ns` is the time since the look before. */
 void weigh_blocked(weigher *self, const weigh_run *run, lapse_state cause, uint64_t worth_ns);
 
+/* For a recording of events, such as page faults, in which each event counts as one interval. */
+void weigh_events(weigher *self, uint64_t time_ns, uint64_t count);
+
 /* ---- Charging what is pending ---- */
 
 typedef struct {
@@ -107,5 +112,9 @@ void weigh_pause(weigher *self, const weigh_run *run);
  * A thread's last part of a period gets a sample or none by chance, so that part is unseen only if the
  * threads that have ended lack more time than chance explains. */
 void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns);
+
+/* All the threads together have used `cpu_ns`, and have ended. Stores as unseen, for the thread of `self`, as
+ * much as they were not charged. */
+void weigh_missing(weigher *self, const weigh_run *run, uint64_t cpu_ns);
 
 #endif

@@ -45,10 +45,9 @@ static const char *frame_of(report *self, const row_label *label)
 
 static const char *roots_of(report *self, sample_group group)
 {
-    const char *thread =
-        as_root(self, writing_owner_name(self, "Thread", &self->profile->threads, group.thread));
-    const char *task = as_root(self, writing_owner_name(self, "Task", &self->profile->tasks, group.task));
-    switch (self->options->groupby) {
+    const char *thread = as_root(self, report_owner_name(self, &self->profile->threads, group.thread));
+    const char *task = as_root(self, report_owner_name(self, &self->profile->tasks, group.task));
+    switch (choose_grouping(self)) {
     case LAPSE_GROUP_THREAD:
         return page_format(&self->out, "%s;", thread);
     case LAPSE_GROUP_TASK:

@@ -3,10 +3,11 @@
 const char *const PPROF_KEYS[] = {"thread", "thread_name", "task", "task_name", "holder", "mode",
                                   "state",  "activity",    "type", "stack",     NULL};
 const char *const PPROF_MODES[] = {"cpu", "wall", "allocations", NULL};
-const char *const PPROF_STATES[] = {"running", "sleep",     "lock",     "channel", "task", "io",
-                                    "foreign", "collector", "runnable", "waiting", NULL};
+const char *const PPROF_STATES[] = {"running", "sleep",   "lock",      "channel",  "task",
+                                    "io",      "foreign", "collector", "runnable", "condition",
+                                    "child",   "waiting", NULL};
 const char *const PPROF_ACTIVITIES[] = {"own",      "compiling", "collecting", "allocating",
-                                        "dispatch", "spinning",  NULL};
+                                        "dispatch", "spinning",  "kernel",     NULL};
 
 #define WORDS_IN(list) (sizeof(list) / sizeof *(list)-1)
 
@@ -16,5 +17,5 @@ _Static_assert(WORDS_IN(PPROF_STATES) == STATE_WAITING + 1, "each state has a wo
 _Static_assert(WORDS_IN(PPROF_ACTIVITIES) == LAPSE_ACTIVITY_COUNT, "each activity has a word");
 _Static_assert(LAPSE_LOSS_CUT == 0 && LAPSE_LOSS_TOO_DEEP == 1 && LAPSE_LOSS_NO_STACK == 2 &&
                    LAPSE_LOSS_TIME_STAMP == 3 && LAPSE_LOSS_MERGED == 4 && LAPSE_CLOCK_PERF == 1 &&
-                   LAPSE_CLOCK_TIMER == 2,
+                   LAPSE_CLOCK_TIMER == 2 && LAPSE_CLOCK_STOPS == 4 && LAPSE_CLOCK_RING == 8,
                "saved files hold these numbers");

@@ -16,9 +16,6 @@ enum {
     MOST_FRAMES = 250000000, /* in all distinct stacks together */
 };
 
-/* The weight of one count in a profile that has only counts, which leaves room for fractions. */
-enum { WEIGHT_OF_A_COUNT = 1000 };
-
 typedef struct {
     const unsigned char *at, *end;
 } byte_span;

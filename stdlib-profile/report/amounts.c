@@ -115,7 +115,8 @@ static double observations_of_row(const report *self, double share)
     const lapse_stats *stats = &self->profile->stats;
     const double seen = observations(self), unit = (double)self->unit, stacks = (double)stats->stacks_walked;
     const double running = (double)(self->has_wall ? stats->hosted_ns : self->whole_weight) / unit;
-    if (!stats->clocks || !stacks || running <= stacks || share <= 0 || share >= 1)
+    if (!(stats->clocks & (LAPSE_CLOCK_PERF | LAPSE_CLOCK_TIMER)) || !stacks || running <= stacks ||
+        share <= 0 || share >= 1)
         return seen;
     const double extra = fmax(usual_tick_ns / unit, running / stacks) - 1, all = (double)self->weight / unit;
     const double coarse = fmin((running - stacks) * (extra + 1) / extra / all, 1);

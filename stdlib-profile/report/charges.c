@@ -11,6 +11,10 @@ static bool is_hosted_library(const lapse_source_frame *frame)
 static size_t charged_position(const report *self, index_span frames)
 {
     size_t hosted = frames.count;
+    /* A native program's time in the C library, and its waits there, go to the code that made the call. */
+    for (size_t i = 0; i < frames.count && profile_has_processes(self->profile); i++)
+        if (!self->profile->frames.items[frames.items[i]].library)
+            return i;
     for (size_t i = 0; i < frames.count && !self->options->C; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
         if (stacks_is_users(frame))
@@ -35,6 +39,8 @@ static bool is_arithmetic(const report *self, index_span frames, size_t position
 static uint32_t callee_of(const report *self, uint32_t stack, index_span frames, size_t position)
 {
     const lapse_source_frame *all = self->profile->frames.items;
+    if (profile_has_processes(self->profile))
+        return position ? self->function_labels[frames.items[position - 1]] : NO_INDEX;
     for (size_t i = position; i-- > 0;)
         if (is_hosted_library(&all[frames.items[i]]))
             return is_arithmetic(self, frames, i) ? NO_INDEX : self->function_labels[frames.items[i]];

@@ -93,10 +93,17 @@ static bool owner_passes(report *self, owner_filter *filter, const lapse_sample 
     return filter->passes.items[index];
 }
 
+lapse_group choose_grouping(const report *self)
+{
+    if (self->options->groupby != LAPSE_GROUP_PROCESS)
+        return self->options->groupby;
+    return profile_has_processes(self->profile) ? LAPSE_GROUP_TASK : LAPSE_GROUP_NONE;
+}
+
 sample_group choose_group(const report *self, index_span samples, size_t position)
 {
     const lapse_sample *sample = order_sample_at(self, samples, position);
-    uint32_t by = self->options->groupby;
+    const uint32_t by = choose_grouping(self);
     return (sample_group){by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_TASK ? 0 : sample->thread,
                           by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_THREAD ? 0 : sample->task};
 }
@@ -104,7 +111,7 @@ sample_group choose_group(const report *self, index_span samples, size_t positio
 index_span choose_next_group(const report *self, index_span *chosen)
 {
     const sample_group first = choose_group(self, *chosen, 0);
-    index_span group = {chosen->items, self->options->groupby == LAPSE_GROUP_NONE ? chosen->count : 1};
+    index_span group = {chosen->items, choose_grouping(self) == LAPSE_GROUP_NONE ? chosen->count : 1};
     for (; group.count < chosen->count; group.count++) {
         sample_group next = choose_group(self, *chosen, group.count);
         if (next.thread != first.thread || next.task != first.task)
@@ -116,7 +123,7 @@ index_span choose_next_group(const report *self, index_span *chosen)
 
 static index_span sort_into_groups(report *self, index_span chosen)
 {
-    switch (self->options->groupby) {
+    switch (choose_grouping(self)) {
     case LAPSE_GROUP_THREAD:
         return order_by(self, chosen, order_thread);
     case LAPSE_GROUP_TASK:

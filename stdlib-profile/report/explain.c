@@ -22,6 +22,8 @@ bool explain_is_idle(uint32_t cause)
 {
     return cause == labels_cause_of_state(LAPSE_STATE_TASK) ||
            cause == labels_cause_of_state(LAPSE_STATE_CHANNEL) ||
+           cause == labels_cause_of_state(LAPSE_STATE_CONDITION) ||
+           cause == labels_cause_of_state(LAPSE_STATE_CHILD) ||
            cause == labels_cause_of_state(LAPSE_STATE_COLLECTOR) || cause == COMPILER_WAIT;
 }
 
@@ -42,7 +44,8 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
     if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_DISPATCH)
         return NO_INDEX;
     /* The C functions of the collector and the compiler would only repeat what the cause says. */
-    bool called = own || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
+    bool called =
+        own || profile_has_processes(self->profile) || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
     return called || self->labels.items[owed->callee].library ? owed->callee : NO_INDEX;
 }
 
@@ -117,7 +120,8 @@ static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
     for (size_t i = 0, count = 0; i < frames.count && count < MOST_CALLERS; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
         uint32_t caller = self->function_labels[frames.items[i]];
-        bool shown = with_c || stacks_is_users(frame) || (is_outside && is_hosts_note(frame));
+        const bool is_callee = !is_outside && frame->library && profile_has_processes(self->profile);
+        bool shown = (with_c && !is_callee) || stacks_is_users(frame) || (is_outside && is_hosts_note(frame));
         is_outside |= caller == function;
         if (shown && caller != function && !is_in_chain(&chain, caller))
             chain.functions[count++] = caller;

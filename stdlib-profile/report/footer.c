@@ -17,6 +17,7 @@ static const char *const LOSSES[LAPSE_LOSS_COUNT] = {
 enum { SHORTEST_JUDGED_INTERVALS = 10 };
 /* CPU time without a sample stands out from this part of the sampled time. */
 enum { STRIKING_UNSAMPLED_PART = 4 };
+enum { BUSY_RECORDER_PART = 5, LOWERED_RATE_PART = 5 };
 
 #define SAY(self, ...) page_text(&(self)->out, page_format(&(self)->out, __VA_ARGS__))
 
@@ -34,7 +35,9 @@ const char *footer_measure(const report *self)
     if (!self->profile->recorded)
         return "sampled time";
     if (self->has_wall)
-        return self->has_cpu ? "CPU and wall-clock time" : "wall-clock time on all tasks";
+        return self->has_cpu                          ? "CPU and wall-clock time"
+               : profile_has_processes(self->profile) ? "wall-clock time on all threads"
+                                                      : "wall-clock time on all tasks";
     return "CPU time";
 }
 
@@ -51,7 +54,9 @@ static void print_rate(report *self)
     double nanoseconds = (double)(self->has_wall ? stats->elapsed_ns : self->whole_weight);
     SAY(self, ", sampled at %.0f Hz of %.7g asked", nanoseconds > 0 ? 1e9 * looks / nanoseconds : 0,
         1e9 / (double)self->profile->interval_ns);
-    if (stats->clocks & LAPSE_CLOCK_TIMER)
+    if (stats->clocks & LAPSE_CLOCK_STOPS)
+        SAY(self, ", by brief stops%s", stats->clocks & LAPSE_CLOCK_RING ? " and perf's clock" : "");
+    else if (stats->clocks & LAPSE_CLOCK_TIMER)
         SAY(self, ", by the CPU-clock timer: perf was refused%s, so the kernel's tick sets the rate",
             stats->clocks & LAPSE_CLOCK_PERF ? " for some threads" : "");
     else if (stats->clocks)
@@ -63,7 +68,10 @@ static void print_time_totals(report *self)
     SAY(self, "%" PRIu64, amounts_count(self, self->chosen_weight));
     if (self->chosen_weight < self->whole_weight)
         SAY(self, ", chosen from %" PRIu64, amounts_count(self, self->whole_weight));
-    if (self->profile->recorded && self->whole_weight > 0) {
+    if (self->profile->recorded && self->profile->counts_only) {
+        SAY(self, " %s in %s, from %" PRIu64 " stacks", footer_measure(self),
+            amounts_duration(self, self->profile->stats.elapsed_ns), self->profile->stats.stacks_walked);
+    } else if (self->profile->recorded && self->whole_weight > 0) {
         SAY(self, ". %s of %s in %s", amounts_duration(self, self->whole_weight), footer_measure(self),
             amounts_duration(self, self->profile->stats.elapsed_ns));
         print_rate(self);
@@ -137,6 +145,22 @@ static void print_unsampled_time(report *self)
     page_newline(&self->out);
 }
 
+/* The recorder rests to keep to its share of a core, and misses ticks when it does. */
+static void print_lowered_rate(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    const lapse_stats *stats = &profile->stats;
+    if (!profile_has_processes(profile) || profile->counts_only ||
+        stats->sampler_cpu_ns < stats->elapsed_ns / BUSY_RECORDER_PART ||
+        stats->elapsed_ns / profile->interval_ns <
+            stats->ticks + stats->ticks / LOWERED_RATE_PART + SHORTEST_JUDGED_INTERVALS)
+        return;
+    SAY(self,
+        "The recorder lowered its rate to %.0f Hz, to keep to a part of one core. The totals still hold.",
+        1e9 * (double)stats->ticks / (double)stats->elapsed_ns);
+    page_newline(&self->out);
+}
+
 static void print_lookup_problems(report *self)
 {
     const lapse_profile *profile = self->profile;
@@ -159,7 +183,7 @@ static void print_lookup_problems(report *self)
 static bool mostly_waited(const report *self)
 {
     const lapse_profile *profile = self->profile;
-    return is_timed(self) && profile->recorded && !self->has_wall &&
+    return is_timed(self) && profile->recorded && !self->has_wall && !profile->counts_only &&
            profile->stats.elapsed_ns / SHORTEST_JUDGED_INTERVALS >= profile->interval_ns &&
            self->whole_weight + profile->stats.unsampled_cpu_ns < profile->stats.elapsed_ns / 2 &&
            profile->stats.hosted_ns < profile->stats.elapsed_ns / 2;
@@ -205,6 +229,7 @@ void footer_print(report *self)
     print_totals(self);
     print_losses(self);
     print_unsampled_time(self);
+    print_lowered_rate(self);
     print_lookup_problems(self);
     if (self->chosen_weight == 0) {
         explain_emptiness(self);

@@ -10,7 +10,7 @@ typedef struct {
     lock_holders found;
 } holder_search;
 
-/* A sample stands for the time before its stamp. */
+/* A sample stands for the time before its stamp. In a profile of processes, `task` is a thread. */
 typedef struct task_span {
     uint64_t task, start_ns, end_ns;
     const lapse_sample *sample;
@@ -40,10 +40,12 @@ static void build_timeline(report *self)
         if (has_span(&profile->samples.items[i]))
             ARRAY_APPEND(&self->memory, stamped, i);
     index_span by_time = order_by(self, (index_span){stamped.items, stamped.count}, order_time);
-    index_span samples = order_by(self, by_time, order_task);
+    const bool by_thread = profile_has_processes(profile);
+    index_span samples = order_by(self, by_time, by_thread ? order_thread : order_task);
     for (size_t i = 0; i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(self, samples, i);
-        ARRAY_APPEND(&self->memory, self->timeline, (task_span){sample->task, 0, sample->time_ns, sample});
+        ARRAY_APPEND(&self->memory, self->timeline,
+                     (task_span){by_thread ? sample->thread : sample->task, 0, sample->time_ns, sample});
     }
     lay_end_to_end(self->timeline.items, self->timeline.count);
 }

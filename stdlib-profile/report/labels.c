@@ -7,9 +7,10 @@
 #include <string.h>
 
 static const char *const CAUSES[] = {
-    "own code",        "compiling", "collecting",   "allocating",    "dispatch", "spinning",
-    "sleep",           "lock wait", "channel wait", "task wait",     "I/O wait", "foreign wait",
-    "collector pause", "CPU wait",  "waiting",      "compiler wait",
+    "own code",       "compiling",  "collecting",   "allocating",      "dispatch",
+    "spinning",       "kernel",     "sleep",        "lock wait",       "channel wait",
+    "task wait",      "I/O wait",   "foreign wait", "collector pause", "CPU wait",
+    "condition wait", "child wait", "waiting",      "compiler wait",
 };
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
@@ -204,18 +205,18 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
     return is_unknown ? NO_STACK : sample->activity;
 }
 
-/* With C frames shown, they already say what the runtime was doing. */
+/* With C frames shown, they already say what the runtime was doing. The kernel has no frames. */
 static bool shows_cause(const report *self, uint32_t cause)
 {
     return self->options->activities && cause != LAPSE_ACTIVITY_OWN_CODE && cause != NO_STACK &&
-           !(self->options->C && cause < LAPSE_ACTIVITY_COUNT);
+           !(self->options->C && cause < LAPSE_ACTIVITY_KERNEL);
 }
 
 index_span labels_path(report *self, const stack_trace *trace, bool notes)
 {
     /* An activity, such as the collector's on a thread of its own, stands for the runtime's C frames. */
     const bool has_cause = shows_cause(self, trace->cause),
-               is_activity = has_cause && trace->cause < LAPSE_ACTIVITY_COUNT;
+               is_activity = has_cause && trace->cause < LAPSE_ACTIVITY_KERNEL;
     const bool with_c = !is_activity && stacks_shows_c(self, trace->stack);
     index_span locations = stacks_locations(self, trace->stack, with_c);
     self->path.count = 0;

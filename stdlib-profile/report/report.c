@@ -56,24 +56,31 @@ void report_gather(report *self, index_span samples)
     }
 }
 
-static void print_owner(report *self, const char *kind, const profile_names *names, uint64_t id)
+const char *report_owner_name(report *self, const profile_names *names, uint64_t id)
 {
-    const char *name = profile_name_of(names, id);
-    page_text(&self->out, page_format(&self->out, "%s %" PRIu64 " ", kind, id));
-    if (name)
-        page_text(&self->out, page_format(&self->out, "(%s) ", name));
+    const char *name = profile_name_of(names, id),
+               *kind = names == &self->profile->threads ? "Thread" : "Task";
+    if (names == &self->profile->tasks && profile_has_processes(self->profile))
+        return page_format(&self->out, "Process %s", name ? name : "not known");
+    return name ? page_format(&self->out, "%s %" PRIu64 " (%s)", kind, id, name)
+                : page_format(&self->out, "%s %" PRIu64, kind, id);
+}
+
+static void print_owner(report *self, const profile_names *names, uint64_t id)
+{
+    page_text(&self->out, page_format(&self->out, "%s ", report_owner_name(self, names, id)));
 }
 
 static void print_group_heading(report *self, sample_group group)
 {
-    uint32_t by = self->options->groupby;
+    const lapse_group by = choose_grouping(self);
     page_set_ink(&self->out, INK_STRONG);
     if (by == LAPSE_GROUP_THREAD || by == LAPSE_GROUP_THREAD_TASK)
-        print_owner(self, "Thread", &self->profile->threads, group.thread);
+        print_owner(self, &self->profile->threads, group.thread);
     if (by != LAPSE_GROUP_THREAD)
-        print_owner(self, "Task", &self->profile->tasks, group.task);
+        print_owner(self, &self->profile->tasks, group.task);
     if (by == LAPSE_GROUP_TASK_THREAD)
-        print_owner(self, "Thread", &self->profile->threads, group.thread);
+        print_owner(self, &self->profile->threads, group.thread);
     page_set_ink(&self->out, INK_PLAIN);
     bool timed = self->profile->store == LAPSE_STORE_TIME;
     page_text(&self->out, timed ? "Total snapshots: " : "Allocated: ");
@@ -101,7 +108,7 @@ static void print_groups(report *self, void *unused)
 {
     (void)unused;
     index_span chosen = choose_samples(self);
-    bool grouped = self->options->groupby != LAPSE_GROUP_NONE;
+    bool grouped = choose_grouping(self) != LAPSE_GROUP_NONE;
     labels_prepare(self);
     if (chosen.count > 0 && FORMATS[self->options->format] == tree_print)
         tree_print_heading(self);

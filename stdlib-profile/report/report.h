@@ -110,6 +110,8 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
                         lapse_message *problem);
 /* Prints, after the footer, what a reader must know of the files that the report was made from. */
 void report_print_remarks(report *self);
+/* Such as "Thread 2 (worker)". `names` is the profile's `threads` or `tasks`. */
+const char *report_owner_name(report *self, const profile_names *names, uint64_t id);
 /* Makes these samples the current group. */
 void report_gather(report *self, index_span samples);
 /* The index of the trace to which a sample of the current group belongs. */
@@ -144,6 +146,8 @@ index_span choose_samples(report *self);
 typedef struct {
     uint64_t thread, task; /* zero where the options do not group by it */
 } sample_group;
+/* The option `groupby`, with processes taken as the tasks that they are stored as. */
+lapse_group choose_grouping(const report *self);
 sample_group choose_group(const report *self, index_span samples, size_t position);
 /* Takes the first group off the chosen samples. */
 index_span choose_next_group(const report *self, index_span *chosen);

@@ -2,6 +2,7 @@
 #include "stdlib-profile/report/explain.h"
 #include "stdlib-profile/report/grid.h"
 #include "stdlib-profile/report/holders.h"
+#include "stdlib-profile/report/processes.h"
 #include "stdlib-profile/report/ranking.h"
 
 #include <string.h>
@@ -13,7 +14,9 @@ enum {
     MOST_FUNCTIONS = 10,
     MOST_LINES = 8,
     MOST_TYPES = 8,
+    MOST_NATIVE_CAUSES = 6,
     MOST_WAITS = 3,
+    MOST_PROCESSES = 5,
     MOST_COMPILING_LINES = 2,
     HOT_SHARE = 5,
     SMALLEST_CAUSE_PERCENT = 5,
@@ -27,6 +30,7 @@ typedef struct {
     const label_tally *totals;
     ranking functions, lines, idle_lines, compiling_lines, causes;
     lock_holders holders;
+    process_totals processes;
 } summary;
 
 typedef enum {
@@ -91,18 +95,26 @@ static bool leads_without_a_stack(const summary *screen)
     return screen->functions.count > 0 && screen->functions.items[0].index == NO_STACK;
 }
 
+/* The last row sums up those that do not fit. */
+static size_t process_rows(const summary *screen)
+{
+    return screen->processes.count > 1 ? at_most(screen->processes.count, MOST_PROCESSES + 1) : 0;
+}
+
 static void fit_screen(summary *screen)
 {
     const report *self = screen->owner;
     if (self->profile->store == LAPSE_STORE_ALLOCATIONS)
         shorten(self, &screen->causes, MOST_TYPES);
+    else if (profile_has_processes(self->profile))
+        shorten(self, &screen->causes, MOST_NATIVE_CAUSES);
     shorten(self, &screen->idle_lines, MOST_WAITS);
     shorten(self, &screen->compiling_lines, MOST_COMPILING_LINES);
     screen->holders.count = at_most(screen->holders.count, MOST_WAITS);
     while (screen->holders.count > 1 &&
            screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_ROW_SHARE)
         screen->holders.count--;
-    size_t rows = LINES_FOR_TABLES - height(screen->causes.count) -
+    size_t rows = LINES_FOR_TABLES - height(process_rows(screen)) - height(screen->causes.count) -
                   height(screen->idle_lines.count + screen->compiling_lines.count) -
                   height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME - leads_without_a_stack(screen);
     shorten(self, &screen->functions, at_most(rows - rows / 2, MOST_FUNCTIONS));
@@ -251,6 +263,30 @@ static void finish_table(grid *table, size_t rows)
     page_newline(table->out);
 }
 
+static void print_processes(summary *screen)
+{
+    report *self = screen->owner;
+    const process_totals *all = &screen->processes;
+    const size_t rows = process_rows(screen), named = all->count > rows && rows ? rows - 1 : rows;
+    grid table = start_table(self, "r  l", "PID|Process");
+    uint64_t rest = 0;
+    for (size_t i = 0; i < named; i++) {
+        const char *name = profile_name_of(&self->profile->tasks, all->items[i].task);
+        const size_t id_length = name ? strcspn(name, " ") : 0;
+        start_row(self, &table, all->items[i].weight);
+        grid_add(&table, page_format(&self->out, "%.*s", (int)id_length, name ? name : ""), INK_FAINT);
+        grid_add(&table, name && name[id_length] ? name + id_length + 1 : "", INK_PLAIN);
+    }
+    for (size_t i = named; i < all->count; i++)
+        rest += all->items[i].weight;
+    if (named < rows) {
+        start_row(self, &table, rest);
+        grid_add(&table, "", INK_FAINT);
+        grid_add(&table, page_format(&self->out, "[%zu more]", all->count - named), INK_NOTE);
+    }
+    finish_table(&table, rows);
+}
+
 static const char *chief_reason(summary *screen, uint32_t function)
 {
     report *self = screen->owner;
@@ -356,6 +392,8 @@ void summary_print(report *self)
     screen.compiling_lines = rank(self, OF_COMPILING_LINES);
     screen.causes = rank(self, OF_CAUSES);
     screen.holders = holders_find(self);
+    screen.processes = processes_rank(self);
+    print_processes(&screen);
     print_headline(&screen);
     fit_screen(&screen);
     print_functions(&screen);

@@ -52,11 +52,6 @@ static const char *numbered(report *self, const char *kind, uint64_t id, const c
                 : page_format(&self->out, "%s %" PRIu64, kind, id);
 }
 
-const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id)
-{
-    return numbered(self, kind, id, profile_name_of(names, id));
-}
-
 const char *writing_thread_name(report *self, index_span samples, size_t start)
 {
     const lapse_sample *first = order_sample_at(self, samples, start);

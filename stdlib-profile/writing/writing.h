@@ -44,8 +44,6 @@ void writing_string(report *self, const char *separator, const char *text);
 /* A weight as a count. `so_far` carries the rounding, so that the counts add up to that of the total. */
 uint64_t writing_count(const report *self, uint64_t *so_far, uint64_t weight);
 
-/* Such as "Thread 2 (worker)". */
-const char *writing_owner_name(report *self, const char *kind, const profile_names *names, uint64_t id);
 /* For the thread of the sample at `start`, which is its first. One without a name has that of its only task.
  */
 const char *writing_thread_name(report *self, index_span samples, size_t start);

@@ -17,7 +17,7 @@ $(BUILD)/bench/bare-clock.so: $(call objects,test/bench/yardstick/bare-clock.c r
 	$(call step,LINK,$@)
 	$(CC) -shared $(ALL_LDFLAGS) $^ -o $@
 
-bench: all $(BENCH_PROGRAMS) $(BUILD)/bench/bare-clock.so
+bench: all $(BUILD)/test/record/without-perf $(BENCH_PROGRAMS) $(BUILD)/bench/bare-clock.so
 	$(TEST_ENVIRONMENT) -m bench $(ONLY)
 
 bench-peers:

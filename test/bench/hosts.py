@@ -17,15 +17,15 @@ from pathlib import Path
 
 from bench.measure import LAPSE, Row, amount, at_least, at_most, figure, run
 from bench.overhead import median_and_error
-from harness.native import Stacks
+from harness.native import WITHOUT_PERF, Stacks
 from harness.process import BUILD, ROOT
 
 ROUNDS = 15
 STARTS = 100
 # Any profiler's stack that has one of these has reached its root.
-ROOT_FRAME = re.compile(r"__libc_start_main|start_thread|_dl_start|_dl_init")
-# Time that the kernel counted, and for which Lapse takes no stack. perf does sample the loader.
-NO_STACK = ("(starting a program)", "(ending a program, or not recorded)", "(too brief for a sample)")
+ROOT_FRAME = re.compile(r"__libc_start_main|start_thread|_dl_start|_dl_init|^_start|^clone3")
+# A process that is exiting has no stack any more, for any profiler.
+EXITING = "(exiting)"
 SOURCE_LINE = re.compile(r":\d+\)$")
 # Among fifty comparisons, a gap of this many standard errors comes by chance once in forty runs.
 NOISE = 3.5
@@ -137,13 +137,13 @@ def times_less(name, value, peer, unit, factor):
     return row
 
 
-def slowdown_row(label, plain, own, other):
+def slowdown_row(label, plain, own, other, factor=1):
     """A difference of less than twice its standard error gets no verdict."""
-    def percents(more, less):
-        return [100 * (a.program - b.program) / base.program for a, b, base in zip(more, less, plain)]
-    texts = ("{:.1f}±{:.1f}%".format(*median_and_error(percents(each, plain))) for each in (own, other))
-    excess, error = median_and_error(percents(own, other))
-    return Row(f"  slowdown at {label}", *texts, "no more", f"{excess:+.1f}±{error:.1f}",
+    def percents(way):
+        return [100 * (each.program - base.program) / base.program for each, base in zip(way, plain)]
+    texts = ("{:.1f}±{:.1f}%".format(*median_and_error(percents(each))) for each in (own, other))
+    excess, error = median_and_error([a - factor * b for a, b in zip(percents(own), percents(other))])
+    return Row(f"  slowdown {label}", *texts, f"{factor}x", f"{excess:+.1f}±{error:.1f}",
                excess < 0 if abs(excess) > 2 * error else None)
 
 
@@ -158,10 +158,9 @@ def under_gperftools(command, scratch):
 
 
 def ways_to_run(command, scratch):
-    """gperftools cannot sample faster than the kernel's tick, so it is compared at 250 Hz."""
+    """Alone, with Lapse, with Lapse's stops only, and with perf."""
     return (([], ["env", *command]), ([*LAPSE, "record", "--"], ["env", *command]),
-            ([*LAPSE, "record", "--delay=0.004", "--"], ["env", *command]), (perf_record(scratch), ["env", *command]),
-            ([], under_gperftools(command, scratch)))
+            ([*WITHOUT_PERF, *LAPSE, "record", "--"], ["env", *command]), (perf_record(scratch), ["env", *command]))
 
 
 def compare_stacks(name, command, scratch):
@@ -174,14 +173,17 @@ def compare_stacks(name, command, scratch):
     collapsed = run(["google-pprof", shutil.which(command[0]), scratch / "gperftools", "--collapsed"])
     (scratch / "peer.folded").write_text(collapsed.output)
     every, perfs = Stacks(folded).counts, perf_stacks(data)
-    ours = Counter({stack: count for stack, count in every.items() if stack[0] not in NO_STACK})
+    ours = Counter()
+    for stack, count in every.items():
+        if stack[0] != EXITING:
+            ours[tuple(frame for frame in stack if frame != "[kernel]")] += count
 
     rooted, peer = (rooted_percent([(" ".join(stack), count) for stack, count in counts.items()])
                     for counts in (ours, Stacks(scratch / "peer.folded").counts))
-    yield at_least(f"{name}: of the stacks taken, reach their root", rooted, 99.5, "%")
+    yield at_least(f"{name}: of all samples, reach their root", rooted, 99.5, "%")
     for peer_name, share in (("perf", rooted_percent([(str(stack), 1) for stack in perfs])), ("gperftools", peer)):
         yield beside(f"  beside {peer_name}", rooted, share, "%", "no fewer", rooted >= share)
-    yield figure("  CPU time with no stack (loader, exit)", 100 * (1 - ours.total() / every.total()), "%")
+    yield figure("  CPU time in exiting", 100 * (1 - ours.total() / every.total()), "%")
     yield at_most("  top ten's largest gap from perf", largest_gap(ours, perfs), NOISE, "sigma")
     yield times_less("  file, beside perf", saved.stat().st_size / 1e3, data.stat().st_size / 1e3, "kB", 50)
     return run(["perf", "report", "-i", data, "--stdio", "--no-inline"]).seconds, collapsed.seconds
@@ -189,22 +191,21 @@ def compare_stacks(name, command, scratch):
 
 def compare(name, command, scratch):
     perf_report, pprof_report = yield from compare_stacks(name, command, scratch)
-    plain, lapse, slow_lapse, perf, gperftools = timed_rounds(ways_to_run(command, scratch))
+    plain, lapse, stops, perf = timed_rounds(ways_to_run(command, scratch))
     own_ms, perf_ms = (1e3 * statistics.median(each.afterwards for each in way) for way in (lapse, perf))
-    yield times_less("  end to report, beside perf", own_ms, perf_ms + 1e3 * perf_report, "ms", 5)
+    yield times_less("  end to report, beside perf", own_ms, perf_ms + 1e3 * perf_report, "ms", 20)
     yield times_less("  end to report, beside gperftools", own_ms, 1e3 * pprof_report, "ms", 2)
-    yield slowdown_row("1 kHz, beside perf", plain, lapse, perf)
-    yield slowdown_row("250 Hz, beside gperftools", plain, slow_lapse, gperftools)
+    yield slowdown_row("with perf allowed, beside perf", plain, lapse, perf, 1.15)
+    yield slowdown_row("with stops alone, beside perf", plain, stops, perf, 2)
 
 
 def fixed_costs(scratch):
     """What is too small to show in the time of a whole program."""
     ways = ways_to_run([BUILD / "bench" / "pauses"], scratch)
     rounds = [[run([*profiler, *command]).line("lost")["percent"] for profiler, command in ways] for _ in range(5)]
-    lapse, slow_lapse, perf, gperftools = (statistics.median(each[way] - each[0] for each in rounds)
-                                           for way in range(1, 5))
-    yield beside("pauses in a loop at 1 kHz, beside perf", lapse, perf, "%", "no more", lapse <= perf)
-    yield beside("  at 250 Hz, beside gperftools", slow_lapse, gperftools, "%", "no more", slow_lapse <= gperftools)
+    lapse, stops, perf = (statistics.median(each[way] - each[0] for each in rounds) for way in range(1, 4))
+    yield beside("pauses in a loop at 1 kHz, beside perf", lapse, perf, "%", "1.15x", lapse <= 1.15 * perf)
+    yield beside("  with stops alone", stops, perf, "%", "2x", stops <= 2 * perf)
     starts = ["sh", "-c", "/bin/true;" * STARTS]
     plain, lapse, perf = timed_rounds([([], starts), ([*LAPSE, "record", "--"], starts),
                                        (perf_record(scratch), starts)])

@@ -22,9 +22,9 @@ PRIVATE_EXPORTS = {
     # The Profile module
     "lapse_stash", "lapse_unstash", "lapse_words_fetch", "lapse_words_have_meta", "lapse_words_strip_meta",
     "lapse_profile_add_words", "lapse_report_protect",
-    # The command, and what it preloads
-    "lapse_profile_extend", "lapse_recorder_open", "lapse_recorder_address", "lapse_recorder_collect",
-    "lapse_recorder_close", "lapse_recorded_join", "lapse_recorded_add_thread", "lapse_recorded_note",
+    # The command
+    "lapse_profile_extend", "lapse_recorder_open", "lapse_recorder_flush", "lapse_recorder_collect",
+    "lapse_recorder_close", "lapse_recorder_finish", "lapse_recorder_has_processes", "lapse_profile_count_events",
 }
 
 
@@ -47,7 +47,7 @@ class Installed(ScratchCase):
         files = {str(path.relative_to(PREFIX)) for path in STAGE.rglob("*") if not path.is_dir()}
         self.assertEqual(files - {"lib/liblapse-dwarf.so", "lib/lua/5.4/lapse.so"}, {
             "bin/lapse", "share/man/man1/lapse.1", "include/lapse.h", "include/lapse_profile.h", "lib/liblapse.a",
-            "lib/liblapse.so", "lib/liblapse.so.1", f"lib/liblapse.so.1.{version}", "lib/liblapse-preload.so",
+            "lib/liblapse.so", "lib/liblapse.so.1", f"lib/liblapse.so.1.{version}",
             "lib/pkgconfig/lapse.pc"})
         self.assertEqual(self.flags("--modversion"), [version])
         self.assertIn("soname: [liblapse.so.1]", self.output_of("readelf", "-d", PREFIX / "lib" / "liblapse.so"))

@@ -35,7 +35,7 @@ HOSTS = (
     "runtime/vm/intrinsics",
     "runtime/vm/start",
     "jit stdlib-profile/module",
-    "integrations/lua integrations/preload docs/examples",
+    "integrations/lua docs/examples",
     "cli",
 )
 LEVELS = {folder: level for level, line in enumerate(LIBRARY + HOSTS) for folder in line.split()}
@@ -50,9 +50,8 @@ HOST_USES = {
     "jit/": ("runtime/vm/", RECORDING_HEADER),
     "stdlib-profile/module/": ("runtime/vm/", *PUBLIC_HEADERS, PRIVATE_HEADER, PRIVATE_PROFILE_HEADER),
     "integrations/lua/": (*PUBLIC_HEADERS, PRIVATE_HEADER),
-    "integrations/preload/": (RECORDING_HEADER, RECORDER_HEADER),
     "docs/examples/": (),
-    "cli/": ("stdlib-profile/module/", "jit/", "runtime/vm/", "integrations/preload/channel.h", *PUBLIC_HEADERS,
+    "cli/": ("stdlib-profile/module/", "jit/", "runtime/vm/", *PUBLIC_HEADERS,
              RECORDER_HEADER, PRIVATE_PROFILE_HEADER),
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
@@ -142,9 +141,9 @@ class Symbols(unittest.TestCase):
         self.assertLessEqual({"lapse_start", "lapse_report_sized"}, set(self.used) & set(self.defined) & set(self.api))
 
     def is_allowed(self, user, name):
-        # The preloaded library and the command's `exit` replace functions of libc, which everyone calls.
+        # The command's `exit` replaces that of libc, which everyone calls.
         homes = [path for path in self.defined.get(name, [])
-                 if host_of(path) != "integrations/preload/" and path != "cli/exit-linux.o"]
+                 if path != "cli/exit-linux.o"]
         if not host_of(user):
             return not homes or any(points_down(user, home) for home in homes)
         if name in self.api:

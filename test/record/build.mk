@@ -3,16 +3,13 @@ RECORD_TEST := $(BUILD)/test/record
 RECORD_LIBRARIES := $(addprefix $(RECORD_TEST)/,0.so 1.so 2.so)
 RECORD_FIXTURES := $(RECORD_LIBRARIES) $(addprefix $(RECORD_TEST)/,subject static-subject without-perf)
 TEST_FIXTURES += $(RECORD_FIXTURES)
-C_TESTS += $(RECORD_TEST)/relay
 
-$(RECORD_TEST)/relay: $(call objects,test/record/relay.c test/support/check-main.c) $(LIBRARY_OBJECTS)
-	$(call step,LINK,$@)
-	$(CC) $(ALL_LDFLAGS) $^ $(LIBRARY_LIBS) $(shell pkg-config --libs check) -o $@
-
-$(RECORD_TEST)/subject: $(addprefix test/record/,subject.c noticing.c surviving.c subject.h) $(RECORD_TEST)/0.so
-$(RECORD_TEST)/without-perf $(RECORD_TEST)/static-subject: test/record/without-perf.c
+$(RECORD_TEST)/subject $(RECORD_TEST)/static-subject: \
+    $(addprefix test/record/,subject.c calls.c noticing.c splits.c surviving.c subject.h)
+$(RECORD_TEST)/subject: $(RECORD_TEST)/0.so
+$(RECORD_TEST)/without-perf: test/record/without-perf.c
 $(RECORD_LIBRARIES): test/record/library.c
-$(RECORD_TEST)/static-subject: FIXTURE_FLAGS = -static
+$(RECORD_TEST)/static-subject: FIXTURE_FLAGS = -static -Wl,--no-warnings
 $(RECORD_LIBRARIES): FIXTURE_FLAGS = -shared -fPIC -nodefaultlibs -DINNER=inner$(basename $(@F))
 # Named after the C library, which it does not need, it starts before it.
 $(RECORD_TEST)/subject: private FIXTURE_FLAGS = -Wl,--no-as-needed -lc $(abspath $(RECORD_TEST))/0.so

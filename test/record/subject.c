@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -21,11 +22,11 @@
 #include <unistd.h>
 
 enum { DEPTH = 3000, LARGE_FRAME = 2 << 20, EXECS = 200, BRIEF_THREADS = 400 };
-enum { TURN_US = 10000, OVERFILLING_THREADS = 30, CROWD = 8 };
+enum { TURN_US = 10000, CROWD = 8 };
 
 static char *program;
 
-static uint64_t used_us(void)
+uint64_t used_us(void)
 {
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
@@ -105,35 +106,12 @@ OWN_FRAME void small_turn(void)
     spin_us(2UL * TURN_US);
 }
 
-/* A turn is shorter than the time between copies of the large stack. */
 static void alternate_sizes(void)
 {
     for (int i = 0; i < WORK_MS * 1000 / TURN_US; i++) {
         large_turn();
         small_turn();
     }
-}
-
-static void *fill_lane(void *unused)
-{
-    volatile char *room = alloca(LARGE_FRAME);
-    room[0] = 0;
-    spin_us(3UL * TURN_US / 2);
-    return unused;
-}
-
-/* The recorder is stopped until the program has sent more than the shared memory holds. */
-static void overfill(void)
-{
-    kill(getppid(), SIGSTOP);
-    for (int i = 0; i < OVERFILLING_THREADS; i++) {
-        pthread_t thread;
-        pthread_create(&thread, NULL, fill_lane, NULL);
-        pthread_join(thread, NULL);
-    }
-    large_frame();
-    kill(getppid(), SIGCONT);
-    nap();
 }
 
 /* Its frame is found through the frame pointer, which /proc does not give for a blocked thread. */
@@ -263,19 +241,17 @@ static void *crowded_worker(void *unused)
     return unused;
 }
 
-/* The threads wait only for their one CPU, and have ended before the recorder can look at them. */
+/* The threads wait only for their one CPU. */
 static void crowd(void)
 {
     pthread_t all[CROWD];
     cpu_set_t one = {0};
     CPU_SET(sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
-    kill(getppid(), SIGSTOP);
     for (int i = 0; i < CROWD; i++)
         pthread_create(&all[i], NULL, crowded_worker, NULL);
     for (int i = 0; i < CROWD; i++)
         pthread_join(all[i], NULL);
-    kill(getppid(), SIGCONT);
 }
 
 /* ---- Children and ends ---- */
@@ -303,7 +279,6 @@ OWN_FRAME void spawned(void)
     light();
 }
 
-/* The last of them has no handler for the sampler's signal. */
 static void execute_bare(void)
 {
     for (int i = 0, status = 0; i < EXECS; i++) {
@@ -358,6 +333,24 @@ static void await_signal(void)
     pause();
 }
 
+OWN_FRAME void await_line(void)
+{
+    puts("ready");
+    fflush(stdout);
+    fgetc(stdin);
+}
+
+static void await_then_work(void)
+{
+    sleep(1);
+    light();
+}
+
+static void be_traced(void)
+{
+    ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+}
+
 static const step *step_named(const step *steps, const char *name)
 {
     while (steps->name && strcmp(steps->name, name) != 0)
@@ -375,7 +368,9 @@ int main(int argc, char **argv)
                                  STEP(coroutine),
                                  STEP(large_frame),
                                  STEP(alternate_sizes),
-                                 STEP(overfill),
+                                 STEP(await_line),
+                                 STEP(await_then_work),
+                                 STEP(be_traced),
                                  STEP(named_at_exit),
                                  STEP(nap_in_sized_frame),
                                  STEP(generated),
@@ -398,6 +393,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         const step *found = step_named(steps, argv[i]);
         found = found ? found : step_named(noticing_steps, argv[i]);
+        found = found ? found : step_named(call_steps, argv[i]);
+        found = found ? found : step_named(split_steps, argv[i]);
         (found ? found : step_named(surviving_steps, argv[i]))->run();
     }
     return 0;

@@ -20,8 +20,9 @@ typedef struct {
     }
 
 /* The last has no name. */
-extern const step noticing_steps[], surviving_steps[];
+extern const step noticing_steps[], surviving_steps[], call_steps[], split_steps[];
 
+uint64_t used_us(void);
 void spin_us(uint64_t microseconds);
 void light(void);
 void block_all(void);

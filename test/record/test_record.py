@@ -1,52 +1,25 @@
-"""`lapse record`. The subject's steps each use 200 ms of CPU time, and `heavy` three times that."""
+"""`lapse record` on a command."""
 
 import os
 import re
 import shutil
 import signal
-import time
+import tempfile
 import unittest
 from pathlib import Path
 
-from harness.case import ScratchCase
-from harness.native import WITHOUT_PERF, Stacks, unless_sanitized
-from harness.process import BUILD, LAPSE, finish, run, start_piped
+from harness.native import WITHOUT_PERF, unless_sanitized
+from harness.process import LAPSE, finish, run, start_piped
 from harness.terminal import Terminal
+from record.recording import SLACK, STEP, SUBJECT, Recording, await_state
 
-SUBJECT = BUILD / "test" / "record" / "subject"
-STEP = 200
-# A busy machine changes no CPU time, but moves a few ticks from one step to the next.
-SLACK = 60
 # Two ticks of the slowest kernel.
 LAST_TICKS = 20
-
-
-class Recording(ScratchCase):
-    launcher = []
-
-    def command(self, *command, options=()):
-        return [*self.launcher, LAPSE, "record", *options, "-o", self.scratch / "out.folded", "--", *command]
-
-    def stacks(self):
-        return Stacks(self.scratch / "out.folded")
-
-    def record(self, *steps, options=(), status=0):
-        self.outcome = run(self.command(SUBJECT, *steps, options=options), directory=SUBJECT.parent)
-        self.assertEqual(self.outcome.status, status, self.outcome.errors)
-        return self.stacks()
-
-    def assert_unnoticed(self, *steps):
-        """The steps print what they do without the profiler, and the `light` among them is sampled."""
-        self.assert_step(self.record(*steps).through("light"))
-        self.assertEqual(self.outcome.output, run([SUBJECT, *steps]).output)
-        self.assertTrue(self.outcome.output)
-
-    def assert_step(self, count, steps=1):
-        self.assertAlmostEqual(count, steps * STEP, delta=SLACK)
+unless_root = unittest.skipUnless(os.geteuid() == 0, "only root can give up privileges, or give a file away")
 
 
 @unless_sanitized
-class BestClock(Recording):
+class BestSource(Recording):
     def test_time_is_split_as_it_was_used_in_the_kernel_too(self):
         stacks = self.record("light", "in_kernel", "heavy", "nap")
         self.assert_step(stacks.through("_start", "main", "light", "spin_us"))
@@ -54,7 +27,7 @@ class BestClock(Recording):
         self.assert_step(stacks.through("_start", "main", "heavy", "spin_us"), 3)
         self.assertLess(stacks.through("nap"), SLACK)
 
-    def test_a_stack_that_is_copied_less_often_keeps_its_share(self):
+    def test_a_large_stack_keeps_its_share(self):
         stacks = self.record("alternate_sizes")
         self.assert_step(stacks.through("_start", "large_turn"))
         self.assert_step(stacks.through("_start", "small_turn"), 2)
@@ -71,14 +44,29 @@ class BestClock(Recording):
 
     def test_no_wait_is_interrupted(self):
         for options in ([], ["--wall"]):
-            # On a busy machine such short bursts may all fall between the kernel's ticks, which the timer needs.
-            # A run without signals proves nothing, so it is repeated.
-            for _ in range(10):
-                sampled = self.record("waits", options=options).through("waits")
-                self.assertEqual(self.outcome.output, "interrupted 0\n")
-                if sampled > STEP - SLACK:
-                    break
-            self.assertGreater(sampled, STEP - SLACK)
+            self.assertGreater(self.record("waits", options=options).through("waits"), STEP - SLACK)
+            self.assertEqual(self.outcome.output, "interrupted 0\n")
+
+    def test_no_call_fails_or_is_cut_short(self):
+        for step, printed in (("brief_polls", "failed 0"), ("real_interruptions", "missed 0"), ("large_reads", "cut 0"),
+                              ("pipe_writes", "cut 0, reader 0"), ("socket_writes", "cut 0, reader 0")):
+            with self.subTest(step):
+                self.assertGreater(self.record(step).through("_start"), STEP - SLACK)
+                self.assertEqual(self.outcome.output, printed + "\n")
+
+    def test_short_lives_and_periodic_work_keep_their_shares(self):
+        for step in ("short_threads", "short_forks", "periodic"):
+            with self.subTest(step):
+                stacks = self.record(step)
+                first, second = stacks.through("first_part"), stacks.through("second_part")
+                # The 5 points that a busy machine is allowed, and three standard errors.
+                self.assertAlmostEqual(first / (first + second), 0.6, delta=0.05 + 0.04)
+
+    def test_page_faults_are_kernel_time_at_the_line_that_caused_them(self):
+        stacks = self.record("page_faults", "light")
+        in_faults = stacks.through("touch_pages", "[kernel]") - stacks.through("munmap", "[kernel]")
+        self.assertGreater(in_faults, stacks.through("touch_pages") / 4)
+        self.assertLess(stacks.through("light", "[kernel]"), STEP / 4)
 
     def test_every_signal_stays_the_programs_own(self):
         self.assert_unnoticed("own_signals")
@@ -87,7 +75,7 @@ class BestClock(Recording):
         stacks = self.record("light", "die", status=-signal.SIGKILL)
         self.assertAlmostEqual(stacks.through("light"), STEP, delta=LAST_TICKS)
 
-    def test_brief_threads_and_unrecorded_children_add_up_to_the_time_used(self):
+    def test_brief_threads_and_children_add_up_to_the_time_used(self):
         stacks = self.record("brief_threads", "execute_bare", "print_used")
         self.assertAlmostEqual(stacks.through(), int(self.outcome.output), delta=SLACK)
 
@@ -98,13 +86,19 @@ class BestClock(Recording):
         self.assert_step(stacks.through("in_kernel"))
 
 
-class TimerClock(BestClock):
+class WithoutPerf(BestSource):
     launcher = WITHOUT_PERF
 
-    def test_the_report_says_that_the_tick_sets_the_rate(self):
+    def test_the_report_names_the_source(self):
         outcome = run([*self.launcher, LAPSE, "record", SUBJECT, "light"])
         self.assertIn("spin_us", outcome.errors.split("takes")[0])
-        self.assertIn("perf was refused, so the kernel's tick sets the rate", outcome.errors)
+        self.assertIn("asked, by brief stops.", outcome.errors)
+
+
+@unless_root
+class WithoutPrivileges(BestSource):
+    """perf then leaves out the time in the kernel, unless the machine allows everything."""
+    launcher = ["setpriv", "--bounding-set=-all"]
 
 
 @unless_sanitized
@@ -115,13 +109,7 @@ class Transparency(Recording):
         self.assert_step(self.record("coroutine").through("light", "spin_us"))
         self.assert_step(self.record("large_frame").through("_start", "large_frame", "light"))
 
-    def test_a_stack_that_is_cut_gains_no_frame(self):
-        stacks = self.record("handle_elsewhere")
-        self.assert_step(stacks.through("light_handler", "light"))
-        hottest = stacks.counts.most_common(1)[0][0]
-        self.assertRegex(hottest[1], "^spin_us")
-
-    def test_a_wait_for_a_cpu_is_known_after_its_thread_has_ended(self):
+    def test_a_wait_for_a_cpu_goes_to_the_stack_that_waited(self):
         self.assertGreater(self.record("crowd", options=["--wall"]).through("crowded_worker", "[CPU wait]"), STEP)
 
     def test_a_wait_is_walked_without_its_frame_pointer(self):
@@ -191,38 +179,63 @@ class Transparency(Recording):
         self.assert_unnoticed("close_signal_queue", "light")
         self.record("raise_io", status=-signal.SIGIO)
 
-    def test_sampling_ends_before_a_sandbox_that_kills(self):
+    def test_a_sandbox_that_kills_is_sampled(self):
         stacks = self.record("light", "sandbox", "execute")
         self.assert_step(stacks.through("light"))
         self.assertEqual(self.outcome.output, "filtered 0\n")
-        self.assertGreater(stacks.through("(ending a program, or not recorded)"), STEP - SLACK)
+        self.assert_step(stacks.through("in_kernel"))
+
+    def test_a_program_that_masks_every_signal_is_sampled(self):
+        self.assert_step(self.record("block_unnoticed", "light").through("light"))
+
+    def test_a_handler_is_walked_to_the_function_that_it_interrupted(self):
+        self.assert_step(self.record("handle_elsewhere").through("spin_us", "light_handler", "light"))
+
+    def test_a_static_program_with_no_environment_is_sampled(self):
+        self.assertEqual(run(self.command("env", "-i", SUBJECT.with_name("static-subject"), "light")).status, 0)
+        self.assert_step(self.stacks().through("_start", "main", "light"))
+
+    def test_leak_sanitizer_can_still_trace_its_program(self):
+        source, program = self.program("int main(void) { return 0; }", "clean.c"), self.scratch / "clean"
+        self.assertEqual(run(["gcc", "-fsanitize=leak", source, "-o", program]).status, 0)
+        script = 'for i in $(seq 100); do "$0" || exit; done'
+        outcome = run([*WITHOUT_PERF, *self.command("sh", "-c", script, program, options=["--delay=200us"])])
+        self.assertEqual(outcome.status, 0, outcome.errors)
+        self.assertGreater(self.stacks().through("__lsan"), 10)
+
+    @unless_root
+    def test_setuid_children_get_their_privileges(self):
+        place = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        place.chmod(0o755)
+        if os.statvfs(place).f_flag & os.ST_NOSUID:
+            self.skipTest("the temporary directory ignores setuid")
+        lapse, plain = shutil.copy(LAPSE, place), shutil.copy(SUBJECT.with_name("static-subject"), place)
+        privileged = shutil.copy(plain, place / "privileged")
+        os.chown(privileged, 65533, -1)
+        os.chmod(privileged, 0o4755)
+        outcome = run(["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", lapse, "record", plain,
+                       "setuid_children"], environment={"SETUID_SUBJECT": str(privileged)})
+        self.assertEqual(outcome.output, "unprivileged 0\n", outcome.errors)
+        self.assertIn("by brief stops", outcome.errors)
+
+    def test_a_thread_may_exec_while_others_are_traced(self):
+        stacks = self.record("execs_among_threads", options=["--wall", "--delay=200us"])
+        self.assertEqual(self.outcome.output, "failed 0\n")
+        self.assertGreater(stacks.through("exec_soon"), 60)
 
     def test_a_sandbox_that_only_refuses_is_sampled(self):
         run(self.command(SUBJECT.with_name("without-perf"), SUBJECT, "light"))
         self.assert_step(self.stacks().through("light"))
 
-    def test_time_without_samples_is_charged_to_no_function(self):
-        stacks = self.record("light", "block_unnoticed", "light")
-        self.assert_step(stacks.through("light"))
-        self.assert_step(stacks.through("(not sampled)"))
-
-    def test_samples_that_find_no_room_are_counted_as_lost(self):
-        saved = self.scratch / "out.pb.gz"
-        run([LAPSE, "record", "-o", saved, SUBJECT, "overfill", "light"])
-        self.assertIn("came without a stack", run([LAPSE, "report", "--C", saved]).output)
-        run([LAPSE, "report", "--C", "-o", self.scratch / "out.folded", saved])
-        self.assert_step(self.stacks().through("light"))
-        self.assertGreater(self.stacks().through("(not sampled)"), STEP - SLACK)
-
     def test_no_stack_of_the_programs_needs_room_for_a_signal(self):
         self.assert_unnoticed("tiny_stacks")
 
-    def test_the_summary_and_a_saved_file_name_the_clock_and_the_threads(self):
+    def test_a_saved_file_names_the_source_and_the_threads(self):
         saved = self.scratch / "out.pb.gz"
         self.assertEqual(run([LAPSE, "record", "-o", saved, SUBJECT, "threads"]).errors, f"Saved to {saved}.\n")
         report = run([LAPSE, "report", "--C", "--groupby=thread", saved]).output
         self.assertRegex(report, r"Thread \d+ \(worker\)")
-        self.assertRegex(report, "by perf's clock|by the CPU-clock timer")
+        self.assertIn("by brief stops", report)
 
     def test_a_stripped_programs_functions_are_told_apart(self):
         run(["strip", "-o", self.scratch / "stripped", SUBJECT])
@@ -256,17 +269,44 @@ class Transparency(Recording):
             self.assertGreater(self.stacks().through("heavy"), STEP)
 
 
-def await_state(process, letters):
-    """Of those that ps shows. A process that has gone counts as a zombie."""
-    def state():
-        try:
-            return Path(f"/proc/{process}/stat").read_text().rsplit(") ", 1)[1][0]
-        except (FileNotFoundError, ProcessLookupError):
-            return "Z"
-    deadline = time.monotonic() + 60
-    while state() not in letters:
-        assert time.monotonic() < deadline, f"process {process} stayed in state {state()}"
-        time.sleep(0.01)
+@unless_sanitized
+class Reports(Recording):
+    def summary(self, *arguments):
+        outcome = run([LAPSE, "record", *arguments], directory=self.scratch)
+        self.assertEqual(outcome.status, 0, outcome.errors)
+        return outcome.errors
+
+    def test_waits_have_their_causes(self):
+        stacks = self.record("kinds_of_waits", options=["--wall"])
+        for frames, threads in ((("lock_waiter", "[lock wait]"), 3), (("read_late_byte", "[I/O wait]"), 1),
+                                (("await_child", "[child wait]"), 1), (("usleep", "[sleep]"), 2),
+                                (("idle_worker", "[condition wait]"), 12)):
+            self.assertGreater(stacks.through(*frames), threads * (STEP - SLACK), frames)
+
+    def test_an_idle_pool_is_set_aside_and_a_mutex_names_its_holder(self):
+        summary = self.summary("--wall", SUBJECT, "kinds_of_waits")
+        self.assertRegex(summary, r"\nlock_waiter .* takes ")
+        self.assertRegex(summary, r"lock holder +I/O wait in read_late_byte")
+        self.assertRegex(summary, r"idle +splits.c:\d+ +pthread_cond_wait")
+
+    def test_processes_are_ranked_and_only_their_files_are_saved(self):
+        self.program("", "heavy")
+        script = '"$0" heavy; "$0" light; :'
+        self.assertRegex(self.summary("sh", "-c", script, SUBJECT), r"^\n +Share.* PID +Process\n.* \d+ +subject heavy\n")
+        for options, has_all in (([], False), (["--arguments"], True)):
+            self.summary(*options, "-o", "out.pb.gz", "sh", "-c", script, SUBJECT)
+            report = run([LAPSE, "report", "--groupby=process", self.scratch / "out.pb.gz"]).output
+            self.assertRegex(report, r"Process \d+ subject heavy Total")
+            self.assertEqual(bool(re.search(r"Process \d+ subject light", report)), has_all)
+
+    def test_page_faults_are_counted_and_read_back(self):
+        saved = self.scratch / "out.pb.gz"
+        outcome = run([LAPSE, "record", "--event=page-faults", "-o", saved, SUBJECT, "page_faults", "light"])
+        if "needs perf" in outcome.errors:
+            self.skipTest("perf is refused")
+        self.assertRegex(run([LAPSE, "report", saved]).output, r"^touch_pages .* takes .* page-faults")
+        run([LAPSE, "report", "-o", self.scratch / "out.folded", saved])
+        self.assertAlmostEqual(self.stacks().through(), 200000, delta=10000)
 
 
 @unless_sanitized
@@ -285,7 +325,7 @@ class Signals(Recording):
             os.kill(process.pid, signal.SIGRTMIN + 1)
             self.assertEqual(finish(process).output, "30\n")
 
-    def test_the_recorder_stops_and_goes_on_with_the_program(self):
+    def test_lapse_stops_and_goes_on_with_the_program(self):
         process, subject = self.start("await_signal")
         for continued in (subject, process.pid):
             os.kill(subject, signal.SIGSTOP)
@@ -293,8 +333,7 @@ class Signals(Recording):
             os.kill(continued, signal.SIGCONT)
             await_state(process.pid, "S")
             await_state(subject, "S")
-        process.kill()
-        await_state(subject, "Z")
+        process.terminate()
         finish(process)
 
     def test_job_control_and_interrupts_work_on_a_terminal(self):
@@ -314,36 +353,7 @@ class Signals(Recording):
         terminal.read_until("status 130")
 
 
-@unless_sanitized
-class Handler(unittest.TestCase):
-    def test_it_calls_only_what_is_safe_there(self):
-        own = sorted((BUILD / "obj/runtime/recorder").glob("recorded-*.o"))
-        used, defined = (set(run(["nm", "--just-symbols", which, *own]).output.split())
-                         for which in ("--undefined-only", "--defined-only"))
-        checked_with_the_sampler = {"cpu_registers_from_signal", "system_own_cpu_ns", "system_now_ns"}
-        safe = {"_dl_find_object", "_r_debug", "getauxval", "sched_getcpu", "syscall", "timer_delete", "clock_gettime",
-                "memcpy", "memset", "__errno_location", "__stack_chk_fail", "__stack_chk_guard",
-                "_GLOBAL_OFFSET_TABLE_"}
-        self.assertIn("recorded_on_signal", defined)
-        self.assertEqual(used - defined - checked_with_the_sampler - safe, set())
-
-
 class Refusals(Recording):
-    def test_a_static_program_is_named_even_as_a_scripts_interpreter(self):
-        static = self.scratch / "static"
-        static.symlink_to(SUBJECT.with_name("static-subject"))
-        script = self.program(f"#!{static} quit\n", "script")
-        script.chmod(0o755)
-        for program in (static, script):
-            self.assert_fails(run(self.command(program, "quit")), f"{static} is statically linked", status=125)
-
-    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
-    def test_a_setuid_program_is_named(self):
-        program = shutil.copy(SUBJECT, self.scratch)
-        os.chown(program, 1, -1)
-        os.chmod(program, 0o4700)
-        self.assert_fails(run(self.command(program, "quit")), f"{program} is setuid", status=125)
-
     def test_what_cannot_be_run_or_saved_is_said_beforehand(self):
         self.assert_fails(run(self.command("no-such-command")), "no-such-command: command not found", status=127)
         self.assert_fails(run(self.command(self.program("text"))), "Permission denied", status=126)

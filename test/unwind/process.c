@@ -2,6 +2,7 @@
  * its code is at the same addresses as ours. */
 #include "runtime/process/threads.h"
 #include "runtime/support/lock.h"
+#include "runtime/unwind/blocked.h"
 #include "runtime/unwind/copied-stack.h"
 #include "test/support/check-main.h"
 
@@ -12,10 +13,9 @@
 
 static mapped_file *file_at(const void *address)
 {
-    Dl_info image;
-    require(dladdr(address, &image));
+
     const code_record *own = code_record_of(code_at((uintptr_t)address));
-    return files_find(own->description.path, files_hash_header(image.dli_fbase), 0);
+    return files_find(own->description.path, own->description.path);
 }
 
 static code_place place_at(const other_process *process, uint64_t time_ns, uintptr_t address)
@@ -106,7 +106,11 @@ static uintptr_t copy_stack_of_child(void)
     thread_status status;
     while (thread_read_status(&child.base, id, &status) && status.state != 'S')
         system_sleep(1000000);
-    const bool was_copied = copied_stack_of_blocked(&child, id, &copy, bytes, sizeof bytes);
+    uintptr_t *sp = &copy.registers.value[CPU_SP];
+    const bool was_copied = thread_read_blocked(&child.base, id, sp, &copy.registers.value[CPU_PC]);
+    copy.copied = (address_range){*sp, *sp + other_process_read(&child, *sp, bytes, sizeof bytes)};
+    copy.bytes = bytes;
+    blocked_find_frame_pointer(&child.base, &copy.registers);
     kill(id, SIGKILL);
     require(waitpid(id, NULL, 0) == id && was_copied);
     return caller;

@@ -1,0 +1,105 @@
+/* What `lapse record` prints and saves: at the end, for each period, and when it is asked. */
+#include "cli/periods.h"
+#include "cli/record_session.h"
+#include "stdlib-profile/lapse_profile_private.h"
+#include "stdlib-profile/module/binding.h"
+#include "stdlib-profile/module/standby.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const Recording *plan;
+static lapse_recorder *source;
+static Standby printer;
+
+/* One report is made at a time, and none after the last. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool has_finished;
+
+static lapse_status take_with(lapse_status (*take)(lapse_store, bool, lapse_profile **),
+                              lapse_profile **profile)
+{
+    lapse_recorder_flush(source);
+    const lapse_status status = take(LAPSE_STORE_TIME, true, profile);
+    return status == LAPSE_OK && plan->plan.event ? lapse_profile_count_events(*profile, plan->plan.event)
+                                                  : status;
+}
+
+static lapse_status drain(lapse_profile **profile)
+{
+    return take_with(lapse_profile_drain, profile);
+}
+
+static bool print(const lapse_profile *profile)
+{
+    char *text = NULL;
+    size_t size = 0;
+    lapse_message problem;
+    const bool printed = lapse_report(profile, &plan->report, &text, &size, &problem) == LAPSE_OK;
+    if (printed)
+        fprintf(stderr, "\n%s", text);
+    else
+        fprintf(stderr, "lapse record: %s\n", problem.text);
+    free(text);
+    return printed;
+}
+
+/* If the file cannot be written, the report is all that will be left of the run. */
+static bool save(const lapse_profile *profile)
+{
+    lapse_message message;
+    if (lapse_profile_save(profile, plan->output, &plan->report, &message) != LAPSE_OK) {
+        print(profile);
+        fprintf(stderr, "lapse record: %s\n", message.text);
+        return false;
+    }
+    fprintf(stderr, "Saved to %s.\n", plan->output);
+    profile_module_tell(&message);
+    return true;
+}
+
+static bool report(bool (*deliver)(const lapse_profile *))
+{
+    lapse_profile *profile = NULL;
+    const bool taken = take_with(lapse_profile_take, &profile) == LAPSE_OK &&
+                       lapse_profile_add_sources(profile, NULL) == LAPSE_OK;
+    if (!taken)
+        fputs("lapse record: out of memory\n", stderr);
+    const bool done = taken && deliver(profile);
+    lapse_profile_free(profile);
+    return done;
+}
+
+static void print_so_far(void)
+{
+    pthread_mutex_lock(&lock);
+    if (!has_finished)
+        report(print);
+    pthread_mutex_unlock(&lock);
+}
+
+bool record_report_start(const Recording *recording, lapse_recorder *recorder)
+{
+    plan = recording;
+    source = recorder;
+    const bool has_started = standby_start(&printer, print_so_far) &&
+                             (plan->period == 0 || periods_start(&(Periods){plan->output, plan->period, drain,
+                                                                            plan->report}) == LAPSE_OK);
+    if (!has_started)
+        fputs("lapse record: a thread for the reports cannot be started\n", stderr);
+    return has_started;
+}
+
+void record_report_so_far(void)
+{
+    standby_request(&printer);
+}
+
+bool record_report_finish(void)
+{
+    pthread_mutex_lock(&lock);
+    has_finished = true;
+    pthread_mutex_unlock(&lock);
+    return plan->period > 0 ? periods_finish() : report(plan->output ? save : print);
+}

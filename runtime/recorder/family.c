@@ -1,0 +1,192 @@
+/* The recorded processes and threads: finding new ones, and forgetting those that have gone. Only a thread
+ * that has run can have started another, so idle ones cost nothing here. */
+#include "runtime/recorder/recorded.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/support/clock.h"
+
+#include <search.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { STAT_EXIT_SIGNAL = 38 };
+
+static int compare_ids(const void *left, const void *right)
+{
+    return *(const pid_t *)left - *(const pid_t *)right;
+}
+
+recorded_thread *family_find(const lapse_recorder *self, pid_t id)
+{
+    recorded_thread **found = tfind(&id, &self->threads_by_id, compare_ids);
+    return found ? *found : NULL;
+}
+
+/* ---- Adding ---- */
+
+/* A new thread may have begun at any time since the round before, so its first look stands for all of that.
+ */
+static recorded_thread *add_thread(lapse_recorder *self, recorded_process *process, pid_t id)
+{
+    recorded_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (recorded_thread){.id = id,
+                                .process = process,
+                                .files = {-1, -1, -1, -1},
+                                .weigher = {.thread = names_new_thread_id(), .task = process->task},
+                                .ticks_counted = self->previous_ticks,
+                                .ran_ns = self->now_ns,
+                                .refuses_stops = !self->can_stop};
+    if (!tsearch(thread, &self->threads_by_id, compare_ids)) {
+        free(thread);
+        return NULL;
+    }
+    weigh_begin(&thread->weigher, (weigh_reading){.time_ns = self->now_ns});
+    process->thread_count++;
+    self->active_count++;
+    TAILQ_INSERT_TAIL(&self->active, thread, link);
+    return thread;
+}
+
+static recorded_process *add_process(lapse_recorder *self, pid_t id)
+{
+    recorded_process *process = malloc(sizeof *process);
+    if (!process)
+        return NULL;
+    *process = (recorded_process){.memory = other_process_new(id),
+                                  .task = ++self->process_count,
+                                  .found_ns = self->now_ns,
+                                  .generated = perf_map_new(id)};
+    mappings_open(process);
+    if (add_thread(self, process, id))
+        return process;
+    free(process);
+    return NULL;
+}
+
+typedef struct {
+    lapse_recorder *recorder;
+    recorded_process *process;
+} thread_search;
+
+static void add_if_new(pid_t id, void *data)
+{
+    const thread_search *search = data;
+    if (!family_find(search->recorder, id))
+        add_thread(search->recorder, search->process, id);
+}
+
+void family_find_threads(lapse_recorder *self, recorded_process *process)
+{
+    process->may_have_threads = false;
+    if (threads_count(&process->memory.base) != process->thread_count)
+        threads_for_each(&process->memory.base, add_if_new, &(thread_search){self, process});
+}
+
+/* Fills a table with the ids in a file `children`, since reading the next file overwrites the text. */
+static void list_new_children(const lapse_recorder *self, char *text, table *into)
+{
+    for (uint64_t id; (id = strtoull(text, &text, 10));)
+        if (!family_find(self, (pid_t)id) && table_find(&self->earlier_children, &id) == TABLE_NONE)
+            table_intern(into, &id);
+}
+
+static void add_children(lapse_recorder *self, char *text, recorded_process *parent)
+{
+    table ids = TABLE_OF(uint64_t, sizeof(uint64_t));
+    list_new_children(self, text, &ids);
+    for (uint32_t i = 0; i < ids.count; i++) {
+        const pid_t id = (pid_t)((const uint64_t *)ids.items)[i];
+        const char *status = proc_read_once(id, id, "stat", NULL);
+        const bool is_tracer = parent && proc_stat_field(status, STAT_EXIT_SIGNAL) != SIGCHLD;
+        recorded_process *child = *status ? add_process(self, id) : NULL;
+        if (child && is_tracer) {
+            child->traced_parent = parent->memory.base.id;
+            parent->tracing_children++;
+            child->awaits_tracer_until_ns = parent->awaits_tracer_until_ns = self->now_ns + NS_PER_SECOND;
+        }
+    }
+    table_clear(&ids);
+}
+
+void family_find_children(lapse_recorder *self, recorded_thread *parent)
+{
+    add_children(self, proc_read(parent, PROC_CHILDREN), parent->process);
+}
+
+void family_find_orphans(lapse_recorder *self)
+{
+    size_t size;
+    add_children(self, proc_read_once(getpid(), gettid(), "children", &size), NULL);
+}
+
+/* What a process did before it was attached to does not count, and nor do the children that it had. */
+bool family_add_first(lapse_recorder *self)
+{
+    recorded_process *process = add_process(self, self->plan.process);
+    recorded_thread *thread;
+    size_t size;
+    if (!process || self->plan.is_command)
+        return process;
+    family_find_threads(self, process);
+    TAILQ_FOREACH (thread, &self->active, link) {
+        list_new_children(self, proc_read_once(self->plan.process, thread->id, "children", &size),
+                          &self->earlier_children);
+        thread_read_times(&process->memory.base, thread->id, &thread->times);
+        weigh_begin(&thread->weigher,
+                    (weigh_reading){.time_ns = self->now_ns, .cpu_ns = thread->times.cpu_ns});
+    }
+    return true;
+}
+
+/* ---- Moving and removing ---- */
+
+static void unlink_thread(lapse_recorder *self, recorded_thread *thread)
+{
+    thread_queue *queue = thread->is_dormant ? &self->dormant : &self->active;
+    TAILQ_REMOVE(queue, thread, link);
+    self->active_count -= !thread->is_dormant;
+}
+
+void family_set_dormant(lapse_recorder *self, recorded_thread *thread, bool is_dormant)
+{
+    thread_queue *queue = is_dormant ? &self->dormant : &self->active;
+    unlink_thread(self, thread);
+    TAILQ_INSERT_TAIL(queue, thread, link);
+    thread->is_dormant = is_dormant;
+    self->active_count += !is_dormant;
+    if (is_dormant)
+        proc_close(thread);
+}
+
+static void end_name(names_kind kind, uint64_t id)
+{
+    if (names_end(kind, id))
+        sampler_sweep_names();
+}
+
+static void remove_process(const lapse_recorder *self, recorded_process *process)
+{
+    const recorded_thread *parent = family_find(self, process->traced_parent);
+    if (parent && parent->process->tracing_children)
+        parent->process->tracing_children--;
+    end_name(NAMES_OF_TASKS, process->task);
+    other_process_free(&process->memory);
+    perf_map_close(&process->generated);
+    table_clear(&process->listed);
+    free(process);
+}
+
+void family_remove(lapse_recorder *self, recorded_thread *thread)
+{
+    unlink_thread(self, thread);
+    tdelete(thread, &self->threads_by_id, compare_ids);
+    end_name(NAMES_OF_THREADS, thread->weigher.thread);
+    thread->process->may_have_threads = true;
+    if (--thread->process->thread_count == 0)
+        remove_process(self, thread->process);
+    proc_close(thread);
+    kept_stack_free(&thread->stack);
+    free(thread);
+}

@@ -1,0 +1,95 @@
+#include "runtime/recorder/handover.h"
+#include "runtime/recorder/ring.h"
+
+/* The number of stops in a row that must suit perf. It doubles each time that the thread is taken back. */
+enum { FEWEST_STEADY_STOPS = 64 };
+/* perf may miss this many intervals of a thread's CPU time, and this part of it. */
+enum { MISSED_INTERVALS = 3, MISSED_PART = 256 };
+/* A CPU clock in /proc is up to a kernel tick behind. */
+enum { LONGEST_KERNEL_TICK_NS = 10000000 };
+enum { SPARE_COPY_BYTES = 8 * 1024, UNKNOWN_COPY_BYTES = 16 * 1024 };
+
+static void open_ring(recorded_thread *thread, size_t copy_bytes)
+{
+    if (thread->ring || thread->was_refused_ring)
+        return;
+    thread->ring = ring_open(thread->id, copy_bytes);
+    thread->was_refused_ring = !thread->ring;
+    thread->ring_opened_cpu_ns = thread->times.cpu_ns;
+    thread->ring_sampled = 0;
+}
+
+/* In wall-clock mode a look at each tick is needed anyway. */
+void handover_consider(lapse_recorder *self, recorded_thread *thread)
+{
+    const size_t copy_bytes = thread->stack_bytes + thread->stack_bytes / 2 + SPARE_COPY_BYTES;
+    const bool suits = copy_bytes <= RING_LARGEST_COPY_BYTES && self->run.mode == LAPSE_MODE_CPU &&
+                       (thread->activity != LAPSE_ACTIVITY_KERNEL || rings_see_kernel());
+    thread->steady_stops = suits ? thread->steady_stops + 1 : 0;
+    if (thread->steady_stops >= FEWEST_STEADY_STOPS + thread->steady_stops_needed)
+        open_ring(thread, copy_bytes);
+}
+
+void handover_now(lapse_recorder *self, recorded_thread *thread)
+{
+    open_ring(thread, self->plan.event ? UNKNOWN_COPY_BYTES : RING_LARGEST_COPY_BYTES);
+}
+
+static void weigh_sample(lapse_recorder *self, recorded_thread *thread, uint64_t period)
+{
+    thread->ring_sampled += period;
+    if (self->plan.event) {
+        weigh_events(&thread->weigher, self->now_ns, period);
+        return;
+    }
+    const uint64_t counted_ns = thread->ring_opened_cpu_ns + thread->ring_sampled,
+                   read_ns = thread->times.cpu_ns;
+    const uint64_t cpu_ns =
+        counted_ns < read_ns + LONGEST_KERNEL_TICK_NS && counted_ns > read_ns ? counted_ns : read_ns;
+    weigh_cpu_sample(&thread->weigher, &self->run, (weigh_reading){.time_ns = self->now_ns, .cpu_ns = cpu_ns},
+                     period);
+}
+
+static void read_ring(lapse_recorder *self, recorded_thread *thread)
+{
+    for (ring_sample sample; ring_next(thread->ring, &sample);) {
+        if (sample.copy.bytes && sample.copy.copied.high > sample.copy.copied.low)
+            stacks_walk(self, thread, sample.copy, false);
+        else if (sample.copy.bytes)
+            stacks_walk(self, thread, (copied_stack){.registers = sample.copy.registers, .bytes = ""}, false);
+        else
+            stacks_set_label(thread, LABEL_EXITING);
+        thread->activity = sample.is_in_kernel ? LAPSE_ACTIVITY_KERNEL : LAPSE_ACTIVITY_OWN_CODE;
+        self->run.store->stats.clocks |= LAPSE_CLOCK_RING;
+        weigh_sample(self, thread, sample.period);
+        stacks_charge(self, thread, WEIGH_AWAKE);
+    }
+}
+
+void handover_end(lapse_recorder *self, recorded_thread *thread)
+{
+    read_ring(self, thread);
+    const uint64_t count = self->plan.event ? ring_count(thread->ring) : 0;
+
+    if (count > thread->ring_sampled)
+        weigh_events(&thread->weigher, self->now_ns, count - thread->ring_sampled);
+    ring_close(thread->ring);
+    thread->ring = NULL;
+}
+
+void handover_collect(lapse_recorder *self, recorded_thread *thread)
+{
+    read_ring(self, thread);
+    const uint64_t used_ns = thread->times.cpu_ns - thread->ring_opened_cpu_ns;
+    const bool has_missed =
+        used_ns > thread->ring_sampled + MISSED_INTERVALS * self->run.interval_ns + used_ns / MISSED_PART;
+    if (self->plan.event || thread->refuses_stops ||
+        (!has_missed && thread->stack_bytes <= ring_copy_bytes(thread->ring)))
+        return;
+    handover_end(self, thread);
+    thread->steady_stops = 0;
+    thread->steady_stops_needed = 2 * thread->steady_stops_needed + FEWEST_STEADY_STOPS;
+    weigh_ticks(&thread->weigher, &self->run,
+                &(weigh_look){.time_ns = self->now_ns, .cpu_ns = thread->times.cpu_ns});
+    weigh_pause(&thread->weigher, &self->run);
+}

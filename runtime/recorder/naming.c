@@ -1,0 +1,62 @@
+/* The names that recorded threads and processes have in reports. */
+#include "runtime/recorder/recorded.h"
+#include "runtime/store/names.h"
+#include "runtime/support/hash.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* About what a summary's table of processes has room for. */
+enum { FITTING_BYTES = 60, NAME_BYTES = 1024, MOST_ARGUMENTS_TRIED = 256 };
+
+static bool names_a_file(pid_t process, const char *argument)
+{
+    char path[PATH_MAX + 32];
+    struct stat status;
+    snprintf(path, sizeof path, "/proc/%d/%s/%s", process, *argument == '/' ? "root" : "cwd", argument);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static void append(char name[NAME_BYTES], const char *word, size_t length)
+{
+    const size_t used = strlen(name);
+    snprintf(name + used, NAME_BYTES - used, " %.*s", (int)(length < NAME_BYTES ? length : NAME_BYTES), word);
+}
+
+/* The name is the process's id and its command line. A server may have rewritten its first argument to hold
+ * all the others, so only the first word of that counts as the program. */
+static void name_process(const lapse_recorder *self, const recorded_process *process, const char *text,
+                         size_t size)
+{
+    const pid_t id = process->memory.base.id;
+    const bool has_all = self->plan.arguments == LAPSE_ARGUMENTS_ALL ||
+                         (self->plan.arguments == LAPSE_ARGUMENTS_FITTING && size <= FITTING_BYTES);
+    const size_t first_length = has_all || names_a_file(id, text) ? strlen(text) : strcspn(text, " ");
+    const char *slash = memrchr(text, '/', first_length), *program = slash ? slash + 1 : text;
+    char name[NAME_BYTES];
+    sprintf(name, "%d", id);
+    append(name, program, first_length - (size_t)(program - text));
+    const char *argument = text;
+    for (int i = 0; i < MOST_ARGUMENTS_TRIED && (argument += strlen(argument) + 1) < text + size; i++)
+        if (*argument && (has_all || (*argument != '-' && names_a_file(id, argument))))
+            append(name, argument, strlen(argument));
+    names_set(NAMES_OF_TASKS, process->task, name);
+}
+
+void naming_update(const lapse_recorder *self, recorded_thread *thread)
+{
+    recorded_process *process = thread->process;
+    thread_status status;
+    size_t size;
+    if (thread_read_status(&process->memory.base, thread->id, &status))
+        names_set(NAMES_OF_THREADS, thread->weigher.thread, status.name);
+    const char *text = proc_read_once(process->memory.base.id, thread->id, "cmdline", &size);
+    uint64_t hash = size;
+    for (size_t i = 0; i < size && i < NAME_BYTES; i++)
+        hash = hash_add(hash, (unsigned char)text[i]);
+    if (!size || hash == process->name_hash)
+        return;
+    process->name_hash = hash;
+    name_process(self, process, text, size);
+}

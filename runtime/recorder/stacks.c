@@ -1,0 +1,150 @@
+/* Copies and walks the stacks of recorded threads.
+ *
+ * The thread is paused only while the inner part of its stack is copied. If the walk needs more, the rest is
+ * read from live memory. That counts only if the outermost bytes of the copy are still the same there, which
+ * shows that the thread has not returned into the rest. */
+#include "runtime/recorder/recorded.h"
+#include "runtime/unwind/blocked.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_COPY_BYTES = 32 * 1024,
+    SPARE_BYTES = 4096,
+    LARGEST_USUAL_COPY_BYTES = 64 * 1024,
+    LARGEST_STACK_BYTES = 64 << 20,
+    COMPARED_BYTES = 512,
+    /* What a thread's walks have needed is forgotten by one part in this many at each walk. */
+    FORGETTING_PARTS = 64,
+};
+
+static char *buffer;
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+copied_stack stacks_copy(recorded_thread *thread, const cpu_registers *registers)
+{
+    other_process *memory = &thread->process->memory;
+    const size_t wanted =
+        thread->stack_bytes ? thread->stack_bytes + thread->stack_bytes / 4 + SPARE_BYTES : FIRST_COPY_BYTES;
+    const size_t room =
+        smaller(wanted, thread->has_restless_stack ? LARGEST_STACK_BYTES : LARGEST_USUAL_COPY_BYTES);
+    uintptr_t low = registers->value[CPU_SP] - CPU_RED_ZONE;
+    buffer = buffer ? buffer : system_map(LARGEST_STACK_BYTES);
+    memory->reader = thread->id;
+    size_t size = buffer ? other_process_read(memory, low, buffer, room) : 0;
+    if (buffer && !size) { /* the red zone may be in a page that the stack has not grown into */
+        low += CPU_RED_ZONE;
+        size = other_process_read(memory, low, buffer, room);
+    }
+    return (copied_stack){.registers = *registers, .copied = {low, low + size}, .bytes = buffer};
+}
+
+/* Returns whether the copy now holds the address. */
+static bool extend(recorded_thread *thread, copied_stack *copy, uintptr_t address)
+{
+    const size_t size = copy->copied.high - copy->copied.low, needed = address - copy->copied.low;
+    char kept[COMPARED_BYTES];
+    buffer = buffer ? buffer : system_map(LARGEST_STACK_BYTES);
+    if (!buffer || size < sizeof kept || needed >= LARGEST_STACK_BYTES - SPARE_BYTES)
+        return false;
+    const size_t wanted = smaller(needed + SPARE_BYTES + 3 * size, LARGEST_STACK_BYTES),
+                 start = size - sizeof kept;
+    copy->bytes = memmove(buffer, copy->bytes, size);
+    memcpy(kept, buffer + start, sizeof kept);
+    const size_t read = other_process_read(&thread->process->memory, copy->copied.low + start, buffer + start,
+                                           wanted - start);
+    if (read < sizeof kept || !range_holds((address_range){start, start + read}, needed, sizeof address))
+        return false;
+    if (memcmp(kept, buffer + start, sizeof kept) != 0) {
+        thread->has_restless_stack = true;
+        thread->stack_bytes = wanted;
+        return false;
+    }
+    copy->copied.high = copy->copied.low + start + read;
+    return true;
+}
+
+/* The code that starts a program often has no unwind data. Its frame is known by being at the stack's top. */
+static copied_reach walk(const lapse_recorder *self, recorded_thread *thread, copied_stack *copy,
+                         bool is_blocked)
+{
+    static lapse_entry scratch[STACK_ENTRY_LIMIT];
+    recorded_process *process = thread->process;
+    const uintptr_t sp = copy->registers.value[CPU_SP], top = process->first_stack_top;
+    copy->stack = top >= sp && top - sp < LARGEST_STACK_BYTES ? (address_range){sp, top + sizeof top}
+                                                              : (address_range){0};
+    if (is_blocked)
+        blocked_find_frame_pointer(&process->memory.base, &copy->registers);
+    return copied_stack_walk(&process->memory.base, self->now_ns, copy, &thread->stack, scratch);
+}
+
+static bool has_unknown_code(const lapse_stack *stack)
+{
+    for (uint32_t i = 0; i < stack->length; i++)
+        if (stack->entries[i].kind != LAPSE_ENTRY_GAP && !stack->entries[i].owner)
+            return true;
+    return false;
+}
+
+static void name_generated_code(const lapse_recorder *self, recorded_thread *thread)
+{
+    for (uint32_t i = 0; i < thread->stack.stack.length; i++) {
+        lapse_entry *entry = &thread->stack.memory[i];
+        if (entry->kind != LAPSE_ENTRY_GAP && !entry->owner)
+            *entry = perf_map_entry(&thread->process->generated,
+                                    entry->value - (entry->kind == LAPSE_ENTRY_RETURN), self->ticks);
+    }
+}
+
+void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack copy, bool is_blocked)
+{
+    const lapse_stack *stack = &thread->stack.stack;
+    thread->process->memory.reader = thread->id;
+    /* The stack of a wait may stand for a long time, so it is worth more to have its names right. */
+    bool has_changed =
+        mappings_update(self, thread, is_blocked && thread->process->listed_ns != self->now_ns);
+    copied_reach reach = walk(self, thread, &copy, is_blocked);
+    if ((stack->end != LAPSE_END_ROOT || has_unknown_code(stack)) &&
+        thread->process->listed_ns != self->now_ns && mappings_update(self, thread, true)) {
+        has_changed = true;
+        reach = walk(self, thread, &copy, is_blocked);
+    }
+    while (stack->end != LAPSE_END_ROOT && reach.beyond_copy && extend(thread, &copy, reach.beyond_copy))
+        reach = walk(self, thread, &copy, is_blocked);
+    const size_t needed = stack->end == LAPSE_END_ROOT || reach.last_sp <= copy.copied.high
+                              ? smaller(reach.last_sp, copy.copied.high) - copy.copied.low
+                              : 0;
+    thread->stack_bytes -= thread->stack_bytes / FORGETTING_PARTS;
+    if (needed > thread->stack_bytes && needed <= LARGEST_STACK_BYTES)
+        thread->stack_bytes = needed;
+    name_generated_code(self, thread);
+    if (has_changed)
+        naming_update(self, thread);
+    thread->has_new_stack = true;
+}
+
+void stacks_set_label(recorded_thread *thread, const char *name)
+{
+    const lapse_entry entry = label_entry(name);
+    thread->has_new_stack = true;
+    kept_stack_join(&thread->stack, (lapse_stack){0}, (lapse_stack){&entry, 1, LAPSE_END_ROOT});
+}
+
+void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned states)
+{
+    weigh_stack seen = {
+        .stack = thread->stack.stack, .task = thread->process->task, .activity = thread->activity};
+    lapse_stats *stats = &self->run.store->stats;
+    const uint64_t before = stats->weight;
+    weigh_charge(&thread->weigher, &self->run, states & WEIGH_STATE(LAPSE_STATE_RUNNING), &seen);
+    seen.activity = LAPSE_ACTIVITY_OWN_CODE;
+    weigh_charge(&thread->weigher, &self->run, states & ~WEIGH_STATE(LAPSE_STATE_LOCK), &seen);
+    seen.holder = thread->holder;
+    weigh_charge(&thread->weigher, &self->run, states, &seen);
+    stats->stacks_walked += thread->has_new_stack && stats->weight != before;
+    thread->has_new_stack = false;
+}

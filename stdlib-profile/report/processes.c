@@ -1,0 +1,33 @@
+/* The summary's ranking of processes. */
+#include "stdlib-profile/report/processes.h"
+
+#include "stdlib-profile/report/explain.h"
+
+#include <stdlib.h>
+
+static int by_weight(const void *left, const void *right)
+{
+    const process_total *a = left, *b = right;
+    return a->weight != b->weight ? (a->weight > b->weight ? -1 : 1)
+                                  : (a->task > b->task) - (a->task < b->task);
+}
+
+process_totals processes_rank(report *self)
+{
+    process_totals totals = {0};
+    if (!profile_has_processes(self->profile))
+        return totals;
+    const index_span samples = order_by(self, self->samples, order_task);
+    for (size_t i = 0; i < samples.count; i++) {
+        const lapse_sample *sample = order_sample_at(self, samples, i);
+        if (!sample->task)
+            continue;
+        if (!totals.count || totals.items[totals.count - 1].task != sample->task)
+            ARRAY_APPEND(&self->memory, totals, (process_total){sample->task, 0});
+        if (!explain_is_idle(labels_cause_of(self, sample)))
+            totals.items[totals.count - 1].weight += amounts_weight_of(self, sample);
+    }
+    if (totals.count > 0)
+        qsort(totals.items, totals.count, sizeof *totals.items, by_weight);
+    return totals;
+}
