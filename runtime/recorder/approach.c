@@ -2,39 +2,29 @@
  * to reach another CPU, and a thread that makes a call meanwhile stops at that call. In a loop with a call
  * every 15 microseconds, more than half of the stops land there.
  *
- * A timer's interrupt has no such bias. So for a thread whose stops land in calls more often than the
- * kernel's own count of its time explains, the recorder moves to that thread's CPU and sleeps there for a
- * moment. Its waking then displaces the thread at a fair point, where it stays until it stops. */
+ * A timer's interrupt has no such bias. So while more than 3% of a thread's stops land in calls, the recorder
+ * moves to that thread's CPU and sleeps there for a moment. Its waking then displaces the thread at a fair
+ * point, where it stays until it stops. */
 #include "runtime/recorder/recorded.h"
 #include "runtime/sampler/signals-linux.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/hash.h"
 
 #include <sched.h>
-#include <unistd.h>
 
-/* The excess that is put up with: one step of the kernel's count, and this part of the thread's CPU time. The
- * kernel counts by samples at its ticks, so two of their standard errors are added. */
-enum { ALLOWED_PART = 64, USUAL_KERNEL_TICK_NS = 4000000 };
+/* A stop in a call adds the first to a thread's score, and any other stop takes one off. */
+enum { CALL_SCORE = 32, SCORE_THAT_NEEDS_APPROACH = 8 * CALL_SCORE };
 /* The thread must run for longer than the recorder just has, or the scheduler will not let the recorder in.
  */
 enum { SHORTEST_NAP_NS = 40000, NAP_SPREAD_NS = 40000 };
-enum { STAT_SYSTEM_TIME = 15 };
 
-void approach_note_call(recorded_thread *thread, uint64_t worth_ns)
+void approach_note_stop(recorded_thread *thread, bool is_in_call)
 {
-    const uint64_t step_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    if (thread->needs_approach)
-        return;
-    const uint64_t kernel_ns =
-        step_ns * proc_stat_field(proc_read_once(thread->process->memory.base.id, thread->id, "stat", NULL),
-                                  STAT_SYSTEM_TIME);
-    thread->kernel_ns_by_stops =
-        (thread->kernel_ns_by_stops ? thread->kernel_ns_by_stops : kernel_ns) + worth_ns;
-    const double excess_ns = (double)thread->kernel_ns_by_stops -
-                             (double)(kernel_ns + step_ns + thread->weigher.used_ns / ALLOWED_PART);
-    const double variance = (double)USUAL_KERNEL_TICK_NS * (double)(kernel_ns + USUAL_KERNEL_TICK_NS);
-    thread->needs_approach = excess_ns > 0 && excess_ns * excess_ns > 4 * variance;
+    if (!is_in_call)
+        thread->call_score -= thread->call_score > 0;
+    else if (thread->call_score < SCORE_THAT_NEEDS_APPROACH + CALL_SCORE)
+        thread->call_score += CALL_SCORE;
+    thread->needs_approach = thread->call_score >= SCORE_THAT_NEEDS_APPROACH;
 }
 
 bool approach_thread(lapse_recorder *self, const recorded_thread *thread)

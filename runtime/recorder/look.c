@@ -77,6 +77,15 @@ static void charge_stop(lapse_recorder *self, recorded_thread *thread)
     thread->place = PLACE_UNKNOWN;
 }
 
+/* The tracer may have been started only microseconds ago. */
+static bool awaits_tracer(lapse_recorder *self, recorded_thread *thread)
+{
+    const recorded_process *process = thread->process;
+    family_find_children(self, thread);
+    return (process->tracing_children || process->traced_parent) &&
+           self->now_ns < process->awaits_tracer_until_ns;
+}
+
 static stop_status take_stack(lapse_recorder *self, recorded_thread *thread, const stopped_thread *seen)
 {
     if (self->has_finished)
@@ -84,14 +93,14 @@ static stop_status take_stack(lapse_recorder *self, recorded_thread *thread, con
     const copied_stack copy = stacks_copy(thread, &seen->registers);
     const bool has_changed =
         (seen->is_new_program || self->now_ns - thread->process->found_ns < YOUNG_PROCESS_NS) &&
-        mappings_update(self, thread, true);
+        !awaits_tracer(self, thread) && mappings_update(self, thread, true);
     const stop_status status = stop_release(thread->stop);
     if (has_changed)
         naming_update(self, thread);
     stacks_walk(self, thread, copy, false);
     thread->activity = seen->is_in_kernel ? LAPSE_ACTIVITY_KERNEL : LAPSE_ACTIVITY_OWN_CODE;
-    if (seen->is_in_kernel && thread->ticks_on_cpu)
-        approach_note_call(thread, thread->ticks_on_cpu * self->run.interval_ns);
+    if (thread->ticks_on_cpu)
+        approach_note_stop(thread, seen->is_in_call);
     charge_stop(self, thread);
     handover_consider(self, thread);
     return status;
@@ -136,9 +145,8 @@ static bool request_stop(lapse_recorder *self, recorded_thread *thread)
 {
     recorded_process *process = thread->process;
     thread_status status;
-    const bool awaits_tracer = (process->tracing_children || process->traced_parent) &&
-                               self->now_ns < process->awaits_tracer_until_ns;
-    if (awaits_tracer || process->is_32_bit || table_append(&self->stopping, &thread) == TABLE_NONE)
+    if (awaits_tracer(self, thread) || process->is_32_bit ||
+        table_append(&self->stopping, &thread) == TABLE_NONE)
         return false;
     thread->stop =
         self->can_stop ? stop_request(process->memory.base.id, thread->id, process->stop_count) : NULL;

@@ -63,9 +63,9 @@ typedef struct recorded_thread {
     uint64_t holder;
     size_t stack_bytes; /* that its recent walks have needed */
 
-    struct stop *stop;           /* not null while we are its tracer */
-    uint64_t ticks_on_cpu;       /* that the stop's stack will stand for */
-    uint64_t kernel_ns_by_stops; /* see approach.c */
+    struct stop *stop;     /* not null while we are its tracer */
+    uint64_t ticks_on_cpu; /* that the stop's stack will stand for */
+    uint64_t call_score;   /* see approach.c */
 
     struct ring *ring; /* not null while perf samples it. See handover.h */
     uint64_t ring_opened_cpu_ns, ring_sampled;
@@ -151,8 +151,8 @@ void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned state
 
 /* ---- In approach.c ---- */
 
-/* Follows a stop that found the thread in the kernel. */
-void approach_note_call(recorded_thread *thread, uint64_t worth_ns);
+/* Follows each stop of a thread that had a CPU. */
+void approach_note_stop(recorded_thread *thread, bool is_in_call);
 /* Returns whether the recorder has moved to the thread's CPU. It must then leave again. */
 bool approach_thread(lapse_recorder *self, const recorded_thread *thread);
 void approach_leave(lapse_recorder *self);

@@ -88,6 +88,7 @@ static void describe(const interrupted_call *call, stopped_thread *seen)
     const uint64_t by_dwarf_number[] = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp, r->rsp, r->r8,
                                         r->r9,  r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->rip};
     *seen = (stopped_thread){.is_in_kernel = (long)r->orig_rax >= 0 || is_in_page_fault(call),
+                             .is_in_call = (long)r->orig_rax >= 0,
                              .is_new_program =
                                  (r->orig_rax == SYS_execve || r->orig_rax == SYS_execveat) && !r->rax};
     for (size_t number = 0; number < sizeof by_dwarf_number / sizeof *by_dwarf_number; number++)

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     cpu_registers registers;
     bool is_in_kernel; /* in a system call or a page fault */
-    bool is_new_program;
+    bool is_in_call, is_new_program;
 } stopped_thread;
 
 /* Null if the thread cannot be traced. `traces_sibling` says that another thread of the process has a stop.

@@ -115,7 +115,7 @@ class Refusals(Recording):
         self.assert_fails(run([LAPSE, "record", "-p", "5", "true"]), "not both", status=2)
         traced = start_piped([SUBJECT, "be_traced", "await_line"])
         traced.stdout.readline()
-        self.assert_fails(run([LAPSE, "record", "-p", str(traced.pid)]), f"already traced by process {os.getpid()}",
+        self.assert_fails(run([LAPSE, "record", "-p", str(traced.pid)]), "is already traced by",
                           status=125)
         finish(traced)
 

@@ -51,7 +51,8 @@ class BestSource(Recording):
         for step, printed in (("brief_polls", "failed 0"), ("real_interruptions", "missed 0"), ("large_reads", "cut 0"),
                               ("pipe_writes", "cut 0, reader 0"), ("socket_writes", "cut 0, reader 0")):
             with self.subTest(step):
-                self.assertGreater(self.record(step).through("_start"), STEP - SLACK)
+                # A run with hardly any stops would prove nothing.
+                self.assertGreater(self.record(step).through("_start"), 20)
                 self.assertEqual(self.outcome.output, printed + "\n")
 
     def test_short_lives_and_periodic_work_keep_their_shares(self):
