@@ -48,8 +48,15 @@ void queue_publish_stack(sample_queue *self, queue_record *record, size_t most_c
 {
     const uint64_t start_ns = system_now_ns();
     const size_t room = room_after(self, offset_of(self, record) + RECORD_BYTES);
-    const size_t used =
+    size_t used =
         deferred_walk_begin(&record->stack, (char *)(record + 1), room < most_copied ? room : most_copied);
+    /* If earlier records left too little room, this one gets no stack in place of one without its callers. */
+    if (offset_of(self, record) && room < most_copied && !record->stack.is_finished &&
+        record->stack.copied_bytes == room) {
+        record->stack.walk = (stack_walk){.entries = record->stack.walk.entries, .end = LAPSE_END_NO_RULE};
+        record->stack.is_finished = true;
+        used = record->stack.copied_bytes = 0;
+    }
     record->time_ns = system_now_ns();
     record->duration_ns = record->time_ns - start_ns;
     queue_publish(self, record, used);
