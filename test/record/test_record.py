@@ -51,9 +51,14 @@ class BestSource(Recording):
         for step, printed in (("brief_polls", "failed 0"), ("real_interruptions", "missed 0"), ("large_reads", "cut 0"),
                               ("pipe_writes", "cut 0, reader 0"), ("socket_writes", "cut 0, reader 0")):
             with self.subTest(step):
-                # A run with hardly any stops would prove nothing.
-                self.assertGreater(self.record(step).through("_start"), 20)
-                self.assertEqual(self.outcome.output, printed + "\n")
+                # A run with few stops proves little, so it is repeated.
+                sampled = 0
+                for _ in range(30):
+                    sampled += self.record(step).through("_start")
+                    self.assertEqual(self.outcome.output, printed + "\n")
+                    if sampled > STEP - SLACK:
+                        break
+                self.assertGreater(sampled, STEP - SLACK)
 
     def test_short_lives_and_periodic_work_keep_their_shares(self):
         for step in ("short_threads", "short_forks", "periodic"):
