@@ -6,6 +6,7 @@
 #include <llvm/Support/ConvertUTF.h>
 
 #include <cstdlib>
+#include <cxxabi.h>
 #include <string>
 
 namespace
@@ -20,11 +21,7 @@ std::string takeText(char *allocated)
 
 std::string fromItanium(const char *symbol)
 {
-    llvm::ItaniumPartialDemangler demangler;
-    if (demangler.partialDemangle(symbol))
-        return "";
-    return takeText(demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
-                                           : demangler.finishDemangle(nullptr, nullptr));
+    return takeText(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr));
 }
 
 // Rust's older scheme is that of C++ with a hash for a last name. The hash changes from build to build.

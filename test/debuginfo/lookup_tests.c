@@ -111,7 +111,7 @@ START_TEST(a_library_has_lines_and_demangled_names)
 {
     record_through_plugin(PLUGINS[_i]);
     look_up_entries();
-    assert_frame(&frames[1], "shapes::Circle::area", "plugin.c", 102, false);
+    assert_frame(&frames[1], "shapes::Circle::area(void (*)())", "plugin.c", 102, false);
 }
 
 START_TEST(a_debug_file_of_another_build_is_not_used)
