@@ -97,7 +97,7 @@ typedef enum {
     LAPSE_GROUP_TASK,
     LAPSE_GROUP_THREAD_TASK,
     LAPSE_GROUP_TASK_THREAD,
-    LAPSE_GROUP_PROCESS /* a profile that `lapse record` did not make has only one */
+    LAPSE_GROUP_PROCESS /* a profile whose samples name no process has one group */
 } lapse_group;
 typedef enum {
     LAPSE_UNITS_AUTO,

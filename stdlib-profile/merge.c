@@ -52,13 +52,13 @@ static uint32_t *merge_each(lapse_profile *into, const lapse_profile *from, item
 }
 
 typedef struct {
-    uint64_t start, end, weight;
+    uint64_t start, end, weight, last_process;
     unsigned modes; /* a bit for each that its samples have */
 } extent;
 
 static extent extent_of(const lapse_profile *profile)
 {
-    extent found = {UINT64_MAX, 0, 0, 0};
+    extent found = {.start = UINT64_MAX};
     for (size_t i = 0; i < profile->samples.count; i++) {
         const lapse_sample *sample = &profile->samples.items[i];
         uint64_t start = 0;
@@ -66,6 +66,8 @@ static extent extent_of(const lapse_profile *profile)
             found.start = start;
         if (sample->time_ns > found.end)
             found.end = sample->time_ns;
+        if (sample->process > found.last_process)
+            found.last_process = sample->process;
         found.weight += sample->weight;
         found.modes |= 1U << sample->mode;
     }
@@ -74,7 +76,8 @@ static extent extent_of(const lapse_profile *profile)
 
 /* The clocks of two runs have nothing in common. Laid end to end, a thread of one cannot be taken for the
  * holder of a lock in the other. */
-static void merge_samples(lapse_profile *into, const lapse_profile *from, extent added)
+static void merge_samples(lapse_profile *into, const lapse_profile *from, extent added,
+                          uint64_t process_shift)
 {
     uint32_t *frames = merge_each(into, from, merge_frame, from->frames.count, NULL);
     uint32_t *locations = merge_each(into, from, merge_location, from->locations.count, frames);
@@ -86,6 +89,7 @@ static void merge_samples(lapse_profile *into, const lapse_profile *from, extent
         lapse_sample sample = from->samples.items[i];
         uint64_t start = 0;
         sample.stack = stacks[sample.stack];
+        sample.process += sample.process ? process_shift : 0;
         sample.time_ns = profile_sample_start(from, &sample, &start) ? sample.time_ns + shift : 0;
         profile_append_sample(into, sample);
     }
@@ -94,15 +98,15 @@ static void merge_samples(lapse_profile *into, const lapse_profile *from, extent
     arena_release(stacks);
 }
 
-static void merge_names(lapse_profile *into, profile_names *names, const profile_names *added)
+static void merge_names(lapse_profile *into, profile_names *names, const profile_names *added, uint64_t shift)
 {
     lapse_name *all = arena_resize(&into->memory, NULL, names->count + added->count, sizeof *all);
     size_t count = 0;
     for (; count < names->count; count++)
         all[count] = names->items[count];
     for (size_t i = 0; i < added->count; i++)
-        if (!profile_name_of(names, added->items[i].id))
-            all[count++] = added->items[i];
+        if (!profile_name_of(names, added->items[i].id + shift))
+            all[count++] = (lapse_name){added->items[i].id + shift, added->items[i].name};
     if (count > names->count)
         profile_set_names(into, names, all, count);
     arena_release(all);
@@ -141,11 +145,26 @@ static void merge_facts(lapse_profile *into, const lapse_profile *from)
         into->lookup_problem = profile_string(into, from->lookup_problem);
 }
 
+/* What to add to the process numbers of `from`. Two runs have no process in common, even where the system
+ * gave two of them the same id. */
+static uint64_t number_processes(lapse_profile *into, const lapse_profile *from, extent added)
+{
+    const profile_names *names = &into->processes;
+    const uint64_t last_named = names->count ? names->items[names->count - 1].id : 0;
+    const uint64_t last = last_named > into->merged_processes ? last_named : into->merged_processes;
+    const uint64_t shift = into->run && into->run == from->run ? 0 : last;
+    into->run = shift ? 0 : from->run;
+    into->merged_processes = added.last_process + shift > last ? added.last_process + shift : last;
+    return shift;
+}
+
 static void merge(lapse_profile *into, const lapse_profile *from, extent added)
 {
-    merge_samples(into, from, added);
-    merge_names(into, &into->threads, &from->threads);
-    merge_names(into, &into->tasks, &from->tasks);
+    const uint64_t process_shift = number_processes(into, from, added);
+    merge_samples(into, from, added, process_shift);
+    merge_names(into, &into->processes, &from->processes, process_shift);
+    merge_names(into, &into->threads, &from->threads, 0);
+    merge_names(into, &into->tasks, &from->tasks, 0);
     for (size_t i = 0; i < from->sources.count; i++)
         profile_merge_source(into, &from->sources.items[i]);
     merge_facts(into, from);
@@ -194,6 +213,7 @@ static lapse_status merge_checked(lapse_profile *into, const lapse_profile *from
         extent own = extent_of(into);
         into->merged_until_ns = own.end;
         into->merged_modes = own.modes;
+        into->merged_processes = own.last_process;
         into->stats.weight = own.weight;
     }
     extent added = extent_of(from);

@@ -70,14 +70,18 @@ struct lapse_profile {
     ARRAY_OF(profile_stack) stacks;
     ARRAY_OF(lapse_sample) samples;
     profile_names threads, tasks;
+    profile_names processes; /* each name is a process id, a space and a command */
+    /* Profiles with the same nonzero `run` are parts of one recording, and number their processes alike. */
+    uint64_t run;
     ARRAY_OF(profile_source) sources;
 
     /* What building needs, to find a thing that is already there. */
     interner frames_seen, stacks_seen, chains_seen;
     word_index locations_by_word, locations_by_chain, sources_by_file;
-    size_t merged_samples;    /* how many there were after the last merge */
-    uint64_t merged_until_ns; /* the latest time stamp among those */
-    unsigned merged_modes;    /* a bit for each mode among those */
+    size_t merged_samples;     /* how many there were after the last merge */
+    uint64_t merged_until_ns;  /* the latest time stamp among those */
+    uint64_t merged_processes; /* the highest process number among those */
+    unsigned merged_modes;     /* a bit for each mode among those */
     ARRAY_OF(uint32_t) scratch;
 };
 
@@ -117,14 +121,13 @@ bool profile_has_unsampled_time(const lapse_stats *stats, uint64_t weight);
 /* Whether a sample has a time stamp, and then when the time that it stands for begins. */
 bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns);
 
-/* Whether `lapse record` made it. Each task is then a process, whose name starts with its process id, and the
- * holder of a lock is a thread. */
-static inline bool profile_has_processes(const lapse_profile *profile)
+/* Whether `lapse record` made it. */
+static inline bool profile_is_from_recorder(const lapse_profile *profile)
 {
     return profile->stats.clocks & (LAPSE_CLOCK_STOPS | LAPSE_CLOCK_RING);
 }
 
-/* Null for a thread or task without a name. */
+/* Null for a thread, task or process without a name. */
 const char *profile_name_of(const profile_names *names, uint64_t id);
 /* Null if the file, which is one of the profile's strings, was never looked for. */
 const profile_source *profile_source_of(const lapse_profile *profile, const char *file);

@@ -5,6 +5,7 @@
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 
@@ -81,6 +82,15 @@ static void add_unsampled_time(lapse_profile *profile)
     stats->losses[LAPSE_LOSS_NO_STACK] += intervals;
 }
 
+/* A run is known by the start of the first profile that it takes. */
+static uint64_t this_run(const lapse_profile *profile)
+{
+    static _Atomic uint64_t run;
+    uint64_t none = 0;
+    atomic_compare_exchange_strong(&run, &none, profile->start_unix_ns);
+    return run;
+}
+
 static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot)
 {
     profile->stats = snapshot->stats;
@@ -98,6 +108,8 @@ static void copy_snapshot(lapse_profile *profile, const lapse_snapshot *snapshot
     profile->start_unix_ns = start_of(profile);
     profile_set_names(profile, &profile->threads, snapshot->threads, snapshot->thread_count);
     profile_set_names(profile, &profile->tasks, snapshot->tasks, snapshot->task_count);
+    profile_set_names(profile, &profile->processes, snapshot->processes, snapshot->process_count);
+    profile->run = snapshot->process_count ? this_run(profile) : 0;
 }
 
 static lapse_status fill(lapse_profile *profile, const lapse_snapshot *snapshot)
@@ -227,7 +239,7 @@ static lapse_status name_locations(lapse_profile *profile, bool native_lines)
     if (!native_lines && profile->store == LAPSE_STORE_TIME && works_in_c_alone(profile))
         look_up_all(profile, true);
     tag_adapters(profile);
-    if (profile_has_processes(profile))
+    if (profile_is_from_recorder(profile))
         tell_futexes_apart(profile);
     return LAPSE_OK;
 }

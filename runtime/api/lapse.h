@@ -64,6 +64,7 @@ typedef enum {
     LAPSE_ACTIVITY_DISPATCH,
     LAPSE_ACTIVITY_SPINNING, /* on a CPU, only to see whether a wait ends soon */
     LAPSE_ACTIVITY_KERNEL,   /* in a system call or a page fault */
+    LAPSE_ACTIVITY_LOADING,  /* starting the runtime, or loading packages */
     LAPSE_ACTIVITY_COUNT
 } lapse_activity;
 
@@ -327,7 +328,7 @@ typedef struct {
     uint32_t stack; /* index into the snapshot's stacks */
     uint32_t thread;
     uint64_t task;
-    uint64_t holder;  /* the task that was being waited for, or zero */
+    uint64_t holder;  /* the task that was being waited for, or the thread if `task` is zero; or zero */
     uint64_t time_ns; /* on the monotonic clock; zero once the budget has taken the time stamp */
     uint64_t weight;  /* the nanoseconds, or the bytes, that the sample stands for */
     double count;     /* the allocations that it stands for */
@@ -335,6 +336,7 @@ typedef struct {
     uint8_t mode;     /* a lapse_mode */
     uint8_t state;    /* a lapse_state */
     uint8_t activity; /* a lapse_activity */
+    uint64_t process; /* numbered from 1 by `lapse record`; otherwise zero */
 } lapse_sample;
 
 typedef struct {
@@ -354,7 +356,7 @@ typedef enum {
 } lapse_loss;
 
 /* The first two are the clocks by which adopted threads can be sampled. The others are the ways in which
- * `lapse record` samples. In its profiles each task is a process, and a `holder` is a thread. */
+ * `lapse record` samples. */
 typedef enum {
     LAPSE_CLOCK_PERF = 1,
     LAPSE_CLOCK_TIMER = 2,
@@ -395,6 +397,8 @@ typedef struct {
     size_t sample_count;
     const lapse_name *threads, *tasks; /* those that have a name */
     size_t thread_count, task_count;
+    const lapse_name *processes; /* each name is a process id, a space and a command */
+    size_t process_count;
 } lapse_snapshot;
 
 /* Works while sampling goes on. */

@@ -34,7 +34,7 @@ static recorded_thread *add_thread(lapse_recorder *self, recorded_process *proce
     *thread = (recorded_thread){.id = id,
                                 .process = process,
                                 .files = {-1, -1, -1, -1},
-                                .weigher = {.thread = names_new_thread_id(), .task = process->task},
+                                .weigher = {.thread = names_new_thread_id(), .process = process->number},
                                 .ticks_counted = self->previous_ticks,
                                 .ran_ns = self->now_ns,
                                 .refuses_stops = !self->can_stop};
@@ -55,7 +55,7 @@ static recorded_process *add_process(lapse_recorder *self, pid_t id)
     if (!process)
         return NULL;
     *process = (recorded_process){.memory = other_process_new(id),
-                                  .task = ++self->process_count,
+                                  .number = ++self->process_count,
                                   .found_ns = self->now_ns,
                                   .generated = perf_map_new(id)};
     mappings_open(process);
@@ -171,7 +171,7 @@ static void remove_process(const lapse_recorder *self, recorded_process *process
     const recorded_thread *parent = family_find(self, process->traced_parent);
     if (parent && parent->process->tracing_children)
         parent->process->tracing_children--;
-    end_name(NAMES_OF_TASKS, process->task);
+    end_name(NAMES_OF_PROCESSES, process->number);
     other_process_free(&process->memory);
     perf_map_close(&process->generated);
     table_clear(&process->listed);

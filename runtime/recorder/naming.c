@@ -41,7 +41,7 @@ static void name_process(const lapse_recorder *self, const recorded_process *pro
     for (int i = 0; i < MOST_ARGUMENTS_TRIED && (argument += strlen(argument) + 1) < text + size; i++)
         if (*argument && (has_all || (*argument != '-' && names_a_file(id, argument))))
             append(name, argument, strlen(argument));
-    names_set(NAMES_OF_TASKS, process->task, name);
+    names_set(NAMES_OF_PROCESSES, process->number, name);
 }
 
 void naming_update(const lapse_recorder *self, recorded_thread *thread)

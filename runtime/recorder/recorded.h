@@ -15,7 +15,7 @@
 
 typedef struct recorded_process {
     other_process memory;
-    uint64_t task; /* its id in the samples */
+    uint32_t number; /* its id in the samples */
     size_t thread_count, stop_count;
     uint64_t found_ns;
     uint64_t name_hash;    /* of the arguments from which its name was made */
@@ -92,7 +92,7 @@ struct lapse_recorder {
     void *threads_by_id;
     table stopping;         /* of recorded_thread pointers */
     table earlier_children; /* of a process that was attached to, which are left alone */
-    uint64_t process_count;
+    uint32_t process_count;
 
     schedule schedule;
     throttle work;

@@ -136,8 +136,7 @@ void stacks_set_label(recorded_thread *thread, const char *name)
 
 void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned states)
 {
-    weigh_stack seen = {
-        .stack = thread->stack.stack, .task = thread->process->task, .activity = thread->activity};
+    weigh_stack seen = {.stack = thread->stack.stack, .activity = thread->activity};
     lapse_stats *stats = &self->run.store->stats;
     const uint64_t before = stats->weight;
     weigh_charge(&thread->weigher, &self->run, states & WEIGH_STATE(LAPSE_STATE_RUNNING), &seen);

@@ -4,8 +4,8 @@
  *   2. The repeated frames of long stacks (store.c folds them).
  *   3. Rare stacks. Several that have much the same innermost frames are merged into one of them, which is
  *      drawn at random in proportion to its weight. What stays is a fair sample of whole stacks, so no share
- *      is biased. Samples are merged only within one thread, task and state, and a thread or task loses its
- *      identity only if all its samples together are as rare as such a stack. */
+ *      is biased. Samples are merged only within one thread, task and state, and a process, thread or task
+ * loses its identity only if all its samples together are as rare as such a stack. */
 #include "runtime/store/store.h"
 #include "runtime/support/hash.h"
 
@@ -15,7 +15,7 @@
 enum { ENTRIES_PER_WORD = 2 };
 
 /* Whom a sample came from. Each level is a part of the one before. */
-enum { LEVEL_THREAD = 1, LEVEL_TASK, LEVEL_HOLDER };
+enum { LEVEL_PROCESS = 1, LEVEL_THREAD, LEVEL_TASK, LEVEL_HOLDER };
 
 /* A tally, with all that qsort needs to compare it. */
 typedef struct {
@@ -41,8 +41,8 @@ static int compare_words(const uint64_t *a, const uint64_t *b, size_t count)
 
 static int compare_origins(const store_tally *a, const store_tally *b, size_t level)
 {
-    return compare_words((const uint64_t[]){a->thread, a->task, a->holder},
-                         (const uint64_t[]){b->thread, b->task, b->holder}, level);
+    return compare_words((const uint64_t[]){a->process, a->thread, a->task, a->holder},
+                         (const uint64_t[]){b->process, b->thread, b->task, b->holder}, level);
 }
 
 static int by_origin(const void *a, const void *b)
@@ -77,7 +77,7 @@ static int by_group_and_frames(const void *left, const void *right)
     return order;
 }
 
-/* ---- Rare threads and tasks ---- */
+/* ---- Rare processes, threads and tasks ---- */
 
 static void forget_origin(store *self, store_tally *tally, size_t level)
 {
@@ -85,6 +85,7 @@ static void forget_origin(store *self, store_tally *tally, size_t level)
     tally->holder = 0;
     tally->task = level <= LEVEL_TASK ? 0 : tally->task;
     tally->thread = level <= LEVEL_THREAD ? 0 : tally->thread;
+    tally->process = level <= LEVEL_PROCESS ? 0 : tally->process;
     if (compare_origins(tally, &before, LEVEL_HOLDER) != 0)
         store_count_as_merged(self, tally);
 }
@@ -93,7 +94,7 @@ static void forget_rare_origins(store *self, sorted_tally *sorted)
 {
     const sorted_tally *const last = sorted + self->tallies.count;
     qsort(sorted, self->tallies.count, sizeof *sorted, by_origin);
-    for (size_t level = LEVEL_HOLDER; level >= LEVEL_THREAD; level--) {
+    for (size_t level = LEVEL_HOLDER; level >= LEVEL_PROCESS; level--) {
         for (const sorted_tally *first = sorted, *next = sorted; first < last; first = next) {
             uint64_t weight = 0;
             while (next < last && compare_origins(first->tally, next->tally, level) == 0)

@@ -16,7 +16,9 @@ typedef struct {
     bool sampled; /* only during a sweep */
 } name_record;
 
-static table names[] = {TABLE_OF(name_record, sizeof(uint64_t)), TABLE_OF(name_record, sizeof(uint64_t))};
+static table names[NAMES_KIND_COUNT] = {TABLE_OF(name_record, sizeof(uint64_t)),
+                                        TABLE_OF(name_record, sizeof(uint64_t)),
+                                        TABLE_OF(name_record, sizeof(uint64_t))};
 static size_t sweep_count = FIRST_SWEEP_COUNT;
 static _Atomic uint64_t version;
 
@@ -97,14 +99,21 @@ lapse_name *names_copy(names_kind kind, size_t *count)
     return copy;
 }
 
+static size_t name_count(void)
+{
+    size_t count = 0;
+    for (names_kind kind = 0; kind < NAMES_KIND_COUNT; kind++)
+        count += names[kind].count;
+    return count;
+}
+
 bool names_end(names_kind kind, uint64_t id)
 {
     lock_take(LOCK_NAMES);
     name_record *record = record_of(kind, id);
     if (record)
         record->ended = true;
-    bool is_due =
-        record && (size_t)names[NAMES_OF_THREADS].count + names[NAMES_OF_TASKS].count >= sweep_count;
+    bool is_due = record && name_count() >= sweep_count;
     lock_drop(LOCK_NAMES);
     return is_due;
 }
@@ -116,8 +125,7 @@ static void mark_sampled(names_kind kind, uint64_t id)
         record->sampled = true;
 }
 
-/* Returns how many stay. */
-static size_t sweep(table *records)
+static void sweep(table *records)
 {
     uint32_t count = records->count;
     table_rewind(records);
@@ -129,7 +137,6 @@ static size_t sweep(table *records)
             table_append(records, &(name_record){record.id, record.name, .ended = record.ended});
     }
     table_trim(records);
-    return records->count;
 }
 
 void names_sweep(const store *const stores[], size_t count)
@@ -140,10 +147,13 @@ void names_sweep(const store *const stores[], size_t count)
         for (uint32_t j = 0; j < stores[i]->tallies.count; j++) {
             mark_sampled(NAMES_OF_THREADS, tallies[j].thread);
             mark_sampled(NAMES_OF_TASKS, tallies[j].task);
-            mark_sampled(NAMES_OF_TASKS, tallies[j].holder);
+            mark_sampled(tallies[j].task ? NAMES_OF_TASKS : NAMES_OF_THREADS, tallies[j].holder);
+            mark_sampled(NAMES_OF_PROCESSES, tallies[j].process);
         }
     }
-    sweep_count = FIRST_SWEEP_COUNT + 2 * (sweep(&names[NAMES_OF_THREADS]) + sweep(&names[NAMES_OF_TASKS]));
+    for (names_kind kind = 0; kind < NAMES_KIND_COUNT; kind++)
+        sweep(&names[kind]);
+    sweep_count = FIRST_SWEEP_COUNT + 2 * name_count();
     lock_drop(LOCK_NAMES);
 }
 

@@ -1,4 +1,4 @@
-/* The names of threads and tasks. */
+/* The names of threads, tasks and processes. */
 #ifndef LAPSE_SAMPLER_NAMES_H
 #define LAPSE_SAMPLER_NAMES_H
 
@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { NAMES_OF_THREADS, NAMES_OF_TASKS } names_kind;
+typedef enum { NAMES_OF_THREADS, NAMES_OF_TASKS, NAMES_OF_PROCESSES, NAMES_KIND_COUNT } names_kind;
 
 /* Threads are numbered from 1. */
 uint32_t names_new_thread_id(void);

@@ -38,9 +38,10 @@ static lapse_sample sample_of(const store *from, const store_stamp *stamp)
                           .weight = stamp->weight,
                           .count = stamp->count,
                           .type = tally->type,
-                          .mode = (uint8_t)tally->mode,
-                          .state = (uint8_t)tally->state,
-                          .activity = (uint8_t)tally->activity};
+                          .mode = tally->mode,
+                          .state = tally->state,
+                          .activity = (uint8_t)tally->activity,
+                          .process = tally->process};
 }
 
 static size_t placed_sample_count(const store *from)
@@ -94,7 +95,8 @@ lapse_snapshot *snapshot_sized(const store *from, uint64_t interval_ns, nested_s
     copy->samples = samples;
     copy->threads = names_copy(NAMES_OF_THREADS, &copy->thread_count);
     copy->tasks = names_copy(NAMES_OF_TASKS, &copy->task_count);
-    if (!stacks || !samples || !self->entries || !copy->threads || !copy->tasks ||
+    copy->processes = names_copy(NAMES_OF_PROCESSES, &copy->process_count);
+    if (!stacks || !samples || !self->entries || !copy->threads || !copy->tasks || !copy->processes ||
         !hold_code(from, &self->held_code)) {
         lapse_snapshot_free(public);
         return NULL;
@@ -128,5 +130,6 @@ void lapse_snapshot_free(lapse_snapshot *public)
     free((void *)copy->samples);
     free((void *)copy->threads);
     free((void *)copy->tasks);
+    free((void *)copy->processes);
     free(self);
 }

@@ -32,8 +32,9 @@ typedef struct {
     uint32_t node, thread;
     uint64_t task, holder;
     const char *type; /* interned */
-    uint16_t mode, state;
-    uint32_t activity;
+    uint32_t process;
+    uint8_t mode, state;
+    uint16_t activity;
 
     uint64_t weight; /* the key ends before this */
     double count;

@@ -30,6 +30,7 @@ static void store_intervals(const weigher *self, const weigh_run *run, lapse_sta
     const weigh_stack unseen = {.stack.end = LAPSE_END_NO_RULE, .task = self->task};
     seen = seen ? seen : &unseen;
     const store_tally sample = {.thread = self->thread,
+                                .process = self->process,
                                 .task = seen->task,
                                 .holder = seen->holder,
                                 .mode = run->mode,
@@ -236,7 +237,7 @@ void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns)
     const int64_t forgiven_ns =
         larger(smaller(uncharged_ns(&self->cpu), allowed_drift_ns(self, run) - (int64_t)run->interval_ns), 0);
     run->charged_cpu_ns += (uint64_t)(self->cpu.charged_ns - self->first_cpu_ns + forgiven_ns);
-    *self = (weigher){.thread = self->thread, .task = self->task};
+    *self = (weigher){.thread = self->thread, .process = self->process, .task = self->task};
 }
 
 /* In wall-clock mode every tick has been stored, in one state or another. */

@@ -31,10 +31,11 @@ typedef struct {
     uint64_t fraction_ns; /* what samples were worth beyond whole intervals */
 } weigh_clock;
 
-/* For one thread. The source sets the first two fields, zeroes the rest and calls weigh_begin. */
+/* For one thread. The source sets the first three fields, zeroes the rest and calls weigh_begin. */
 typedef struct {
     uint32_t thread;
-    uint64_t task; /* for unseen time */
+    uint32_t process; /* zero unless the source samples other processes */
+    uint64_t task;    /* for unseen time */
 
     weigh_clock cpu, blocked, runnable;
     int64_t first_cpu_ns;   /* what its CPU clock showed before it was being sampled */
@@ -87,7 +88,7 @@ void weigh_events(weigher *self, uint64_t time_ns, uint64_t count);
 typedef struct {
     lapse_stack stack;
     uint64_t task;
-    uint64_t holder;   /* the task that was being waited for, or zero */
+    uint64_t holder;   /* as in lapse_sample */
     uint32_t activity; /* a lapse_activity, such as compiling or collecting */
 } weigh_stack;
 

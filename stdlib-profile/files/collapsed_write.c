@@ -56,6 +56,9 @@ static const char *roots_of(report *self, sample_group group)
         return page_format(&self->out, "%s;%s;", thread, task);
     case LAPSE_GROUP_TASK_THREAD:
         return page_format(&self->out, "%s;%s;", task, thread);
+    case LAPSE_GROUP_PROCESS:
+        return page_format(&self->out, "%s;",
+                           as_root(self, report_owner_name(self, &self->profile->processes, group.process)));
     default:
         return "";
     }

@@ -52,6 +52,7 @@ enum { KIND_C = 1, KIND_INLINED = 2, KIND_INTERPRETED = 4, KIND_LIBRARY = 8, KIN
     X(10, stats.hosted_ns)                                                                                   \
     X(11, stats.clocks)                                                                                      \
     X(13, stats.unsampled_cpu_ns)                                                                            \
+    X(14, run)                                                                                               \
     X(15, samples_unknown)
 /* The version is absent, and so zero, until a change comes that earlier readers would misread. */
 enum { RECORDING_MEASURE = 8, RECORDING_LOOKUP_PROBLEM, RECORDING_VERSION = 12, RECORDING_FIRST_LOSS = 16 };
@@ -68,6 +69,8 @@ typedef enum {
     KEY_ACTIVITY,
     KEY_TYPE,
     KEY_STACK,
+    KEY_PROCESS,
+    KEY_PROCESS_NAME,
     KEY_COUNT
 } pprof_key;
 

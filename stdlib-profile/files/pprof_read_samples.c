@@ -14,13 +14,13 @@ typedef struct {
     pprof_tables *tables;
     reading *file;
     const pprof_columns *columns;
-    found_names threads, tasks;
+    found_names threads, tasks, processes;
     uint8_t *keys; /* for each string, one more than its pprof_key once that is known */
 } sample_reader;
 
 typedef struct {
     lapse_sample sample;
-    const char *thread_name, *task_name;
+    const char *thread_name, *task_name, *process_name;
     bool cut;
     size_t value_count;
     byte_span stamps;
@@ -61,6 +61,12 @@ static void read_label(sample_reader *self, byte_span message, raw_sample *raw)
         break;
     case KEY_TASK_NAME:
         raw->task_name = text;
+        break;
+    case KEY_PROCESS:
+        sample->process = (uint32_t)values[LABEL_NUMBER];
+        break;
+    case KEY_PROCESS_NAME:
+        raw->process_name = text;
         break;
     case KEY_HOLDER:
         sample->holder = values[LABEL_NUMBER];
@@ -186,6 +192,7 @@ static void read_sample(sample_reader *self, byte_span message)
     raw.sample.stack = reading_stack(self->file, raw.cut);
     note_name(self->file->memory, &self->threads, raw.sample.thread, raw.thread_name);
     note_name(self->file->memory, &self->tasks, raw.sample.task, raw.task_name);
+    note_name(self->file->memory, &self->processes, raw.sample.process, raw.process_name);
     if (!raw.stamps.at || !add_stamped_if_true(self, &raw))
         add_whole(self, raw.sample);
 }
@@ -228,4 +235,5 @@ void pprof_read_samples(pprof_tables *tables, const pprof_columns *columns, byte
             read_sample(&self, field.bytes);
     profile_set_names(profile, &profile->threads, self.threads.all.items, self.threads.all.count);
     profile_set_names(profile, &profile->tasks, self.tasks.all.items, self.tasks.all.count);
+    profile_set_names(profile, &profile->processes, self.processes.all.items, self.processes.all.count);
 }

@@ -1,13 +1,14 @@
 #include "stdlib-profile/files/pprof.h"
 
-const char *const PPROF_KEYS[] = {"thread", "thread_name", "task", "task_name", "holder", "mode",
-                                  "state",  "activity",    "type", "stack",     NULL};
+const char *const PPROF_KEYS[] = {"thread",  "thread_name",  "task",     "task_name", "holder",
+                                  "mode",    "state",        "activity", "type",      "stack",
+                                  "process", "process_name", NULL};
 const char *const PPROF_MODES[] = {"cpu", "wall", "allocations", NULL};
 const char *const PPROF_STATES[] = {"running", "sleep",   "lock",      "channel",  "task",
                                     "io",      "foreign", "collector", "runnable", "condition",
                                     "child",   "waiting", NULL};
-const char *const PPROF_ACTIVITIES[] = {"own",      "compiling", "collecting", "allocating",
-                                        "dispatch", "spinning",  "kernel",     NULL};
+const char *const PPROF_ACTIVITIES[] = {"own",      "compiling", "collecting", "allocating", "dispatch",
+                                        "spinning", "kernel",    "loading",    NULL};
 
 #define WORDS_IN(list) (sizeof(list) / sizeof *(list)-1)
 

@@ -77,6 +77,8 @@ static void put_labels(pprof *self, const lapse_sample *sample)
     put_label(self, KEY_THREAD_NAME, profile_name_of(&profile->threads, sample->thread), 0);
     put_label(self, KEY_TASK, NULL, sample->task);
     put_label(self, KEY_TASK_NAME, profile_name_of(&profile->tasks, sample->task), 0);
+    put_label(self, KEY_PROCESS, NULL, sample->process);
+    put_label(self, KEY_PROCESS_NAME, profile_name_of(&profile->processes, sample->process), 0);
     put_label(self, KEY_HOLDER, NULL, sample->holder);
     put_label(self, KEY_MODE, PPROF_MODES[sample->mode], 0);
     put_label(self, KEY_STATE, PPROF_STATES[sample->state], 0);
@@ -150,7 +152,10 @@ static void put_samples(pprof *self, index_span chosen)
     for (size_t i = 0; i < chosen.count; i++) {
         uint32_t index = chosen.items[i];
         const lapse_sample *sample = order_sample_at(self->owner, chosen, i);
-        uint64_t identity[] = {(uint64_t)sample->thread << 32 | sample->stack, sample->task, sample->holder,
+        uint64_t identity[] = {(uint64_t)sample->thread << 32 | sample->stack,
+                               sample->task,
+                               sample->holder,
+                               sample->process,
                                (uintptr_t)sample->type,
                                (uint64_t)(sample->mode << 16 | sample->state << 8 | sample->activity)};
         uint32_t kind = interner_add(memory, &kinds, identity, sizeof identity);

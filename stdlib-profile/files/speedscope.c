@@ -101,7 +101,8 @@ static void write_each_thread(speedscope *self, index_span samples)
         if (self->runs.count == 0 || self->runs.items[self->runs.count - 1].path != path)
             ARRAY_APPEND(&out->memory, self->runs, (weighed_path){path, 0});
         self->runs.items[self->runs.count - 1].weight += sample->weight;
-        if (i + 1 == samples.count || order_sample_at(out, samples, i + 1)->thread != sample->thread) {
+        const lapse_sample *next = i + 1 < samples.count ? order_sample_at(out, samples, i + 1) : NULL;
+        if (!next || next->thread != sample->thread || next->process != sample->process) {
             write_runs(self, writing_thread_name(out, samples, start));
             start = i + 1;
         }

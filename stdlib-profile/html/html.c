@@ -80,9 +80,12 @@ static uint64_t earliest_start(const lapse_profile *profile, index_span samples)
 }
 
 /* Also closes the lane before it. */
-static void begin_lane(html *self, const char *name, int side, bool first)
+static void begin_lane(html *self, const char *name, uint64_t process, int side, bool first)
 {
     writing_string(self->owner, first ? "{\"name\":" : "]},\n{\"name\":", name);
+    const char *command = profile_name_of(&self->owner->profile->processes, process);
+    writing_number(self->owner, ",\"process\":", process);
+    writing_string(self->owner, ",\"processName\":", command ? command : "");
     writing_number(self->owner, ",\"side\":", (uint64_t)side);
     writing_raw(self->owner, ",\"samples\":[");
 }
@@ -114,11 +117,12 @@ static void write_lanes(html *self, index_span chosen)
     for (size_t i = 0; i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(owner, samples, i);
         int side = self->changes ? comparison_side_of(self->changes, samples.items[i]) : BEFORE;
-        uint64_t own_lane = self->changes ? (uint64_t)side : sample->thread;
+        uint64_t own_lane = self->changes ? (uint64_t)side : sample->process << 32 | sample->thread;
         bool stamped = !self->changes && profile_sample_start(profile, sample, &start),
              opens = own_lane != lane;
         if (opens) {
-            begin_lane(self, writing_thread_name(owner, samples, i), side, i == 0);
+            begin_lane(self, writing_thread_name(owner, samples, i), self->changes ? 0 : sample->process,
+                       side, i == 0);
             lane = own_lane;
             clock = 0;
         }

@@ -12,7 +12,7 @@ static size_t charged_position(const report *self, index_span frames)
 {
     size_t hosted = frames.count;
     /* A native program's time in the C library, and its waits there, go to the code that made the call. */
-    for (size_t i = 0; i < frames.count && profile_has_processes(self->profile); i++)
+    for (size_t i = 0; i < frames.count && profile_is_from_recorder(self->profile); i++)
         if (!self->profile->frames.items[frames.items[i]].library)
             return i;
     for (size_t i = 0; i < frames.count && !self->options->C; i++) {
@@ -39,7 +39,7 @@ static bool is_arithmetic(const report *self, index_span frames, size_t position
 static uint32_t callee_of(const report *self, uint32_t stack, index_span frames, size_t position)
 {
     const lapse_source_frame *all = self->profile->frames.items;
-    if (profile_has_processes(self->profile))
+    if (profile_is_from_recorder(self->profile))
         return position ? self->function_labels[frames.items[position - 1]] : NO_INDEX;
     for (size_t i = position; i-- > 0;)
         if (is_hosted_library(&all[frames.items[i]]))

@@ -81,7 +81,7 @@ static bool owner_passes(report *self, owner_filter *filter, const lapse_sample 
     const char *threads = filter->threads, *tasks = filter->tasks;
     if (!threads && !tasks)
         return true;
-    const sample_group owner = {sample->thread, sample->task};
+    const sample_group owner = {.thread = sample->thread, .task = sample->task};
     uint32_t index = interner_add(&self->memory, &filter->seen, &owner, sizeof owner);
     if (index == filter->passes.count) {
         const char *thread = profile_name_of(&self->profile->threads, owner.thread);
@@ -95,17 +95,18 @@ static bool owner_passes(report *self, owner_filter *filter, const lapse_sample 
 
 lapse_group choose_grouping(const report *self)
 {
-    if (self->options->groupby != LAPSE_GROUP_PROCESS)
-        return self->options->groupby;
-    return profile_has_processes(self->profile) ? LAPSE_GROUP_TASK : LAPSE_GROUP_NONE;
+    const lapse_group by = self->options->groupby;
+    return by == LAPSE_GROUP_PROCESS && !self->has_processes ? LAPSE_GROUP_NONE : by;
 }
 
 sample_group choose_group(const report *self, index_span samples, size_t position)
 {
     const lapse_sample *sample = order_sample_at(self, samples, position);
     const uint32_t by = choose_grouping(self);
-    return (sample_group){by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_TASK ? 0 : sample->thread,
-                          by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_THREAD ? 0 : sample->task};
+    if (by == LAPSE_GROUP_PROCESS)
+        return (sample_group){.process = sample->process};
+    return (sample_group){.thread = by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_TASK ? 0 : sample->thread,
+                          .task = by == LAPSE_GROUP_NONE || by == LAPSE_GROUP_THREAD ? 0 : sample->task};
 }
 
 index_span choose_next_group(const report *self, index_span *chosen)
@@ -114,7 +115,7 @@ index_span choose_next_group(const report *self, index_span *chosen)
     index_span group = {chosen->items, choose_grouping(self) == LAPSE_GROUP_NONE ? chosen->count : 1};
     for (; group.count < chosen->count; group.count++) {
         sample_group next = choose_group(self, *chosen, group.count);
-        if (next.thread != first.thread || next.task != first.task)
+        if (next.thread != first.thread || next.task != first.task || next.process != first.process)
             break;
     }
     *chosen = (index_span){chosen->items + group.count, chosen->count - group.count};
@@ -132,6 +133,8 @@ static index_span sort_into_groups(report *self, index_span chosen)
         return order_by(self, order_by(self, chosen, order_task), order_thread);
     case LAPSE_GROUP_TASK_THREAD:
         return order_by(self, order_by(self, chosen, order_thread), order_task);
+    case LAPSE_GROUP_PROCESS:
+        return order_by(self, chosen, order_process);
     default:
         return chosen;
     }
@@ -150,6 +153,8 @@ index_span choose_samples(report *self)
         self->whole_weight += weight;
         self->has_cpu |= sample->mode == LAPSE_MODE_CPU;
         self->has_activities |= sample->activity != LAPSE_ACTIVITY_OWN_CODE;
+        self->has_tasks |= sample->task != 0;
+        self->has_processes |= sample->process != 0;
         self->has_wall |= sample->mode == LAPSE_MODE_WALL;
         if (weight > 0 && !refused[sample->stack] && owner_passes(self, &filter, sample)) {
             chosen[count++] = (uint32_t)i;

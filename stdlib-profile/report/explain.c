@@ -13,9 +13,14 @@ typedef struct {
     uint32_t functions[MOST_CALLERS];
 } caller_chain;
 
+bool explain_is_preparation(uint32_t cause)
+{
+    return cause == LAPSE_ACTIVITY_COMPILING || cause == LAPSE_ACTIVITY_LOADING;
+}
+
 bool explain_is_aside(uint32_t cause)
 {
-    return cause == LAPSE_ACTIVITY_COMPILING || explain_is_idle(cause);
+    return explain_is_preparation(cause) || explain_is_idle(cause);
 }
 
 bool explain_is_idle(uint32_t cause)
@@ -45,7 +50,7 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
         return NO_INDEX;
     /* The C functions of the collector and the compiler would only repeat what the cause says. */
     bool called =
-        own || profile_has_processes(self->profile) || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
+        own || profile_is_from_recorder(self->profile) || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
     return called || self->labels.items[owed->callee].library ? owed->callee : NO_INDEX;
 }
 
@@ -120,7 +125,7 @@ static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
     for (size_t i = 0, count = 0; i < frames.count && count < MOST_CALLERS; i++) {
         const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
         uint32_t caller = self->function_labels[frames.items[i]];
-        const bool is_callee = !is_outside && frame->library && profile_has_processes(self->profile);
+        const bool is_callee = !is_outside && frame->library && profile_is_from_recorder(self->profile);
         bool shown = (with_c && !is_callee) || stacks_is_users(frame) || (is_outside && is_hosts_note(frame));
         is_outside |= caller == function;
         if (shown && caller != function && !is_in_chain(&chain, caller))

@@ -15,7 +15,9 @@ typedef enum {
 bool explain_is_idle(uint32_t cause);
 /* Raw words and other profilers' files have no activities, so what reads as own code may be anything. */
 bool explain_is_known(const report *self, uint32_t cause);
-/* Functions are ranked without those waits, and without compiling, which does not grow with their work. */
+/* Compiling and loading happen once, and do not grow with a function's work. */
+bool explain_is_preparation(uint32_t cause);
+/* Functions are ranked without idle waits and without preparation. */
 bool explain_is_aside(uint32_t cause);
 
 /* The largest parts of what a function is charged with, less what is set aside: "dispatch 48%, allocating

@@ -35,9 +35,9 @@ const char *footer_measure(const report *self)
     if (!self->profile->recorded)
         return "sampled time";
     if (self->has_wall)
-        return self->has_cpu                          ? "CPU and wall-clock time"
-               : profile_has_processes(self->profile) ? "wall-clock time on all threads"
-                                                      : "wall-clock time on all tasks";
+        return self->has_cpu      ? "CPU and wall-clock time"
+               : !self->has_tasks ? "wall-clock time on all threads"
+                                  : "wall-clock time on all tasks";
     return "CPU time";
 }
 
@@ -150,7 +150,7 @@ static void print_lowered_rate(report *self)
 {
     const lapse_profile *profile = self->profile;
     const lapse_stats *stats = &profile->stats;
-    if (!profile_has_processes(profile) || profile->counts_only ||
+    if (!profile_is_from_recorder(profile) || profile->counts_only ||
         stats->sampler_cpu_ns < stats->elapsed_ns / BUSY_RECORDER_PART ||
         stats->elapsed_ns / profile->interval_ns <
             stats->ticks + stats->ticks / LOWERED_RATE_PART + SHORTEST_JUDGED_INTERVALS)

@@ -10,29 +10,29 @@ typedef struct {
     lock_holders found;
 } holder_search;
 
-/* A sample stands for the time before its stamp. In a profile of processes, `task` is a thread. */
-typedef struct task_span {
-    uint64_t task, start_ns, end_ns;
+/* A sample stands for the time before its stamp. `owner` is its thread or its task. */
+typedef struct owner_span {
+    uint64_t owner, start_ns, end_ns;
     const lapse_sample *sample;
-} task_span;
+} owner_span;
 
 static bool has_span(const lapse_sample *sample)
 {
     return sample->mode == LAPSE_MODE_WALL && sample->time_ns >= sample->weight;
 }
 
-/* A task that both ran and waited for a CPU since the last tick has two samples with one stamp. */
-static void lay_end_to_end(task_span *spans, size_t count)
+/* A thread that both ran and waited for a CPU since the last tick has two samples with one stamp. */
+static void lay_end_to_end(owner_span *spans, size_t count)
 {
     for (size_t i = count; i-- > 0;) {
-        task_span *span = &spans[i];
-        if (i + 1 < count && span[1].task == span->task && span[1].sample->time_ns == span->end_ns)
+        owner_span *span = &spans[i];
+        if (i + 1 < count && span[1].owner == span->owner && span[1].sample->time_ns == span->end_ns)
             span->end_ns = span[1].start_ns;
         span->start_ns = span->end_ns > span->sample->weight ? span->end_ns - span->sample->weight : 0;
     }
 }
 
-static void build_timeline(report *self)
+static void build_timeline(report *self, timeline *spans, sample_key *owner_of)
 {
     const lapse_profile *profile = self->profile;
     ARRAY_OF(uint32_t) stamped = {0};
@@ -40,24 +40,22 @@ static void build_timeline(report *self)
         if (has_span(&profile->samples.items[i]))
             ARRAY_APPEND(&self->memory, stamped, i);
     index_span by_time = order_by(self, (index_span){stamped.items, stamped.count}, order_time);
-    const bool by_thread = profile_has_processes(profile);
-    index_span samples = order_by(self, by_time, by_thread ? order_thread : order_task);
+    index_span samples = order_by(self, by_time, owner_of);
     for (size_t i = 0; i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(self, samples, i);
-        ARRAY_APPEND(&self->memory, self->timeline,
-                     (task_span){by_thread ? sample->thread : sample->task, 0, sample->time_ns, sample});
+        ARRAY_APPEND(&self->memory, *spans, (owner_span){owner_of(sample), 0, sample->time_ns, sample});
     }
-    lay_end_to_end(self->timeline.items, self->timeline.count);
+    lay_end_to_end(spans->items, spans->count);
 }
 
-/* The position of the task's first span that ends after a time. */
-static size_t first_after(const report *self, uint64_t task, uint64_t time_ns)
+/* The position of the owner's first span that ends after a time. */
+static size_t first_after(const timeline *spans, uint64_t owner, uint64_t time_ns)
 {
-    size_t low = 0, high = self->timeline.count;
+    size_t low = 0, high = spans->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const task_span *span = &self->timeline.items[middle];
-        if (span->task < task || (span->task == task && span->end_ns <= time_ns))
+        const owner_span *span = &spans->items[middle];
+        if (span->owner < owner || (span->owner == owner && span->end_ns <= time_ns))
             low = middle + 1;
         else
             high = middle;
@@ -79,14 +77,13 @@ static void add_overlap(holder_search *search, const lapse_sample *wait, const l
     search->found.items[index].weight += weight;
 }
 
-static void follow_wait(holder_search *search, const lapse_sample *wait)
+static void follow_wait(holder_search *search, const timeline *spans, const lapse_sample *wait)
 {
-    const report *self = search->owner;
     uint64_t start = wait->time_ns - wait->weight, end = wait->time_ns;
-    for (size_t i = first_after(self, wait->holder, start); i < self->timeline.count && start < end; i++) {
-        const task_span *held = &self->timeline.items[i];
+    for (size_t i = first_after(spans, wait->holder, start); i < spans->count && start < end; i++) {
+        const owner_span *held = &spans->items[i];
         uint64_t from = held->start_ns, to = held->end_ns < end ? held->end_ns : end;
-        if (held->task != wait->holder || from >= end)
+        if (held->owner != wait->holder || from >= end)
             return;
         from = from > start ? from : start;
         if (to > from) {
@@ -111,9 +108,10 @@ lock_holders holders_find(report *self)
         if (labels_cause_of(self, sample) != labels_cause_of_state(LAPSE_STATE_LOCK) || !sample->holder ||
             !has_span(sample))
             continue;
-        if (!self->timeline.items)
-            build_timeline(self);
-        follow_wait(&search, sample);
+        timeline *spans = sample->task ? &self->task_timeline : &self->thread_timeline;
+        if (!spans->items)
+            build_timeline(self, spans, sample->task ? order_task : order_thread);
+        follow_wait(&search, spans, sample);
     }
     if (search.found.count > 0)
         qsort(search.found.items, search.found.count, sizeof(lock_holder), by_weight);

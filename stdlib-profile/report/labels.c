@@ -7,10 +7,10 @@
 #include <string.h>
 
 static const char *const CAUSES[] = {
-    "own code",       "compiling",  "collecting",   "allocating",      "dispatch",
-    "spinning",       "kernel",     "sleep",        "lock wait",       "channel wait",
-    "task wait",      "I/O wait",   "foreign wait", "collector pause", "CPU wait",
-    "condition wait", "child wait", "waiting",      "compiler wait",
+    "own code",     "compiling",      "collecting", "allocating",   "dispatch",
+    "spinning",     "kernel",         "loading",    "sleep",        "lock wait",
+    "channel wait", "task wait",      "I/O wait",   "foreign wait", "collector pause",
+    "CPU wait",     "condition wait", "child wait", "waiting",      "compiler wait",
 };
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
@@ -197,6 +197,9 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
     bool held_up = sample->state == LAPSE_STATE_LOCK || sample->state == LAPSE_STATE_RUNNABLE;
     if (held_up && sample->activity == LAPSE_ACTIVITY_COMPILING)
         return COMPILER_WAIT;
+    /* Reading a package's files, or waiting for its precompilation, is a part of loading it. */
+    if (sample->activity == LAPSE_ACTIVITY_LOADING)
+        return LAPSE_ACTIVITY_LOADING;
     if (sample->state != LAPSE_STATE_RUNNING)
         return labels_cause_of_state(sample->state);
     /* Without a stack, nothing says that the code was the program's own. */
@@ -205,18 +208,24 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
     return is_unknown ? NO_STACK : sample->activity;
 }
 
-/* With C frames shown, they already say what the runtime was doing. The kernel has no frames. */
+/* The kernel has no frames. */
+static bool is_runtimes_activity(uint32_t cause)
+{
+    return cause < LAPSE_ACTIVITY_COUNT && cause != LAPSE_ACTIVITY_KERNEL;
+}
+
+/* With C frames shown, they already say what the runtime was doing. */
 static bool shows_cause(const report *self, uint32_t cause)
 {
     return self->options->activities && cause != LAPSE_ACTIVITY_OWN_CODE && cause != NO_STACK &&
-           !(self->options->C && cause < LAPSE_ACTIVITY_KERNEL);
+           !(self->options->C && is_runtimes_activity(cause));
 }
 
 index_span labels_path(report *self, const stack_trace *trace, bool notes)
 {
     /* An activity, such as the collector's on a thread of its own, stands for the runtime's C frames. */
     const bool has_cause = shows_cause(self, trace->cause),
-               is_activity = has_cause && trace->cause < LAPSE_ACTIVITY_KERNEL;
+               is_activity = has_cause && is_runtimes_activity(trace->cause);
     const bool with_c = !is_activity && stacks_shows_c(self, trace->stack);
     index_span locations = stacks_locations(self, trace->stack, with_c);
     self->path.count = 0;

@@ -67,6 +67,11 @@ uint64_t order_task(const lapse_sample *sample)
     return sample->task;
 }
 
+uint64_t order_process(const lapse_sample *sample)
+{
+    return sample->process;
+}
+
 uint64_t order_time(const lapse_sample *sample)
 {
     return sample->time_ns;

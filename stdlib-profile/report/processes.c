@@ -9,21 +9,21 @@ static int by_weight(const void *left, const void *right)
 {
     const process_total *a = left, *b = right;
     return a->weight != b->weight ? (a->weight > b->weight ? -1 : 1)
-                                  : (a->task > b->task) - (a->task < b->task);
+                                  : (a->process > b->process) - (a->process < b->process);
 }
 
 process_totals processes_rank(report *self)
 {
     process_totals totals = {0};
-    if (!profile_has_processes(self->profile))
+    if (!self->has_processes)
         return totals;
-    const index_span samples = order_by(self, self->samples, order_task);
+    const index_span samples = order_by(self, self->samples, order_process);
     for (size_t i = 0; i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(self, samples, i);
-        if (!sample->task)
+        if (!sample->process)
             continue;
-        if (!totals.count || totals.items[totals.count - 1].task != sample->task)
-            ARRAY_APPEND(&self->memory, totals, (process_total){sample->task, 0});
+        if (!totals.count || totals.items[totals.count - 1].process != sample->process)
+            ARRAY_APPEND(&self->memory, totals, (process_total){sample->process, 0});
         if (!explain_is_idle(labels_cause_of(self, sample)))
             totals.items[totals.count - 1].weight += amounts_weight_of(self, sample);
     }

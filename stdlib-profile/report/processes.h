@@ -4,14 +4,13 @@
 #include "stdlib-profile/report/report.h"
 
 typedef struct {
-    uint64_t task;
+    uint64_t process;
     uint64_t weight; /* without its idle waits */
 } process_total;
 
 typedef ARRAY_OF(process_total) process_totals;
 
-/* The processes of the current group, heaviest first. There are none unless `lapse record` made the profile.
- */
+/* The processes of the current group, heaviest first. */
 process_totals processes_rank(report *self);
 
 #endif

@@ -60,8 +60,10 @@ const char *report_owner_name(report *self, const profile_names *names, uint64_t
 {
     const char *name = profile_name_of(names, id),
                *kind = names == &self->profile->threads ? "Thread" : "Task";
-    if (names == &self->profile->tasks && profile_has_processes(self->profile))
+    if (names == &self->profile->processes)
         return page_format(&self->out, "Process %s", name ? name : "not known");
+    if (names == &self->profile->tasks && id == 0)
+        return "No task";
     return name ? page_format(&self->out, "%s %" PRIu64 " (%s)", kind, id, name)
                 : page_format(&self->out, "%s %" PRIu64, kind, id);
 }
@@ -77,7 +79,9 @@ static void print_group_heading(report *self, sample_group group)
     page_set_ink(&self->out, INK_STRONG);
     if (by == LAPSE_GROUP_THREAD || by == LAPSE_GROUP_THREAD_TASK)
         print_owner(self, &self->profile->threads, group.thread);
-    if (by != LAPSE_GROUP_THREAD)
+    if (by == LAPSE_GROUP_PROCESS)
+        print_owner(self, &self->profile->processes, group.process);
+    else if (by != LAPSE_GROUP_THREAD)
         print_owner(self, &self->profile->tasks, group.task);
     if (by == LAPSE_GROUP_TASK_THREAD)
         print_owner(self, &self->profile->threads, group.thread);

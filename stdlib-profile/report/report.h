@@ -33,6 +33,9 @@ typedef struct {
 typedef ARRAY_OF(const char *) source_lines;
 typedef ARRAY_OF(const char *) file_list;
 
+/* Wall-clock samples in order of their thread or task, and then of time. */
+typedef ARRAY_OF(struct owner_span) timeline;
+
 /* The samples that have one stack and one cause. */
 typedef struct {
     uint32_t stack;
@@ -82,8 +85,8 @@ typedef struct {
     ARRAY_OF(uint32_t) path, shown;
 
     /* Made when first needed, and kept, so that a group costs no more than its own samples. */
-    ARRAY_OF(struct task_span) timeline; /* wall-clock samples by task and time */
-    label_tallies totals, parts;         /* for a format's whole table, and for one ranking */
+    timeline thread_timeline, task_timeline;
+    label_tallies totals, parts; /* for a format's whole table, and for one ranking */
     struct charge *stack_charges;
     struct path_ends *path_ends;
     struct step_visit *step_visits;
@@ -95,9 +98,9 @@ typedef struct {
     uint32_t *first_traces; /* for each stack of the profile */
     uint64_t weight;
 
-    uint64_t chosen_weight, whole_weight;   /* of all groups, and of the profile */
-    uint64_t stackless_weight;              /* of the chosen samples that have no frames */
-    bool has_cpu, has_wall, has_activities; /* among the profile's samples */
+    uint64_t chosen_weight, whole_weight; /* of all groups, and of the profile */
+    uint64_t stackless_weight;            /* of the chosen samples that have no frames */
+    bool has_cpu, has_wall, has_activities, has_tasks, has_processes; /* among the profile's samples */
     size_t hidden_rows;
     bool lacks_margins;       /* where it would have shown them */
     struct disk_draft *draft; /* of an export */
@@ -110,7 +113,7 @@ lapse_status report_run(const lapse_profile *profile, const lapse_report_options
                         lapse_message *problem);
 /* Prints, after the footer, what a reader must know of the files that the report was made from. */
 void report_print_remarks(report *self);
-/* Such as "Thread 2 (worker)". `names` is the profile's `threads` or `tasks`. */
+/* Such as "Thread 2 (worker)". `names` is the profile's `threads`, `tasks` or `processes`. */
 const char *report_owner_name(report *self, const profile_names *names, uint64_t id);
 /* Makes these samples the current group. */
 void report_gather(report *self, index_span samples);
@@ -144,9 +147,9 @@ bool stacks_shows_c(const report *self, uint32_t stack);
 /* choose.c: the samples that pass the options, in order of their groups. */
 index_span choose_samples(report *self);
 typedef struct {
-    uint64_t thread, task; /* zero where the options do not group by it */
+    uint64_t thread, task, process; /* zero where the options do not group by it */
 } sample_group;
-/* The option `groupby`, with processes taken as the tasks that they are stored as. */
+/* The option `groupby`, which asks for no groups of processes if the profile has none. */
 lapse_group choose_grouping(const report *self);
 sample_group choose_group(const report *self, index_span samples, size_t position);
 /* Takes the first group off the chosen samples. */
@@ -155,7 +158,7 @@ index_span choose_next_group(const report *self, index_span *chosen);
 /* order.c: the same samples in order of a key. Those with equal keys keep their order. */
 typedef uint64_t sample_key(const lapse_sample *sample);
 index_span order_by(report *self, index_span samples, sample_key *key_of);
-sample_key order_thread, order_task, order_time, order_stack;
+sample_key order_thread, order_task, order_process, order_time, order_stack;
 
 /* For a loop over samples that are scattered in memory: it also fetches one that is soon to come. */
 static inline const lapse_sample *order_sample_at(const report *self, index_span samples, size_t position)

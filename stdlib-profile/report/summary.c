@@ -28,7 +28,7 @@ enum {
 typedef struct {
     report *owner;
     const label_tally *totals;
-    ranking functions, lines, idle_lines, compiling_lines, causes;
+    ranking functions, lines, idle_lines, compiling_lines, loading_lines, causes;
     lock_holders holders;
     process_totals processes;
 } summary;
@@ -39,6 +39,7 @@ typedef enum {
     OF_LINES_BY_FUNCTION,
     OF_IDLE_LINES,
     OF_COMPILING_LINES,
+    OF_LOADING_LINES,
     OF_CAUSES
 } ranked_thing;
 
@@ -46,6 +47,8 @@ static bool counts_toward(uint32_t cause, ranked_thing thing)
 {
     if (thing == OF_IDLE_LINES)
         return explain_is_idle(cause);
+    if (thing == OF_LOADING_LINES)
+        return cause == LAPSE_ACTIVITY_LOADING;
     return thing == OF_COMPILING_LINES ? cause == LAPSE_ACTIVITY_COMPILING : !explain_is_aside(cause);
 }
 
@@ -101,22 +104,28 @@ static size_t process_rows(const summary *screen)
     return screen->processes.count > 1 ? at_most(screen->processes.count, MOST_PROCESSES + 1) : 0;
 }
 
+static size_t aside_rows(const summary *screen)
+{
+    return screen->idle_lines.count + screen->compiling_lines.count + screen->loading_lines.count;
+}
+
 static void fit_screen(summary *screen)
 {
     const report *self = screen->owner;
     if (self->profile->store == LAPSE_STORE_ALLOCATIONS)
         shorten(self, &screen->causes, MOST_TYPES);
-    else if (profile_has_processes(self->profile))
+    else if (profile_is_from_recorder(self->profile))
         shorten(self, &screen->causes, MOST_NATIVE_CAUSES);
     shorten(self, &screen->idle_lines, MOST_WAITS);
     shorten(self, &screen->compiling_lines, MOST_COMPILING_LINES);
+    shorten(self, &screen->loading_lines, MOST_COMPILING_LINES);
     screen->holders.count = at_most(screen->holders.count, MOST_WAITS);
     while (screen->holders.count > 1 &&
            screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_ROW_SHARE)
         screen->holders.count--;
     size_t rows = LINES_FOR_TABLES - height(process_rows(screen)) - height(screen->causes.count) -
-                  height(screen->idle_lines.count + screen->compiling_lines.count) -
-                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME - leads_without_a_stack(screen);
+                  height(aside_rows(screen)) - height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME -
+                  leads_without_a_stack(screen);
     shorten(self, &screen->functions, at_most(rows - rows / 2, MOST_FUNCTIONS));
     shorten(self, &screen->lines, at_most(rows - screen->functions.count, MOST_LINES));
 }
@@ -149,7 +158,7 @@ static const char *chief_holder(const summary *screen, uint32_t waiter)
         if (holder->waiter != waiter)
             continue;
         if (holder->cause != labels_cause_of_state(LAPSE_STATE_RUNNABLE) && holder->cause != COMPILER_WAIT &&
-            holder->cause != LAPSE_ACTIVITY_COMPILING)
+            !explain_is_preparation(holder->cause))
             return holder_text(screen->owner, holder);
         heaviest = heaviest ? heaviest : holder;
     }
@@ -168,13 +177,14 @@ static uint32_t hottest_line_of(const summary *screen, uint32_t function)
     return function;
 }
 
-static const char *compiling_note(const summary *screen, ranked top)
+static const char *preparation_note(const summary *screen, ranked top)
 {
     report *self = screen->owner;
     for (size_t i = 0; i < screen->causes.count; i++) {
         ranked cause = screen->causes.items[i];
-        if (cause.index == LAPSE_ACTIVITY_COMPILING && cause.first > top.first)
-            return page_format(&self->out, "compiling takes more, %s", amounts_percent(self, cause.first));
+        if (explain_is_preparation(cause.index) && cause.first > top.first)
+            return page_format(&self->out, "%s takes more, %s", self->labels.items[cause.index].function,
+                               amounts_percent(self, cause.first));
     }
     return "";
 }
@@ -204,7 +214,7 @@ static void print_top_function(summary *screen, ranked top)
     print_reason(self, "lock holder", chief_holder(screen, top.index));
     print_reason(self, "called by", explain_callers(self, top.index));
     print_reason(self, "look for", explain_suspect(self, top.index));
-    print_reason(self, "but note", compiling_note(screen, top));
+    print_reason(self, "but note", preparation_note(screen, top));
 }
 
 static void print_headline(summary *screen)
@@ -271,7 +281,7 @@ static void print_processes(summary *screen)
     grid table = start_table(self, "r  l", "PID|Process");
     uint64_t rest = 0;
     for (size_t i = 0; i < named; i++) {
-        const char *name = profile_name_of(&self->profile->tasks, all->items[i].task);
+        const char *name = profile_name_of(&self->profile->processes, all->items[i].process);
         const size_t id_length = name ? strcspn(name, " ") : 0;
         start_row(self, &table, all->items[i].weight);
         grid_add(&table, page_format(&self->out, "%.*s", (int)id_length, name ? name : ""), INK_FAINT);
@@ -344,7 +354,8 @@ static void print_aside(summary *screen)
     grid table = start_table(screen->owner, "l  l  l", "Not ranked|Line|Source");
     add_lines(screen->owner, &table, &screen->idle_lines, "idle");
     add_lines(screen->owner, &table, &screen->compiling_lines, "compiling");
-    finish_table(&table, screen->idle_lines.count + screen->compiling_lines.count);
+    add_lines(screen->owner, &table, &screen->loading_lines, "loading");
+    finish_table(&table, aside_rows(screen));
 }
 
 static void print_holders(summary *screen)
@@ -390,6 +401,7 @@ void summary_print(report *self)
     screen.lines = rank(self, OF_LINES);
     screen.idle_lines = rank(self, OF_IDLE_LINES);
     screen.compiling_lines = rank(self, OF_COMPILING_LINES);
+    screen.loading_lines = rank(self, OF_LOADING_LINES);
     screen.causes = rank(self, OF_CAUSES);
     screen.holders = holders_find(self);
     screen.processes = processes_rank(self);

@@ -59,7 +59,7 @@ const char *writing_thread_name(report *self, index_span samples, size_t start)
     const char *task = own ? NULL : profile_name_of(&self->profile->tasks, first->task);
     for (size_t i = start; task && i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(self, samples, i);
-        if (sample->thread != first->thread)
+        if (sample->thread != first->thread || sample->process != first->process)
             break;
         task = sample->task == first->task ? task : NULL;
     }
@@ -68,7 +68,8 @@ const char *writing_thread_name(report *self, index_span samples, size_t start)
 
 index_span writing_in_order(report *self, index_span samples)
 {
-    return order_by(self, order_by(self, samples, order_time), order_thread);
+    samples = order_by(self, order_by(self, samples, order_time), order_thread);
+    return self->has_processes ? order_by(self, samples, order_process) : samples;
 }
 
 uint32_t writing_path_for(report *self, interner *paths, const stack_trace *trace)

@@ -113,6 +113,23 @@ START_TEST(merged_runs_keep_their_own_lock_holders)
     lapse_profile_free(again);
 }
 
+START_TEST(only_parts_of_one_run_share_their_processes)
+{
+    static const uint64_t RUNS[] = {5, 5, 6};
+    lapse_profile *sum = NULL;
+    lapse_message problem;
+    add_sample("f@a.c:1", (lapse_sample){.weight = MILLISECOND, .process = 1});
+    profile_set_names(made_up, &made_up->processes, &(lapse_name){1, "7 server"}, 1);
+    for (size_t i = 0; i < sizeof RUNS / sizeof *RUNS; i++) {
+        made_up->run = RUNS[i];
+        ck_assert_int_eq(lapse_profile_load(save_as("part.pb.gz"), NULL, &sum, &problem), LAPSE_OK);
+    }
+    lapse_profile_free(made_up);
+    made_up = sum;
+    assert_has(report_with("groupby=process"),
+               "Process 7 server Total snapshots: 2\n2╎2 a.c:1  f\n\nProcess 7 server Total snapshots: 1\n");
+}
+
 START_TEST(two_texts_of_one_file_are_not_quoted)
 {
     add_sample("price@shop.jl:1", (lapse_sample){.weight = MILLISECOND, .mode = LAPSE_MODE_WALL});
@@ -251,6 +268,7 @@ void add_round_trip_tests(Suite *suite)
     tcase_add_loop_test(tests, a_random_profile_comes_back, 1, (int)short_or_long(13, 500));
     tcase_add_test(tests, merged_parts_equal_the_whole);
     tcase_add_test(tests, merged_runs_keep_their_own_lock_holders);
+    tcase_add_test(tests, only_parts_of_one_run_share_their_processes);
     tcase_add_test(tests, two_texts_of_one_file_are_not_quoted);
     tcase_add_test(tests, time_and_memory_are_not_merged);
     tcase_add_test(tests, cpu_and_wall_clock_time_add_up_only_within_a_run);

@@ -117,6 +117,19 @@ START_TEST(threads_and_tasks_are_grouped_and_chosen)
     assert_has(report_with("tasks=!idle,task:9 threads=2"), "Total snapshots: 4,");
 }
 
+START_TEST(processes_are_apart_from_tasks)
+{
+    add_sample("f@a.jl:1", (lapse_sample){.weight = MILLISECOND, .task = 7, .process = 1});
+    add_sample("g@a.jl:2", (lapse_sample){.weight = 2 * MILLISECOND, .task = 9, .process = 1});
+    add_sample("h@a.jl:3", (lapse_sample){.weight = 4 * MILLISECOND, .thread = 2, .task = 8, .process = 2});
+    profile_set_names(made_up, &made_up->processes, (lapse_name[]){{1, "70 julia a.jl"}, {2, "71 worker"}},
+                      2);
+    assert_has(report_with("groupby=process"), "Process 70 julia a.jl Total snapshots: 3\n");
+    assert_has(report_with("groupby=task"), "Task 9 Total snapshots: 2\n");
+    assert_has(report_with("tasks=8"), "Total snapshots: 4,");
+    assert_has(report_with("format=summary"), "4.00 ms   71  worker\n");
+}
+
 START_TEST(focus_and_ignore_take_whole_names)
 {
     add_ticks("m@a.jl:9 take!@lib.jl:1 futex@os.c:2", 1);
@@ -155,6 +168,7 @@ void add_layout_tests(Suite *suite)
     tcase_add_test(tests, a_tree_starts_with_the_users_code);
     tcase_add_test(tests, an_interpreted_frame_stands_for_the_interpreters_own);
     tcase_add_test(tests, threads_and_tasks_are_grouped_and_chosen);
+    tcase_add_test(tests, processes_are_apart_from_tasks);
     tcase_add_test(tests, focus_and_ignore_take_whole_names);
     tcase_add_test(tests, only_a_width_cuts_and_wide_characters_count_double);
     tcase_add_test(tests, names_stay_text);
