@@ -10,9 +10,12 @@
 #include <stdatomic.h>
 
 typedef enum {
-    QUEUED_ANSWER,     /* to the sampler's request */
-    QUEUED_NO_ANSWER,  /* the thread masks the request's signal, so this has no stack */
-    QUEUED_OWN_TIMER,  /* `count` is the tick's number, and `ticks_on_cpu` is set */
+    QUEUED_ANSWER,            /* to the sampler's request */
+    QUEUED_NO_ANSWER,         /* the thread masks the request's signal, so this has no stack */
+    QUEUED_OWN_TIMER,         /* `count` is the tick's number, and `ticks_on_cpu` is set */
+    QUEUED_OWN_TIMER_BLOCKED, /* the same, from a system call in which the thread was blocked */
+    QUEUED_RETURN, /* from a wait or a call that ended its own timers. `count` is its CPU clock at the start
+                    */
     QUEUED_CPU_TIMER,  /* `count` is the number of periods since the last */
     QUEUED_PERF_CLOCK, /* the same */
     QUEUED_EXIT,       /* where the thread left hosted code, just after the QUEUED_CPU_TIMER before this */
@@ -24,6 +27,7 @@ typedef struct {
     uint64_t task, holder;
     uint64_t site; /* of the foreign call that the thread is in, or zero */
     uint32_t activity;
+    lapse_state state;
     bool is_at_exit; /* the stack was asked for in hosted code, but the thread had reached the end of that */
 } sample_context;
 

@@ -21,6 +21,12 @@ typedef struct {
     weigh_run *run; /* the mode, the interval and the store */
 } moment;
 
+/* The schedule's ticks up to an earlier time in the same region. */
+static inline uint64_t moment_ticks_until(const moment *now, uint64_t time_ns)
+{
+    return time_ns > now->origin_ns ? schedule_ticks_until(now->plan, time_ns - now->origin_ns) : 0;
+}
+
 /* A thread spends at most one part in this many of its time on being sampled. */
 enum { PAUSE_PARTS = 8 };
 

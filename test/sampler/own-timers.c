@@ -72,6 +72,67 @@ START_TEST(lines_keep_their_shares_as_timers_come_and_go)
 }
 END_TEST
 
+/* Most of these waits hold one tick or none, so the only one to see them is the alarm that interrupts them.
+ */
+START_TEST(a_brief_wait_in_hosted_code_keeps_its_share)
+{
+    uint64_t seed = 5, waited = 0;
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(LAPSE_MODE_WALL);
+    for (uint64_t end = cpu_ns() + run_length(); cpu_ns() < end;) {
+        frame.line = 1;
+        spin(3 * MILLISECOND + random_below(&seed, MILLISECOND));
+        const uint64_t before = wall_ns();
+        frame.line = 2;
+        doze(MILLISECOND);
+        waited += wall_ns() - before;
+    }
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    require_within(WEIGHT(profile, .line = 2), waited, percent_of(waited, 15));
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+/* The lock keeps the sampler thread away, as a lack of CPUs can. The last round waits in place of the call.
+ */
+START_TEST(a_call_that_ends_the_timers_keeps_its_time_from_a_late_sampler)
+{
+    const bool waits = _i == 2;
+    uint64_t (*clock)(void) = _i ? wall_ns : cpu_ns;
+    lapse_frame frame;
+    enter(&frame, 1);
+    start(_i ? LAPSE_MODE_WALL : LAPSE_MODE_CPU);
+    for (lock_take(LOCK_SAMPLER); attached_of_host(self)->timers.status != OWN_TIMERS_ON;
+         lock_take(LOCK_SAMPLER)) {
+        lock_drop(LOCK_SAMPLER);
+        spin(MILLISECOND);
+    }
+    const uint64_t before = clock();
+    frame.line = 2;
+    if (waits) {
+        wait_for(50 * MILLISECOND, LAPSE_STATE_SLEEP);
+    } else {
+        lapse_foreign_begin(self);
+        spin(50 * MILLISECOND);
+        lapse_foreign_end(self);
+    }
+    frame.line = 1;
+    const uint64_t spent = clock() - before;
+    lock_drop(LOCK_SAMPLER);
+    spin(20 * MILLISECOND);
+    stop();
+    lapse_frame_pop(self, &frame);
+    lapse_snapshot *profile = take_profile();
+    require_near(WEIGHT(profile, .line = 2), spent, spent, 25);
+    require_near(WEIGHT(profile, .line = 2, .states = waits ? IN_STATE(SLEEP) : IN_STATE(RUNNING)),
+                 waits ? spent : 50 * MILLISECOND, spent, 25);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
 START_TEST(no_alarm_rings_in_a_foreign_call)
 {
     uint64_t seed = 4;
@@ -391,6 +452,8 @@ Suite *test_suite(void)
                         LAPSE_MODE_WALL + 1);
     tcase_add_loop_test(crowded, lines_keep_their_shares_as_timers_come_and_go, LAPSE_MODE_CPU,
                         LAPSE_MODE_WALL + 1);
+    tcase_add_test(crowded, a_brief_wait_in_hosted_code_keeps_its_share);
+    tcase_add_loop_test(crowded, a_call_that_ends_the_timers_keeps_its_time_from_a_late_sampler, 0, 3);
     tcase_add_test(crowded, no_alarm_rings_in_a_foreign_call);
     tcase_add_test(crowded, a_stack_that_is_collected_late_does_not_take_over_a_wait);
     tcase_add_loop_test(crowded, sampling_goes_on_after_a_signal_is_lost, 0, 2);

@@ -24,6 +24,7 @@ SYSTEM_READS_FRAMES static void prepare(const attached_thread *thread, lapse_sta
         .holder =
             state == LAPSE_STATE_RUNNING ? 0 : atomic_load_explicit(&thread->holder, memory_order_relaxed),
         .site = state == LAPSE_STATE_FOREIGN ? site_of(thread) : 0,
+        .state = state,
         .activity = activity < LAPSE_ACTIVITY_COUNT ? activity : LAPSE_ACTIVITY_OWN_CODE,
     };
 }

@@ -8,6 +8,9 @@ enum { WAIT_IDLE_PART = 2, FOREIGN_IDLE_PART = 16, LONGEST_IDLE_NS = 512000000 }
 /* Interrupts and context switches take this part of the time from a thread that never pauses. */
 enum { UNNOTICED_PART = 50 };
 
+/* To block and wake again takes less CPU time than this. */
+enum { BLOCKING_CALL_CPU_NS = 100000 };
+
 /* Returns how far the clock has advanced. */
 static uint64_t note_cpu(observer *self, uint64_t cpu_ns)
 {
@@ -160,6 +163,7 @@ weigh_look observe_missed_work(attached_thread *thread, uint64_t ticks, const mo
 weigh_look observe_own_timer(attached_thread *thread, const queue_record *record, uint64_t ticks)
 {
     observer *self = &thread->visits.observer;
+    const bool is_running = record->kind == QUEUED_OWN_TIMER;
     note_cpu(self, record->cpu_ns);
     self->looked_ns = record->time_ns;
     self->status = THREAD_UNKNOWN;
@@ -167,8 +171,31 @@ weigh_look observe_own_timer(attached_thread *thread, const queue_record *record
                         .cpu_ns = record->cpu_ns,
                         .ticks = ticks,
                         .ticks_on_cpu = record->ticks_on_cpu,
-                        .is_running = true,
-                        .other_state = LAPSE_STATE_RUNNABLE};
+                        .is_running = is_running,
+                        .other_state = is_running ? LAPSE_STATE_RUNNABLE : LAPSE_STATE_LOCK};
+}
+
+/* The CPU time since the last look is worth the ticks in a span of that length. A foreign call that has used
+ * next to none was blocked for the other ticks, unless the last look found it waiting for a CPU. */
+weigh_look observe_return(attached_thread *thread, const queue_record *record, uint64_t ticks,
+                          const moment *now)
+{
+    observer *self = &thread->visits.observer;
+    note_cpu(self, record->count);
+    const uint64_t used_ns = note_cpu(self, record->cpu_ns);
+    self->looked_ns = record->time_ns;
+    weigh_look look = {.time_ns = record->time_ns,
+                       .cpu_ns = record->cpu_ns,
+                       .ticks = ticks,
+                       .other_state = record->context.state};
+    if (now->run->mode == LAPSE_MODE_WALL && look.other_state != LAPSE_STATE_FOREIGN)
+        return look;
+    look.ticks_on_cpu =
+        moment_ticks_until(now, record->time_ns) - moment_ticks_until(now, record->time_ns - used_ns);
+    look.is_running = look.ticks_on_cpu != 0;
+    if (used_ns > BLOCKING_CALL_CPU_NS || self->status == THREAD_READY || self->status == THREAD_DISPLACED)
+        look.other_state = LAPSE_STATE_RUNNABLE;
+    return look;
 }
 
 bool observe_is_runnable(attached_thread *thread)

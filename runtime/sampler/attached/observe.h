@@ -28,6 +28,10 @@ weigh_look observe_word(const struct attached_thread *thread, uint64_t word, uin
 weigh_look observe_missed_work(struct attached_thread *thread, uint64_t ticks, const moment *now);
 /* For the ticks up to a stack from the thread's own timers. */
 weigh_look observe_own_timer(struct attached_thread *thread, const queue_record *record, uint64_t ticks);
+/* For the ticks of a wait or a call that no visit has counted, from the record that the thread queued at its
+ * end. */
+weigh_look observe_return(struct attached_thread *thread, const queue_record *record, uint64_t ticks,
+                          const moment *now);
 
 /* Whether the thread lacks nothing but a CPU. Only the sampler thread calls it. */
 bool observe_is_runnable(struct attached_thread *thread);

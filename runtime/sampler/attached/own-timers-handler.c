@@ -23,6 +23,30 @@ static uint64_t due_ns(const own_timers *self, uint64_t tick_number)
     return self->origin_ns + schedule_time_of(&self->plan, tick_number);
 }
 
+void own_timers_leave(own_timers *self)
+{
+    if (self->status == OWN_TIMERS_ON) {
+        self->unserved_tick_ns = due_ns(self, self->next_tick);
+        self->left_cpu_ns = system_own_cpu_ns();
+    }
+    own_timers_cancel(self);
+}
+
+void own_timers_return(attached_thread *thread, uint64_t word)
+{
+    own_timers *self = &thread->timers;
+    const int saved_errno = errno;
+    const bool has_tick = system_now_ns() >= self->unserved_tick_ns;
+    queue_record *record = has_tick ? queue_begin(&thread->common.queue, QUEUED_RETURN) : NULL;
+    self->unserved_tick_ns = 0;
+    if (record) {
+        record->count = self->left_cpu_ns;
+        record->cpu_ns = system_own_cpu_ns();
+        capture_anchored(thread, word, record);
+    }
+    errno = saved_errno;
+}
+
 static uint64_t ticks_until(const own_timers *self, uint64_t time_ns)
 {
     return schedule_ticks_until(&self->plan, time_ns - self->origin_ns);
@@ -77,6 +101,22 @@ static uint64_t ticks_on_cpu(const own_timers *self, uint64_t now_ns, uint64_t c
     return ticks_until(self, ran_until_ns) - self->next_tick;
 }
 
+/* The tick belongs to the wait that the alarm has interrupted. The sampler thread would count it only at its
+ * next visit, when a brief wait is over. */
+static void serve_blocked(attached_thread *thread, const interruption *event, uint64_t now_ns)
+{
+    own_timers *self = &thread->timers;
+    const bool has_weight = self->status == OWN_TIMERS_ON && self->mode == LAPSE_MODE_WALL;
+    queue_record *record = has_weight ? queue_begin(&thread->common.queue, QUEUED_OWN_TIMER_BLOCKED) : NULL;
+    if (record) {
+        record->cpu_ns = system_own_cpu_ns();
+        record->ticks_on_cpu = 0;
+        record->count = ticks_until(self, now_ns);
+        capture_hosted(thread, &event->registers, record);
+    }
+    own_timers_cancel(self);
+}
+
 void own_timers_serve(attached_thread *thread, const interruption *event)
 {
     own_timers *self = &thread->timers;
@@ -85,7 +125,11 @@ void own_timers_serve(attached_thread *thread, const interruption *event)
     const uint64_t now_ns = system_now_ns();
     if (now_ns < due_ns(self, self->next_tick))
         return;
-    const bool goes_on = self->status == OWN_TIMERS_ON && event->landing != CPU_LANDED_BLOCKED;
+    if (event->landing == CPU_LANDED_BLOCKED) {
+        serve_blocked(thread, event, now_ns);
+        return;
+    }
+    const bool goes_on = self->status == OWN_TIMERS_ON;
     queue_record *record = goes_on ? queue_begin(&thread->common.queue, QUEUED_OWN_TIMER) : NULL;
     if (!record) {
         own_timers_cancel(self);

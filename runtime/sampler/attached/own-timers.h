@@ -29,6 +29,9 @@ typedef struct {
     /* One bit for each of the thread's latest signals: whether it landed at the end of a system call. */
     _Atomic uint64_t landings;
     uint64_t wanted_until_ns; /* even with a spare core. Only the sampler uses it */
+    /* Only the thread uses these, in a wait or a call that ended its timers: when the next tick is due, and
+     * its CPU clock when it left hosted code. Otherwise the first is zero. */
+    uint64_t unserved_tick_ns, left_cpu_ns;
 
     schedule plan;
     uint64_t origin_ns; /* when the schedule's time was zero */
@@ -57,5 +60,11 @@ void own_timers_start_if_offered(struct attached_thread *thread, cpu_landing lan
 void own_timers_serve(struct attached_thread *thread, const interruption *event);
 /* An alarm that has rung may still be pending. Keeps errno. */
 void own_timers_cancel(own_timers *self);
+/* Cancels them as the thread leaves hosted code. Keeps errno. */
+void own_timers_leave(own_timers *self);
+/* Just before the thread is back in hosted code, if `unserved_tick_ns` is set. The sampler thread may have
+ * had no CPU since the timers ended, and would then charge the ticks of this wait or call to the code after
+ * it. So the thread queues its stack for those ticks. Keeps errno. */
+void own_timers_return(struct attached_thread *thread, uint64_t word);
 
 #endif

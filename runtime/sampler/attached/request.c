@@ -163,6 +163,17 @@ static void read_own_timer(attached_thread *thread, queue_record *record, const 
     thread->visits.own_timer_stacks++;
 }
 
+/* If a visit has seen this wait or call, its stack is the better one, since it may have a blocked call's C
+ * frames. */
+static void read_return(attached_thread *thread, queue_record *record, const moment *now)
+{
+    const uint64_t ticks = request_count_ticks(thread, moment_ticks_until(now, record->time_ns), now);
+    const weigh_look look = observe_return(thread, record, ticks, now);
+    request_weigh(thread, &look, now);
+    if (!thread->visits.wait_word && (look.ticks || look.ticks_on_cpu))
+        charge_record(thread, record, now);
+}
+
 /* New frames from inside a call that goes on stand for the time since the last ones. */
 static void read_for_sites(attached_thread *thread, queue_record *record, const moment *now)
 {
@@ -184,10 +195,10 @@ void request_collect(attached_thread *thread, const moment *now)
             count_pause(self, record, now);
         if (record->kind == QUEUED_ANSWER || record->kind == QUEUED_NO_ANSWER)
             read_answer(thread, record, now);
-        else if (record->kind != QUEUED_OWN_TIMER)
+        else if (record->kind == QUEUED_CPU_TIMER || record->kind == QUEUED_EXIT)
             read_for_sites(thread, record, now);
         else if (thread->timers.has_alarms) /* otherwise it is from an earlier region */
-            read_own_timer(thread, record, now);
+            (record->kind == QUEUED_RETURN ? read_return : read_own_timer)(thread, record, now);
     }
     if (self->wait_word && self->wait_word != thread->word)
         request_end_wait(thread, now);

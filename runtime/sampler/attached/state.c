@@ -44,7 +44,7 @@ __attribute__((noinline)) static void let_signals_land(attached_thread *thread)
 {
     thread->is_at_exit = true;
     if (thread->timers.are_armed)
-        own_timers_cancel(&thread->timers);
+        own_timers_leave(&thread->timers);
     receive_signal_on_its_way(thread);
     const uint64_t word = thread->word;
     if (word & WORD_REQUESTED && attached_claim_request(thread, word)) {
@@ -87,6 +87,8 @@ static inline lapse_status return_to_hosted_code(attached_thread *thread)
     uint64_t word = atomic_load_explicit(&thread->word, memory_order_relaxed);
     if (word_is_hosted(word))
         return LAPSE_ERROR_STATE;
+    if (thread->timers.unserved_tick_ns)
+        own_timers_return(thread, word);
     word = atomic_exchange(&thread->word, changed(word, LAPSE_STATE_RUNNING));
     if (word & WORD_REQUESTED)
         queue_own_stack(thread, word, QUEUED_ANSWER);
