@@ -37,5 +37,5 @@ stress-endings: all $(TEST_FIXTURES)
 
 # The collector cannot see a fake stack, and its heap looks leaked. The crash tests need their own handler.
 stress-sanitizers:
-	ASAN_OPTIONS=detect_stack_use_after_return=0:detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \
+	ASAN_OPTIONS=detect_stack_use_after_return=0:detect_leaks=0:handle_segv=0:allocator_may_return_null=1:$$ASAN_OPTIONS \
 	    $(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined TEST_FLAGS=--patience=5 test

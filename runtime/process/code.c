@@ -185,11 +185,20 @@ static bool read_file(const code_record *code, uintptr_t address, void *into, si
     return false;
 }
 
+/* A false return address may point into the padding that AddressSanitizer puts between a program's constants.
+ * Its memcpy would report that, so this copies by hand. */
+__attribute__((no_sanitize("address"))) static void copy_unchecked(uint8_t *into,
+                                                                   const volatile uint8_t *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        into[i] = from[i];
+}
+
 bool code_read(const code_record *code, uintptr_t address, void *into, size_t size)
 {
     if (!range_holds(code->resident.range, address, size))
         return code->layout ? read_file(code, address, into, size) : system_read(address, into, size);
-    memcpy(into, code->resident.bytes + (address - code->resident.range.low), size);
+    copy_unchecked(into, code->resident.bytes + (address - code->resident.range.low), size);
     return true;
 }
 

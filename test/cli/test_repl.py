@@ -178,7 +178,8 @@ class OnATerminal(ScratchCase):
     def test_an_error_keeps_the_variables_and_the_profile(self):
         self.open()
         self.enter("using Profile; kept = 7\r")
-        self.enter("function busy()\rwhile Profile.stats().samples < 30; sum(rand(10_000)); end\rerror(\"late\")\rend\r")
+        self.enter("function busy()\rn = Profile.stats().samples + 30; while Profile.stats().samples < n; sum(rand(10_000)); end\r"
+                   "error(\"late\")\rend\r")
         self.assertRegex(self.enter("@profile busy()\r"), r"(?s)ERROR: late.*busy.*REPL\[2\]:3.*REPL\[3\]:1")
         self.assertIn("REPL[4]:1:5", self.enter("1 + )\r"))
         self.assert_gives("(kept, Profile.is_running())\r", "(7, false)")

@@ -32,6 +32,6 @@ stress-sampler:
 	LAPSE_TEST_LONG=1 $(MAKE) sampler-suites
 	LAPSE_TEST_LONG=1 $(MAKE) test ONLY=test/faults/ TEST_FLAGS=--patience=10
 	$(MAKE) BUILD=$(BUILD)/sampler-address SANITIZE=address sampler-suites \
-	    ASAN_OPTIONS=detect_stack_use_after_return=0
+	    ASAN_OPTIONS=detect_stack_use_after_return=0:$$ASAN_OPTIONS
 	$(MAKE) BUILD=$(BUILD)/sampler-undefined SANITIZE=undefined sampler-suites
 	CK_EXCLUDE_TAGS=exact $(MAKE) BUILD=$(BUILD)/sampler-thread SANITIZE=thread sampler-suites

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -82,12 +83,13 @@ FRAME void spin(uint64_t nanoseconds)
             continue;
 }
 
+/* A sanitizer's `read` would spend much of the time in user code, checking the buffer. */
 FRAME void use_kernel(uint64_t nanoseconds)
 {
     static char buffer[1 << 18];
     const int zeros = open("/dev/zero", O_RDONLY);
     for (uint64_t end = cpu_ns() + nanoseconds; cpu_ns() < end;)
-        require(read(zeros, buffer, sizeof buffer) > 0);
+        require(syscall(SYS_read, zeros, buffer, sizeof buffer) > 0);
     close(zeros);
 }
 
