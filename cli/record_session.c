@@ -1,11 +1,11 @@
 #include "cli/record_session.h"
+#include "runtime/support/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
-
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,12 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    NS_PER_SECOND = 1000000000,
-    NS_PER_MICROSECOND = 1000,
-    SERVING_PERIOD_NS = 1000000,
-    PROBLEM_BYTES = 768
-};
+enum { NS_PER_MICROSECOND = 1000, SERVING_PERIOD_NS = 1000000, PROBLEM_BYTES = 768 };
 
 typedef struct {
     const Recording *recording;
@@ -132,18 +127,6 @@ static void take_signals(const Session *session)
             forwarder_send(session->starter, &info);
 }
 
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-static struct timespec timespec_at(uint64_t time_ns)
-{
-    return (struct timespec){(time_t)(time_ns / NS_PER_SECOND), (long)(time_ns % NS_PER_SECOND)};
-}
-
 /* Returns when the program has ended, when the front asks or has gone, or at the deadline. */
 static void follow(Session *session, uint64_t deadline_ns)
 {
@@ -153,12 +136,12 @@ static void follow(Session *session, uint64_t deadline_ns)
             session->has_ended = !lapse_recorder_has_processes(session->recorder);
         else if (was_signalled)
             reap_children(session);
-        const uint64_t time_ns = now_ns();
+        const uint64_t time_ns = clock_read_ns(CLOCK_MONOTONIC);
         if (session->has_ended || time_ns >= deadline_ns)
             return;
         rest_ns = rest_ns < deadline_ns - time_ns ? rest_ns : deadline_ns - time_ns;
         struct pollfd awaited[] = {{session->signals, POLLIN, 0}, {session->to_front, POLLIN, 0}};
-        const struct timespec rest = timespec_at(rest_ns);
+        const struct timespec rest = timespec_of(rest_ns);
         char request;
         ppoll(awaited, 2, &rest, NULL);
         was_signalled = awaited[0].revents;
@@ -172,7 +155,7 @@ static void follow(Session *session, uint64_t deadline_ns)
 
 /* ---- Ending ---- */
 
-static uint64_t nanoseconds_of(struct timeval time)
+static uint64_t nanoseconds_in(struct timeval time)
 {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_MICROSECOND;
 }
@@ -182,7 +165,7 @@ static uint64_t cpu_time_used(void)
 {
     struct rusage used = {0};
     getrusage(RUSAGE_CHILDREN, &used);
-    return nanoseconds_of(used.ru_utime) + nanoseconds_of(used.ru_stime);
+    return nanoseconds_in(used.ru_utime) + nanoseconds_in(used.ru_stime);
 }
 
 static void *report(void *was_reported)
@@ -199,7 +182,7 @@ static bool report_while_serving(const Session *session)
     if (pthread_create(&reporter, NULL, report, &was_reported) != 0)
         return record_report_finish();
     for (;;) {
-        const struct timespec soon = timespec_at(now_ns() + SERVING_PERIOD_NS);
+        const struct timespec soon = timespec_of(clock_read_ns(CLOCK_MONOTONIC) + SERVING_PERIOD_NS);
         if (pthread_clockjoin_np(reporter, NULL, CLOCK_MONOTONIC, &soon) == 0)
             return was_reported;
         lapse_recorder_collect(session->recorder);
@@ -214,8 +197,9 @@ void record_session(Recording *recording, const SignalForwarder *signals, int to
                        .to_front = to_front,
                        .signals = signals->descriptor};
     start(&session, recording, signals);
-    follow(&session,
-           recording->duration > 0 ? now_ns() + (uint64_t)(recording->duration * NS_PER_SECOND) : UINT64_MAX);
+    follow(&session, recording->duration > 0
+                         ? clock_read_ns(CLOCK_MONOTONIC) + (uint64_t)(recording->duration * NS_PER_SECOND)
+                         : UINT64_MAX);
     lapse_recorder_finish(session.recorder, session.has_ended ? cpu_time_used() : 0);
     const bool was_reported = report_while_serving(&session);
     if (session.program && !session.has_ended)

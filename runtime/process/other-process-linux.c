@@ -61,6 +61,11 @@ void other_process_forget(other_process *self, uint64_t time_ns)
     self->ended.count = kept;
 }
 
+bool other_process_has_file_at(const other_process *self, uintptr_t address)
+{
+    return find_overlap(&self->current, (address_range){address, address + 1});
+}
+
 static const process_mapping *find_mapping(const other_process *self, uint64_t time_ns, uintptr_t address)
 {
     const process_mapping *found = find_overlap(&self->current, (address_range){address, address + 1});

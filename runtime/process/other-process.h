@@ -27,6 +27,9 @@ void other_process_free(other_process *self);
 /* Reads its memory up to the first page that cannot be read, and returns the number of bytes. */
 size_t other_process_read(const other_process *self, uintptr_t address, void *into, size_t size);
 
+/* Whether a file is known to be mapped there now. */
+bool other_process_has_file_at(const other_process *self, uintptr_t address);
+
 /* Calls to these two come in order of time. As with mmap and munmap, they end whatever was in the range, and
  * leave the rest of a mapping that sticks out of it. A mapping for which memory runs out is lost. */
 void other_process_map(other_process *self, uint64_t time_ns, address_range range, uintptr_t bias,

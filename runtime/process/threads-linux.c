@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,7 @@
 enum { TEXT_BYTES = 1024, LISTING_BYTES = 8192 };
 /* From when one thread stops running to when the next has read a clock, with room to spare. */
 enum { SWITCH_NS = 15000 };
-/* In the file `stat`, counted from the state. */
-enum { FIELDS_TO_CPU = 36 };
+enum { STAT_CPU = 39 };
 
 static bool read_file(const char *path, char text[TEXT_BYTES])
 {
@@ -44,78 +44,110 @@ static bool read_thread_file(const profiled_process *process, pid_t thread, cons
     return read_file(text, text);
 }
 
-/* The name comes before the state, in parentheses, and may hold anything. */
-bool thread_read_status(const profiled_process *process, pid_t thread, thread_status *status)
+/* ---- Parsing ---- */
+
+/* The second field is the name, in parentheses, and may hold anything. */
+uint64_t thread_stat_field(const char *text, int position)
 {
-    char text[TEXT_BYTES];
-    const char *name_end = read_thread_file(process, thread, "stat", text) ? strrchr(text, ')') : NULL;
-    const char *name = name_end ? strchr(text, '(') : NULL;
-    if (!name || !name_end[1])
-        return false;
-    const char *field = name_end + 2;
-    status->state = *field;
-    snprintf(status->name, sizeof status->name, "%.*s", (int)(name_end - name - 1), name + 1);
-    for (int i = 0; field && i < FIELDS_TO_CPU; i++)
+    const char *field = strrchr(text, ')');
+    for (int i = 2; field && i < position; i++)
         field = strchr(field + 1, ' ');
-    status->cpu = field ? (int)strtol(field, NULL, 10) : -1;
+    return field ? strtoumax(field, NULL, 10) : 0;
+}
+
+bool thread_parse_status(const char *text, thread_status *status)
+{
+    const char *name = strchr(text, '('), *name_end = strrchr(text, ')');
+    if (!name || !name_end || !name_end[1])
+        return false;
+    status->state = name_end[2];
+    snprintf(status->name, sizeof status->name, "%.*s", (int)(name_end - name - 1), name + 1);
+    status->cpu = (int)thread_stat_field(name_end, STAT_CPU);
     return true;
 }
 
-void thread_parse_times(const char *text, thread_times *times)
+bool thread_parse_times(const char *text, thread_times *times)
 {
     char *next;
     times->cpu_ns = strtoumax(text, &next, 10);
     times->runnable_ns = strtoumax(next, &next, 10);
     times->context_switches = strtoumax(next, &next, 10);
+    return next != text;
 }
 
-bool thread_read_times(const profiled_process *process, pid_t thread, thread_times *times)
+/* The file says "running", or has the call's number, its arguments unless that is -1, and then sp and pc. */
+bool thread_parse_call(const char *text, blocked_call *call)
 {
-    char text[TEXT_BYTES];
-    if (!read_thread_file(process, thread, "schedstat", text))
-        return false;
-    thread_parse_times(text, times);
-    return times->context_switches != 0;
+    char *next;
+    *call = (blocked_call){.number = strtoimax(text, &next, 10)};
+    for (size_t i = 0; call->number >= 0 && i < sizeof call->arguments / sizeof *call->arguments; i++)
+        call->arguments[i] = strtoumax(next, &next, 16);
+    call->sp = strtoumax(next, &next, 16);
+    call->pc = strtoumax(next, &next, 16);
+    return next != text;
 }
 
-/* The file says "running", or ends with the stack pointer and the pc. */
-bool thread_read_blocked(const profiled_process *process, pid_t thread, uintptr_t *sp, uintptr_t *pc)
+/* The file gives it in milliseconds, with six decimals. */
+uint64_t thread_parse_ran_until(const char *text)
 {
-    char text[TEXT_BYTES],
-        *last = read_thread_file(process, thread, "syscall", text) ? strrchr(text, ' ') : NULL;
-    const char *before = last ? memrchr(text, ' ', (size_t)(last - text)) : NULL;
-    if (!before)
-        return false;
-    *sp = strtoumax(before, NULL, 16);
-    *pc = strtoumax(last, NULL, 16);
-    return true;
-}
-
-/* The time, on the scheduler's clock of its CPU, up to which a thread has run. Zero if it is not known. The
- * file gives it in milliseconds, with six decimals. */
-static uint64_t ran_until_ns(const profiled_process *process, pid_t thread)
-{
-    char text[TEXT_BYTES], *fraction;
-    const char *line =
-        read_thread_file(process, thread, "sched", text) ? strstr(text, "\nse.exec_start ") : NULL;
-    const char *colon = line ? strchr(line, ':') : NULL;
+    const char *line = strstr(text, "\nse.exec_start "), *colon = line ? strchr(line, ':') : NULL;
+    char *fraction;
     if (!colon)
         return 0;
     const uint64_t milliseconds = strtoumax(colon + 1, &fraction, 10);
     return *fraction == '.' ? milliseconds * 1000000 + strtoumax(fraction + 1, NULL, 10) : 0;
 }
 
-bool thread_ran_until_caller_woke(const profiled_process *process, pid_t thread, uint64_t woke_ns)
+/* ---- One thread ---- */
+
+bool thread_read_status(const profiled_process *process, pid_t thread, thread_status *status)
+{
+    char text[TEXT_BYTES];
+    return read_thread_file(process, thread, "stat", text) && thread_parse_status(text, status);
+}
+
+bool thread_read_times(const profiled_process *process, pid_t thread, thread_times *times)
+{
+    char text[TEXT_BYTES];
+    return read_thread_file(process, thread, "schedstat", text) && thread_parse_times(text, times) &&
+           times->context_switches != 0;
+}
+
+bool thread_read_blocked(const profiled_process *process, pid_t thread, uintptr_t *sp, uintptr_t *pc)
+{
+    char text[TEXT_BYTES];
+    blocked_call call;
+    if (!read_thread_file(process, thread, "syscall", text) || !thread_parse_call(text, &call))
+        return false;
+    *sp = call.sp;
+    *pc = call.pc;
+    return true;
+}
+
+static uint64_t read_ran_until(const profiled_process *process, pid_t thread)
+{
+    char text[TEXT_BYTES];
+    return read_thread_file(process, thread, "sched", text) ? thread_parse_ran_until(text) : 0;
+}
+
+bool thread_stopped_as_caller_woke(uint64_t ran_until_ns, uint64_t woke_ns)
 {
     static uint64_t known_for_ns, woke_on_cpu_clock_ns;
     if (known_for_ns != woke_ns) {
         known_for_ns = woke_ns;
         system_own_cpu_ns(); /* brings the caller's figure up to date */
-        const uint64_t awake_ns = system_now_ns() - woke_ns, own_ns = ran_until_ns(&own_process, gettid());
+        const uint64_t awake_ns = system_now_ns() - woke_ns, own_ns = read_ran_until(&own_process, gettid());
         woke_on_cpu_clock_ns = own_ns > awake_ns ? own_ns - awake_ns : 0;
     }
-    return ran_until_ns(process, thread) + SWITCH_NS >= woke_on_cpu_clock_ns;
+    return ran_until_ns + SWITCH_NS >= woke_on_cpu_clock_ns;
 }
+
+bool thread_ran_until_caller_woke(const profiled_process *process, pid_t thread, uint64_t woke_ns)
+{
+    return thread_stopped_as_caller_woke(read_ran_until(process, thread), woke_ns);
+}
+
+/* ---- All threads ---- */
 
 /* A directory has two links, and one more for each directory in it. */
 size_t threads_count(const profiled_process *process)
@@ -143,10 +175,12 @@ void threads_for_each(const profiled_process *process, void (*action)(pid_t thre
     syscall(SYS_close, directory);
 }
 
-/* It is the number before the slash. */
-long threads_runnable_in_system(void)
+/* Their number is the one before the slash. */
+bool threads_outnumber_cpus(void)
 {
     char text[TEXT_BYTES], *slash = read_file("/proc/loadavg", text) ? strchr(text, '/') : NULL;
     const char *space = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
-    return space ? strtol(space, NULL, 10) : 0;
+    cpu_set_t allowed;
+    return space && sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+           strtol(space, NULL, 10) > CPU_COUNT(&allowed);
 }

@@ -24,15 +24,15 @@ void approach_note_stop(recorded_thread *thread, bool is_in_call)
         thread->call_score -= thread->call_score > 0;
     else if (thread->call_score < SCORE_THAT_NEEDS_APPROACH + CALL_SCORE)
         thread->call_score += CALL_SCORE;
-    thread->needs_approach = thread->call_score >= SCORE_THAT_NEEDS_APPROACH;
 }
 
-bool approach_thread(lapse_recorder *self, const recorded_thread *thread)
+bool approach_thread(lapse_recorder *self, recorded_thread *thread)
 {
     cpu_set_t allowed, one = {0};
     thread_status status;
-    if (!thread_read_status(&thread->process->memory.base, thread->id, &status) || status.cpu < 0 ||
-        status.cpu == sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    if (thread->call_score < SCORE_THAT_NEEDS_APPROACH ||
+        !thread_parse_status(proc_read(thread, PROC_STAT), &status) || status.cpu == sched_getcpu() ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return false;
     CPU_SET(status.cpu, &one);
     if (sched_setaffinity(0, sizeof one, &one) != 0)

@@ -33,7 +33,7 @@ static recorded_thread *add_thread(lapse_recorder *self, recorded_process *proce
         return NULL;
     *thread = (recorded_thread){.id = id,
                                 .process = process,
-                                .files = {-1, -1, -1, -1},
+                                .files = {-1, -1, -1, -1, -1},
                                 .weigher = {.thread = names_new_thread_id(), .process = process->number},
                                 .ticks_counted = self->previous_ticks,
                                 .ran_ns = self->now_ns,
@@ -99,7 +99,7 @@ static void add_children(lapse_recorder *self, char *text, recorded_process *par
     for (uint32_t i = 0; i < ids.count; i++) {
         const pid_t id = (pid_t)((const uint64_t *)ids.items)[i];
         const char *status = proc_read_once(id, id, "stat", NULL);
-        const bool is_tracer = parent && proc_stat_field(status, STAT_EXIT_SIGNAL) != SIGCHLD;
+        const bool is_tracer = parent && thread_stat_field(status, STAT_EXIT_SIGNAL) != SIGCHLD;
         recorded_process *child = *status ? add_process(self, id) : NULL;
         if (child && is_tracer) {
             child->traced_parent = parent->memory.base.id;
@@ -112,13 +112,13 @@ static void add_children(lapse_recorder *self, char *text, recorded_process *par
 
 void family_find_children(lapse_recorder *self, recorded_thread *parent)
 {
+    parent->children_read_ns = self->now_ns;
     add_children(self, proc_read(parent, PROC_CHILDREN), parent->process);
 }
 
 void family_find_orphans(lapse_recorder *self)
 {
-    size_t size;
-    add_children(self, proc_read_once(getpid(), gettid(), "children", &size), NULL);
+    add_children(self, proc_read(&self->own_thread, PROC_CHILDREN), NULL);
 }
 
 /* What a process did before it was attached to does not count, and nor do the children that it had. */
@@ -126,12 +126,14 @@ bool family_add_first(lapse_recorder *self)
 {
     recorded_process *process = add_process(self, self->plan.process);
     recorded_thread *thread;
-    size_t size;
+    self->own_process.memory.base.id = getpid();
+    self->own_thread =
+        (recorded_thread){.id = gettid(), .process = &self->own_process, .files = {-1, -1, -1, -1, -1}};
     if (!process || self->plan.is_command)
         return process;
     family_find_threads(self, process);
     TAILQ_FOREACH (thread, &self->active, link) {
-        list_new_children(self, proc_read_once(self->plan.process, thread->id, "children", &size),
+        list_new_children(self, proc_read_once(self->plan.process, thread->id, "children", NULL),
                           &self->earlier_children);
         thread_read_times(&process->memory.base, thread->id, &thread->times);
         weigh_begin(&thread->weigher,
@@ -157,7 +159,7 @@ void family_set_dormant(lapse_recorder *self, recorded_thread *thread, bool is_d
     thread->is_dormant = is_dormant;
     self->active_count += !is_dormant;
     if (is_dormant)
-        proc_close(thread);
+        proc_close(thread, true);
 }
 
 static void end_name(names_kind kind, uint64_t id)
@@ -186,7 +188,7 @@ void family_remove(lapse_recorder *self, recorded_thread *thread)
     thread->process->may_have_threads = true;
     if (--thread->process->thread_count == 0)
         remove_process(self, thread->process);
-    proc_close(thread);
+    proc_close(thread, false);
     kept_stack_free(&thread->stack);
     free(thread);
 }

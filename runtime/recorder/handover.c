@@ -20,12 +20,12 @@ static void open_ring(recorded_thread *thread, size_t copy_bytes)
 }
 
 /* In wall-clock mode a look at each tick is needed anyway. */
-void handover_consider(lapse_recorder *self, recorded_thread *thread)
+void handover_consider(lapse_recorder *self, recorded_thread *thread, uint64_t ticks)
 {
     const size_t copy_bytes = thread->stack_bytes + thread->stack_bytes / 2 + SPARE_COPY_BYTES;
     const bool suits = copy_bytes <= RING_LARGEST_COPY_BYTES && self->run.mode == LAPSE_MODE_CPU &&
                        (thread->activity != LAPSE_ACTIVITY_KERNEL || rings_see_kernel());
-    thread->steady_stops = suits ? thread->steady_stops + 1 : 0;
+    thread->steady_stops = suits ? thread->steady_stops + ticks : 0;
     if (thread->steady_stops >= FEWEST_STEADY_STOPS + thread->steady_stops_needed)
         open_ring(thread, copy_bytes);
 }
@@ -53,10 +53,8 @@ static void weigh_sample(lapse_recorder *self, recorded_thread *thread, uint64_t
 static void read_ring(lapse_recorder *self, recorded_thread *thread)
 {
     for (ring_sample sample; ring_next(thread->ring, &sample);) {
-        if (sample.copy.bytes && sample.copy.copied.high > sample.copy.copied.low)
+        if (sample.copy.bytes)
             stacks_walk(self, thread, sample.copy, false);
-        else if (sample.copy.bytes)
-            stacks_walk(self, thread, (copied_stack){.registers = sample.copy.registers, .bytes = ""}, false);
         else
             stacks_set_label(thread, LABEL_EXITING);
         thread->activity = sample.is_in_kernel ? LAPSE_ACTIVITY_KERNEL : LAPSE_ACTIVITY_OWN_CODE;
@@ -83,8 +81,7 @@ void handover_collect(lapse_recorder *self, recorded_thread *thread)
     const uint64_t used_ns = thread->times.cpu_ns - thread->ring_opened_cpu_ns;
     const bool has_missed =
         used_ns > thread->ring_sampled + MISSED_INTERVALS * self->run.interval_ns + used_ns / MISSED_PART;
-    if (self->plan.event || thread->refuses_stops ||
-        (!has_missed && thread->stack_bytes <= ring_copy_bytes(thread->ring)))
+    if (thread->refuses_stops || (!has_missed && thread->stack_bytes <= ring_copy_bytes(thread->ring)))
         return;
     handover_end(self, thread);
     thread->steady_stops = 0;

@@ -10,8 +10,8 @@
 
 #include "runtime/recorder/recorded.h"
 
-/* Follows each stack from a stop. */
-void handover_consider(lapse_recorder *self, recorded_thread *thread);
+/* Follows each stack from a stop, which stood for these ticks on a CPU. */
+void handover_consider(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
 /* For a thread that cannot be stopped. */
 void handover_now(lapse_recorder *self, recorded_thread *thread);
 /* Stores the samples in the thread's ring, and takes the thread back if perf misses too much of it. */

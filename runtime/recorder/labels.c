@@ -71,7 +71,7 @@ static void locate(perf_map *self)
     self->is_located = true;
     self->directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     const uint64_t started =
-        proc_stat_field(proc_read_once(self->process, self->process, "stat", NULL), STAT_START_TIME);
+        thread_stat_field(proc_read_once(self->process, self->process, "stat", NULL), STAT_START_TIME);
     self->since =
         time(NULL) -
         (time_t)(clock_read_ns(CLOCK_BOOTTIME) / NS_PER_SECOND - started / (uint64_t)sysconf(_SC_CLK_TCK)) -

@@ -156,7 +156,7 @@ bool mappings_update(const lapse_recorder *self, const recorded_thread *thread, 
     const bool has_changed = size && apply_listing(self, thread, text);
     if (has_changed) {
         process->first_stack_top =
-            proc_stat_field(proc_read_once(id, thread->id, "stat", NULL), STAT_START_STACK);
+            thread_stat_field(proc_read_once(id, thread->id, "stat", NULL), STAT_START_STACK);
         process->is_32_bit = process->first_stack_top && process->first_stack_top <= UINT32_MAX;
     }
     const uint64_t spent_ns = system_now_ns() - start_ns, most_ns = size * MOST_NS_PER_BYTE;

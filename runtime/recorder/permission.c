@@ -4,7 +4,6 @@
 #include "runtime/recorder/stops.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -24,25 +23,23 @@ static long setting(const char *path)
     return strtol(text, NULL, 10);
 }
 
-/* Opening a process's memory takes the same permission as tracing it. No process has the id INT_MAX, so only
- * a filter can give another error for that. */
+/* The kernel makes the same check for process_vm_readv as for PTRACE_SEIZE, with Yama's exceptions and those
+ * of other security modules. A trial of the seizing itself would need a stop to undo it. No process has the
+ * id INT_MAX, so only a filter can give another error for that. */
 static bool may_stop(pid_t process, char reason[REASON_BYTES])
 {
-    char path[REASON_BYTES];
-    sprintf(path, "/proc/%d/mem", process);
-    const int memory = open(path, O_RDONLY | O_CLOEXEC);
-    const bool is_refused = memory < 0 && errno != ESRCH;
+    const other_process memory = other_process_new(process);
+    char byte;
+    const bool is_refused = !other_process_read(&memory, 0, &byte, 1) && errno != EFAULT && errno != ESRCH;
     const long scope = setting("/proc/sys/kernel/yama/ptrace_scope");
-    if (memory >= 0)
-        close(memory);
     if (!stops_are_supported)
         sprintf(reason, "Lapse stops threads only on x86-64");
     else if (ptrace(PTRACE_INTERRUPT, INT_MAX, NULL, NULL) != 0 && errno != ESRCH)
         sprintf(reason, "a seccomp filter refuses ptrace (a container needs --cap-add SYS_PTRACE)");
     else if (is_refused && scope)
         sprintf(reason,
-                "kernel.yama.ptrace_scope is %ld (0 allows ptrace, and so does 1 for a command that lapse "
-                "starts)",
+                "kernel.yama.ptrace_scope is %ld (0 allows ptrace; 1 allows it for a command that lapse "
+                "starts, or after prctl(PR_SET_PTRACER))",
                 scope);
     else if (is_refused)
         sprintf(reason,
@@ -92,9 +89,9 @@ bool permission_check(lapse_recorder *self, char *problem, size_t size)
     char of_stops[REASON_BYTES], of_perf[REASON_BYTES];
     if (!is_ours_to_record(self->plan.process, problem, size))
         return false;
-    self->can_stop = may_stop(self->plan.process, of_stops);
+    self->can_stop = !event && may_stop(self->plan.process, of_stops);
     const int error = rings_prepare(event, self->schedule.interval_ns, self->plan.process);
-    if (!error || (self->can_stop && !event))
+    if (!error || self->can_stop)
         return true;
     explain_perf(error, of_perf);
     if (event && error == EINVAL)

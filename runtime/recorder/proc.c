@@ -4,9 +4,14 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { READ_BYTES = 64 * 1024 };
+/* Each takes a page of the kernel's memory. */
+enum { MOST_KEPT_FILES = 4096 };
+
+static size_t kept_count;
 
 static int open_file(pid_t process, pid_t thread, const char *name)
 {
@@ -41,28 +46,52 @@ char *proc_read_once(pid_t process, pid_t thread, const char *name, size_t *size
 {
     size_t unused;
     const int file = open_file(process, thread, name);
-    char *text = read_text(file, size, size ? size : &unused);
+    char *text = read_text(file, true, size ? size : &unused);
     if (file >= 0)
         close(file);
     return text;
 }
 
-char *proc_read(recorded_thread *thread, proc_file which)
+/* Half of the descriptors are left for other uses. Idle threads, which keep only their times open, may take
+ * half of the rest. */
+static bool may_keep(proc_file which)
 {
-    static const char *const names[PROC_FILE_COUNT] = {"schedstat", "sched", "syscall", "children"};
-    size_t size;
-    if (thread->files[which] < 0)
-        thread->files[which] = open_file(thread->process->memory.base.id, thread->id, names[which]);
-    return read_text(thread->files[which], which == PROC_CHILDREN, &size);
+    static size_t most;
+    struct rlimit limit;
+    if (!most && getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        most = limit.rlim_cur / 2 < MOST_KEPT_FILES ? limit.rlim_cur / 2 : MOST_KEPT_FILES;
+    return kept_count <= (which == PROC_SCHEDSTAT ? most / 2 : most);
 }
 
-void proc_close(recorded_thread *thread)
+static void close_file(recorded_thread *thread, proc_file which)
 {
-    for (proc_file which = 0; which < PROC_FILE_COUNT; which++) {
-        if (thread->files[which] >= 0)
-            close(thread->files[which]);
-        thread->files[which] = -1;
+    if (thread->files[which] < 0)
+        return;
+    close(thread->files[which]);
+    thread->files[which] = -1;
+    kept_count--;
+}
+
+char *proc_read(recorded_thread *thread, proc_file which)
+{
+    static const char *const names[PROC_FILE_COUNT] = {"schedstat", "sched", "syscall", "stat", "children"};
+    const bool was_closed = thread->files[which] < 0;
+    size_t size;
+    if (was_closed) {
+        thread->files[which] = open_file(thread->process->memory.base.id, thread->id, names[which]);
+        kept_count += thread->files[which] >= 0;
     }
+    char *text = read_text(thread->files[which], which == PROC_CHILDREN, &size);
+    if (was_closed && !may_keep(which))
+        close_file(thread, which);
+    return text;
+}
+
+void proc_close(recorded_thread *thread, bool keeps_times)
+{
+    for (proc_file which = 0; which < PROC_FILE_COUNT; which++)
+        if (which != PROC_SCHEDSTAT || !keeps_times)
+            close_file(thread, which);
 }
 
 uint64_t proc_number_after(const char *text, const char *label, int base)
@@ -71,11 +100,11 @@ uint64_t proc_number_after(const char *text, const char *label, int base)
     return colon ? strtoumax(colon + 1, NULL, base) : 0;
 }
 
-/* The second field is the name, in parentheses, and may hold anything. */
-uint64_t proc_stat_field(const char *text, int number)
+/* The last of the ids under `NSpid` is the innermost. */
+pid_t proc_inner_id(pid_t process, pid_t thread)
 {
-    const char *field = strrchr(text, ')');
-    for (int i = 2; field && i < number; i++)
-        field = strchr(field + 1, ' ');
-    return field ? strtoumax(field, NULL, 10) : 0;
+    char *ids = strstr(proc_read_once(process, thread, "status", NULL), "\nNSpid:");
+    for (ids = ids ? strchr(ids, '\t') : NULL; ids && *ids == '\t';)
+        thread = (pid_t)strtol(ids, &ids, 10);
+    return thread;
 }

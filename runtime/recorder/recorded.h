@@ -36,23 +36,38 @@ typedef struct recorded_process {
 } recorded_process;
 
 /* The files of a thread's in /proc that are read at most ticks, and so are kept open. */
-typedef enum { PROC_SCHEDSTAT, PROC_SCHED, PROC_SYSCALL, PROC_CHILDREN, PROC_FILE_COUNT } proc_file;
+typedef enum {
+    PROC_SCHEDSTAT,
+    PROC_SCHED,
+    PROC_SYSCALL,
+    PROC_STAT,
+    PROC_CHILDREN,
+    PROC_FILE_COUNT
+} proc_file;
 
 /* Where a thread was at the last look. One that was off its CPU is still there until its times change. */
-typedef enum { PLACE_UNKNOWN, PLACE_BLOCKED, PLACE_PREEMPTED, PLACE_ENDED } thread_place;
+typedef enum {
+    PLACE_ON_CPU,
+    PLACE_DISPLACED, /* it had a CPU until the recorder woke and took that */
+    PLACE_PREEMPTED, /* it waits for a CPU */
+    PLACE_BLOCKED,
+    PLACE_ENDED,
+} thread_place;
 
 typedef struct recorded_thread {
-    pid_t id; /* first, as the key of the tree */
+    pid_t id;       /* first, as the key of the tree */
+    pid_t inner_id; /* in its own PID namespace, or zero until that is needed */
     thread_place place;
     recorded_process *process;
-    TAILQ_ENTRY(recorded_thread) link;
+    TAILQ_ENTRY(recorded_thread) link, stopping_link;
     int files[PROC_FILE_COUNT];
 
     weigher weigher;
     uint64_t ticks_counted, looks_at_work;
     uint64_t ran_ns; /* when a look last found that it had run */
+    uint64_t children_read_ns;
     thread_times times;
-    uint64_t departures, cpu_after_departures_ns; /* see is_on_cpu in look.c */
+    uint64_t departures, cpu_after_departures_ns; /* see is_on_cpu in place.c */
     int64_t uncounted_arrivals;
 
     /* The latest stack, and what goes with it. */
@@ -60,7 +75,8 @@ typedef struct recorded_thread {
     lapse_activity activity;
     lapse_state cause;
     uintptr_t mutex; /* that it waits for, or zero */
-    uint64_t holder;
+    pid_t mutex_owner;
+    uint64_t holder;    /* that owner's id in the samples, or zero */
     size_t stack_bytes; /* that its recent walks have needed */
 
     struct stop *stop;     /* not null while we are its tracer */
@@ -75,7 +91,7 @@ typedef struct recorded_thread {
     bool has_new_stack;      /* it has not been stored yet */
     bool has_restless_stack; /* the outer part changed before it could be read. See stacks.c */
     bool awaits_stack;       /* it has been asked to stop */
-    bool refuses_stops, was_refused_ring, needs_approach;
+    bool refuses_stops, was_refused_ring;
 } recorded_thread;
 
 typedef TAILQ_HEAD(thread_queue, recorded_thread) thread_queue;
@@ -90,14 +106,17 @@ struct lapse_recorder {
     thread_queue active, dormant;
     size_t active_count;
     void *threads_by_id;
-    table stopping;         /* of recorded_thread pointers */
+    thread_queue stopping;  /* those that have a stop */
     table earlier_children; /* of a process that was attached to, which are left alone */
     uint32_t process_count;
+    recorded_process own_process; /* these two serve only to keep the list of our own children open */
+    recorded_thread own_thread;
 
     schedule schedule;
     throttle work;
     uint64_t origin_ns, ticks, previous_ticks; /* up to this round, and up to the one before */
-    uint64_t now_ns, woke_ns, slept_ns, due_ns, own_cpu_ns, moved_ns;
+    uint64_t now_ns, woke_ns, slept_ns, due_ns, own_cpu_ns;
+    uint64_t stays_until_ns; /* on a CPU that it shares */
     int delays;
     bool shares_cpu; /* with a thread that this round sampled */
 };
@@ -105,13 +124,13 @@ struct lapse_recorder {
 /* ---- In proc.c. The text lasts until the next call. It is empty if the file cannot be read ---- */
 
 char *proc_read(recorded_thread *thread, proc_file which);
-void proc_close(recorded_thread *thread);
-/* For any other file of a thread's. `size` may be null. */
+void proc_close(recorded_thread *thread, bool keeps_times);
+/* For any other file of a thread's. The text's size goes to `size`, unless that is null. */
 char *proc_read_once(pid_t process, pid_t thread, const char *name, size_t *size);
 /* The number after a label such as "\nTracerPid:", or zero. */
 uint64_t proc_number_after(const char *text, const char *label, int base);
-/* A field of the file `stat`, by its number in proc(5). */
-uint64_t proc_stat_field(const char *text, int number);
+/* The id by which a thread knows itself, which differs if it is in another PID namespace. */
+pid_t proc_inner_id(pid_t process, pid_t thread);
 
 /* ---- In family.c ---- */
 
@@ -153,31 +172,64 @@ void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned state
 
 /* Follows each stop of a thread that had a CPU. */
 void approach_note_stop(recorded_thread *thread, bool is_in_call);
-/* Returns whether the recorder has moved to the thread's CPU. It must then leave again. */
-bool approach_thread(lapse_recorder *self, const recorded_thread *thread);
+/* Moves the recorder to the thread's CPU, if its stops need that. Returns whether it has, and must leave. */
+bool approach_thread(lapse_recorder *self, recorded_thread *thread);
 void approach_leave(lapse_recorder *self);
 
-/* ---- In waits.c ---- */
+/* ---- In place.c ---- */
 
-/* What the file `syscall` says of a blocked thread. */
-typedef struct {
-    long number; /* of the system call, or -1 */
-    uintptr_t arguments[6], sp, pc;
-} blocked_call;
+/* What a thread has done since its times were last read. */
+typedef enum {
+    PROGRESS_GONE,
+    PROGRESS_NONE,
+    PROGRESS_RAN,
+    PROGRESS_ARRIVED, /* it has got a CPU, and has it still */
+} thread_progress;
 
-/* False if the thread is running, or if the file cannot be read. */
-bool waits_read_call(recorded_thread *thread, blocked_call *call);
-/* Sets the thread's `cause` and `mutex`. */
-void waits_explain(recorded_thread *thread, const blocked_call *call);
-/* The id in the samples of the thread that now holds that mutex, or zero. */
-uint64_t waits_holder(const lapse_recorder *self, const recorded_thread *thread);
+/* Reads the thread's `times` again. */
+thread_progress place_read_times(lapse_recorder *self, recorded_thread *thread);
+/* Fills in `call` for a blocked thread. Its stack pointer is zero if /proc does not give it. */
+thread_place place_find(const lapse_recorder *self, recorded_thread *thread, blocked_call *call);
+/* The same without the call. `state` gets that of thread_status. */
+thread_place place_ask_scheduler(const lapse_recorder *self, recorded_thread *thread, char *state);
+
+static inline bool place_has_cpu(thread_place place)
+{
+    return place == PLACE_ON_CPU || place == PLACE_DISPLACED;
+}
+
+/* These make pending some ticks at which the thread had a CPU, and some at which it had none. */
+void place_weigh_on_cpu(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
+void place_weigh_off_cpu(lapse_recorder *self, recorded_thread *thread, uint64_t ticks, lapse_state state);
+
+/* ---- In stopping.c ---- */
+
+/* Samples a thread that has a CPU. Its stack may come later. */
+void stopping_sample(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
+/* Asks a thread to stop. Returns whether its stack will come. */
+bool stopping_request(lapse_recorder *self, recorded_thread *thread);
+/* Waits a moment for the stack of a thread that is on another CPU. */
+void stopping_spin(lapse_recorder *self, recorded_thread *thread);
+/* The look at a thread that has yet to stop. */
+void stopping_look(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
+/* These take the stacks of threads that have stopped since they were asked to, and let them go on. The second
+ * polls only one thread, and the next one at its next call. */
+void stopping_poll_all(lapse_recorder *self);
+void stopping_poll_next(lapse_recorder *self);
+
+/* ---- In waits.c, for wall-clock mode ---- */
+
+/* Takes the stack and the cause of a blocked thread. False if it woke meanwhile. */
+bool waits_begin(lapse_recorder *self, recorded_thread *thread, const blocked_call *call);
+/* The look at a thread that has not run since the last. */
+void waits_go_on(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
+/* For a thread that has run since the last look. Returns those of the ticks that are left to weigh. */
+uint64_t waits_end(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
 
 /* ---- In look.c ---- */
 
 /* Samples the thread for the ticks since its last look. False if it has gone. */
 bool look_at_thread(lapse_recorder *self, recorded_thread *thread);
-/* Takes the stacks of the threads that have stopped since they were asked to, and lets them go on. */
-void look_for_stops(lapse_recorder *self);
 /* Stores the time so far in a wait that goes on. */
 void look_flush(lapse_recorder *self, recorded_thread *thread);
 /* Stores the rest of the thread's time. */

@@ -14,15 +14,13 @@
 enum { WORK_PARTS = 3, WORK_CREDIT_NS = 30000000 };
 /* Beyond this many active threads, one that has not run for this long becomes dormant. */
 enum { MANY_THREADS = 64, DORMANT_AFTER_NS = 50000000, DORMANT_LOOKS = 8 };
-/* Each active thread keeps up to four descriptors open. */
-enum { MOST_WITH_OPEN_FILES = 128 };
 enum { MOVE_PERIOD_NS = 20000000 };
 /* Long enough for a thread that is waiting for a CPU to get one, and to report its stop. */
 enum { LAST_STOPS_NS = 50000000, POLL_NS = 200000, SLOW_POLL_NS = 1000000 };
 
 /* ---- A round ---- */
 
-static void look_or_remove(lapse_recorder *self, recorded_thread *thread, bool keeps_files)
+static void look_or_remove(lapse_recorder *self, recorded_thread *thread)
 {
     if (!look_at_thread(self, thread)) {
         look_end(self, thread);
@@ -33,22 +31,18 @@ static void look_or_remove(lapse_recorder *self, recorded_thread *thread, bool k
         thread->place != PLACE_PREEMPTED && !thread->stop && self->now_ns - thread->ran_ns > DORMANT_AFTER_NS;
     if (thread->is_dormant || (is_idle && !thread->ring && self->active_count > MANY_THREADS))
         family_set_dormant(self, thread, is_idle);
-    else if (!keeps_files)
-        proc_close(thread);
 }
 
 /* Threads that are found meanwhile join the end of the list, and get their look in this same round. */
 static void look_at_active(lapse_recorder *self)
 {
-    size_t position = 0;
     for (recorded_thread *kept = NULL, *thread;
          (thread = kept ? TAILQ_NEXT(kept, link) : TAILQ_FIRST(&self->active));) {
         if (thread->ticks_counted < self->ticks) {
-            look_or_remove(self, thread, position < MOST_WITH_OPEN_FILES);
-            look_for_stops(self);
+            look_or_remove(self, thread);
+            stopping_poll_next(self);
         } else {
             kept = thread;
-            position++;
         }
     }
 }
@@ -60,7 +54,7 @@ static void look_at_dormant(lapse_recorder *self)
     for (int idle = 0; idle < DORMANT_LOOKS && (thread = TAILQ_FIRST(&self->dormant)) &&
                        thread->ticks_counted < self->ticks;) {
         const pid_t id = thread->id;
-        look_or_remove(self, thread, false);
+        look_or_remove(self, thread);
         thread = family_find(self, id);
         idle += thread && thread->is_dormant;
     }
@@ -84,13 +78,11 @@ static void run_round(lapse_recorder *self)
  * together. With no CPU to spare, a move helps less and is made less often. */
 static void leave_shared_cpu(lapse_recorder *self)
 {
-    cpu_set_t allowed;
-    if (self->shares_cpu && (self->now_ns - self->moved_ns >= MOVE_PERIOD_NS ||
-                             (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
-                              threads_runnable_in_system() <= CPU_COUNT(&allowed)))) {
-        self->moved_ns = self->now_ns;
-        sampler_thread_leave_cpu(sched_getcpu());
-    }
+    if (!self->shares_cpu || self->now_ns < self->stays_until_ns)
+        return;
+    if (threads_outnumber_cpus())
+        self->stays_until_ns = self->now_ns + MOVE_PERIOD_NS;
+    sampler_thread_leave_cpu(sched_getcpu());
 }
 
 /* The store may have been emptied for a new period. */
@@ -99,7 +91,7 @@ static void count_elapsed(lapse_recorder *self, uint64_t now_ns)
     lapse_stats *stats = &self->run.store->stats;
     stats->elapsed_ns += now_ns - self->now_ns;
     stats->regions += !stats->regions;
-    stats->clocks |= self->can_stop && !self->plan.event ? LAPSE_CLOCK_STOPS : LAPSE_CLOCK_RING;
+    stats->clocks |= self->can_stop ? LAPSE_CLOCK_STOPS : LAPSE_CLOCK_RING;
     self->now_ns = now_ns;
 }
 
@@ -132,7 +124,7 @@ uint64_t lapse_recorder_collect(lapse_recorder *self)
         self->own_cpu_ns = system_own_cpu_ns();
     }
     self->woke_ns = woke_ns;
-    look_for_stops(self);
+    stopping_poll_all(self);
     if (!self->has_finished && woke_ns >= self->due_ns) {
         const uint64_t delay_ns = schedule_random_delay_ns(
             &self->schedule, self->due_ns > self->slept_ns ? self->due_ns : self->slept_ns, woke_ns,
@@ -180,7 +172,7 @@ lapse_recorder *lapse_recorder_open(const lapse_recorder_plan *plan, char *probl
                 .interval_ns = plan->event ? LAPSE_WEIGHT_OF_AN_EVENT : settings.interval_ns},
         .active = TAILQ_HEAD_INITIALIZER(self->active),
         .dormant = TAILQ_HEAD_INITIALIZER(self->dormant),
-        .stopping = TABLE_OF(recorded_thread *, 0),
+        .stopping = TAILQ_HEAD_INITIALIZER(self->stopping),
         .earlier_children = TABLE_OF(uint64_t, sizeof(uint64_t)),
         .schedule = {settings.interval_ns, true, hash_add(1, system_now_ns())},
         .work = {.credit_ns = WORK_CREDIT_NS, .parts = WORK_PARTS}};
@@ -190,7 +182,7 @@ lapse_recorder *lapse_recorder_open(const lapse_recorder_plan *plan, char *probl
         free(self);
         return NULL;
     }
-    if (plan->event && plan->is_command)
+    if (!self->can_stop && plan->is_command)
         handover_now(self, TAILQ_FIRST(&self->active));
     sampler_thread_wake_promptly();
     return self;
@@ -227,9 +219,9 @@ static void end_thread(lapse_recorder *self, recorded_thread *thread)
 /* A zombie needs nothing from us that our own end does not do. */
 static bool holds_any_thread(const lapse_recorder *self, bool only_for_stacks)
 {
-    recorded_thread **all = self->stopping.items;
-    for (uint32_t i = 0; i < self->stopping.count; i++)
-        if (all[i]->awaits_stack || (!only_for_stacks && all[i]->place != PLACE_ENDED))
+    const recorded_thread *thread;
+    TAILQ_FOREACH (thread, &self->stopping, stopping_link)
+        if (thread->awaits_stack || (!only_for_stacks && thread->place != PLACE_ENDED))
             return true;
     return false;
 }
@@ -239,8 +231,8 @@ void lapse_recorder_finish(lapse_recorder *self, uint64_t cpu_ns)
     lock_take(LOCK_SAMPLER);
     const uint64_t end_ns = system_now_ns();
     count_elapsed(self, end_ns);
-    for (look_for_stops(self); holds_any_thread(self, true) && system_now_ns() < end_ns + LAST_STOPS_NS;
-         look_for_stops(self))
+    for (stopping_poll_all(self); holds_any_thread(self, true) && system_now_ns() < end_ns + LAST_STOPS_NS;
+         stopping_poll_all(self))
         system_sleep(POLL_NS);
     for_each_thread(self, end_thread);
     weigher nobody = {.thread = names_new_thread_id(), .time_ns = end_ns};
@@ -254,12 +246,12 @@ void lapse_recorder_finish(lapse_recorder *self, uint64_t cpu_ns)
 void lapse_recorder_close(lapse_recorder *self)
 {
     lock_take(LOCK_SAMPLER);
-    for (look_for_stops(self); holds_any_thread(self, false); look_for_stops(self))
+    for (stopping_poll_all(self); holds_any_thread(self, false); stopping_poll_all(self))
         system_sleep(SLOW_POLL_NS);
     for_each_thread(self, family_remove);
     lock_drop(LOCK_SAMPLER);
     files_close();
-    table_clear(&self->stopping);
+    proc_close(&self->own_thread, false);
     table_clear(&self->earlier_children);
     free(self);
 }

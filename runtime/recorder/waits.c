@@ -1,8 +1,8 @@
-/* Why a thread is blocked, from the system call that it is in. A futex serves for both locks and conditions,
- * so stdlib-profile/take.c corrects the guess once the stack has its names. */
+/* The waits of wall-clock mode. A blocked thread's stack is read once, and stands for the whole wait. The
+ * cause comes from the system call that the thread is in. A futex serves for both locks and conditions, so
+ * stdlib-profile/take.c corrects the guess once the stack has its names. */
 #include "runtime/recorder/recorded.h"
 
-#include <inttypes.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stddef.h>
@@ -10,18 +10,10 @@
 
 /* The value for which a thread waits in glibc's pthread_mutex_lock. */
 enum { CONTENDED = 2 };
+/* Early in a wait, the holder may be a thread that has yet to be found. */
+enum { NEW_WAIT_NS = 10000000 };
 
-/* The file says "running", or has the call's number, its arguments unless that is -1, and then sp and pc. */
-bool waits_read_call(recorded_thread *thread, blocked_call *call)
-{
-    char *text = proc_read(thread, PROC_SYSCALL), *next;
-    *call = (blocked_call){.number = strtoimax(text, &next, 10)};
-    for (size_t i = 0; call->number >= 0 && i < sizeof call->arguments / sizeof *call->arguments; i++)
-        call->arguments[i] = strtoumax(next, &next, 16);
-    call->sp = strtoumax(next, &next, 16);
-    call->pc = strtoumax(next, &next, 16);
-    return next != text;
-}
+/* ---- Causes ---- */
 
 static lapse_state cause_of_futex(const blocked_call *call)
 {
@@ -79,22 +71,96 @@ static lapse_state cause_of(const blocked_call *call)
     }
 }
 
-void waits_explain(recorded_thread *thread, const blocked_call *call)
+/* ---- The holder of a mutex ---- */
+
+static pid_t inner_id_of(recorded_thread *thread)
 {
-    thread->cause = cause_of(call);
-    thread->mutex = call->number == SYS_futex && thread->cause == LAPSE_STATE_LOCK ? call->arguments[0] : 0;
+    if (!thread->inner_id)
+        thread->inner_id = proc_inner_id(thread->process->memory.base.id, thread->id);
+    return thread->inner_id;
+}
+
+static recorded_thread *find_in_queue(const thread_queue *queue, const recorded_process *process,
+                                      pid_t inner_id)
+{
+    recorded_thread *thread;
+    TAILQ_FOREACH (thread, queue, link)
+        if (thread->process == process && inner_id_of(thread) == inner_id)
+            break;
+    return thread;
+}
+
+static const recorded_thread *find_sibling(const lapse_recorder *self, recorded_thread *thread,
+                                           pid_t inner_id)
+{
+    const recorded_process *process = thread->process;
+    const recorded_thread *found = inner_id_of(thread) == thread->id
+                                       ? family_find(self, inner_id)
+                                       : find_in_queue(&self->active, process, inner_id);
+    if (!found && thread->inner_id != thread->id)
+        found = find_in_queue(&self->dormant, process, inner_id);
+    return found && found != thread && found->process == process ? found : NULL;
 }
 
 /* The futex may be another kind of lock. The word is then unlikely to be the id of a thread of its process.
  */
-uint64_t waits_holder(const lapse_recorder *self, const recorded_thread *thread)
+static void follow_holder(lapse_recorder *self, recorded_thread *thread)
 {
     pid_t owner = 0;
-    if (!thread->mutex)
-        return 0;
     thread->process->memory.reader = thread->id;
-    other_process_read(&thread->process->memory, thread->mutex + offsetof(pthread_mutex_t, __data.__owner),
-                       &owner, sizeof owner);
-    const recorded_thread *holder = family_find(self, owner);
-    return holder && holder != thread && holder->process == thread->process ? holder->weigher.thread : 0;
+    if (thread->mutex)
+        other_process_read(&thread->process->memory,
+                           thread->mutex + offsetof(pthread_mutex_t, __data.__owner), &owner, sizeof owner);
+    if (owner == thread->mutex_owner &&
+        (!owner || thread->holder || self->now_ns - thread->ran_ns > NEW_WAIT_NS))
+        return;
+    const recorded_thread *holder = owner > 0 ? find_sibling(self, thread, owner) : NULL;
+    stacks_charge(self, thread, WEIGH_BLOCKED);
+    thread->mutex_owner = owner;
+    thread->holder = holder ? holder->weigher.thread : 0;
+}
+
+/* ---- Looks ---- */
+
+bool waits_begin(lapse_recorder *self, recorded_thread *thread, const blocked_call *call)
+{
+    thread->cause = call->sp ? cause_of(call) : LAPSE_STATE_FOREIGN;
+    thread->mutex = call->number == SYS_futex && thread->cause == LAPSE_STATE_LOCK ? call->arguments[0] : 0;
+    follow_holder(self, thread);
+    if (!call->sp) {
+        thread->stack.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};
+        return true;
+    }
+    const copied_stack copy =
+        stacks_copy(thread, &(cpu_registers){{[CPU_SP] = call->sp, [CPU_PC] = call->pc}});
+    if (place_read_times(self, thread) != PROGRESS_NONE)
+        return false;
+    stacks_walk(self, thread, copy, true);
+    return true;
+}
+
+/* A thread that has been woken, but has had no CPU yet, still has the stack of its wait. */
+void waits_go_on(lapse_recorder *self, recorded_thread *thread, uint64_t ticks)
+{
+    blocked_call call;
+    if (thread->place == PLACE_BLOCKED && !thread->is_dormant && !thread->refuses_stops) {
+        if (thread_parse_call(proc_read(thread, PROC_SYSCALL), &call))
+            follow_holder(self, thread);
+        else
+            thread->place = PLACE_PREEMPTED;
+    }
+    if (thread->place != PLACE_ENDED)
+        place_weigh_off_cpu(self, thread, ticks,
+                            thread->place == PLACE_BLOCKED ? thread->cause : LAPSE_STATE_RUNNABLE);
+}
+
+/* Nobody saw when a dormant thread's wait ended, so its time since the last look is unseen. */
+uint64_t waits_end(lapse_recorder *self, recorded_thread *thread, uint64_t ticks)
+{
+    stacks_charge(self, thread, WEIGH_ANY_STATE);
+    if (!thread->is_dormant || !ticks)
+        return ticks;
+    place_weigh_off_cpu(self, thread, ticks - 1, thread->cause);
+    weigh_charge(&thread->weigher, &self->run, WEIGH_ANY_STATE, NULL);
+    return 1;
 }

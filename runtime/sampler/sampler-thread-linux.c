@@ -127,10 +127,9 @@ bool sampler_thread_is_crowded(void)
 {
     static uint64_t looked_ns;
     static bool is_crowded;
-    cpu_set_t allowed;
-    if (woke_ns - looked_ns >= CROWD_PERIOD_NS && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    if (woke_ns - looked_ns >= CROWD_PERIOD_NS) {
         looked_ns = woke_ns;
-        is_crowded = has_own_descriptors && threads_runnable_in_system() > CPU_COUNT(&allowed);
+        is_crowded = has_own_descriptors && threads_outnumber_cpus();
     }
     return is_crowded;
 }
