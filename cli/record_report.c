@@ -21,7 +21,9 @@ static lapse_status take_with(lapse_status (*take)(lapse_store, bool, lapse_prof
                               lapse_profile **profile)
 {
     lapse_recorder_flush(source);
-    const lapse_status status = take(LAPSE_STORE_TIME, true, profile);
+    lapse_status status = take(LAPSE_STORE_TIME, plan->report.C || plan->output, profile);
+    if (status == LAPSE_OK)
+        status = lapse_profile_set_remark(*profile, lapse_recorder_advice());
     return status == LAPSE_OK && plan->plan.event ? lapse_profile_count_events(*profile, plan->plan.event)
                                                   : status;
 }

@@ -13,6 +13,7 @@ requirements() {
 build gcc command $CC
 build libc6-dev header stdio.h
 build libelf-dev header gelf.h
+build libdw-dev header elfutils/libdw.h
 build zlib1g-dev header zlib.h
 build libgc-dev header gc.h
 build libedit-dev header histedit.h

@@ -1,4 +1,5 @@
 /* From the sampler's snapshot to a profile. */
+#include "runtime/readers/marks.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/system.h"
 #include "stdlib-profile/lapse_profile_private.h"
@@ -192,6 +193,28 @@ static void tell_futexes_apart(lapse_profile *profile)
     }
 }
 
+static void read_marks(lapse_profile *profile)
+{
+    frame_mark *frames = arena_resize(&profile->memory, NULL, profile->frames.count + 1, sizeof *frames);
+    stack_mark *stacks = arena_zeroed(&profile->memory, profile->stacks.count, sizeof *stacks);
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const lapse_source_frame *frame = &profile->frames.items[i];
+        frames[i] = marks_of_frame(frame->function, frame->file, frame->from_c, frame->library);
+    }
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        const profile_stack *stack = &profile->stacks.items[i];
+        for (uint32_t j = 0; j < stack->length; j++) {
+            const profile_location *location = &profile->locations.items[stack->locations[j]];
+            for (uint32_t k = 0; k < location->frame_count; k++)
+                marks_add(&stacks[i], frames[location->frames[k]]);
+        }
+    }
+    for (size_t i = 0; i < profile->samples.count; i++)
+        marks_apply(stacks[profile->samples.items[i].stack], &profile->samples.items[i]);
+    arena_release(stacks);
+    arena_release(frames);
+}
+
 lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
 {
     return take_with(lapse_snapshot_take, store, profile);
@@ -225,6 +248,14 @@ static bool works_in_c_alone(lapse_profile *profile)
     return weight / LEAST_INTERVALS >= profile->interval_ns && weight >= profile->stats.weight / LEAST_PART;
 }
 
+static bool has_hosted_frames(const lapse_profile *profile)
+{
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (!profile->frames.items[i].from_c && profile->frames.items[i].file[0])
+            return true;
+    return false;
+}
+
 static void look_up_all(lapse_profile *profile, bool native_lines)
 {
     for (uint32_t i = 0; i < profile->locations.count; i++)
@@ -236,11 +267,14 @@ static lapse_status name_locations(lapse_profile *profile, bool native_lines)
     if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     look_up_all(profile, native_lines);
-    if (!native_lines && profile->store == LAPSE_STORE_TIME && works_in_c_alone(profile))
+    if (profile_is_from_recorder(profile)) {
+        tell_futexes_apart(profile);
+        read_marks(profile);
+    }
+    if (!native_lines && profile->store == LAPSE_STORE_TIME &&
+        (works_in_c_alone(profile) || (profile_is_from_recorder(profile) && !has_hosted_frames(profile))))
         look_up_all(profile, true);
     tag_adapters(profile);
-    if (profile_is_from_recorder(profile))
-        tell_futexes_apart(profile);
     return LAPSE_OK;
 }
 
@@ -265,5 +299,15 @@ lapse_status lapse_profile_count_events(lapse_profile *profile, const char *even
     profile->measure = profile_string(profile, event);
     profile->counts_only = true;
     profile->interval_ns = WEIGHT_OF_A_COUNT;
+    return LAPSE_OK;
+}
+
+lapse_status lapse_profile_set_remark(lapse_profile *profile, const char *remark)
+{
+    if (!profile)
+        return LAPSE_ERROR_ARGUMENT;
+    if (ARENA_FAILED(&profile->memory))
+        return LAPSE_ERROR_MEMORY;
+    profile->remark = remark ? profile_string(profile, remark) : NULL;
     return LAPSE_OK;
 }

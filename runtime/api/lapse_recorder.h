@@ -43,6 +43,9 @@ LAPSE_API uint64_t lapse_recorder_collect(lapse_recorder *recorder);
 LAPSE_API bool lapse_recorder_has_processes(const lapse_recorder *recorder);
 /* Stores the time so far in the waits that go on. */
 LAPSE_API void lapse_recorder_flush(lapse_recorder *recorder);
+/* Null, or a sentence on what could not be read of a runtime and on how to mend that. Call it after a flush.
+ */
+LAPSE_API const char *lapse_recorder_advice(void);
 /* Ends the sampling and stores the rest. `cpu_ns` is all that the processes used, or zero if that is not
  * known. What no sample stands for is stored without a stack. Go on calling lapse_recorder_collect. */
 LAPSE_API void lapse_recorder_finish(lapse_recorder *recorder, uint64_t cpu_ns);

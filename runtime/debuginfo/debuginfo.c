@@ -59,8 +59,9 @@ static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found,
 {
     debug_frame frame = {.line = found.line, .native = native};
     bool prefixed = !native && starts_with(found.file, LIBRARY_PREFIX);
-    frame.library =
-        native ? file->description.generated || file->is_runtime || is_recorded_c_library(file) : prefixed;
+    frame.library = native ? file->description.generated || file->description.is_runtimes ||
+                                 file->is_runtime || is_recorded_c_library(file)
+                           : prefixed;
     frame.file =
         interner_string(&info->memory, &info->strings, found.file + (prefixed ? strlen(LIBRARY_PREFIX) : 0));
     frame.function = native ? native_name(info, found.function)
@@ -88,6 +89,19 @@ static void add_row_frame(debuginfo *info, const code_description *code, uint64_
     ARRAY_APPEND(&info->memory, info->frames, frame);
 }
 
+/* It goes inwards, since a frame's name may depend on those around it. */
+static void tidy_frames(debuginfo *info, const code_language *language)
+{
+    const char *enclosing = NULL;
+    for (size_t i = info->frames.count; i-- > 0;) {
+        debug_frame *frame = &info->frames.items[i];
+        language_frame tidy = {.function = frame->function, .file = frame->file};
+        language->tidy(&tidy, enclosing);
+        enclosing = tidy.encloses ? tidy.function : enclosing;
+        *frame = (debug_frame){tidy.function, tidy.file, frame->line, .library = tidy.library};
+    }
+}
+
 void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool native_lines)
 {
     info->frames.count = 0;
@@ -106,7 +120,13 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     /* Generated code outside every function is a stub that the linker made. */
     bool hosted = file->description.generated &&
                   (symbol ? !starts_with(symbol, LAPSE_ADAPTER_PREFIX) : file->symbols.count == 0);
-    bool wants_lines = file->description.generated ? hosted : native_lines;
+    const code_language *language = file->description.language;
+    if (language) {
+        const char *function = symbol ? language->function_of_symbol(symbol) : NULL;
+        hosted = function;
+        symbol = function ? function : symbol;
+    }
+    bool wants_lines = file->description.generated || language ? hosted : native_lines;
     const dwarf_frame *frames = NULL;
     size_t count = wants_lines ? code_files_frames(file, address, &frames) : 0;
     dwarf_frame plain = {symbol ? symbol : name_without_symbol(info, file, address), file->name, 0};
@@ -124,4 +144,6 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     }
     if (count == 0)
         add_frame(info, file, plain, !hosted);
+    if (language && hosted)
+        tidy_frames(info, language);
 }

@@ -128,6 +128,28 @@ lapse_status code_register(const lapse_object *object, lapse_function function, 
     return status;
 }
 
+code_record *code_add_foreign(const lapse_object *object, address_range unwind_data,
+                              const code_language *language)
+{
+    static const file_layout no_segments;
+    generated_code *copy = copy_object(object);
+    if (!copy)
+        return NULL;
+    code_record *record = &copy->record;
+    const uint8_t *end = (const uint8_t *)record->description.object.bytes + object->size;
+    record->description.language = language;
+    record->unwind_entries = unwind_data;
+    record->resident = (code_bytes){unwind_data, end - (unwind_data.high - unwind_data.low)};
+    record->layout = &no_segments;
+    record->registered = false;
+    lock_take(LOCK_CODE);
+    const bool has_id = code_give_id(record);
+    lock_drop(LOCK_CODE);
+    if (!has_id)
+        free(copy);
+    return has_id ? record : NULL;
+}
+
 void code_retain(lapse_code code)
 {
     code_record *record = code_record_of(code);

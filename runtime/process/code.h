@@ -67,6 +67,10 @@ static inline bool entry_kind_has_code(unsigned kind)
 void code_prepare(void);
 /* `function` is that of code_description. */
 lapse_status code_register(const lapse_object *object, lapse_function function, lapse_code *code);
+/* For code that another process has generated. The object ends with a copy of its unwind data, whose
+ * addresses are given. Returns a reference, for code_release, or null. */
+code_record *code_add_foreign(const lapse_object *object, address_range unwind_data,
+                              const code_language *language);
 /* Ends the registration, and calls `forget_rules` on each range of instructions for which rules may be
  * cached. Every stack that refers to the code must be in the store already. False if it was
  * not registered. */

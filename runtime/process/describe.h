@@ -12,6 +12,22 @@ typedef struct {
 /* False for an id that was never given out. */
 bool function_describe(lapse_function function, function_description *description);
 
+/* A frame of a language that is read from outside. */
+typedef struct {
+    const char *function, *file;
+    bool library;
+    bool encloses; /* it is a function, and not a part of one such as a macro's expansion */
+} language_frame;
+
+/* Says what such a language's code is called. The strings that it gives last as long as the process. */
+typedef struct {
+    /* Null for a symbol that is no function of the language's, and so counts as C. */
+    const char *(*function_of_symbol)(const char *symbol);
+    /* Takes a function and a file as debug data has them, and fills the frame in. `enclosing` is the nearest
+     * function into which it was inlined, or null. */
+    void (*tidy)(language_frame *frame, const char *enclosing);
+} code_language;
+
 /* The size of an image's `head`: less than a page, and enough to hold the build id where linkers put it. */
 enum { CODE_HEAD_SIZE = 2048 };
 
@@ -25,6 +41,8 @@ typedef struct {
     const char *head; /* an image's first bytes, or null; they show whether `path` is still the same file */
     /* Not zero for generated code that has no object file. `object` then holds its rows and one section. */
     lapse_function function;
+    const code_language *language; /* null for C, and for code that is named as our own JIT's is */
+    bool is_runtimes;              /* its C functions are part of a language's runtime */
 } code_description;
 
 /* The description stays valid until the matching release. False once the code is forgotten: it was

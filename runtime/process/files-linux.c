@@ -28,6 +28,8 @@ struct mapped_file {
     int descriptor; /* or -1 while nothing needs it */
     size_t users;
     bool is_copied;
+    bool has_origin, is_runtimes;
+    const code_language *language;
     file_layout layout;
     code_record *code;
 };
@@ -86,7 +88,7 @@ mapped_file *files_find(const char *path, const char *source)
     if (source && stat(source, &status) == 0 && S_ISREG(status.st_mode))
         add_status(&version, &status);
     mapped_file *file = find_version(&version);
-    if (!file || !source || !version.size || file->code || file->descriptor >= 0)
+    if (!file || !source || !version.size || file->descriptor >= 0)
         return file;
     file->descriptor = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (!file->layout.segment_count) {
@@ -105,6 +107,75 @@ mapped_file *files_find_system_image(void)
     if (file && own)
         file->code = code_record_of(code_at(own));
     return file;
+}
+
+mapped_file *files_add_generated(const lapse_object *object, address_range unwind_data,
+                                 const code_language *language)
+{
+    mapped_file *file = malloc(sizeof *file);
+    code_record *code = file ? code_add_foreign(object, unwind_data, language) : NULL;
+    if (!code) {
+        free(file);
+        return NULL;
+    }
+    *file = (mapped_file){.version.path = "", .descriptor = -1, .users = 1, .has_origin = true, .code = code};
+    return file;
+}
+
+/* ---- Asking ---- */
+
+bool files_is_generated(const mapped_file *file)
+{
+    return file->code && file->code->description.generated;
+}
+
+const char *files_path(const mapped_file *file)
+{
+    return file->version.path;
+}
+
+const char *files_name(const mapped_file *file)
+{
+    const char *slash = strrchr(file->version.path, '/');
+    return slash ? slash + 1 : file->version.path;
+}
+
+int files_descriptor(const mapped_file *file)
+{
+    return file->descriptor;
+}
+
+address_range files_find_symbol(const mapped_file *file, const char *name, bool is_exported)
+{
+    Elf *elf = file->descriptor >= 0 ? elf_open_descriptor(file->descriptor) : NULL;
+    address_range found = elf_find_symbol(elf, ".dynsym", name);
+    if (!found.low && !is_exported)
+        found = elf_find_symbol(elf, ".symtab", name);
+    elf_end(elf);
+    return found;
+}
+
+void files_set_origin(mapped_file *file, const code_language *language, bool is_runtimes)
+{
+    file->has_origin = true;
+    file->language = language;
+    file->is_runtimes = is_runtimes;
+    lock_take(LOCK_CODE);
+    if (file->code) {
+        file->code->description.language = language;
+        file->code->description.is_runtimes = is_runtimes;
+    }
+    lock_drop(LOCK_CODE);
+}
+
+bool files_has_origin(const mapped_file *file)
+{
+    return file->has_origin;
+}
+
+lapse_code files_code_id(const mapped_file *file)
+{
+    return file->code ? file->code->id : 0;
 }
 
 /* A mapping starts at a page, and so may start before its segment. */
@@ -133,8 +204,14 @@ void files_retain(mapped_file *file)
 /* A file that is mapped stays open, so that files_drop_overwritten can tell whether it was overwritten. */
 void files_release(mapped_file *file)
 {
-    if (--file->users == 0 && (!file->code || file->is_copied))
+    if (--file->users)
+        return;
+    if (files_is_generated(file)) {
+        code_release(file->code->id);
+        free(file);
+    } else if (!file->code || file->is_copied) {
         close_file(file);
+    }
 }
 
 /* ---- Reading ---- */
@@ -182,7 +259,9 @@ code_record *files_code(mapped_file *file)
     if (file->code)
         return file->code;
     code_record code = {.description = {.path = file->version.path,
-                                        .object = is_unchanged(file) ? read_whole(file) : NO_NAMES},
+                                        .object = is_unchanged(file) ? read_whole(file) : NO_NAMES,
+                                        .language = file->language,
+                                        .is_runtimes = file->is_runtimes},
                         .layout = &no_segments};
     if (code.description.object.size)
         read_layout(file, &code);

@@ -16,6 +16,24 @@ typedef struct mapped_file mapped_file;
 mapped_file *files_find(const char *path, const char *source);
 /* The same for the vDSO, which has no file. */
 mapped_file *files_find_system_image(void);
+/* The same for an object that a JIT has generated, as for code_add_foreign. */
+mapped_file *files_add_generated(const lapse_object *object, address_range unwind_data,
+                                 const code_language *language);
+bool files_is_generated(const mapped_file *file);
+
+const char *files_path(const mapped_file *file);
+/* The path without its directory. */
+const char *files_name(const mapped_file *file);
+/* It stays open while the caller has its reference. -1 if there is no file. */
+int files_descriptor(const mapped_file *file);
+/* As elf_find_symbol, among the exported symbols or among all. */
+address_range files_find_symbol(const mapped_file *file, const char *name, bool is_exported);
+/* Sets the last two fields of its code_description. */
+void files_set_origin(mapped_file *file, const code_language *language, bool is_runtimes);
+bool files_has_origin(const mapped_file *file);
+/* Zero until a walk has needed its code. */
+lapse_code files_code_id(const mapped_file *file);
+
 /* The file's own address for the code that is mapped from an offset in it. */
 uintptr_t files_address_of(const mapped_file *file, uint64_t offset);
 /* False for a file that could not be opened, or that is no ELF file. */

@@ -42,6 +42,15 @@ void other_process_unmap(other_process *self, uint64_t time_ns, address_range ra
     }
 }
 
+void other_process_unmap_generated(other_process *self, uint64_t time_ns, address_range range)
+{
+    for (uint32_t i = find_overlap(&self->current, range) ? self->current.count : 0; i-- > 0;) {
+        const process_mapping *mapping = (const process_mapping *)self->current.items + i;
+        if (range_compare(&mapping->range, &range) == 0 && files_is_generated(mapping->file))
+            other_process_unmap(self, time_ns, mapping->range);
+    }
+}
+
 void other_process_map(other_process *self, uint64_t time_ns, address_range range, uintptr_t bias,
                        mapped_file *file)
 {

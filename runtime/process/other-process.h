@@ -35,6 +35,8 @@ bool other_process_has_file_at(const other_process *self, uintptr_t address);
 void other_process_map(other_process *self, uint64_t time_ns, address_range range, uintptr_t bias,
                        mapped_file *file);
 void other_process_unmap(other_process *self, uint64_t time_ns, address_range range);
+/* The same, but only for code that a JIT has generated. */
+void other_process_unmap_generated(other_process *self, uint64_t time_ns, address_range range);
 /* Frees the mappings that had ended by a time. Call it once no earlier sample remains to be walked. */
 void other_process_forget(other_process *self, uint64_t time_ns);
 

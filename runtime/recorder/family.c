@@ -1,6 +1,6 @@
 /* The recorded processes and threads: finding new ones, and forgetting those that have gone. Only a thread
  * that has run can have started another, so idle ones cost nothing here. */
-#include "runtime/recorder/recorded.h"
+#include "runtime/recorder/parked.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/support/clock.h"
 
@@ -54,13 +54,11 @@ static recorded_process *add_process(lapse_recorder *self, pid_t id)
     recorded_process *process = malloc(sizeof *process);
     if (!process)
         return NULL;
-    *process = (recorded_process){.memory = other_process_new(id),
-                                  .number = ++self->process_count,
-                                  .found_ns = self->now_ns,
-                                  .generated = perf_map_new(id)};
-    mappings_open(process);
-    if (add_thread(self, process, id))
+    *process = (recorded_process){
+        .memory = other_process_new(id), .number = ++self->process_count, .found_ns = self->now_ns};
+    if (mappings_open(process) && add_thread(self, process, id))
         return process;
+    mappings_close(process);
     free(process);
     return NULL;
 }
@@ -168,15 +166,15 @@ static void end_name(names_kind kind, uint64_t id)
         sampler_sweep_names();
 }
 
-static void remove_process(const lapse_recorder *self, recorded_process *process)
+static void remove_process(lapse_recorder *self, recorded_process *process)
 {
     const recorded_thread *parent = family_find(self, process->traced_parent);
     if (parent && parent->process->tracing_children)
         parent->process->tracing_children--;
     end_name(NAMES_OF_PROCESSES, process->number);
-    other_process_free(&process->memory);
-    perf_map_close(&process->generated);
-    table_clear(&process->listed);
+    parked_flush(self, process);
+    parked_free(process);
+    mappings_close(process);
     free(process);
 }
 

@@ -1,4 +1,5 @@
 #include "runtime/recorder/handover.h"
+#include "runtime/readers/labels.h"
 #include "runtime/recorder/ring.h"
 
 /* The number of stops in a row that must suit perf. It doubles each time that the thread is taken back. */

@@ -19,14 +19,31 @@ static const char DELETED[] = " (deleted)";
 
 typedef struct {
     address_range range;
-    uint64_t offset, inode;
+    uint64_t offset, inode, has_file;
 } listed_mapping;
 
-void mappings_open(recorded_process *process)
+bool mappings_open(recorded_process *process)
 {
     process->listed = (table)TABLE_OF(listed_mapping, sizeof(listed_mapping));
     process->routine_listings = (throttle){.parts = ROUTINE_PARTS};
     process->urgent_listings = (throttle){.parts = URGENT_PARTS, .credit_ns = URGENT_CREDIT_NS};
+    process->readers = readers_open(&process->memory);
+    return process->readers;
+}
+
+void mappings_close(recorded_process *process)
+{
+    if (process->readers)
+        readers_close(process->readers);
+    other_process_free(&process->memory);
+    table_clear(&process->listed);
+}
+
+/* The list is in order of address. */
+bool mappings_has_code_at(const recorded_process *process, uintptr_t address)
+{
+    return process->listed.count && bsearch(&(address_range){address, address + 1}, process->listed.items,
+                                            process->listed.count, sizeof(listed_mapping), range_compare);
 }
 
 /* ---- Finding a mapping's file ---- */
@@ -76,9 +93,14 @@ static bool find_source(pid_t thread, const listed_mapping *mapping, const char 
 }
 
 /* A JIT may keep its code in a file that has no name. That is generated code, and gets no mapping. */
+static bool may_be_generated(const char *path)
+{
+    return strncmp(path, "/memfd:", strlen("/memfd:")) == 0 || strncmp(path, "/dev/", strlen("/dev/")) == 0;
+}
+
 static void add_mapping(const recorded_thread *thread, const listed_mapping *mapping, char *path)
 {
-    char source[SOURCE_BYTES];
+    char source[SOURCE_BYTES] = "";
     const size_t length = strlen(path);
     const bool is_deleted = length > strlen(DELETED) && strcmp(path + length - strlen(DELETED), DELETED) == 0;
     if (is_deleted)
@@ -89,8 +111,9 @@ static void add_mapping(const recorded_thread *thread, const listed_mapping *map
             : files_find(path, find_source(thread->id, mapping, path, is_deleted, source) ? source : NULL);
     if (!file)
         return;
-    if (files_has_code(file) ||
-        (strncmp(path, "/memfd:", strlen("/memfd:")) != 0 && strncmp(path, "/dev/", strlen("/dev/")) != 0))
+    if (!files_has_code(file))
+        readers_note_other_file(thread->process->readers, path, source);
+    if (files_has_code(file) || !may_be_generated(path))
         other_process_map(&thread->process->memory, thread->process->listed_ns, mapping->range,
                           mapping->range.low - files_address_of(file, mapping->offset), file);
     files_release(file);
@@ -98,8 +121,8 @@ static void add_mapping(const recorded_thread *thread, const listed_mapping *map
 
 /* ---- Reading the list ---- */
 
-/* A line is `LOW-HIGH PERMISSIONS OFFSET DEVICE INODE PATH`. Returns the path, or null unless it is a file's
- * code. */
+/* A line is `LOW-HIGH PERMISSIONS OFFSET DEVICE INODE PATH`. Returns null unless it is executable, and
+ * otherwise the path, which is empty for memory without a file. */
 static char *parse_line(char *line, listed_mapping *mapping)
 {
     const char *permissions = strchr(line, ' ');
@@ -110,7 +133,10 @@ static char *parse_line(char *line, listed_mapping *mapping)
     sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %*s %" SCNx64 " %*s %" SCNu64 " %n", &mapping->range.low,
            &mapping->range.high, &mapping->offset, &mapping->inode, &path_start);
     char *path = line + path_start;
-    return path_start && (*path == '/' || strcmp(path, "[vdso]") == 0) ? path : NULL;
+    if (*path != '/' && strcmp(path, "[vdso]") != 0)
+        *path = '\0';
+    mapping->has_file = *path != '\0';
+    return path_start ? path : NULL;
 }
 
 /* A new mapping may have come at any time since the reading before, and one that has gone may have lasted
@@ -129,10 +155,10 @@ static bool apply_listing(const lapse_recorder *self, const recorded_thread *thr
     other_process_forget(&process->memory, process->listed_ns);
     const listed_mapping *old = process->listed.items, *new = listed.items;
     for (uint32_t i = 0; i < process->listed.count; i++)
-        if (table_find(&listed, &old[i]) == TABLE_NONE)
+        if (old[i].has_file && table_find(&listed, &old[i]) == TABLE_NONE)
             other_process_unmap(&process->memory, self->now_ns + 1, old[i].range);
     for (uint32_t i = 0; i < listed.count; i++) {
-        if (table_find(&process->listed, &new[i]) == TABLE_NONE) {
+        if (new[i].has_file && table_find(&process->listed, &new[i]) == TABLE_NONE) {
             add_mapping(thread, &new[i], ((char **)paths.items)[i]);
             has_changed = true;
         }
@@ -142,6 +168,19 @@ static bool apply_listing(const lapse_recorder *self, const recorded_thread *thr
     process->listed = listed;
     process->listed_ns = self->now_ns;
     return has_changed;
+}
+
+/* After an exec the stack is elsewhere, and nothing holds of the runtime that was there before. */
+static void note_new_files(const lapse_recorder *self, const recorded_thread *thread)
+{
+    recorded_process *process = thread->process;
+    const uintptr_t top = thread_stat_field(proc_read_once(process->memory.base.id, thread->id, "stat", NULL),
+                                            STAT_START_STACK);
+    if (top && process->first_stack_top && top != process->first_stack_top)
+        readers_restart(process->readers, self->now_ns);
+    process->first_stack_top = top;
+    process->is_32_bit = top && top <= UINT32_MAX;
+    readers_note_files(process->readers);
 }
 
 bool mappings_update(const lapse_recorder *self, const recorded_thread *thread, bool is_urgent)
@@ -154,11 +193,8 @@ bool mappings_update(const lapse_recorder *self, const recorded_thread *thread, 
         return false;
     char *text = proc_read_once(id, thread->id, "maps", &size);
     const bool has_changed = size && apply_listing(self, thread, text);
-    if (has_changed) {
-        process->first_stack_top =
-            thread_stat_field(proc_read_once(id, thread->id, "stat", NULL), STAT_START_STACK);
-        process->is_32_bit = process->first_stack_top && process->first_stack_top <= UINT32_MAX;
-    }
+    if (has_changed)
+        note_new_files(self, thread);
     const uint64_t spent_ns = system_now_ns() - start_ns, most_ns = size * MOST_NS_PER_BYTE;
     process->routine_listings.rest_until_ns = 0;
     throttle_charge(&process->routine_listings, start_ns, spent_ns < most_ns ? spent_ns : most_ns);

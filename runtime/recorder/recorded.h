@@ -6,7 +6,7 @@
 #include "runtime/api/lapse_recorder.h"
 #include "runtime/process/other-process.h"
 #include "runtime/process/threads.h"
-#include "runtime/recorder/labels.h"
+#include "runtime/readers/readers.h"
 #include "runtime/sampler/schedule.h"
 #include "runtime/unwind/copied-stack.h"
 #include "runtime/weigh/weigh.h"
@@ -32,7 +32,8 @@ typedef struct recorded_process {
     uint64_t listed_ns;
     throttle routine_listings, urgent_listings;
     uintptr_t first_stack_top;
-    perf_map generated;
+    process_readers *readers;
+    struct parked_tasks *parked; /* see parked.h */
 } recorded_process;
 
 /* The files of a thread's in /proc that are read at most ticks, and so are kept open. */
@@ -72,6 +73,7 @@ typedef struct recorded_thread {
 
     /* The latest stack, and what goes with it. */
     kept_stack stack;
+    runtime_task task;
     lapse_activity activity;
     lapse_state cause;
     uintptr_t mutex; /* that it waits for, or zero */
@@ -153,7 +155,11 @@ void naming_update(const lapse_recorder *self, recorded_thread *thread);
 /* Reads the process's mappings again, unless that has lately taken too much of the time. An urgent reading
  * may take more. Returns whether they have changed. */
 bool mappings_update(const lapse_recorder *self, const recorded_thread *thread, bool is_urgent);
-void mappings_open(recorded_process *process);
+/* Whether the last reading had executable memory at an address, from a file or not. */
+bool mappings_has_code_at(const recorded_process *process, uintptr_t address);
+/* False if memory ran out. */
+bool mappings_open(recorded_process *process);
+void mappings_close(recorded_process *process);
 /* Sets `can_stop`. False if the plan cannot be carried out, and `problem` then says what would allow it. */
 bool permission_check(lapse_recorder *self, char *problem, size_t size);
 
@@ -167,6 +173,15 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
 void stacks_set_label(recorded_thread *thread, const char *name);
 /* Stores the thread's pending time in a set of states with its latest stack. */
 void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned states);
+
+/* ---- In generated.c, for the frames of a thread's latest stack that are in no known code ---- */
+
+/* Whether one of them is not even in executable memory. */
+bool generated_is_unmapped(const recorded_thread *thread);
+/* Returns whether it has found a JIT's object for one of them, so that the stack is worth walking again. */
+bool generated_load(const lapse_recorder *self, const recorded_thread *thread);
+/* Turns them into labels. */
+void generated_name(const lapse_recorder *self, recorded_thread *thread);
 
 /* ---- In approach.c ---- */
 

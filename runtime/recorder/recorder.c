@@ -1,6 +1,7 @@
 /* The recorder's public calls, and its rounds. In each round it looks at the active threads, which it does at
  * the ticks of a random schedule. */
 #include "runtime/recorder/handover.h"
+#include "runtime/recorder/parked.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signals-linux.h"
 #include "runtime/support/clock.h"
@@ -72,6 +73,8 @@ static void run_round(lapse_recorder *self)
     if (self->plan.is_command)
         family_find_orphans(self);
     look_at_active(self);
+    TAILQ_FOREACH (thread, &self->active, link)
+        parked_look(self, thread);
 }
 
 /* A thread on the recorder's own CPU pauses for the whole round, and the scheduler may leave the two
@@ -199,20 +202,36 @@ static void for_each_thread(lapse_recorder *self, void (*action)(lapse_recorder 
     }
 }
 
+static void flush_process(lapse_recorder *self, recorded_process *process)
+{
+    parked_flush(self, process);
+    readers_flush(process->readers);
+}
+
+static void flush_thread(lapse_recorder *self, recorded_thread *thread)
+{
+    look_flush(self, thread);
+    flush_process(self, thread->process);
+}
+
+const char *lapse_recorder_advice(void)
+{
+    return readers_advice();
+}
+
 void lapse_recorder_flush(lapse_recorder *self)
 {
     lock_take(LOCK_SAMPLER);
     if (!self->has_finished)
-        for_each_thread(self, look_flush);
+        for_each_thread(self, flush_thread);
     lock_drop(LOCK_SAMPLER);
 }
 
 static void end_thread(lapse_recorder *self, recorded_thread *thread)
 {
     look_end(self, thread);
-    if (thread->stop)
-        perf_map_close(&thread->process->generated);
-    else
+    flush_process(self, thread->process);
+    if (!thread->stop)
         family_remove(self, thread);
 }
 

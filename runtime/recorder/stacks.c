@@ -3,6 +3,7 @@
  * The thread is paused only while the inner part of its stack is copied. If the walk needs more, the rest is
  * read from live memory. That counts only if the outermost bytes of the copy are still the same there, which
  * shows that the thread has not returned into the rest. */
+#include "runtime/readers/labels.h"
 #include "runtime/recorder/recorded.h"
 #include "runtime/unwind/blocked.h"
 
@@ -16,6 +17,7 @@ enum {
     COMPARED_BYTES = 512,
     /* What a thread's walks have needed is forgotten by one part in this many at each walk. */
     FORGETTING_PARTS = 64,
+    MOST_NEW_OBJECTS = 256, /* in one stack */
 };
 
 static char *buffer;
@@ -73,31 +75,41 @@ static copied_reach walk(const lapse_recorder *self, recorded_thread *thread, co
                          bool is_blocked)
 {
     static lapse_entry scratch[STACK_ENTRY_LIMIT];
+    static uintptr_t frame_starts[STACK_ENTRY_LIMIT];
     recorded_process *process = thread->process;
     const uintptr_t sp = copy->registers.value[CPU_SP], top = process->first_stack_top;
     copy->stack = top >= sp && top - sp < LARGEST_STACK_BYTES ? (address_range){sp, top + sizeof top}
                                                               : (address_range){0};
+    copy->frame_starts = frame_starts;
     if (is_blocked)
         blocked_find_frame_pointer(&process->memory.base, &copy->registers);
     return copied_stack_walk(&process->memory.base, self->now_ns, copy, &thread->stack, scratch);
 }
 
-static bool has_unknown_code(const lapse_stack *stack)
+/* Walks again for as long as that finds more of the stack, or more of its code. */
+static copied_reach walk_further(const lapse_recorder *self, recorded_thread *thread, copied_stack *copy,
+                                 bool is_blocked)
 {
-    for (uint32_t i = 0; i < stack->length; i++)
-        if (stack->entries[i].kind != LAPSE_ENTRY_GAP && !stack->entries[i].owner)
-            return true;
-    return false;
+    copied_reach reach = walk(self, thread, copy, is_blocked);
+    for (int objects = 0; (objects++ < MOST_NEW_OBJECTS && generated_load(self, thread)) ||
+                          (thread->stack.stack.end != LAPSE_END_ROOT && reach.beyond_copy &&
+                           extend(thread, copy, reach.beyond_copy));)
+        reach = walk(self, thread, copy, is_blocked);
+    return reach;
 }
 
-static void name_generated_code(const lapse_recorder *self, recorded_thread *thread)
+/* Under a signal handler with a stack of its own, only the outer frames are on the task's stack. */
+static void add_runtimes_part(const lapse_recorder *self, recorded_thread *thread, const copied_stack *copy,
+                              copied_reach reach, bool is_blocked)
 {
-    for (uint32_t i = 0; i < thread->stack.stack.length; i++) {
-        lapse_entry *entry = &thread->stack.memory[i];
-        if (entry->kind != LAPSE_ENTRY_GAP && !entry->owner)
-            *entry = perf_map_entry(&thread->process->generated,
-                                    entry->value - (entry->kind == LAPSE_ENTRY_RETURN), self->ticks);
-    }
+    process_readers *readers = thread->process->readers;
+    const uintptr_t sp = copy->registers.value[CPU_SP];
+    thread->task = readers_task_at(readers, self->now_ns, sp, is_blocked);
+    if (!thread->task.id && !range_holds(copy->copied, reach.last_sp, 0))
+        thread->task = readers_task_at(readers, self->now_ns, reach.last_sp, false);
+    generated_name(self, thread);
+    if (!reach.too_deep)
+        readers_add_frames(readers, copy, &thread->stack);
 }
 
 void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack copy, bool is_blocked)
@@ -107,21 +119,21 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
     /* The stack of a wait may stand for a long time, so it is worth more to have its names right. */
     bool has_changed =
         mappings_update(self, thread, is_blocked && thread->process->listed_ns != self->now_ns);
-    copied_reach reach = walk(self, thread, &copy, is_blocked);
-    if ((stack->end != LAPSE_END_ROOT || has_unknown_code(stack)) &&
-        thread->process->listed_ns != self->now_ns && mappings_update(self, thread, true)) {
-        has_changed = true;
-        reach = walk(self, thread, &copy, is_blocked);
+    readers_refresh(thread->process->readers, self->now_ns);
+    copied_reach reach = walk_further(self, thread, &copy, is_blocked);
+    if ((stack->end != LAPSE_END_ROOT || generated_is_unmapped(thread)) &&
+        thread->process->listed_ns != self->now_ns) {
+        has_changed |= mappings_update(self, thread, true);
+        if (has_changed || (thread->process->listed_ns == self->now_ns && generated_load(self, thread)))
+            reach = walk_further(self, thread, &copy, is_blocked);
     }
-    while (stack->end != LAPSE_END_ROOT && reach.beyond_copy && extend(thread, &copy, reach.beyond_copy))
-        reach = walk(self, thread, &copy, is_blocked);
     const size_t needed = stack->end == LAPSE_END_ROOT || reach.last_sp <= copy.copied.high
                               ? smaller(reach.last_sp, copy.copied.high) - copy.copied.low
                               : 0;
     thread->stack_bytes -= thread->stack_bytes / FORGETTING_PARTS;
     if (needed > thread->stack_bytes && needed <= LARGEST_STACK_BYTES)
         thread->stack_bytes = needed;
-    name_generated_code(self, thread);
+    add_runtimes_part(self, thread, &copy, reach, is_blocked);
     if (has_changed)
         naming_update(self, thread);
     thread->has_new_stack = true;
@@ -130,19 +142,21 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
 void stacks_set_label(recorded_thread *thread, const char *name)
 {
     const lapse_entry entry = label_entry(name);
+    thread->task = (runtime_task){0};
     thread->has_new_stack = true;
     kept_stack_join(&thread->stack, (lapse_stack){0}, (lapse_stack){&entry, 1, LAPSE_END_ROOT});
 }
 
 void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned states)
 {
-    weigh_stack seen = {.stack = thread->stack.stack, .activity = thread->activity};
+    weigh_stack seen = {.stack = thread->stack.stack, .task = thread->task.id, .activity = thread->activity};
     lapse_stats *stats = &self->run.store->stats;
     const uint64_t before = stats->weight;
     weigh_charge(&thread->weigher, &self->run, states & WEIGH_STATE(LAPSE_STATE_RUNNING), &seen);
     seen.activity = LAPSE_ACTIVITY_OWN_CODE;
+    seen.holder = thread->task.holder; /* only its names will tell whether a task waits for that lock */
     weigh_charge(&thread->weigher, &self->run, states & ~WEIGH_STATE(LAPSE_STATE_LOCK), &seen);
-    seen.holder = thread->holder;
+    seen.holder = thread->task.id ? thread->task.holder : thread->holder;
     weigh_charge(&thread->weigher, &self->run, states, &seen);
     stats->stacks_walked += thread->has_new_stack && stats->weight != before;
     thread->has_new_stack = false;

@@ -2,6 +2,7 @@
  *
  * A thread that has been asked to stop runs no more of its own code. So its stack stands for all the time
  * until it does stop: in a long system call, in a wait for the disk, or waiting for a CPU. */
+#include "runtime/readers/labels.h"
 #include "runtime/recorder/handover.h"
 #include "runtime/recorder/stops.h"
 #include "runtime/support/clock.h"

@@ -36,6 +36,22 @@ Elf_Scn *elf_find_section(Elf *file, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
+address_range elf_find_symbol(Elf *file, const char *table, const char *name)
+{
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Scn *section = elf_find_section(file, table, &header);
+    Elf_Data *symbols = elf_getdata(section, NULL),
+             *names = section ? elf_getdata(elf_getscn(file, header.sh_link), NULL) : NULL;
+    const size_t size = strlen(name) + 1;
+    for (int i = 0; names && names->d_buf && gelf_getsym(symbols, i, &symbol); i++)
+        if (symbol.st_shndx != SHN_UNDEF &&
+            range_holds((address_range){0, names->d_size}, symbol.st_name, size) &&
+            memcmp((const char *)names->d_buf + symbol.st_name, name, size) == 0)
+            return (address_range){symbol.st_value, symbol.st_value + symbol.st_size};
+    return (address_range){0};
+}
+
 /* Without section headers nothing says where .eh_frame ends, so this takes the whole segment. */
 static file_segment find_unwind_data(const file_layout *layout)
 {

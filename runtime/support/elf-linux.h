@@ -14,6 +14,9 @@ Elf *elf_open_descriptor(int descriptor);
 /* Null unless the file has the section and its contents. */
 Elf_Scn *elf_find_section(Elf *file, const char *name, GElf_Shdr *header);
 
+/* The addresses of a symbol that a table, such as ".dynsym", defines. Empty if there is none. */
+address_range elf_find_symbol(Elf *file, const char *table, const char *name);
+
 /* Segments that do not lie within `file_size` bytes are left out. */
 void elf_read_layout(Elf *file, uint64_t file_size, file_layout *layout);
 

@@ -10,6 +10,7 @@ copied_reach copied_stack_walk(const profiled_process *process, uint64_t time_ns
                        .time_ns = time_ns,
                        .stack = copy->stack,
                        .entries = scratch,
+                       .frame_starts = copy->frame_starts,
                        .capacity = STACK_ENTRY_LIMIT};
     walk_use_copy(&walk, copy->copied, copy->bytes);
     rec_backtrace_ctx(process, &walk, resolve_rule);
@@ -25,5 +26,5 @@ copied_reach copied_stack_walk(const profiled_process *process, uint64_t time_ns
             entry->value = process->find_code(process, time_ns, entry->value - back).address + back;
     }
     lock_drop(LOCK_CODE);
-    return (copied_reach){walk.registers.value[CPU_SP], walk.beyond_copy};
+    return (copied_reach){walk.registers.value[CPU_SP], walk.beyond_copy, walk.too_deep};
 }

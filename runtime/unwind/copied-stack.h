@@ -9,11 +9,13 @@ typedef struct {
     cpu_registers registers;
     address_range stack, copied; /* the thread's whole stack, and the part of it that `bytes` holds */
     const char *bytes;
+    uintptr_t *frame_starts; /* as in stack_walk, with room for STACK_ENTRY_LIMIT */
 } copied_stack;
 
 typedef struct {
     uintptr_t last_sp;     /* of the outermost frame that was found */
     uintptr_t beyond_copy; /* as in stack_walk */
+    bool too_deep;
 } copied_reach;
 
 /* Uses the mappings that the process had at `time_ns`. An entry in a file gets that file's own address, so it

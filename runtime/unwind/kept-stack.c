@@ -46,6 +46,18 @@ void kept_stack_join(kept_stack *self, lapse_stack inner, lapse_stack outer)
     append(self, outer.entries, outer.length);
 }
 
+void kept_stack_insert(kept_stack *self, size_t position, const lapse_entry *entries, size_t count)
+{
+    const lapse_stack before = self->stack;
+    const bool has_room = count && reserve(self, before.length + count, before.end);
+    self->stack = (lapse_stack){self->memory, before.length + (has_room ? (uint32_t)count : 0), before.end};
+    if (!has_room)
+        return;
+    memmove(self->memory + position + count, self->memory + position,
+            (before.length - position) * sizeof *entries);
+    memcpy(self->memory + position, entries, count * sizeof *entries);
+}
+
 void kept_stack_walk(kept_stack *self, stack_walk *walk, lapse_entry *scratch)
 {
     walk->entries = scratch;

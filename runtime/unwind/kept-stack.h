@@ -21,6 +21,8 @@ typedef struct {
 void kept_stack_set(kept_stack *self, const stack_walk *walk);
 /* Copies the entries of `inner` and then those of `outer`, neither of which may be its own. */
 void kept_stack_join(kept_stack *self, lapse_stack inner, lapse_stack outer);
+/* Puts entries before the one at a position. If memory runs out, the stack stays as it is. */
+void kept_stack_insert(kept_stack *self, size_t position, const lapse_entry *entries, size_t count);
 /* Runs a walk of our own process to its end and keeps the result. `scratch` has room for STACK_ENTRY_LIMIT
  * entries, and starts with any that the walk has recorded already. This takes LOCK_CODE. */
 void kept_stack_walk(kept_stack *self, stack_walk *walk, lapse_entry *scratch);

@@ -25,6 +25,11 @@ SYSTEM_READS_FRAMES static inline bool read_word(stack_walk *walk, uintptr_t add
         return true;
     }
     uintptr_t careful = 0;
+    if (walk->live) {
+        const bool was_read = walk->live->read_memory(walk->live, address, &careful, sizeof careful);
+        *word = was_read ? careful : 0;
+        return was_read;
+    }
     if (!walk->beyond_copy && address > walk->readable.low)
         walk->beyond_copy = address;
     bool mapped = walk->off_stack && !walk->detached && system_read(address, &careful, sizeof careful);
@@ -165,6 +170,8 @@ static inline void record_frame(stack_walk *walk, lapse_code owner, uintptr_t fr
     if (walk->marker && range_holds(walk->stack, walk->registers.value[CPU_SP], 1))
         while (walk->marker && walk->marker < frame_end)
             record_marker(walk);
+    if (walk->frame_starts && walk->recorded < walk->capacity)
+        walk->frame_starts[walk->recorded] = walk->registers.value[CPU_SP];
     if (walk->skip_first)
         walk->skip_first = false;
     else
@@ -393,6 +400,8 @@ bool rec_backtrace_ctx(const profiled_process *process, stack_walk *walk, rule_s
         if (walk->interrupted)
             forget_other_registers(&walk->registers);
         walk->interrupted = rule.flags & RULE_SIGNAL;
+        if (walk->interrupted && !process->is_own && !range_holds(walk->readable, sp, 1))
+            walk->live = process;
     }
     return finish(walk, walk->stop_at ? LAPSE_END_ROOT : LAPSE_END_BAD_FRAME);
 }

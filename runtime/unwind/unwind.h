@@ -23,6 +23,8 @@ typedef struct {
     uintptr_t stop_at;     /* if not zero, the walk ends short of the frame that holds this address */
     lapse_entry *entries;  /* past `capacity`, both ends are kept around a gap */
     size_t capacity;
+    uintptr_t
+        *frame_starts; /* if not null, it gets the stack pointer for each of the first `capacity` entries */
 
     /* The results, once the walk has ended. */
     size_t length;
@@ -35,6 +37,9 @@ typedef struct {
     bool begun;
     bool off_stack; /* it began outside `stack`, as on a coroutine's or an alternate stack */
     bool detached;  /* it reads a copy, and nothing else */
+    /* Not null once a signal frame has led out of another process's copied stack, as from an alternate stack.
+     * The rest is read from that process, whose thread is most likely still in the handler. */
+    const profiled_process *live;
     bool has_followed_frame_pointer;
     size_t recorded, next_outer, markers_left;
     uintptr_t interrupted_callee; /* the previous frame's pc, if that frame was interrupted */

@@ -18,6 +18,7 @@ LIBRARY = (
     "runtime/weigh",
     "runtime/sampler",
     "runtime/sampler/attached runtime/sampler/adopted runtime/sampler/library",
+    "runtime/readers",
     "runtime/recorder",
     "runtime/debuginfo",
     "stdlib-profile",

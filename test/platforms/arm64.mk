@@ -21,7 +21,7 @@ test-arm64:
 
 # LLVM's headers are the same for every CPU, but for the name of the native target.
 $(ARM64)/fetched:
-	sh $(PLATFORMS)/fetch.sh arm64 $(ARM64_ROOT) libc6-dev libelf-dev zlib1g-dev libgc-dev libedit-dev \
+	sh $(PLATFORMS)/fetch.sh arm64 $(ARM64_ROOT) libc6-dev libelf-dev libdw-dev zlib1g-dev libgc-dev libedit-dev \
 	    libutf8proc-dev libisal-dev check libllvm$(LLVM_MAJOR)
 	ln -sf libLLVM-$(LLVM_MAJOR).so $(ARM64_LIBRARIES)/libLLVM.so
 	mkdir -p $(ARM64)/include/llvm/Config

@@ -164,7 +164,8 @@ START_TEST(code_in_no_file_is_walked_by_frame_pointers)
     copy = (copied_stack){{{[CPU_SP] = BASE, [CPU_FP] = BASE + 2 * WORD, [CPU_PC] = 0x1000}},
                           {BASE, BASE + sizeof words},
                           {BASE, BASE + sizeof words},
-                          (const char *)words};
+                          (const char *)words,
+                          NULL};
     /* The second time, the last record points back down the stack. */
     ck_assert_ptr_nonnull(walk_to(0, 0x1100));
     ck_assert_uint_eq(walked.stack.length, _i ? 2 : 3);

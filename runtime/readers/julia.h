@@ -1,0 +1,44 @@
+/* Reads an unpatched Julia from outside: its compiled code, its interpreter's frames and its tasks. It takes
+ * no lock of Julia's and calls nothing in it. */
+#ifndef LAPSE_READERS_JULIA_H
+#define LAPSE_READERS_JULIA_H
+
+#include "runtime/readers/julia-layout.h"
+#include "runtime/readers/readers.h"
+
+typedef struct julia_reader {
+    other_process *process;
+    julia_layout layout;
+    /* Addresses of its variables and of one function. Each is zero if it was not found. */
+    uintptr_t registry, threads, thread_count, code_type, method_type, instance_type;
+    address_range interpreter; /* the file's own addresses, as a stack has them */
+    mapped_file *runtime;      /* libjulia-internal */
+
+    /* For julia-tasks.c. */
+    void *tasks; /* a tree, by the addresses of their stacks */
+    table locks;
+    uint64_t rests_until_ns;
+} julia_reader;
+
+/* ---- In julia.c ---- */
+
+/* Call whenever the process has new files. `self` is null until Julia's runtime is among them. */
+julia_reader *julia_update(julia_reader *self, other_process *process);
+void julia_free(julia_reader *self);
+/* Maps the compiled code at an address. False if Julia's registry has none there, or cannot be read. */
+bool julia_load(julia_reader *self, uint64_t now_ns, uintptr_t address);
+
+/* ---- In julia-frames.c ---- */
+
+/* As readers_add_frames. */
+void julia_add_frames(const julia_reader *self, const copied_stack *copy, kept_stack *stack);
+
+/* ---- In julia-tasks.c ---- */
+
+void julia_open_tasks(julia_reader *self);
+void julia_close_tasks(julia_reader *self);
+/* As the functions of readers.h. */
+runtime_task julia_task_at(julia_reader *self, uint64_t now_ns, uintptr_t sp, bool with_holder);
+void julia_visit_parked(julia_reader *self, parked_visitor *visit, void *data);
+
+#endif

@@ -1,0 +1,77 @@
+/* The frames of a stack that are in generated code: finding a JIT's objects for them, or else their names. */
+#include "runtime/recorder/recorded.h"
+#include "runtime/support/clock.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool lacks_code(const lapse_entry *entry)
+{
+    return entry_kind_has_code(entry->kind) && !entry->owner;
+}
+
+static uintptr_t address_of(const lapse_entry *entry)
+{
+    return entry->value - (entry->kind == LAPSE_ENTRY_RETURN);
+}
+
+bool generated_is_unmapped(const recorded_thread *thread)
+{
+    const lapse_stack *stack = &thread->stack.stack;
+    for (uint32_t i = 0; i < stack->length; i++)
+        if (lacks_code(&stack->entries[i]) &&
+            !mappings_has_code_at(thread->process, address_of(&stack->entries[i])))
+            return true;
+    return false;
+}
+
+/* One object is loaded at a time, since the frames outside it may be wrong without its unwind data. The first
+ * address may be in a stub that belongs to no object, so a second is tried. */
+bool generated_load(const lapse_recorder *self, const recorded_thread *thread)
+{
+    const lapse_stack *stack = &thread->stack.stack;
+    for (uint32_t i = 0, tries = 0; i < stack->length && tries < 2; i++) {
+        const uintptr_t address = address_of(&stack->entries[i]);
+        if (!lacks_code(&stack->entries[i]) || !mappings_has_code_at(thread->process, address))
+            continue;
+        if (readers_load(thread->process->readers, self->now_ns, address))
+            return true;
+        tries++;
+    }
+    return false;
+}
+
+/* The last of the ids under `NSpid` is the one that the process knows itself by. */
+static perf_map locate_perf_map(pid_t process)
+{
+    enum { STAT_START_TIME = 22 };
+    char path[sizeof "/proc/-2147483648/root/tmp"];
+    snprintf(path, sizeof path, "/proc/%d/root/tmp", process);
+    perf_map map = {.directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC), .inner_id = process};
+    const uint64_t started =
+        thread_stat_field(proc_read_once(process, process, "stat", NULL), STAT_START_TIME);
+    map.since =
+        time(NULL) -
+        (time_t)(clock_read_ns(CLOCK_BOOTTIME) / NS_PER_SECOND - started / (uint64_t)sysconf(_SC_CLK_TCK)) -
+        1;
+    const char *status = proc_read_once(process, process, "status", NULL);
+    char *ids = strstr(status, "\nNSpid:");
+    map.user = (uid_t)proc_number_after(status, "\nUid:", 10);
+    for (ids = ids ? strchr(ids, '\t') : NULL; ids && *ids == '\t';)
+        map.inner_id = (pid_t)strtol(ids, &ids, 10);
+    return map;
+}
+
+void generated_name(const lapse_recorder *self, recorded_thread *thread)
+{
+    process_readers *readers = thread->process->readers;
+    for (uint32_t i = 0; i < thread->stack.stack.length; i++) {
+        lapse_entry *entry = &thread->stack.memory[i];
+        if (!lacks_code(entry))
+            continue;
+        if (!readers_has_perf_map(readers))
+            readers_set_perf_map(readers, locate_perf_map(thread->process->memory.base.id));
+        *entry = readers_name(readers, self->now_ns, address_of(entry), i == 0);
+    }
+}
