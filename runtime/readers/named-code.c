@@ -13,6 +13,7 @@ typedef struct {
     lapse_entry label;
     uint64_t first_ns, last_ns;
     uint64_t unnamed_samples;
+    uint64_t named_after; /* this many entries had been made */
     bool is_named;
     bool is_closed; /* to new samples: its code has gone, or a report may have looked up its earlier name */
 } sampled_place;
@@ -40,14 +41,17 @@ static label_place place_in(const named_function *function, uintptr_t address)
 }
 
 /* Samples from before the function came keep the name that they have. If the label also has samples from
- * after that, neither name is true of all of them. */
+ * after that, neither name is true of all of them. Without times, the last of the lines that are read
+ * together counts. */
 static void settle(named_code *self, sampled_place *place, const named_function *function)
 {
-    if (function->time_ns ? place->first_ns >= function->time_ns : !place->is_named) {
+    if (function->time_ns ? place->first_ns >= function->time_ns
+                          : !place->is_named || place->named_after == self->entries) {
         label_rename(place->label, place_in(function, place->range.low));
         self->unnamed_samples -= place->unnamed_samples;
         place->unnamed_samples = 0;
         place->is_named = true;
+        place->named_after = self->entries;
     } else if (function->time_ns && place->last_ns >= function->time_ns) {
         label_rename(place->label, no_place());
     }
@@ -111,7 +115,7 @@ static sampled_place *add_place(named_code *self, address_range range, label_pla
     sampled_place *place = count < MOST_OWN_LABELS ? malloc(sizeof *place) : NULL;
     if (!place)
         return NULL;
-    *place = (sampled_place){range, label_new(name), now_ns, now_ns, 0, false, false};
+    *place = (sampled_place){range, label_new(name), now_ns, now_ns, 0, 0, false, false};
     count++;
     if (tsearch(place, &self->places, range_compare))
         return place;
@@ -123,6 +127,7 @@ static sampled_place *add_place(named_code *self, address_range range, label_pla
 lapse_entry named_code_entry(named_code *self, uintptr_t address, uint64_t now_ns, bool is_innermost)
 {
     const address_range range = {address, address + 1};
+    self->entries++;
     if (address == UINTPTR_MAX)
         return label_shared(no_place());
     sampled_place *place = find(&self->places, range);

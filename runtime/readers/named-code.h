@@ -25,6 +25,7 @@ typedef struct {
 /* A zeroed one is empty. */
 typedef struct {
     void *functions, *places; /* trees, by address */
+    uint64_t entries;
     uint64_t unnamed_samples; /* whose innermost frame still has no name */
 } named_code;
 
