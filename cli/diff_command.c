@@ -44,7 +44,7 @@ static Command command = {
     .name = "lapse diff",
     .operands = "BEFORE AFTER",
     .about = "Shows which functions became slower or faster, and marks the changes that exceed noise.\n"
-             "Each side is a pprof file, collapsed stacks, or a directory of them.",
+             "Each side is a profile in any format that `lapse report` reads, or a directory of them.",
 };
 
 int diff_command(int argc, char **argv)

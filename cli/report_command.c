@@ -15,9 +15,9 @@ static Option options[OPTION_ROWS] = {
 static Command command = {
     .name = "lapse report",
     .operands = "FILE...",
-    .about =
-        "Prints a report on pprof files or collapsed stacks, added up. A directory stands for its files.\n"
-        "The options from --format on are those of Profile.print; the default format is summary.",
+    .about = "Prints a report on profiles, added up. A directory stands for its files.\n"
+             "It reads pprof, `perf script` text, .cpuprofile, speedscope's JSON and collapsed stacks.\n"
+             "The options from --format on are those of Profile.print; the default format is summary.",
 };
 
 int report_command(int argc, char **argv)

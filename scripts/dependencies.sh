@@ -15,6 +15,7 @@ build libc6-dev header stdio.h
 build libelf-dev header gelf.h
 build libdw-dev header elfutils/libdw.h
 build zlib1g-dev header zlib.h
+build libjansson-dev header jansson.h
 build libgc-dev header gc.h
 build libedit-dev header histedit.h
 build libutf8proc-dev header utf8proc.h

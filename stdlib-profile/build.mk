@@ -1,6 +1,6 @@
 LIBRARY_SOURCES += $(wildcard $(addprefix stdlib-profile/,*.c report/*.c writing/*.c html/*.c files/*.c diff/*.c))
 LIBRARY_SOURCES += $(BUILD)/page_parts.c
-LIBRARY_LIBS += -lm -lz
+LIBRARY_LIBS += -lm -lz -ljansson
 
 # The scripts are joined in this order.
 PAGE_SCRIPTS := $(addprefix stdlib-profile/html/,text.js model.js flame.js timeline.js panels.js main.js)

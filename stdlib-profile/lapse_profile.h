@@ -206,9 +206,9 @@ static inline lapse_status lapse_profile_save(const lapse_profile *profile, cons
     return lapse_profile_save_sized(profile, path, options, sizeof(lapse_report_options), problem);
 }
 
-/* Reads pprof or collapsed stacks, gzipped or not, from a file that need not be trusted. `sample_type` names
- * one of a pprof file's columns; null takes its default. If `*profile` is not null, the file is merged into
- * it. The caller frees `*profile`, whatever the status. */
+/* Reads pprof, `perf script` text, a .cpuprofile, speedscope's JSON or collapsed stacks, gzipped or not, from
+ * a file that need not be trusted. `sample_type` names one of a pprof file's columns; null takes its default.
+ * If `*profile` is not null, the file is merged into it. The caller frees `*profile`, whatever the status. */
 LAPSE_API lapse_status lapse_profile_load(const char *path, const char *sample_type, lapse_profile **profile,
                                           lapse_message *problem);
 /* Adds one profile to another, after it in time. LAPSE_ERROR_ARGUMENT, if they measure different things,

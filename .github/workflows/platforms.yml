@@ -16,7 +16,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: brew install llvm@19 isa-l bdw-gc utf8proc make
+      - run: brew install llvm@19 isa-l bdw-gc jansson utf8proc make
       - run: gmake test-host
       - run: gmake test-portable
 
@@ -34,6 +34,6 @@ jobs:
         with:
           msystem: MINGW64
           install: make python
-          pacboy: gcc gc libutf8proc zlib
+          pacboy: gcc gc jansson libutf8proc zlib
       - run: make test-host
       - run: make test-portable

@@ -1,4 +1,4 @@
-# Homebrew has the libraries: brew install llvm@19 bdw-gc utf8proc make
+# Homebrew has the libraries: brew install llvm@19 bdw-gc jansson utf8proc make
 HOMEBREW := $(shell brew --prefix 2>/dev/null)
 LLVM_CONFIG_darwin := $(firstword $(wildcard $(foreach name,llvm@19 llvm,$(HOMEBREW)/opt/$(name)/bin/llvm-config)))
 

@@ -8,41 +8,9 @@ typedef struct {
     interner texts; /* of frames; each has the location of its own index in `locations` */
     ARRAY_OF(uint32_t) locations, stack;
     ARRAY_OF(byte_span) doubtful; /* lines that may be comments or stacks */
-    size_t line;
     bool has_comments;
     bool has_single_count; /* some line has no number before its count */
 } collapsed;
-
-static bool is_blank(unsigned char byte)
-{
-    return byte == ' ' || byte == '\t';
-}
-
-static bool is_digit(unsigned char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static byte_span trimmed(byte_span text)
-{
-    while (text.at < text.end && is_blank(*text.at))
-        text.at++;
-    while (text.at < text.end && is_blank(text.end[-1]))
-        text.end--;
-    return text;
-}
-
-/* The bracket that the text's last one closes, or null. */
-static const unsigned char *opening_bracket(byte_span text)
-{
-    size_t depth = 0;
-    for (const unsigned char *at = text.end; text.end[-1] == ')' && at-- > text.at;) {
-        depth += *at == ')';
-        if (*at == '(' && --depth == 0)
-            return at;
-    }
-    return NULL;
-}
 
 /* async-profiler ends a Java method's name with how it ran: inlined, interpreted or from either compiler. */
 static byte_span without_tier(byte_span name)
@@ -70,9 +38,9 @@ static bool is_allocated_type(const collapsed *self, byte_span text)
 static lapse_source_frame frame_from(const collapsed *self, byte_span text)
 {
     reading *file = self->file;
-    const unsigned char *open = opening_bracket(text), *digits = text.end - 1;
+    const unsigned char *open = span_opening_bracket(text), *digits = text.end - 1;
     uint64_t line = 0, scale = 1;
-    for (; open && is_digit(digits[-1]) && scale < 1000000000; scale *= 10)
+    for (; open && byte_is_digit(digits[-1]) && scale < 1000000000; scale *= 10)
         line += (uint64_t)(*--digits - '0') * scale;
     if (!open || open == text.at || open[-1] != ' ' || scale == 1 || digits[-1] != ':')
         return (lapse_source_frame){.function = reading_name(file, without_tier(text)),
@@ -91,13 +59,9 @@ static uint32_t location_for(collapsed *self, byte_span text)
 {
     lapse_profile *profile = self->file->profile;
     uint32_t index = interner_add(&profile->memory, &self->texts, text.at, span_size(text));
-    if (index == MOST_RECORDS)
-        reading_refuse(self->file, "has more than the limit of %d distinct frames", MOST_RECORDS);
+    reading_check_room(self->file, index, "distinct frames");
     if (index == self->locations.count) {
-        uint32_t frame = profile_frame_for(profile, frame_from(self, text));
-        profile->scratch.count = 0;
-        ARRAY_APPEND(&profile->memory, profile->scratch, frame);
-        uint32_t location = profile_location_of_scratch(profile, index + 1);
+        uint32_t location = reading_location(self->file, frame_from(self, text), index + 1);
         ARRAY_APPEND(&profile->memory, self->locations, location);
     }
     return self->locations.items[index];
@@ -106,23 +70,19 @@ static uint32_t location_for(collapsed *self, byte_span text)
 static uint32_t stack_from(collapsed *self, byte_span text)
 {
     lapse_profile *profile = self->file->profile;
-    static const char UNSEEN[] = "[no stack]";
-    const bool is_unseen = span_size(text) == strlen(UNSEEN) && span_starts_with(text, UNSEEN);
+    const bool is_unseen = span_is(text, "[no stack]");
     text.at = is_unseen ? text.end : text.at;
     self->stack.count = 0;
     while (text.at < text.end && self->stack.count <= MOST_STACK_FRAMES) {
         const unsigned char *end = memchr(text.at, ';', span_size(text));
-        const byte_span frame = trimmed((byte_span){text.at, end ? end : text.end});
+        const byte_span frame = span_trimmed((byte_span){text.at, end ? end : text.end});
         if (frame.at < frame.end) {
             uint32_t location = location_for(self, frame);
             ARRAY_APPEND(&profile->memory, self->stack, location);
         }
         text.at = end ? end + 1 : text.end;
     }
-    profile->scratch.count = 0;
-    for (size_t i = self->stack.count; i-- > 0;)
-        ARRAY_APPEND(&profile->memory, profile->scratch, self->stack.items[i]);
-    return reading_stack(self->file, is_unseen);
+    return reading_stack_from_root(self->file, self->stack.items, self->stack.count, is_unseen);
 }
 
 /* Parsed here since strtod follows the host's locale. */
@@ -130,30 +90,23 @@ static uint64_t weight_from(collapsed *self, byte_span text)
 {
     const unsigned char *at = text.at;
     uint64_t weight = 0;
-    for (; at < text.end && is_digit(*at); at++)
+    for (; at < text.end && byte_is_digit(*at); at++)
         weight = reading_weight(self->file, weight, 10) + (uint64_t)(*at - '0') * WEIGHT_OF_A_COUNT;
     if (at > text.at && at < text.end && *at == '.')
-        for (uint64_t scale = WEIGHT_OF_A_COUNT / 10; ++at < text.end && is_digit(*at); scale /= 10)
+        for (uint64_t scale = WEIGHT_OF_A_COUNT / 10; ++at < text.end && byte_is_digit(*at); scale /= 10)
             weight += (uint64_t)(*at - '0') * scale;
     if (at < text.end)
-        reading_refuse(self->file,
-                       "is neither a pprof file nor collapsed stacks: line %zu does not end in a count",
-                       self->line);
+        reading_refuse(
+            self->file,
+            "is in no known format: as collapsed stacks, line %zu does not end in a count. " READABLE_FORMATS,
+            self->file->lines_read);
     return weight;
-}
-
-static byte_span last_word(byte_span text)
-{
-    const unsigned char *start = text.end;
-    while (start > text.at && !is_blank(start[-1]))
-        start--;
-    return (byte_span){start, text.end};
 }
 
 static bool is_number(byte_span word)
 {
     for (const unsigned char *at = word.at; at < word.end; at++)
-        if (!is_digit(*at) && (*at != '.' || at == word.at))
+        if (!byte_is_digit(*at) && (*at != '.' || at == word.at))
             return false;
     return word.at < word.end;
 }
@@ -161,7 +114,7 @@ static bool is_number(byte_span word)
 static byte_span first_word(byte_span text)
 {
     const unsigned char *end = text.at;
-    while (end < text.end && !is_blank(*end) && *end != ';')
+    while (end < text.end && !byte_is_blank(*end) && *end != ';')
         end++;
     return (byte_span){text.at, end};
 }
@@ -170,7 +123,7 @@ static byte_span first_word(byte_span text)
 static bool is_closure(byte_span name)
 {
     const unsigned char *digits = name.end;
-    while (is_digit(digits[-1]))
+    while (byte_is_digit(digits[-1]))
         digits--;
     return digits < name.end && digits[-1] == '#';
 }
@@ -197,7 +150,7 @@ static line_kind kind_of_line(const collapsed *self, byte_span stack, byte_span 
 
 static void add_line(collapsed *self, byte_span stack, uint64_t weight)
 {
-    self->has_single_count |= !is_number(last_word(stack));
+    self->has_single_count |= !is_number(span_last_word(stack));
     lapse_sample sample = {.thread = 1, .task = 1, .weight = weight};
     sample.stack = stack_from(self, stack);
     reading_add_sample(self->file, sample);
@@ -205,14 +158,13 @@ static void add_line(collapsed *self, byte_span stack, uint64_t weight)
 
 static void read_line(collapsed *self, byte_span text)
 {
-    const byte_span count = last_word(text), stack = trimmed((byte_span){text.at, count.at});
+    const byte_span count = span_last_word(text), stack = span_trimmed((byte_span){text.at, count.at});
     const line_kind kind = kind_of_line(self, stack, count);
     self->has_comments |= kind != LINE_STACK;
     if (kind == LINE_STACK) {
         add_line(self, stack, weight_from(self, count));
     } else if (kind == LINE_DOUBTFUL) {
-        if (self->doubtful.count == MOST_RECORDS)
-            reading_refuse(self->file, "has more than the limit of %d comments", MOST_RECORDS);
+        reading_check_room(self->file, self->doubtful.count, "comments");
         const unsigned char *copy = arena_copy(self->file->memory, text.at, span_size(text));
         ARRAY_APPEND(self->file->memory, self->doubtful, (byte_span){copy, copy + span_size(text)});
     }
@@ -222,40 +174,25 @@ static void read_line(collapsed *self, byte_span text)
 static void settle_doubtful_lines(collapsed *self)
 {
     for (size_t i = 0; i < self->doubtful.count; i++) {
-        const byte_span text = self->doubtful.items[i], count = last_word(text);
-        const byte_span frame = trimmed((byte_span){text.at, count.at});
+        const byte_span text = self->doubtful.items[i], count = span_last_word(text);
+        const byte_span frame = span_trimmed((byte_span){text.at, count.at});
         if (interner_add(&self->file->profile->memory, &self->texts, frame.at, span_size(frame)) <
             self->locations.count)
             add_line(self, frame, weight_from(self, count));
     }
 }
 
-static const unsigned char *end_of_line(byte_span text)
+bool collapsed_could_start(byte_span bytes)
 {
-    while (text.at < text.end && *text.at != '\n' && *text.at != '\r')
-        text.at++;
-    return text.at;
+    return is_number(span_last_word(span_trimmed(span_take_line(&bytes))));
 }
 
 void collapsed_read(reading *file, byte_span bytes)
 {
     collapsed self = {.file = file};
-    while (bytes.at < bytes.end || file->has_more) {
-        const unsigned char *end = end_of_line(bytes);
-        /* The line, or its ending of two bytes, may go on in the next piece. */
-        if (bytes.end - end < 2 && file->has_more) {
-            bytes = reading_more(file, bytes);
-            continue;
-        }
-        self.line++;
-        /* Files that were joined by `cat` each keep their byte order mark. */
-        while (span_starts_with((byte_span){bytes.at, end}, "\xef\xbb\xbf"))
-            bytes.at += 3;
-        byte_span text = trimmed((byte_span){bytes.at, end});
-        if (text.at < text.end)
-            read_line(&self, text);
-        bytes.at = end + (end < bytes.end) + (bytes.end - end > 1 && memcmp(end, "\r\n", 2) == 0);
-    }
+    for (byte_span line; reading_line(file, &bytes, &line);)
+        if (line.at < line.end)
+            read_line(&self, line);
     settle_doubtful_lines(&self);
     lapse_profile *profile = file->profile;
     if (profile->samples.count == 0)

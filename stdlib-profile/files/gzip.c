@@ -8,6 +8,7 @@
 enum { GZIP_WINDOW = MAX_WBITS + 16, LEVEL = 3, MEMORY_LEVEL = 8, CHUNK = 1 << 15 };
 /* The most memory that a file is given before it has been measured, in all and for each of its bytes. */
 enum { FIRST_ROOM = 64 << 20, USUAL_RATIO = 32 };
+enum { PEEK_SIZE = 1 << 16 };
 
 /* zlib's memory belongs to the arena, so that a jump out of here leaks nothing. */
 static void *allocate(void *memory, unsigned count, unsigned size)
@@ -21,15 +22,27 @@ static void release(void *memory, void *items)
     arena_release(items);
 }
 
+static z_stream stream_from(arena *memory, byte_span bytes)
+{
+    return (z_stream){.next_in = bytes.at,
+                      .avail_in = (uInt)span_size(bytes),
+                      .zalloc = allocate,
+                      .zfree = release,
+                      .opaque = memory};
+}
+
+_Noreturn static void refuse(reading *self, const z_stream *stream, int status)
+{
+    if (status == Z_BUF_ERROR)
+        reading_refuse(self, "is cut short: its compressed data ends early");
+    reading_refuse(self, "is corrupt: %s", stream->msg ? stream->msg : zError(status));
+}
+
 /* Returns the expanded size. What does not fit in `room` is only measured. */
 static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t room)
 {
     unsigned char discarded[CHUNK];
-    z_stream stream = {.next_in = bytes.at,
-                       .avail_in = (uInt)span_size(bytes),
-                       .zalloc = allocate,
-                       .zfree = release,
-                       .opaque = self->memory};
+    z_stream stream = stream_from(self->memory, bytes);
     size_t size = 0;
     int status = inflateInit2(&stream, GZIP_WINDOW);
     while (status == Z_OK) {
@@ -43,10 +56,8 @@ static size_t expand(reading *self, byte_span bytes, unsigned char *into, size_t
         if (status == Z_STREAM_END && stream.avail_in > 0)
             status = inflateReset(&stream);
     }
-    if (status == Z_BUF_ERROR)
-        reading_refuse(self, "is cut short: its compressed data ends early");
     if (status != Z_STREAM_END)
-        reading_refuse(self, "is corrupt: %s", stream.msg ? stream.msg : zError(status));
+        refuse(self, &stream, status);
     inflateEnd(&stream);
     return size;
 }
@@ -61,6 +72,53 @@ byte_span gzip_expand(reading *self, byte_span bytes)
     if (size > room)
         expand(self, bytes, expanded, size + 1);
     return (byte_span){expanded, expanded + size};
+}
+
+byte_span gzip_peek(reading *self, byte_span bytes)
+{
+    z_stream stream = stream_from(self->memory, bytes);
+    unsigned char *start = stream.next_out = arena_allocate(self->memory, PEEK_SIZE, 1);
+    stream.avail_out = PEEK_SIZE;
+    if (inflateInit2(&stream, GZIP_WINDOW) == Z_OK)
+        inflate(&stream, Z_NO_FLUSH);
+    inflateEnd(&stream);
+    return (byte_span){start, stream.next_out};
+}
+
+struct gzip_stream {
+    z_stream stream;
+    int status;
+    unsigned char input[CHUNK];
+};
+
+void gzip_start_stream(reading *self, byte_span bytes)
+{
+    const unsigned char *copy = arena_copy(self->memory, bytes.at, span_size(bytes));
+    self->packed = arena_allocate(self->memory, 1, sizeof *self->packed);
+    self->packed->stream = stream_from(self->memory, (byte_span){copy, copy + span_size(bytes)});
+    self->packed->status = inflateInit2(&self->packed->stream, GZIP_WINDOW);
+}
+
+size_t gzip_read(reading *self, unsigned char *into, size_t size)
+{
+    struct gzip_stream *packed = self->packed;
+    z_stream *stream = &packed->stream;
+    stream->next_out = into;
+    stream->avail_out = (uInt)size;
+    while (stream->avail_out > 0) {
+        if (stream->avail_in == 0) {
+            stream->next_in = packed->input;
+            stream->avail_in = (uInt)fread(packed->input, 1, CHUNK, self->stream);
+        }
+        if (packed->status == Z_STREAM_END && stream->avail_in == 0)
+            break;
+        if (packed->status == Z_STREAM_END)
+            packed->status = inflateReset(stream);
+        if (packed->status != Z_OK)
+            refuse(self, stream, packed->status);
+        packed->status = inflate(stream, Z_NO_FLUSH);
+    }
+    return size - stream->avail_out;
 }
 
 void gzip_write(page *out, const unsigned char *bytes, size_t size)

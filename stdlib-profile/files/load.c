@@ -1,9 +1,11 @@
 /* From a file's bytes to the reader for what they hold. */
-#include "stdlib-profile/files/reading.h"
+#include "stdlib-profile/files/json.h"
 #include "stdlib-profile/message.h"
 
 #include <errno.h>
 #include <string.h>
+
+static const char GZIP_START[] = "\x1f\x8b";
 
 /* The first fields of a pprof file have control characters for their tags and sizes. */
 static bool starts_as_lines(byte_span bytes)
@@ -14,27 +16,49 @@ static bool starts_as_lines(byte_span bytes)
     return memchr(bytes.at, '\n', span_size(bytes));
 }
 
-static void read_stream(reading *self, const char *sample_type)
+static byte_span read_to_the_end(reading *self, byte_span bytes)
 {
-    byte_span bytes = reading_more(self, (byte_span){0});
-    /* Lines are read a piece at a time, since they take many times the memory of their profile. */
-    for (bool in_pieces = starts_as_lines(bytes); self->has_more && !in_pieces;)
+    while (self->has_more)
         bytes = reading_more(self, bytes);
-    if (span_starts_with(bytes, "\x1f\x8b")) {
+    return bytes;
+}
+
+/* The formats whose readers keep the file's text, or much of it. */
+static void read_limited(reading *self, byte_span bytes, const char *sample_type)
+{
+    other_formats_refuse(self, bytes);
+    /* Lines are read a piece at a time, since they take many times the memory of their profile. */
+    if (!starts_as_lines(bytes) || json_recognize(bytes))
+        bytes = read_to_the_end(self, bytes);
+    if (span_starts_with(bytes, GZIP_START)) {
         bytes = gzip_expand(self, bytes);
         arena_release(self->buffer);
         self->buffer = (unsigned char *)bytes.at;
+        other_formats_refuse(self, bytes);
     }
     if (span_size(bytes) == 0)
         reading_refuse(self, "is empty");
-    other_formats_refuse(self, bytes);
+    if (json_recognize(bytes))
+        json_read(self, bytes, sample_type);
     /* Every pprof file has a zero byte, as the length of its first string. */
-    if (memchr(bytes.at, 0, span_size(bytes)))
+    else if (memchr(bytes.at, 0, span_size(bytes)))
         pprof_read(self, bytes, sample_type);
     else if (sample_type)
         reading_refuse(self, "has collapsed stacks, which have no sample types to choose from");
     else
         collapsed_read(self, bytes);
+}
+
+static void read_stream(reading *self, const char *sample_type)
+{
+    byte_span bytes = reading_more(self, (byte_span){0});
+    const bool is_packed = span_starts_with(bytes, GZIP_START);
+    self->is_streamed = perf_script_recognize(is_packed ? gzip_peek(self, bytes) : bytes);
+    if (self->is_streamed && is_packed) {
+        gzip_start_stream(self, bytes);
+        bytes = reading_more(self, (byte_span){0});
+    }
+    (self->is_streamed ? perf_script_read : read_limited)(self, bytes, sample_type);
     arena_release(self->buffer);
 }
 
@@ -61,6 +85,7 @@ static lapse_status load_new(const char *path, const char *sample_type, const ch
         reading self = {*profile,     &(*profile)->memory,      problem,         LAPSE_ERROR_MEMORY,
                         .path = path, .usual_type = usual_type, .stream = stream};
         status = read_guarded(&self, sample_type);
+        json_decref(self.decoded);
     }
     fclose(stream);
     if (status == LAPSE_OK)

@@ -1,4 +1,4 @@
-/* Files that people may take for pprof files or collapsed stacks, known by their first bytes. */
+/* Files that people may take for profiles that Lapse reads, known by their first bytes. */
 #include "stdlib-profile/files/reading.h"
 
 typedef struct {
@@ -18,7 +18,6 @@ typedef struct {
     }
 
 static const char TO_UTF8[] = "save it as UTF-8";
-static const char ONLY_TWO[] = "only pprof files and collapsed stacks can be read";
 static const char TO_PPROF[] = "convert it with `go tool pprof -proto -output NEW PROGRAM FILE`";
 static const char TO_COLLAPSED[] = "collapse its stacks first";
 static const char WITHOUT_DEBUG[] = "fetch it without `debug=`, which gives a pprof file";
@@ -27,19 +26,15 @@ static const char UNPACK[] = "unpack it first";
 static const other_format FORMATS[] = {
     FORMAT("\xff\xfe", "UTF-16 text", TO_UTF8),
     FORMAT("\xfe\xff", "UTF-16 text", TO_UTF8),
-    FORMAT_OR_FUNCTION("{", "JSON", ONLY_TWO),
-    FORMAT_OR_FUNCTION("[{", "JSON", ONLY_TWO),
-    FORMAT("[\n", "JSON", ONLY_TWO),
-    FORMAT("[\r\n", "JSON", ONLY_TWO),
-    FORMAT_OR_FUNCTION("<!", "a page", ONLY_TWO),
-    FORMAT_OR_FUNCTION("<html", "a page", ONLY_TWO),
-    FORMAT_OR_FUNCTION("<?xml", "XML, such as a flame graph's picture", ONLY_TWO),
-    FORMAT_OR_FUNCTION("<svg", "a picture", ONLY_TWO),
-    FORMAT_OR_FUNCTION("PERFILE2", "perf's own data", TO_COLLAPSED),
+    FORMAT_OR_FUNCTION("<!", "a page", READABLE_FORMATS),
+    FORMAT_OR_FUNCTION("<html", "a page", READABLE_FORMATS),
+    FORMAT_OR_FUNCTION("<?xml", "XML, such as a flame graph's picture", READABLE_FORMATS),
+    FORMAT_OR_FUNCTION("<svg", "a picture", READABLE_FORMATS),
     FORMAT("FLR\0", "a Java Flight Recorder file", TO_COLLAPSED),
-    FORMAT("# callgrind format", "a Callgrind profile", ONLY_TWO),
-    FORMAT("version: 1\ncreator: ", "a Callgrind profile", ONLY_TWO),
-    FORMAT("gmon\1\0", "a gprof profile", ONLY_TWO),
+    FORMAT("v8-version,", "V8's log, as from `node --prof`", "record with `node --cpu-prof`"),
+    FORMAT("# callgrind format", "a Callgrind profile", READABLE_FORMATS),
+    FORMAT("version: 1\ncreator: ", "a Callgrind profile", READABLE_FORMATS),
+    FORMAT("gmon\1\0", "a gprof profile", READABLE_FORMATS),
     /* The words 0, 3 and 0, of 64 and of 32 bits. */
     FORMAT("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0", "a gperftools CPU profile", TO_PPROF),
     FORMAT("\0\0\0\0\3\0\0\0\0\0\0\0", "a gperftools CPU profile", TO_PPROF),
@@ -60,20 +55,26 @@ static const other_format FORMATS[] = {
     FORMAT_OR_FUNCTION("BZh", "compressed with bzip2", UNPACK),
 };
 
-static bool first_line_ends_in_a_digit(byte_span bytes)
+/* The command can be pasted into a shell, so a path that would need more than quotes is left out of it. */
+static void refuse_perf_data(reading *file)
 {
-    bool digit = false;
-    for (; bytes.at < bytes.end && *bytes.at != '\n' && *bytes.at != '\r'; bytes.at++)
-        if (*bytes.at != ' ' && *bytes.at != '\t')
-            digit = *bytes.at >= '0' && *bytes.at <= '9';
-    return digit;
+    enum { LONGEST_PATH = 100 };
+    bool is_plain = strlen(file->path) <= LONGEST_PATH && strcmp(file->path, "/dev/stdin") != 0;
+    for (const char *at = file->path; *at; at++)
+        is_plain &= (unsigned char)*at >= ' ' && !strchr("'\\\x7f", *at);
+    reading_refuse(file,
+                   "is perf's own data; convert it with `perf script -i '%s' -F +pid,+srcline "
+                   "--full-source-path > perf.txt`",
+                   is_plain ? file->path : "FILE");
 }
 
 void other_formats_refuse(reading *file, byte_span bytes)
 {
+    if (span_starts_with(bytes, "PERFILE2") && memchr(bytes.at, 0, span_size(bytes)))
+        refuse_perf_data(file);
     for (const other_format *format = FORMATS; format < FORMATS + sizeof FORMATS / sizeof *FORMATS; format++)
         if (span_size(bytes) >= format->size && memcmp(bytes.at, format->start, format->size) == 0 &&
             (!format->could_be_a_function || memchr(bytes.at, 0, span_size(bytes)) ||
-             !first_line_ends_in_a_digit(bytes)))
+             !collapsed_could_start(bytes)))
             reading_refuse(file, "is %s; %s", format->name, format->advice);
 }

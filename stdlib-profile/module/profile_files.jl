@@ -16,7 +16,7 @@ snapshot(; source::Bool = true)::Snapshot = take_snapshot(TIME_STORE, source)
 """
     load(paths...; sample_type)
 
-Reads pprof files or collapsed stacks, and adds them up. Give the result to `print`, `save` or `diff`.
+Reads profiles in any format that `lapse report` reads, and adds them up. Give the result to `print`, `save` or `diff`.
 """
 function load(path::AbstractString, others::AbstractString...; sample_type::AbstractString = "")::Snapshot
     holder = ccall(:profile_new_holder, Handle, ())

@@ -13,6 +13,7 @@ SECTIONS = {section.__name__: section for section in (
     sampling.idle, sampling.undisturbed, sampling.lockstep,
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
+    saving.imports,
     lua.lua, lua.lua_growth, hosts.record,
     growth.library, growth.command, growth.module,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}

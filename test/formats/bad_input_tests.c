@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define IMPORTED "test/formats/imported/"
 #define BYTES(text) text, sizeof(text) - 1
 
 /* Strings "", "cpu" and "ns", and one sample type. */
@@ -36,7 +37,7 @@ static const struct {
            "a\0 \0"
            "1\0"),
      "is UTF-16"},
-    {BYTES("{\"$schema\":1}"), "is JSON"},
+    {BYTES("{\"$schema\":1}"), "is JSON of an unknown kind"},
     {BYTES("\x1f\x8b\x08\0\0\0\0\0\0\x03\x4b"), "is cut short"},
     {BYTES("\x1f\x8b\x07\0\0\0\0\0\0\x03\x4b"), "is corrupt: unknown compression method"},
     {BYTES("\x7f"
@@ -188,11 +189,22 @@ static void use(lapse_profile *profile, uint64_t *seed)
     }
 }
 
+/* Lapse saves the first few itself. */
+static const char *const SEEDS[] = {"time.pb.gz",
+                                    "allocations.pb.gz",
+                                    "time.folded",
+                                    "time.speedscope.json",
+                                    IMPORTED "call-graphs.perf",
+                                    IMPORTED "two-events.perf",
+                                    IMPORTED "untimed.perf",
+                                    IMPORTED "node.cpuprofile",
+                                    IMPORTED "evented.speedscope.json"};
+
 START_TEST(damaged_files_are_read_or_refused)
 {
-    (_i == 1 ? example_of_allocations : example_of_time)();
+    (strstr(SEEDS[_i], "allocations") ? example_of_allocations : example_of_time)();
     size_t size = 0, accepted = 0, tries = short_or_long(1500, 200000);
-    const char *whole = contents_of(save_as(_i == 2 ? "seed.folded" : "seed.pb.gz"), &size);
+    const char *whole = contents_of(strchr(SEEDS[_i], '/') ? SEEDS[_i] : save_as(SEEDS[_i]), &size);
     unsigned char *bytes = malloc(size);
     uint64_t seed = 20 + (uint64_t)_i;
     for (size_t i = 0; i < tries; i++) {
@@ -220,5 +232,5 @@ void add_bad_input_tests(Suite *suite)
     tcase_add_loop_test(tests, lines_are_counted_across_the_pieces_of_a_file, 0, 7);
     tcase_add_test(tests, depth_and_length_have_limits);
     tcase_add_test(tests, every_cut_of_a_saved_file_is_refused);
-    tcase_add_loop_test(tests, damaged_files_are_read_or_refused, 0, 3);
+    tcase_add_loop_test(tests, damaged_files_are_read_or_refused, 0, sizeof SEEDS / sizeof *SEEDS);
 }

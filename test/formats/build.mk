@@ -20,7 +20,8 @@ viewers:
 	@$(MAKE) all $(BUILD)/viewers/installed
 
 test-viewers: viewers
-	$(TEST_ENVIRONMENT) -m unittest formats.viewers.go_pprof formats.viewers.system_tools
+	$(TEST_ENVIRONMENT) -m unittest formats.viewers.go_pprof formats.viewers.system_tools \
+	    formats.viewers.real_imports
 	LAPSE_BUILD='$(abspath $(BUILD))' node --test-reporter=spec test/formats/viewers/pages.mjs
 
 diff-noise: all

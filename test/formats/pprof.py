@@ -1,4 +1,6 @@
-"""Makes small pprof files, as another profiler or a forger would."""
+"""Makes small pprof files, as another profiler or a forger would, and reads those that Lapse saves."""
+
+import gzip
 
 
 def varint(value):
@@ -38,3 +40,48 @@ def pprof(types, rows, period=("", "", 0), file="", source_hash=None):
     if source_hash:
         out += message(1902, number(1, string(file)) + message(3, source_hash))
     return out + b"".join(message(6, text.encode()) for text in strings)
+
+
+def take_varint(data, at):
+    end = at
+    while data[end] & 128:
+        end += 1
+    return sum((byte & 127) << 7 * place for place, byte in enumerate(data[at:end + 1])), end + 1
+
+
+def fields_of(data):
+    """For each field's number, a list of its values, which are numbers or bytes."""
+    found, at = {}, 0
+    while at < len(data):
+        tag, at = take_varint(data, at)
+        value, at = take_varint(data, at)
+        if tag & 7 == 2:
+            value, at = data[at:at + value], at + value
+        found.setdefault(tag >> 3, []).append(value)
+    return found
+
+
+def unpack(fields, field):
+    data, at = b"".join(fields.get(field, [])), 0
+    while at < len(data):
+        value, at = take_varint(data, at)
+        yield value
+
+
+def samples_in(path):
+    """Yields each sample's frames from the root, as `name file:line`, its last value, and its labels that are text."""
+    profile = fields_of(gzip.decompress(path.read_bytes()))
+    strings = [string.decode() for string in profile[6]]
+    functions, locations = ({item[1][0]: item for item in map(fields_of, profile.get(table, []))} for table in (5, 4))
+
+    def text(fields, field):
+        return strings[fields.get(field, [0])[0]]
+
+    def frame(line):
+        function = functions[line[1][0]]
+        return f"{text(function, 2)} {text(function, 4)}:{line.get(2, [0])[0]}"
+
+    for sample in map(fields_of, profile[2]):
+        frames = [frame(fields_of(line)) for location in unpack(sample, 1) for line in locations[location][4]]
+        labels = {text(label, 1): text(label, 2) for label in map(fields_of, sample.get(3, []))}
+        yield frames[::-1], list(unpack(sample, 2))[-1], labels

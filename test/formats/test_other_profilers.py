@@ -79,6 +79,9 @@ class OtherProfilers(FilesCase):
             ("--- mutex:\ncycles/second=1\n", "a mutex profile"),
             ("# callgrind format\nversion: 1\n", "a Callgrind profile"),
             (b"FLR\0\0\2", "Java Flight Recorder"),
-            ('{\n  "nodes": []\n}\n', "is JSON"),
+            ('{\n  "name": []\n}\n', "is JSON of an unknown kind"),
+            ('{"meta": {"interval": 1}, "libs": [], "threads": []}', "a Firefox Profiler file"),
+            ('{"traceEvents": []}', "a trace of Chrome's events"),
+            ("v8-version,11,3,244,8,-node.16,0\n", "record with `node --cpu-prof`"),
         ]:
             self.assertIn(name, self.refusal(content))

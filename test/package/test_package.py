@@ -62,5 +62,5 @@ class Installed(Packaging):
         self.assertLess({"share/man/man1/lapse.1.gz", "share/doc/lapse/copyright", "share/doc/lapse/README.md",
                          "share/doc/lapse/docs/examples/orders.jl"}, files)
         depends = self.output_of("dpkg-deb", "--field", package, "Depends")
-        for name in ("libc6", "libedit", "libelf", "libgc", "libisal", "libllvm", "libutf8proc", "zlib"):
+        for name in ("libc6", "libedit", "libelf", "libgc", "libisal", "libjansson", "libllvm", "libutf8proc", "zlib"):
             self.assertIn(name, depends)

@@ -2,7 +2,7 @@
 
 DARWIN := $(BUILD)/darwin
 ZIG ?= $(or $(shell command -v zig),$(DARWIN)/tools/bin/zig)
-DARWIN_STUBS := z gc edit utf8proc
+DARWIN_STUBS := z gc edit utf8proc jansson
 
 # zig has Apple's headers, and a description of libSystem to link with.
 darwin_make = ZIG_GLOBAL_CACHE_DIR='$(abspath $(DARWIN))/cache' ZIG_LOCAL_CACHE_DIR='$(abspath $(DARWIN))/cache' \
@@ -25,7 +25,7 @@ $(DARWIN)/tools/bin/zig:
 # These headers are the same on every system.
 $(DARWIN)/include:
 	mkdir -p $@
-	ln -s $(addprefix /usr/include/,gc histedit.h utf8proc.h) $@
+	ln -s $(addprefix /usr/include/,gc histedit.h jansson.h jansson_config.h utf8proc.h) $@
 
 # The rest is for the second make. Stubs with the names of Linux's libraries let the link find what is missing.
 darwin-programs: $(DARWIN_STUBS:%=$(BUILD)/stubs/lib%.dylib) $(BUILD)/obj/dwarf_shim.o every-object $(HOST_OBJECTS)
