@@ -153,18 +153,25 @@ const char *explain_callers(report *self, uint32_t function)
 {
     interner chains = {0};
     uint64_t *weights = arena_zeroed(&self->memory, self->traces.count, sizeof *weights);
-    uint32_t heaviest = 0;
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
         if (charges_for_stack(self, trace->stack)->function != function || explain_is_aside(trace->cause))
             continue;
         caller_chain chain = callers_of(self, trace->stack, function);
-        uint32_t index = interner_add(&self->memory, &chains, &chain, sizeof chain);
-        weights[index] += trace->weight;
-        heaviest = weights[index] > weights[heaviest] ? index : heaviest;
+        weights[interner_add(&self->memory, &chains, &chain, sizeof chain)] += trace->weight;
+    }
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < chains.all.count; i++)
+        most = weights[i] > most ? weights[i] : most;
+    /* A tie goes by the text, so that it does not depend on the order of the samples. */
+    const char *chosen = NULL;
+    for (uint32_t i = 0; i < chains.all.count; i++) {
+        const char *text =
+            weights[i] == most ? chain_text(self, interner_at(&chains, i), MOST_CALLERS) : NULL;
+        chosen = text && (!chosen || strcmp(text, chosen) < 0) ? text : chosen;
     }
     arena_release(weights);
-    return chains.all.count ? chain_text(self, interner_at(&chains, heaviest), MOST_CALLERS) : "";
+    return chosen ? chosen : "";
 }
 
 const char *explain_stackless_thread(report *self, uint64_t weight)
