@@ -127,6 +127,12 @@ static inline bool profile_is_from_recorder(const lapse_profile *profile)
     return profile->stats.clocks & (LAPSE_CLOCK_STOPS | LAPSE_CLOCK_RING);
 }
 
+/* Whether some thread's stacks all came at the kernel's tick. Their error then has no known bound. */
+static inline bool profile_is_tied_to_tick(const lapse_profile *profile)
+{
+    return profile->stats.clocks & (LAPSE_CLOCK_TIMER | LAPSE_CLOCK_LIBRARY_TIMER);
+}
+
 /* Null for a thread, task or process without a name. */
 const char *profile_name_of(const profile_names *names, uint64_t id);
 /* Null if the file, which is one of the profile's strings, was never looked for. */

@@ -355,13 +355,14 @@ typedef enum {
     LAPSE_LOSS_COUNT
 } lapse_loss;
 
-/* The first two are the clocks by which adopted threads can be sampled. The others are the ways in which
+/* The first two are the clocks by which adopted threads can be sampled. The next two are the ways in which
  * `lapse record` samples. */
 typedef enum {
     LAPSE_CLOCK_PERF = 1,
     LAPSE_CLOCK_TIMER = 2,
     LAPSE_CLOCK_STOPS = 4,
-    LAPSE_CLOCK_RING = 8
+    LAPSE_CLOCK_RING = 8,
+    LAPSE_CLOCK_LIBRARY_TIMER = 16 /* a thread that a library started had to do without perf's clock */
 } lapse_clock;
 
 /* May grow. */

@@ -34,7 +34,8 @@ void handler_on_signal(int number, siginfo_t *info, void *context)
     const int saved_errno = errno;
     interruption event = {.cause = cause_of(info), .landing = cpu_landing_of(context)};
     sampled_thread *thread = thread_self;
-    if (!thread && event.cause == INTERRUPT_CPU_TIMER && signals_find_thread)
+    if (!thread && (event.cause == INTERRUPT_CPU_TIMER || event.cause == INTERRUPT_PERF_CLOCK) &&
+        signals_find_thread)
         thread = signals_find_thread(gettid());
     if (thread) {
         event.periods = event.cause == INTERRUPT_CPU_TIMER ? 1 + (uint64_t)info->si_overrun : 1;

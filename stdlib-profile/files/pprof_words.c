@@ -18,5 +18,6 @@ _Static_assert(WORDS_IN(PPROF_STATES) == STATE_WAITING + 1, "each state has a wo
 _Static_assert(WORDS_IN(PPROF_ACTIVITIES) == LAPSE_ACTIVITY_COUNT, "each activity has a word");
 _Static_assert(LAPSE_LOSS_CUT == 0 && LAPSE_LOSS_TOO_DEEP == 1 && LAPSE_LOSS_NO_STACK == 2 &&
                    LAPSE_LOSS_TIME_STAMP == 3 && LAPSE_LOSS_MERGED == 4 && LAPSE_CLOCK_PERF == 1 &&
-                   LAPSE_CLOCK_TIMER == 2 && LAPSE_CLOCK_STOPS == 4 && LAPSE_CLOCK_RING == 8,
+                   LAPSE_CLOCK_TIMER == 2 && LAPSE_CLOCK_STOPS == 4 && LAPSE_CLOCK_RING == 8 &&
+                   LAPSE_CLOCK_LIBRARY_TIMER == 16,
                "saved files hold these numbers");

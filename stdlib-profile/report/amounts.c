@@ -127,15 +127,18 @@ static double observations_of_row(const report *self, double share)
 }
 
 /* The Agresti-Coull interval, which does not shrink to nothing at 0% and 100%. */
+const char *amounts_sampling_error(report *self, double share)
+{
+    const double z = 1.96;
+    double seen = observations_of_row(self, share), padded = seen + z * z;
+    double centre = (share * seen + z * z / 2) / padded;
+    return page_format(&self->out, "±%.1f", 100 * z * sqrt(centre * (1 - centre) / padded));
+}
+
 const char *amounts_margin(report *self, uint64_t weight)
 {
-    self->lacks_margins = self->profile->samples_unknown;
-    if (self->lacks_margins)
-        return "";
-    const double z = 1.96;
-    double seen = observations_of_row(self, share_of(self, weight)), padded = seen + z * z;
-    double share = (share_of(self, weight) * seen + z * z / 2) / padded;
-    return page_format(&self->out, "±%.1f", 100 * z * sqrt(share * (1 - share) / padded));
+    self->lacks_margins = self->profile->samples_unknown || profile_is_tied_to_tick(self->profile);
+    return self->lacks_margins ? "" : amounts_sampling_error(self, share_of(self, weight));
 }
 
 const char *amounts_percent_and_margin(report *self, uint64_t weight)

@@ -3,6 +3,7 @@
 #include "stdlib-profile/report/ranking.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_CALLERS = 4 };
 /* Code whose types are known has no dispatch at all, while much good code allocates. */

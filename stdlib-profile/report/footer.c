@@ -59,7 +59,7 @@ static void print_rate(report *self)
     else if (stats->clocks & LAPSE_CLOCK_TIMER)
         SAY(self, ", by the CPU-clock timer: perf was refused%s, so the kernel's tick sets the rate",
             stats->clocks & LAPSE_CLOCK_PERF ? " for some threads" : "");
-    else if (stats->clocks)
+    else if (stats->clocks & (LAPSE_CLOCK_PERF | LAPSE_CLOCK_RING))
         SAY(self, ", by perf's clock");
 }
 

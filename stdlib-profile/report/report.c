@@ -99,11 +99,27 @@ static void print_remark(report *self, const char *remark)
     page_newline(&self->out);
 }
 
+static void print_tick_remark(report *self)
+{
+    page *out = &self->out;
+    const bool is_general = self->profile->stats.clocks & LAPSE_CLOCK_TIMER;
+    page_text(out, page_format(out,
+                               "Without perf's clock, %s sampled only at the kernel's tick. Work that "
+                               "repeats in step with the tick can get any share.",
+                               is_general ? "threads are" : "the threads of C libraries are"));
+    if (self->lacks_margins)
+        page_text(out, page_format(out, " So there are no margins; for other work they are at most %s.",
+                                   amounts_sampling_error(self, 0.5)));
+    page_newline(out);
+}
+
 void report_print_remarks(report *self)
 {
     if (self->profile->remark)
         print_remark(self, self->profile->remark);
-    if (self->lacks_margins)
+    if (profile_is_tied_to_tick(self->profile))
+        print_tick_remark(self);
+    else if (self->lacks_margins)
         print_remark(self, "There are no margins, since the file does not say how many samples were taken.");
     quotes_print_problems(self);
 }

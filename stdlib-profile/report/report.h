@@ -184,7 +184,8 @@ const char *amounts_duration(report *self, uint64_t nanoseconds);
 const char *amounts_many(report *self, double count);
 const char *amounts_natural(report *self, uint64_t weight); /* as a duration, a size or a count */
 const char *amounts_percent(report *self, uint64_t weight);
-const char *amounts_margin(report *self, uint64_t weight); /* of the percentage, at 95% confidence */
+const char *amounts_margin(report *self, uint64_t weight);      /* of the percentage, at 95% confidence */
+const char *amounts_sampling_error(report *self, double share); /* the margin, if the samples are fair */
 const char *amounts_percent_and_margin(report *self, uint64_t weight);
 
 /* quotes.c: a file's lines without their endings, and with tabs as spaces; none if its text is unknown. */

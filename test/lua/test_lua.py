@@ -39,6 +39,23 @@ class Lua(LuaCase):
     def test_stacks_mix_lua_and_c_without_perf(self):
         self.check_shapes(WITHOUT_PERF)
 
+    def test_work_in_step_with_the_tick_gets_true_shares_or_no_margin(self):
+        """Two equal functions take turns, with the period of the usual kernel's tick."""
+        for launcher in ((), WITHOUT_PERF):
+            outcome = self.script("""local function parse(stop) while os.clock() < stop do end end
+                local function render(stop) while os.clock() < stop do end end
+                local start = os.clock()
+                for i = 0, 199 do parse(start + i * 0.004 + 0.002); render(start + i * 0.004 + 0.004) end""",
+                                  "-l", "lapse.auto", launcher=launcher)
+            text = " ".join(outcome.errors.split())
+            share, margin = re.search(r"takes ([\d.]+)% (±)?", text).groups()
+            if launcher or "perf was refused" in text:
+                self.assertIsNone(margin, text)
+                self.assertIn("in step with the tick can get any share", text)
+            else:
+                self.assertTrue(margin, text)
+                self.assertAlmostEqual(float(share), 50, delta=15, msg=text)
+
     def test_coroutines_pcall_and_hooks_behave_as_they_did(self):
         script = ROOT / "test" / "lua" / "unchanged.lua"
         plain, profiled = self.lua(script), self.lua("-l", "lapse.auto", script)

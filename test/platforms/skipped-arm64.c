@@ -14,6 +14,7 @@ static const struct {
     {"hosted_code_between_short_foreign_calls_keeps_its_share", "it needs signals to land in microseconds"},
     {"a_child_starts_with_sampling_off", "qemu 7.2 aborts when the child of a fork starts a thread"},
     {"stacks_pass_through_libraries_without_process_vm_readv", "qemu has no seccomp"},
+    {"without_perf_the_stats_say_that_a_librarys_thread_had_only_the_tick", "qemu has no seccomp"},
     {"a_library_that_was_never_seen_does_not_get_its_successors_name", "qemu does not reuse addresses"},
 };
 

@@ -42,6 +42,18 @@ START_TEST(a_margin_allows_for_stacks_that_came_at_the_kernels_tick)
     assert_has(report_with("format=summary"), "takes 90.0% ±3.6 ");
 }
 
+START_TEST(stacks_that_all_came_at_the_kernels_tick_have_no_margin)
+{
+    add_needless_copy();
+    made_up->stats.clocks = _i ? LAPSE_CLOCK_LIBRARY_TIMER : LAPSE_CLOCK_TIMER;
+    const char *text = report_with("format=summary");
+    assert_has(text, "takes 90.0% of 1.00 s");
+    assert_has(text, "80.0%          800 ms");
+    assert_has(text, _i ? "the threads of C libraries are sampled" : ", threads are sampled");
+    assert_has(text, "±3.1.");
+    assert_has(report_with("format=tree"), "Without perf's clock");
+}
+
 START_TEST(a_foreign_call_is_named_past_the_runtime)
 {
     add_ticks("f@a.jl:1 foreign_call@libvm.c:1 deflate@zlib.c:1 longest_match@zlib.c:2", 60);
@@ -276,6 +288,7 @@ void add_summary_tests(Suite *suite)
     TCase *tests = made_up_case(suite, "summary");
     tcase_add_test(tests, library_time_is_charged_to_the_users_line);
     tcase_add_test(tests, a_margin_allows_for_stacks_that_came_at_the_kernels_tick);
+    tcase_add_loop_test(tests, stacks_that_all_came_at_the_kernels_tick_have_no_margin, 0, 2);
     tcase_add_test(tests, a_foreign_call_is_named_past_the_runtime);
     tcase_add_test(tests, activities_suggest_their_usual_fault);
     tcase_add_test(tests, samples_without_activities_are_not_called_own_code);

@@ -1,5 +1,6 @@
 /* What libraries do inside a sampled process: start threads, take the sampler's signal, and work in the
  * kernel. */
+#include "runtime/sampler/cpu-clocks.h"
 #include "runtime/support/clock.h"
 #include "test/sampler/profile.h"
 #include "test/sampler/workload.h"
@@ -10,6 +11,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -66,6 +68,68 @@ START_TEST(a_librarys_thread_gets_its_frames_and_its_name)
     lapse_snapshot_free(profile);
 }
 END_TEST
+
+void first_half(void);
+void second_half(void);
+
+static bool is_first_half(void)
+{
+    return wall_ns() % MILLISECOND < MILLISECOND / 2;
+}
+
+FRAME void first_half(void)
+{
+    while (is_first_half())
+        continue;
+}
+
+FRAME void second_half(void)
+{
+    while (!is_first_half())
+        continue;
+}
+
+/* The usual kernel ticks are whole milliseconds apart, so they all meet the same half. */
+static void *work_in_step_with_the_tick(void *unused)
+{
+    for (uint64_t end = cpu_ns() + 2 * WORK; cpu_ns() < end;) {
+        first_half();
+        second_half();
+    }
+    return unused;
+}
+
+START_TEST(periodic_work_on_a_librarys_thread_gets_its_true_shares)
+{
+    start(LAPSE_MODE_CPU);
+    run_on_library_thread(work_in_step_with_the_tick);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    require_near(WEIGHT(profile, .function = "first_half"), WORK, 2 * WORK, 12);
+    require_near(WEIGHT(profile, .function = "second_half"), WORK, 2 * WORK, 12);
+    ck_assert_uint_eq(profile->stats.clocks, 0);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+START_TEST(without_perf_the_stats_say_that_a_librarys_thread_had_only_the_tick)
+{
+    refuse(SYS_perf_event_open);
+    start(LAPSE_MODE_CPU);
+    run_on_library_thread(library_worker);
+    stop();
+    lapse_snapshot *profile = take_profile();
+    require_near(WEIGHT(profile, .function = "library_worker"), 2 * WORK, WORK, 15);
+    ck_assert_uint_eq(profile->stats.clocks, LAPSE_CLOCK_LIBRARY_TIMER);
+    lapse_snapshot_free(profile);
+}
+END_TEST
+
+static bool may_use_perf(void)
+{
+    void *page = perf_clock_start(gettid(), SIGURG, SECOND);
+    return page && munmap(page, (size_t)getpagesize()) == 0;
+}
 
 static void *work_with_signals_masked(void *unused)
 {
@@ -338,6 +402,11 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(exact, sample_whole_process, NULL);
     tcase_add_loop_test(exact, a_librarys_thread_gets_its_frames_and_its_name, LAPSE_MODE_CPU,
                         LAPSE_MODE_WALL + 1);
+    if (may_use_perf())
+        tcase_add_test(exact, periodic_work_on_a_librarys_thread_gets_its_true_shares);
+    else
+        skip_test("periodic_work_on_a_librarys_thread_gets_its_true_shares", "perf is refused");
+    tcase_add_test(exact, without_perf_the_stats_say_that_a_librarys_thread_had_only_the_tick);
     tcase_add_test(exact, a_thread_that_masks_signals_has_its_time_without_a_stack);
     tcase_add_test(exact, all_the_cpu_time_of_the_process_is_accounted_for);
     tcase_add_test(exact, a_thread_that_was_found_and_then_attaches_is_counted_once);

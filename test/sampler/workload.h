@@ -26,6 +26,8 @@ void attach(const char *name);
 void attach_main(void);
 /* For the calling thread and those that it starts. */
 void keep_to_one_cpu(void);
+/* Makes a system call fail with EPERM, as a sandbox does, for the calling thread and those that it starts. */
+void refuse(unsigned call);
 void set_interval(uint64_t interval_ns);
 void set_budget(size_t words);
 void start(lapse_mode mode);

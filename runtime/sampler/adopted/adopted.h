@@ -1,11 +1,11 @@
 /* An adopted thread promises nothing: it may make any system call at any time. So the sampler never signals
- * it. Clocks that count its own CPU time do (cpu-clocks.h), and its waits are found by looking at it from
+ * it. Clocks that count its own CPU time do (thread-clocks.h), and its waits are found by looking at it from
  * outside. A host adopts a thread with lapse_thread_adopt. */
 #ifndef LAPSE_SAMPLER_ADOPTED_H
 #define LAPSE_SAMPLER_ADOPTED_H
 
 #include "runtime/api/lapse_private.h"
-#include "runtime/sampler/source.h"
+#include "runtime/sampler/thread-clocks.h"
 
 /* The wait in which a thread was last seen, in wall-clock mode. */
 typedef struct {
@@ -28,8 +28,9 @@ typedef struct {
     void *request_data;
     bool has_system_name;
 
+    thread_clocks clocks;
+
     /* Written under LOCK_SAMPLER. */
-    _Atomic lapse_clock clock; /* zero while the thread is not being sampled */
     /* The thread stores its own stacks at its safe points, and so needs no sampler thread. It does not in
      * wall-clock mode, where each look would find it waiting for the lock. */
     atomic_bool reads_own_queue;
@@ -41,12 +42,9 @@ typedef struct {
     uint64_t filling_since_cpu_ns; /* when its queue was last found emptied */
     size_t latest_room;            /* in the queue, after its latest stack */
     volatile bool is_in_handler, is_saving_room, needs_reading;
-    uint64_t periods;           /* that its next stack stands for */
     uint64_t rest_until_cpu_ns; /* it takes no stack before this */
-    uint64_t kernel_ns;
 
     /* Under LOCK_SAMPLER. */
-    uint64_t period_ns; /* of its `clock` */
     uint64_t stack_count;
     kept_stack latest; /* the stack to which the pending running time goes */
     bool latest_awaits_frames;

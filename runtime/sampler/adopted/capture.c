@@ -1,7 +1,6 @@
 /* The writing end of an adopted thread's queue. It runs in the signal handler. */
 #include "runtime/api/lapse_private.h"
 #include "runtime/sampler/adopted/adopted.h"
-#include "runtime/sampler/cpu-clocks.h"
 #include "runtime/support/clock.h"
 
 enum {
@@ -43,37 +42,16 @@ static uint64_t rest_for_room(adopted_thread *thread, size_t room, size_t record
     return LASTING_TIMES * (cpu_ns - thread->filling_since_cpu_ns) / (room / record_bytes + 1);
 }
 
-/* Beside perf's clock, the timer stands only for the time in the kernel. */
-static bool takes_stack(adopted_thread *thread, const interruption *event)
-{
-    if (!thread->clock || event->cause != INTERRUPT_CPU_TIMER)
-        return thread->clock && event->cause == INTERRUPT_PERF_CLOCK;
-    const bool has_perf = thread->clock == LAPSE_CLOCK_PERF;
-    const uint64_t kernel_ns = cpu_clock_kernel_advance_ns(&thread->kernel_ns);
-    return (kernel_ns || !has_perf) &&
-           !cpu_timer_was_masked(event->periods, has_perf ? SHORTEST_KERNEL_TICK_NS : thread->period_ns,
-                                 kernel_ns);
-}
-
 void adopted_on_interrupt(sampled_thread *common, const interruption *event)
 {
     adopted_thread *thread = adopted_of(common);
-    if (!takes_stack(thread, event))
-        return;
-    const bool is_perf = event->cause == INTERRUPT_PERF_CLOCK;
-    if (is_perf || thread->clock == LAPSE_CLOCK_TIMER)
-        thread->periods += event->periods;
-    const uint64_t cpu_ns = system_own_cpu_ns();
-    queue_record *record = cpu_ns < thread->rest_until_cpu_ns
-                               ? NULL
-                               : queue_begin(&common->queue, is_perf ? QUEUED_PERF_CLOCK : QUEUED_CPU_TIMER);
+    queue_record *record =
+        thread_clocks_begin_record(&thread->clocks, &common->queue, event, thread->rest_until_cpu_ns);
     if (!record)
         return;
-    record->count = thread->periods;
-    record->cpu_ns = cpu_ns;
+    const uint64_t cpu_ns = record->cpu_ns;
     record->stack.walk =
         (stack_walk){.registers = event->registers, .interrupted = true, .stack = common->stack};
-    thread->periods = 0;
     queue_publish_stack(&common->queue, record, MOST_COPIED_BYTES);
 
     const size_t room = queue_room_after(&common->queue, record);
@@ -102,7 +80,7 @@ void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames
     record->cpu_ns = thread->is_saving_room && !thread->is_in_handler ? system_own_cpu_ns() : 0;
     if (record->cpu_ns) {
         thread->is_saving_room = false;
-        thread->periods = thread->rest_until_cpu_ns = 0;
+        thread->clocks.periods = thread->rest_until_cpu_ns = 0;
     }
     for (size_t i = 0; i < count; i++)
         ((lapse_host_frame *)(record + 1))[i] = frames[i];

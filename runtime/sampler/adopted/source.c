@@ -3,7 +3,6 @@
 #include "runtime/process/threads.h"
 #include "runtime/sampler/adopted/adopted.h"
 #include "runtime/sampler/adopted/join.h"
-#include "runtime/sampler/cpu-clocks.h"
 #include "runtime/sampler/signals-linux.h"
 #include "runtime/store/names.h"
 #include "runtime/support/clock.h"
@@ -46,11 +45,10 @@ static void read_stack(adopted_thread *thread, queue_record *record, const momen
     if (thread->latest_awaits_frames)
         charge_latest(thread, now);
     source_read_stack(record, &thread->latest);
-    const bool is_beside_perf = record->kind == QUEUED_CPU_TIMER && thread->clock == LAPSE_CLOCK_PERF;
     weigh_cpu_sample(weights, now->run, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns},
-                     is_beside_perf ? WEIGH_REMAINDER : record->count * thread->period_ns);
+                     thread_clocks_worth_ns(&thread->clocks, record));
     now->run->store->stats.stacks_walked += weights->pending[LAPSE_STATE_RUNNING] > 0;
-    now->run->store->stats.clocks |= thread->clock;
+    now->run->store->stats.clocks |= thread->clocks.leading;
     thread->latest_awaits_frames = thread->request;
     if (!thread->request)
         charge_latest(thread, now);
@@ -110,22 +108,14 @@ static void collect(sampled_thread *common, const moment *now)
 {
     adopted_thread *thread = adopted_of(common);
     for (queue_record *record; (record = queue_next(&common->queue));) {
-        if (thread->clock && record->kind == QUEUED_FRAMES)
+        if (thread->clocks.leading && record->kind == QUEUED_FRAMES)
             read_frames(thread, record, now);
-        else if (thread->clock)
+        else if (thread->clocks.leading)
             read_stack(thread, record, now);
     }
 }
 
 /* ---- The rest of the source ---- */
-
-static lapse_clock start_clocks(adopted_thread *thread, uint64_t interval_ns)
-{
-    const bool has_perf = os_thread_start_perf_clock(thread->common.os, perf_clock_period_ns(interval_ns));
-    thread->period_ns = has_perf ? perf_clock_period_ns(interval_ns) : interval_ns;
-    os_thread_set_cpu_timer(thread->common.os, has_perf ? SHORTEST_KERNEL_TICK_NS : interval_ns);
-    return has_perf ? LAPSE_CLOCK_PERF : LAPSE_CLOCK_TIMER;
-}
 
 static void begin(sampled_thread *common, const moment *now, bool is_new)
 {
@@ -136,7 +126,8 @@ static void begin(sampled_thread *common, const moment *now, bool is_new)
     collect(common, now);
     if (!names_match(now->selection, common->id, 0) || !queue_open(&common->queue, QUEUE_BYTES))
         return;
-    const lapse_clock clock = start_clocks(thread, now->run->interval_ns);
+    thread_clocks_start(&thread->clocks, common->os, now->run->interval_ns);
+    thread_clocks_add_perf(&thread->clocks, common->os, now->run->interval_ns);
     wait->system_runnable_ns = UINT64_MAX;
     adopted_read_runnable(thread);
     wait->looked_ns = system_now_ns();
@@ -144,14 +135,13 @@ static void begin(sampled_thread *common, const moment *now, bool is_new)
 
     weigh_begin(&common->weigher, (weigh_reading){wait->looked_ns, wait->cpu_ns, wait->runnable_ns});
     thread->reads_own_queue = now->run->mode == LAPSE_MODE_CPU;
-    thread->clock = clock;
-    now->run->store->stats.clocks |= clock;
+    now->run->store->stats.clocks |= thread->clocks.leading;
 }
 
 static void visit(sampled_thread *common, const moment *now)
 {
     collect(common, now);
-    if (adopted_of(common)->clock && now->run->mode == LAPSE_MODE_WALL)
+    if (adopted_of(common)->clocks.leading && now->run->mode == LAPSE_MODE_WALL)
         adopted_look_for_wait(adopted_of(common), now);
 }
 
@@ -164,7 +154,7 @@ static visit_need need(const sampled_thread *common, uint64_t until_ns)
 static void flush(sampled_thread *common, const moment *now)
 {
     adopted_thread *thread = adopted_of(common);
-    if (!thread->clock)
+    if (!thread->clocks.leading)
         return;
     adopted_weigh_wait(thread, now);
     adopted_charge_wait(thread, now);
@@ -174,26 +164,25 @@ static void end(sampled_thread *common, const moment *now, bool has_ended)
 {
     (void)has_ended;
     adopted_thread *thread = adopted_of(common);
-    if (!thread->clock)
+    if (!thread->clocks.leading)
         return;
-    os_thread_stop_perf_clock(common->os);
-    os_thread_set_cpu_timer(common->os, 0);
+    thread_clocks_stop(common->os);
     while (common->needs_after_visit)
         system_yield();
     collect(common, now);
     adopted_weigh_wait(thread, now);
     join_frames(thread, NULL, 0, now);
     adopted_update_name(thread);
-    weigh_end(&common->weigher, now->run, thread->period_ns);
-    thread->clock = 0;
+    weigh_end(&common->weigher, now->run, thread->clocks.period_ns);
+    thread->clocks.leading = 0;
     queue_trim(&common->queue);
 }
 
 static void reset_in_child(sampled_thread *common)
 {
     adopted_thread *thread = adopted_of(common);
-    thread->clock = 0;
-    thread->rest_until_cpu_ns = thread->filling_since_cpu_ns = thread->kernel_ns = 0;
+    thread->clocks.leading = 0;
+    thread->rest_until_cpu_ns = thread->filling_since_cpu_ns = thread->clocks.kernel_ns = 0;
     thread->latest_awaits_frames = thread->wait.goes_on = false;
     store_clear(&thread->unjoined);
 }

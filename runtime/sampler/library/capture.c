@@ -1,5 +1,4 @@
 /* What a library thread does in the signal handler. */
-#include "runtime/sampler/cpu-clocks.h"
 #include "runtime/sampler/library/library.h"
 #include "runtime/support/clock.h"
 
@@ -26,18 +25,12 @@ sampled_thread *library_thread_of(pid_t id)
 void library_on_interrupt(sampled_thread *thread, const interruption *event)
 {
     library_slot *slot = library_slot_of(gettid());
-    if (cpu_timer_was_masked(event->periods, slot->period_ns, cpu_clock_kernel_advance_ns(&slot->kernel_ns)))
-        return;
-    const uint64_t cpu_ns = system_own_cpu_ns();
-    slot->periods += event->periods;
     queue_record *record =
-        cpu_ns < slot->rest_until_cpu_ns ? NULL : queue_begin(&thread->queue, QUEUED_CPU_TIMER);
+        thread_clocks_begin_record(&slot->clocks, &thread->queue, event, slot->rest_until_cpu_ns);
     if (!record)
         return;
-    record->count = slot->periods;
-    record->cpu_ns = cpu_ns;
+    const uint64_t cpu_ns = record->cpu_ns;
     record->stack.walk = (stack_walk){.registers = event->registers, .interrupted = true};
     queue_publish_stack(&thread->queue, record, SIZE_MAX);
-    slot->periods = 0;
     slot->rest_until_cpu_ns = cpu_ns + PAUSE_PARTS * (system_own_cpu_ns() - cpu_ns);
 }

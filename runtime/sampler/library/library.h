@@ -1,10 +1,10 @@
 /* A library thread is one that nobody attached or adopted, such as a worker that BLAS or OpenMP started. The
- * sampler finds it in /proc, and takes its native stack with a CPU timer. Only its time on a CPU is sampled,
- * in wall-clock mode too: such threads mostly wait in idle pools. */
+ * sampler finds it in /proc, and takes its native stack with clocks of its own (thread-clocks.h). Only its
+ * time on a CPU is sampled, in wall-clock mode too: such threads mostly wait in idle pools. */
 #ifndef LAPSE_SAMPLER_LIBRARY_H
 #define LAPSE_SAMPLER_LIBRARY_H
 
-#include "runtime/sampler/source.h"
+#include "runtime/sampler/thread-clocks.h"
 
 #include <sys/types.h>
 
@@ -17,9 +17,8 @@ enum { MOST_LIBRARY_THREADS = 4096 };
 typedef struct {
     _Atomic pid_t id;
     sampled_thread *thread;
-    uint64_t period_ns, periods; /* of its timer, and how many have passed since its last stack */
-    uint64_t rest_until_cpu_ns;  /* it takes no stack until its CPU clock shows this */
-    uint64_t kernel_ns;          /* at its last signal */
+    thread_clocks clocks;
+    uint64_t rest_until_cpu_ns; /* it takes no stack until its CPU clock shows this */
 } library_slot;
 
 extern library_slot library_slots[MOST_LIBRARY_THREADS];

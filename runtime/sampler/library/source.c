@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum { QUEUE_BYTES = 4 << 20 };
-/* The period of the timer on the most common kernels. It only bounds what chance can do to a thread's last
- * one. */
+/* The period of the timer on the most common kernels. It bounds what chance can do to a thread's last one,
+ * and a thread that has used less CPU time is not worth perf's clock. */
 enum { USUAL_KERNEL_TICK_NS = 4000000 };
 
 /* Lapse's own threads have names that start so. Their time is no part of the program's. */
@@ -19,7 +19,8 @@ typedef struct {
     /* Its id is zero until it has run while being sampled, so that idle threads take none. */
     sampled_thread common;
     library_slot *slot;
-    bool is_ours, is_sampled, has_ended;
+    bool is_ours, is_sampled, has_tried_perf, has_ended;
+    uint64_t used_ns;           /* in all regions */
     uint64_t cpu_ns, kernel_ns; /* at the last visit */
     uint64_t active_visits;
 } library_thread;
@@ -54,10 +55,24 @@ static void start_timer(library_thread *thread, const moment *now)
         !queue_open(&common->queue, QUEUE_BYTES))
         return;
     thread->is_sampled = true;
-    thread->slot->period_ns = now->run->interval_ns;
+    thread->has_tried_perf = false;
     thread->kernel_ns = os_thread_hidden_kernel_ns(common->os);
     weigh_begin(&common->weigher, (weigh_reading){.time_ns = now->now_ns, .cpu_ns = thread->cpu_ns});
-    os_thread_set_cpu_timer(common->os, now->run->interval_ns);
+    thread_clocks_start(&thread->slot->clocks, common->os, now->run->interval_ns);
+}
+
+/* It waits for the thread to work in this region, so that an idle pool costs nothing. */
+static void try_perf(library_thread *thread, const moment *now)
+{
+    if (!thread->is_sampled || thread->used_ns < USUAL_KERNEL_TICK_NS)
+        return;
+    thread_clocks *clocks = &thread->slot->clocks;
+    if (!thread->has_tried_perf)
+        thread_clocks_add_perf(clocks, thread->common.os, now->run->interval_ns);
+    thread->has_tried_perf = true;
+    /* perf also refuses a thread that has just ended, whose CPU clock reads zero. */
+    if (clocks->leading == LAPSE_CLOCK_TIMER && os_thread_cpu_ns(thread->common.os))
+        now->run->store->stats.clocks |= LAPSE_CLOCK_LIBRARY_TIMER;
 }
 
 static void charge(sampled_thread *common, weigh_reading reading, uint64_t worth_ns, lapse_stack stack,
@@ -72,11 +87,14 @@ static void collect(sampled_thread *common, const moment *now)
 {
     static kept_stack kept;
     for (queue_record *record; (record = queue_next(&common->queue));) {
-        if (!library_of(common)->is_sampled)
+        const uint64_t worth_ns = thread_clocks_worth_ns(&library_of(common)->slot->clocks, record);
+        /* Where the timer is blind to the kernel, charge_kernel_time takes its place beside perf's clock. */
+        if (!library_of(common)->is_sampled ||
+            (worth_ns == WEIGH_REMAINDER && os_thread_hidden_kernel_ns(common->os)))
             continue;
         source_read_stack(record, &kept);
-        charge(common, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns},
-               record->count * now->run->interval_ns, kept.stack, now);
+        charge(common, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns}, worth_ns,
+               kept.stack, now);
     }
 }
 
@@ -99,6 +117,7 @@ static bool read_clocks(library_thread *thread, const moment *now)
     if (cpu_ns <= before_ns)
         return false;
     thread->cpu_ns = cpu_ns;
+    thread->used_ns += cpu_ns - before_ns;
     if (thread->is_ours)
         now->run->read_cpu_ns += cpu_ns - before_ns;
     else if (thread->is_sampled)
@@ -110,11 +129,12 @@ static void end(sampled_thread *common, const moment *now, bool has_ended)
 {
     (void)has_ended;
     library_thread *thread = library_of(common);
-    os_thread_set_cpu_timer(common->os, 0);
+    thread_clocks_stop(common->os);
     collect(common, now);
     read_clocks(thread, now);
     weigh_end(&common->weigher, now->run, now->run->interval_ns + USUAL_KERNEL_TICK_NS);
     thread->is_sampled = false;
+    thread->slot->clocks.leading = 0;
 }
 
 static void visit(sampled_thread *common, const moment *now)
@@ -130,6 +150,7 @@ static void visit(sampled_thread *common, const moment *now)
     if (thread->is_sampled && !names_match(now->selection, common->id, 0))
         end(common, now, false);
     start_timer(thread, now);
+    try_perf(thread, now);
 }
 
 static void flush(sampled_thread *common, const moment *now)
@@ -180,7 +201,8 @@ sampled_thread *library_thread_new(library_slot *slot, pid_t id)
     thread->common.os = os;
     thread->slot = slot;
     slot->thread = &thread->common;
-    slot->rest_until_cpu_ns = slot->periods = slot->kernel_ns = 0;
+    slot->clocks = (thread_clocks){0};
+    slot->rest_until_cpu_ns = 0;
     slot->id = id;
     return &thread->common;
 }

@@ -1,0 +1,41 @@
+/* How adopted and library threads are sampled: by the two clocks of cpu-clocks.h, which count the thread's
+ * own CPU time and so interrupt no system call.
+ *
+ * With perf's clock, the timer stands only for the time in the kernel. Without it, the timer takes every
+ * stack. Those all come at the kernel's tick, so work that repeats in step with that tick gets arbitrary
+ * shares. No other signal can be sent safely, so the source says in lapse_stats.clocks when that was so. */
+#ifndef LAPSE_SAMPLER_THREAD_CLOCKS_H
+#define LAPSE_SAMPLER_THREAD_CLOCKS_H
+
+#include "runtime/sampler/source.h"
+
+typedef struct {
+    /* Written under LOCK_SAMPLER. */
+    _Atomic lapse_clock leading; /* LAPSE_CLOCK_PERF or LAPSE_CLOCK_TIMER, or zero while they are stopped */
+    _Atomic uint64_t period_ns;  /* of that clock */
+
+    /* The thread's own, which its signal handler shares. */
+    uint64_t periods;   /* that its next stack stands for */
+    uint64_t kernel_ns; /* at the timer's last signal */
+} thread_clocks;
+
+/* ---- The caller holds LOCK_SAMPLER ---- */
+
+/* Starts the timer alone. */
+void thread_clocks_start(thread_clocks *self, os_thread *thread, uint64_t interval_ns);
+/* Follows thread_clocks_start, and returns whether perf allowed it. If no process has used perf for a second,
+ * the kernel takes some milliseconds to turn it on. */
+bool thread_clocks_add_perf(thread_clocks *self, os_thread *thread, uint64_t interval_ns);
+/* The caller zeroes `leading` once it has read the last records. */
+void thread_clocks_stop(os_thread *thread);
+/* What a record from thread_clocks_begin_record is worth, for weigh_cpu_sample. */
+uint64_t thread_clocks_worth_ns(const thread_clocks *self, const queue_record *record);
+
+/* ---- In the signal handler ---- */
+
+/* Counts the signal, and begins a record for it, with `count` and `cpu_ns` set. Null if the signal calls for
+ * no stack, the thread's CPU clock has not reached `rest_until_cpu_ns`, or the queue has no room. */
+queue_record *thread_clocks_begin_record(thread_clocks *self, sample_queue *queue, const interruption *event,
+                                         uint64_t rest_until_cpu_ns);
+
+#endif
