@@ -61,6 +61,13 @@ static const char *keep_arguments(const char *value, void *recording)
     return NULL;
 }
 
+static const char *take_requests(const char *value, void *recording)
+{
+    (void)value;
+    ((Recording *)recording)->is_controlled = true;
+    return NULL;
+}
+
 static const char *set_report(const char *name, const char *value, void *recording);
 
 static Option options[OPTION_ROWS] = {
@@ -74,6 +81,7 @@ static Option options[OPTION_ROWS] = {
      set_file},
     {"every", 0, "PERIOD", PERIODS_HELP, set_period},
     {"arguments", 0, NULL, "Name each process with all its arguments, in saved files too", keep_arguments},
+    {"control", 0, NULL, "With --pid, record as the Julia package asks on standard input", take_requests},
 };
 
 static const Command command = {
@@ -97,6 +105,8 @@ static void check(const Recording *recording)
     if (!recording->command == !recording->plan.process)
         options_refuse(&command,
                        recording->command ? "give a command or --pid, not both" : "no command was given");
+    if (recording->is_controlled && (recording->command || recording->plan.event))
+        options_refuse(&command, "--control needs --pid, and records only time");
     if (recording->plan.event && recording->plan.mode == LAPSE_MODE_WALL)
         options_refuse(&command, "--wall and --event cannot be used together");
     report_options_check(&command, LAPSE_STORE_TIME, &recording->report);
@@ -115,5 +125,5 @@ int record_command(int argc, char **argv)
     if (recording.plan.arguments == LAPSE_ARGUMENTS_FILES && !recording.output)
         recording.plan.arguments = LAPSE_ARGUMENTS_FITTING;
     check(&recording);
-    return record_front(&recording, argv);
+    return recording.is_controlled ? record_control(&recording) : record_front(&recording, argv);
 }

@@ -73,18 +73,22 @@ static void let_program_run(const Session *session, int to_program)
     close(to_program);
 }
 
-/* The recorder takes descriptors for each recorded file and thread. */
+void record_raise_file_limit(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 static void start(Session *session, Recording *recording, const SignalForwarder *signals)
 {
     char problem[PROBLEM_BYTES];
-    struct rlimit files;
     const int to_program = recording->command ? fork_program(session, signals) : -1;
     setpgid(0, 0);
     prctl(PR_SET_NAME, "recorder");
     close(signals->to_listener);
     record_close_inherited();
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    record_raise_file_limit();
     recording->plan.is_command = recording->command;
     recording->plan.process = recording->command ? session->program : recording->plan.process;
     lapse_settings_set(&recording->sampling);

@@ -21,6 +21,7 @@ typedef struct {
     lapse_settings sampling;
     lapse_report_options report;
     const char *output;
+    bool is_controlled;
     double duration, period; /* in seconds, or zero */
 } Recording;
 
@@ -35,6 +36,10 @@ typedef struct {
 int record_front(Recording *recording, char **arguments);
 /* `to_front` is a socket. */
 _Noreturn void record_session(Recording *recording, const SignalForwarder *signals, int to_front);
+/* In place of those two, for --control. */
+int record_control(Recording *recording);
+/* The recorder takes descriptors for each recorded file and thread. */
+void record_raise_file_limit(void);
 /* Closes the descriptors that were inherited, but for standard error. The other end of a pipe must see it
  * close when the program closes it. */
 void record_close_inherited(void);

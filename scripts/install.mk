@@ -26,6 +26,8 @@ install: all
 	ln -sf $(SONAME).$(VERSION) "$$ROOT/lib/$(SONAME)"
 	ln -sf $(SONAME) "$$ROOT/lib/liblapse.so"
 	$(if $(LUA_MODULE),install -D -m 644 -t "$$ROOT/lib/lua/5.4" $(LUA_MODULE))
+	for file in $(JULIA_PACKAGE_FILES); do \
+	    install -D -m 644 "integrations/julia/$$file" "$$ROOT/$(JULIA_PACKAGE)/$$file"; done
 	install -D -m 644 -t "$$ROOT/include" runtime/api/lapse.h
 	sed 's|runtime/api/||' stdlib-profile/lapse_profile.h | \
 	    install -m 644 /dev/stdin "$$ROOT/include/lapse_profile.h"
@@ -37,7 +39,7 @@ install: all
 	    install -D -m 644 /dev/stdin "$$ROOT/lib/pkgconfig/lapse.pc"
 
 uninstall:
-	cd "$$ROOT" && $(RM) bin/lapse share/man/man1/lapse.1 include/lapse.h include/lapse_profile.h \
+	cd "$$ROOT" && $(RM) -r share/lapse && $(RM) bin/lapse share/man/man1/lapse.1 include/lapse.h include/lapse_profile.h \
 	    $(addprefix lib/,liblapse.a liblapse.so $(SONAME) $(SONAME).$(VERSION) liblapse-dwarf.so \
 	    $(notdir) lua/5.4/lapse.so pkgconfig/lapse.pc)
 endif

@@ -49,6 +49,9 @@ LAPSE_API const char *lapse_recorder_advice(void);
 /* Ends the sampling and stores the rest. `cpu_ns` is all that the processes used, or zero if that is not
  * known. What no sample stands for is stored without a stack. Go on calling lapse_recorder_collect. */
 LAPSE_API void lapse_recorder_finish(lapse_recorder *recorder, uint64_t cpu_ns);
+/* Follows lapse_recorder_finish, and samples again, at the interval of the settings. Only for a process that
+ * was attached to. What it did meanwhile does not count. */
+LAPSE_API void lapse_recorder_resume(lapse_recorder *recorder, lapse_mode mode);
 /* Follows lapse_recorder_finish. If a stop has cut a system call short, this waits until the rest of that
  * call has run. */
 LAPSE_API void lapse_recorder_close(lapse_recorder *recorder);

@@ -22,6 +22,8 @@ enum {
     KEY_OFFSET = 0x30,
     ROTATION = 17
 };
+/* Where glibc's record of a thread has its id, on x86-64. */
+enum { THREAD_ID_OFFSET = 0x2d0 };
 /* A ReentrantLock starts with the task that holds it, and has its queue of waiters at this offset. */
 enum { LOCK_QUEUE_OFFSET = 16, LOCK_SEARCH_BYTES = 2048, MOST_KNOWN_QUEUES = 4096 };
 
@@ -92,6 +94,19 @@ static thread_list read_threads(const julia_reader *self)
 static uintptr_t of_thread(const julia_reader *self, uintptr_t record, julia_member which)
 {
     return record ? target_word(self->process, record + self->layout.offset[which]) : 0;
+}
+
+size_t julia_thread_number(const julia_reader *self, pid_t thread)
+{
+    const thread_list threads = read_threads(self);
+    size_t number = threads.count;
+    while (number && (pid_t)target_number(self->process,
+                                          of_thread(self, threads.records[number - 1], JULIA_THREAD_HANDLE) +
+                                              THREAD_ID_OFFSET,
+                                          sizeof thread) != thread)
+        number--;
+    free(threads.records);
+    return number;
 }
 
 /* ---- Ids ---- */
@@ -219,7 +234,7 @@ static void search_for_owner(julia_reader *self, uint64_t now_ns, task_search *s
     free(threads.records);
 }
 
-runtime_task julia_task_at(julia_reader *self, uint64_t now_ns, uintptr_t sp, bool with_holder)
+runtime_task julia_task_at(julia_reader *self, uint64_t now_ns, uintptr_t sp, bool is_blocked)
 {
     task_search search = {.sp = sp};
     const known_task *known = sp < UINTPTR_MAX ? find_known(self, (address_range){sp, sp + 1}) : NULL;
@@ -227,9 +242,10 @@ runtime_task julia_task_at(julia_reader *self, uint64_t now_ns, uintptr_t sp, bo
         take_if_owner(self, &search.task, &search);
     if (!search.is_found)
         search_for_owner(self, now_ns, &search);
-    if (!search.is_found)
+    /* A thread that has nothing to do waits on the stack of its last task. */
+    if (!search.is_found || (is_blocked && search.task.has_ended))
         return (runtime_task){0};
-    return (runtime_task){id_of(self, &search.task), with_holder ? holder_for(self, &search.task, sp) : 0};
+    return (runtime_task){id_of(self, &search.task), is_blocked ? holder_for(self, &search.task, sp) : 0};
 }
 
 /* ---- Parked tasks ---- */

@@ -37,8 +37,10 @@ void julia_add_frames(const julia_reader *self, const copied_stack *copy, kept_s
 
 void julia_open_tasks(julia_reader *self);
 void julia_close_tasks(julia_reader *self);
+/* What `Threads.threadid()` gives on a thread, or zero. */
+size_t julia_thread_number(const julia_reader *self, pid_t thread);
 /* As the functions of readers.h. */
-runtime_task julia_task_at(julia_reader *self, uint64_t now_ns, uintptr_t sp, bool with_holder);
+runtime_task julia_task_at(julia_reader *self, uint64_t now_ns, uintptr_t sp, bool is_blocked);
 void julia_visit_parked(julia_reader *self, parked_visitor *visit, void *data);
 
 #endif

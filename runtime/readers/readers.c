@@ -236,14 +236,21 @@ void readers_add_frames(process_readers *self, const copied_stack *copy, kept_st
         julia_add_frames(self->julia, copy, stack);
 }
 
+void readers_name_thread(const process_readers *self, pid_t thread, char *name, size_t size)
+{
+    const size_t number = readers_has_tasks(self) ? julia_thread_number(self->julia, thread) : 0;
+    if (number)
+        snprintf(name, size, "threadid %zu", number);
+}
+
 bool readers_has_tasks(const process_readers *self)
 {
     return self->julia && self->julia->layout.has_tasks;
 }
 
-runtime_task readers_task_at(process_readers *self, uint64_t now_ns, uintptr_t sp, bool with_holder)
+runtime_task readers_task_at(process_readers *self, uint64_t now_ns, uintptr_t sp, bool is_blocked)
 {
-    return readers_has_tasks(self) ? julia_task_at(self->julia, now_ns, sp, with_holder) : (runtime_task){0};
+    return readers_has_tasks(self) ? julia_task_at(self->julia, now_ns, sp, is_blocked) : (runtime_task){0};
 }
 
 void readers_visit_parked(process_readers *self, parked_visitor *visit, void *data)

@@ -51,9 +51,12 @@ lapse_entry readers_name(process_readers *self, uint64_t now_ns, uintptr_t addre
  * `frame_starts`. */
 void readers_add_frames(process_readers *self, const copied_stack *copy, kept_stack *stack);
 
+/* Replaces a thread's name, if its runtime knows it by another. */
+void readers_name_thread(const process_readers *self, pid_t thread, char *name, size_t size);
+
 bool readers_has_tasks(const process_readers *self);
-/* The task on whose stack an address lies. */
-runtime_task readers_task_at(process_readers *self, uint64_t now_ns, uintptr_t sp, bool with_holder);
+/* The task on whose stack an address lies. Only a blocked thread's gets a holder. */
+runtime_task readers_task_at(process_readers *self, uint64_t now_ns, uintptr_t sp, bool is_blocked);
 void readers_visit_parked(process_readers *self, parked_visitor *visit, void *data);
 
 /* Reads the JIT's files once more, for samples that have had no name so far. Call it before a report. */

@@ -119,25 +119,35 @@ void family_find_orphans(lapse_recorder *self)
     add_children(self, proc_read(&self->own_thread, PROC_CHILDREN), NULL);
 }
 
-/* What a process did before it was attached to does not count, and nor do the children that it had. */
-bool family_add_first(lapse_recorder *self)
+/* Threads that are found meanwhile join the end of the list. */
+void family_skip_to_now(lapse_recorder *self)
 {
-    recorded_process *process = add_process(self, self->plan.process);
     recorded_thread *thread;
-    self->own_process.memory.base.id = getpid();
-    self->own_thread =
-        (recorded_thread){.id = gettid(), .process = &self->own_process, .files = {-1, -1, -1, -1, -1}};
-    if (!process || self->plan.is_command)
-        return process;
-    family_find_threads(self, process);
+    while ((thread = TAILQ_FIRST(&self->dormant)))
+        family_set_dormant(self, thread, false);
     TAILQ_FOREACH (thread, &self->active, link) {
-        list_new_children(self, proc_read_once(self->plan.process, thread->id, "children", NULL),
+        recorded_process *process = thread->process;
+        if (thread->id == process->memory.base.id)
+            family_find_threads(self, process);
+        list_new_children(self, proc_read_once(process->memory.base.id, thread->id, "children", NULL),
                           &self->earlier_children);
         thread_read_times(&process->memory.base, thread->id, &thread->times);
+        thread->place = PLACE_ON_CPU;
+        thread->ticks_counted = self->ticks;
         weigh_begin(&thread->weigher,
                     (weigh_reading){.time_ns = self->now_ns, .cpu_ns = thread->times.cpu_ns});
     }
-    return true;
+}
+
+bool family_add_first(lapse_recorder *self)
+{
+    recorded_process *process = add_process(self, self->plan.process);
+    self->own_process.memory.base.id = getpid();
+    self->own_thread =
+        (recorded_thread){.id = gettid(), .process = &self->own_process, .files = {-1, -1, -1, -1, -1}};
+    if (process && !self->plan.is_command)
+        family_skip_to_now(self);
+    return process;
 }
 
 /* ---- Moving and removing ---- */
@@ -172,8 +182,7 @@ static void remove_process(lapse_recorder *self, recorded_process *process)
     if (parent && parent->process->tracing_children)
         parent->process->tracing_children--;
     end_name(NAMES_OF_PROCESSES, process->number);
-    parked_flush(self, process);
-    parked_free(process);
+    parked_free(self, process);
     mappings_close(process);
     free(process);
 }

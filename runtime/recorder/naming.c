@@ -49,8 +49,10 @@ void naming_update(const lapse_recorder *self, recorded_thread *thread)
     recorded_process *process = thread->process;
     thread_status status;
     size_t size;
-    if (thread_read_status(&process->memory.base, thread->id, &status))
+    if (thread_read_status(&process->memory.base, thread->id, &status)) {
+        readers_name_thread(process->readers, thread->id, status.name, sizeof status.name);
         names_set(NAMES_OF_THREADS, thread->weigher.thread, status.name);
+    }
     const char *text = proc_read_once(process->memory.base.id, thread->id, "cmdline", &size);
     uint64_t hash = size;
     for (size_t i = 0; i < size && i < NAME_BYTES; i++)

@@ -9,6 +9,7 @@
 
 /* Looks take at most one part in this many of the time. */
 enum { LOOK_PARTS = 10 };
+enum { USUAL_STACK_BYTES = 2048 };
 
 typedef struct {
     uint64_t id;
@@ -33,7 +34,7 @@ typedef struct {
 static uint64_t fingerprint_of(const recorded_thread *task, const copied_stack *copy)
 {
     const size_t size = copy->copied.high - copy->copied.low;
-    return table_hash(copy->bytes, task->stack_bytes && task->stack_bytes < size ? task->stack_bytes : size);
+    return table_hash(copy->bytes, task->stack_bytes < size ? task->stack_bytes : size);
 }
 
 static parked_record *record_for(const recorded_thread *thread, uint64_t id)
@@ -46,7 +47,7 @@ static parked_record *record_for(const recorded_thread *thread, uint64_t id)
                                                .as_thread = {.process = thread->process,
                                                              .weigher = {.thread = parked->thread,
                                                                          .process = thread->process->number},
-                                                             .stack_bytes = 1}});
+                                                             .stack_bytes = USUAL_STACK_BYTES}});
     return position == TABLE_NONE ? NULL : (parked_record *)parked->records.items + position;
 }
 
@@ -148,13 +149,21 @@ void parked_flush(lapse_recorder *self, recorded_process *process)
         stacks_charge(self, &((parked_record *)parked->records.items)[i].as_thread, WEIGH_ANY_STATE);
 }
 
-void parked_free(recorded_process *process)
+void parked_end(lapse_recorder *self, recorded_process *process)
+{
+    if (!process->parked)
+        return;
+    drop_unseen(self, &process->parked->records);
+    process->parked->may_have_changed = true;
+}
+
+void parked_free(lapse_recorder *self, recorded_process *process)
 {
     parked_tasks *parked = process->parked;
     if (!parked)
         return;
-    for (uint32_t i = 0; i < parked->records.count; i++)
-        kept_stack_free(&((parked_record *)parked->records.items)[i].as_thread.stack);
+    parked_flush(self, process);
+    parked_end(self, process);
     table_clear(&parked->records);
     free(parked);
     process->parked = NULL;

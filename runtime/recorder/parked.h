@@ -8,6 +8,8 @@
 void parked_look(lapse_recorder *self, const recorded_thread *thread);
 /* Stores the time so far. */
 void parked_flush(lapse_recorder *self, recorded_process *process);
-void parked_free(recorded_process *process);
+/* Follows parked_flush, and forgets the tasks. */
+void parked_end(lapse_recorder *self, recorded_process *process);
+void parked_free(lapse_recorder *self, recorded_process *process);
 
 #endif

@@ -140,6 +140,8 @@ pid_t proc_inner_id(pid_t process, pid_t thread);
 recorded_thread *family_find(const lapse_recorder *self, pid_t id);
 /* Adds the plan's process, with its threads. False if memory ran out. */
 bool family_add_first(lapse_recorder *self);
+/* What the processes have done so far does not count, and nor do the children that they have had. */
+void family_skip_to_now(lapse_recorder *self);
 /* These add what is new to the end of the active threads. */
 void family_find_children(lapse_recorder *self, recorded_thread *parent);
 void family_find_orphans(lapse_recorder *self);

@@ -231,8 +231,7 @@ static void end_thread(lapse_recorder *self, recorded_thread *thread)
 {
     look_end(self, thread);
     flush_process(self, thread->process);
-    if (!thread->stop)
-        family_remove(self, thread);
+    parked_end(self, thread->process);
 }
 
 /* A zombie needs nothing from us that our own end does not do. */
@@ -259,6 +258,21 @@ void lapse_recorder_finish(lapse_recorder *self, uint64_t cpu_ns)
         weigh_missing(&nobody, &self->run, cpu_ns);
     self->has_finished = true;
     files_drop_overwritten();
+    lock_drop(LOCK_SAMPLER);
+}
+
+void lapse_recorder_resume(lapse_recorder *self, lapse_mode mode)
+{
+    lapse_settings settings;
+    lapse_settings_get(&settings);
+    lock_take(LOCK_SAMPLER);
+    self->plan.mode = self->run.mode = mode;
+    self->schedule = (schedule){settings.interval_ns, true, hash_add(1, system_now_ns())};
+    self->run.interval_ns = settings.interval_ns;
+    self->origin_ns = self->ticks = self->previous_ticks = 0;
+    self->now_ns = system_now_ns();
+    self->has_finished = false;
+    family_skip_to_now(self);
     lock_drop(LOCK_SAMPLER);
 }
 

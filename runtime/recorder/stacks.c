@@ -134,8 +134,8 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
     if (needed > thread->stack_bytes && needed <= LARGEST_STACK_BYTES)
         thread->stack_bytes = needed;
     add_runtimes_part(self, thread, &copy, reach, is_blocked);
-    if (has_changed)
-        naming_update(self, thread);
+    if (has_changed) /* a parked task only borrows the id */
+        naming_update(self, family_find(self, thread->id));
     thread->has_new_stack = true;
 }
 
