@@ -37,8 +37,8 @@ static Option options[OPTION_ROWS] = {
     SAVED_INPUT_OPTIONS,
 };
 
-static const char *const REPORT_OPTIONS[] = {"C",     "threads", "tasks",  "focus", "ignore",
-                                             "width", "color",   "source", NULL};
+static const char *const REPORT_OPTIONS[] = {"C",       "threads", "tasks", "focus",  "ignore", "mine",
+                                             "library", "width",   "color", "source", NULL};
 
 static Command command = {
     .name = "lapse diff",

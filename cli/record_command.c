@@ -116,7 +116,6 @@ static void check(const Recording *recording)
 int record_command(int argc, char **argv)
 {
     Recording recording = {.plan.mode = LAPSE_MODE_CPU, .report = report_options_for(STDERR_FILENO)};
-    recording.report.C = true;
     recording.report.advice = (lapse_advice){command.name, "--wall", "--delay"};
     lapse_settings_get(&recording.sampling);
     report_options_add(options, NULL);

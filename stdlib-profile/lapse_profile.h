@@ -127,6 +127,7 @@ typedef struct {
     const char *threads, *tasks, *focus, *ignore;
     lapse_advice advice;
     uint32_t source; /* a lapse_source_use */
+    const char *mine, *library;
 } lapse_report_options;
 
 typedef struct {

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t word;
     const lapse_source_frame *frames;
     size_t frame_count;
+    const char *image;
     lookup_progress progress; /* until it is complete, the place keeps its code from being forgotten */
     uint32_t next_waiting;    /* as in `waiting_by_object` */
 } place;
@@ -178,6 +179,7 @@ static void look_up_code(place *found, bool native_lines)
     }
     found->frames = frames;
     found->frame_count = count;
+    found->image = info.frames.items[0].image;
     found->progress = native_lines || !frames[0].from_c ? COMPLETE : SYMBOL_ONLY;
     if (found->progress == COMPLETE)
         code_release(found->entry.owner);
@@ -230,6 +232,15 @@ size_t location_frames(uint64_t location, bool native_lines, const lapse_source_
     }
     drop_lock();
     return count;
+}
+
+const char *location_image(uint64_t location)
+{
+    enter();
+    const uint32_t index = word_index_find(&places_by_word, location);
+    const char *image = index == NO_INDEX ? NULL : places.items[index].image;
+    drop_lock();
+    return image;
 }
 
 size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, size_t capacity)

@@ -14,6 +14,8 @@
 /* The frames at a location, innermost first, which last as long as the process. Zero of them for a word that
  * is no location. Without `native_lines`, C frames that were never looked up have only their symbols. */
 size_t location_frames(uint64_t location, bool native_lines, const lapse_source_frame **frames);
+/* The path of the binary that holds a location that has been looked up, or null if it is not native code. */
+const char *location_image(uint64_t location);
 
 /* Why debug data cannot be read; null if nothing has failed. */
 const char *locations_problem(void);

@@ -29,7 +29,10 @@ static uint32_t merge_location(lapse_profile *into, const lapse_profile *from, s
 {
     const profile_location *location = &from->locations.items[item];
     translate(into, location->frames, location->frame_count, parts);
-    return profile_location_of_scratch(into, location->address);
+    const uint32_t index = profile_location_of_scratch(into, location->address);
+    if (location->image)
+        into->locations.items[index].image = profile_string(into, location->image);
+    return index;
 }
 
 static uint32_t merge_stack(lapse_profile *into, const lapse_profile *from, size_t item,

@@ -30,7 +30,7 @@ typedef struct {
 
 static const option OPTIONS[] = {
     OPTION(format, CHOICE, "tree|flat|summary|source|callers", "The kind of report"),
-    OPTION(C, SWITCH, "false|true", "Show the frames of C code"),
+    OPTION(C, SWITCH, "false|true", "Show all frames of C code, and charge time to the innermost"),
     OPTION(combine, CHOICE, "true|false|function", "One row for each line, address or function"),
     OPTION(maxdepth, COUNT, "COUNT", "Hide a tree's rows below this depth"),
     OPTION(mincount, COUNT, "COUNT", "Hide rows with a smaller count"),
@@ -43,6 +43,8 @@ static const option OPTIONS[] = {
     OPTION(tasks, SELECTION, "PATTERN", "Only these tasks, by id or name"),
     OPTION(focus, TEXT, "NAMES", "Only stacks that pass through one of these functions"),
     OPTION(ignore, TEXT, "NAMES", "No stacks that pass through one of these functions"),
+    OPTION(mine, TEXT, "PATTERN", "Count these functions, files or binaries as your own code"),
+    OPTION(library, TEXT, "PATTERN", "Charge the time in these to the code that called them"),
     OPTION(units, CHOICE, "auto|samples|percent|seconds|bytes", "How amounts are written"),
     OPTION(activities, FLAG, "false|true", "Show activities, waits and allocated types in a tree"),
     OPTION(width, COUNT, "COUNT", "Cut rows at this many columns; 0 cuts nothing"),

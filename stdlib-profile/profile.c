@@ -75,6 +75,8 @@ void profile_look_up(lapse_profile *profile, uint32_t location, bool native_line
     const lapse_source_frame *frames = NULL;
     size_t count = location_frames(profile->locations.items[location].address, native_lines, &frames);
     set_frames(profile, location, frames, count);
+    const char *image = location_image(profile->locations.items[location].address);
+    profile->locations.items[location].image = image ? profile_string(profile, image) : NULL;
     const char *problem = locations_problem();
     if (problem)
         profile->lookup_problem = profile_string(profile, problem);
@@ -107,8 +109,9 @@ uint32_t profile_location_of_scratch(lapse_profile *profile, uint64_t address)
                                   profile->scratch.count * sizeof(uint32_t));
     uint32_t index = word_index_find(&profile->locations_by_chain, chain);
     if (index == NO_INDEX) {
-        index = ARRAY_APPEND(&profile->memory, profile->locations,
-                             (profile_location){address, interner_at(&profile->chains_seen, chain), count});
+        index =
+            ARRAY_APPEND(&profile->memory, profile->locations,
+                         (profile_location){address, interner_at(&profile->chains_seen, chain), count, NULL});
         word_index_put(&profile->memory, &profile->locations_by_chain, chain, index);
     }
     return index;

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t address;
     const uint32_t *frames; /* innermost first */
     uint32_t frame_count;
+    const char *image; /* the path of the binary that holds it, or null */
 } profile_location;
 
 typedef struct {

@@ -45,23 +45,14 @@ static const char *native_name(debuginfo *info, const char *symbol)
     return demangled ? interner_string(&info->memory, &info->strings, demangled) : name;
 }
 
-/* Only a file of another process's comes with its bytes. The vDSO is part of the C library's work. */
-static bool is_recorded_c_library(const code_file *file)
-{
-    static const char *const NAMES[] = {"libc.so", "libc-2.", "libpthread", "ld-linux", "ld-musl"};
-    for (size_t i = 0; file->description.object.bytes && i < sizeof NAMES / sizeof *NAMES; i++)
-        if (starts_with(file->name, NAMES[i]))
-            return true;
-    return starts_with(file->name, "linux-vdso");
-}
-
 static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found, bool native)
 {
     debug_frame frame = {.line = found.line, .native = native};
     bool prefixed = !native && starts_with(found.file, LIBRARY_PREFIX);
-    frame.library = native ? file->description.generated || file->description.is_runtimes ||
-                                 file->is_runtime || is_recorded_c_library(file)
-                           : prefixed;
+    frame.library =
+        native ? file->description.generated || file->description.is_runtimes || file->is_runtime : prefixed;
+    if (native && file->description.path)
+        frame.image = interner_string(&info->memory, &info->strings, file->description.path);
     frame.file =
         interner_string(&info->memory, &info->strings, found.file + (prefixed ? strlen(LIBRARY_PREFIX) : 0));
     frame.function = native ? native_name(info, found.function)

@@ -9,6 +9,7 @@ typedef struct {
     const char *function, *file;
     uint32_t line;
     bool native, library;
+    const char *image; /* the path of the binary that holds native code, or null */
 } debug_frame;
 
 /* A zeroed one is ready. It lasts as long as the process, and so do the strings that it gives out. */

@@ -74,7 +74,7 @@ static const char *after_character(const char *text)
 }
 
 /* Not fnmatch, whose result depends on the host's locale and which gives [ and \ a meaning. */
-static bool glob_matches(const char *pattern, const char *end, const char *name)
+bool selection_glob_matches(const char *pattern, const char *end, const char *name)
 {
     const char *after_star = NULL, *retry = NULL;
     while (*name) {
@@ -99,7 +99,7 @@ static bool term_matches(const term *self, uint64_t id, const char *name)
 {
     if (self->by_id)
         return id >= self->first && id <= self->last;
-    return glob_matches(self->pattern, self->pattern_end, name ? name : "");
+    return selection_glob_matches(self->pattern, self->pattern_end, name ? name : "");
 }
 
 bool lapse_selection_is_valid(const char *selection)

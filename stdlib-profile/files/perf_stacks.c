@@ -93,6 +93,7 @@ static uint32_t location_for(perf_stacks *self, pending_frame pending, const cha
                                           .inlined = frame->inlined || source.inlined,
                                           .library = frame->in_kernel};
         frame->location = reading_location(self->file, whole, 0);
+        self->file->profile->locations.items[frame->location].image = image[0] ? image : NULL;
         frame->last_image = image;
         frame->last_source = pending.source;
     }

@@ -74,7 +74,7 @@ static void add_frame(reading *file, lapse_source_frame frame)
         reading_refuse(file, "has a location with more than the limit of %d lines", MOST_STACK_FRAMES);
 }
 
-/* Another profiler's frames all count as the user's own, so that none is hidden. */
+/* Another profiler's frames all count as hosted ones, so that none is hidden. */
 static void add_line(pprof_tables *tables, const named_things *functions, byte_span line, bool inlined)
 {
     uint64_t id = 0, number = 0, kind = inlined ? KIND_INLINED : 0;
@@ -93,14 +93,11 @@ static void add_line(pprof_tables *tables, const named_things *functions, byte_s
                                    kind & KIND_INLINED, kind & KIND_INTERPRETED, kind & KIND_LIBRARY});
 }
 
-static void add_bare_address(pprof_tables *tables, const named_things *mappings, const uint64_t *values)
+static void add_bare_address(reading *file, uint64_t address, const char *image)
 {
     char name[32];
-    snprintf(name, sizeof name, "0x%" PRIx64, values[LOCATION_ADDRESS]);
-    uint32_t mapping = word_index_find(&mappings->by_id, values[LOCATION_MAPPING]);
-    uint64_t image = mapping < mappings->all.count ? mappings->all.items[mapping].file : 0;
-    add_frame(tables->file, (lapse_source_frame){.function = profile_string(tables->file->profile, name),
-                                                 .file = pprof_name_at(tables, image)});
+    snprintf(name, sizeof name, "0x%" PRIx64, address);
+    add_frame(file, (lapse_source_frame){.function = profile_string(file->profile, name), .file = image});
 }
 
 static void read_location(pprof_tables *tables, byte_span message, const named_things *mappings,
@@ -117,12 +114,16 @@ static void read_location(pprof_tables *tables, byte_span message, const named_t
             add_line(tables, functions, line, true);
         line = field.number == LOCATION_LINE ? field.bytes : line;
     }
+    const uint32_t mapping = word_index_find(&mappings->by_id, values[LOCATION_MAPPING]);
+    const char *image =
+        pprof_name_at(tables, mapping < mappings->all.count ? mappings->all.items[mapping].file : 0);
     if (line.at)
         add_line(tables, functions, line, false);
     else
-        add_bare_address(tables, mappings, values);
-    claim_id(file, &tables->locations, "location", values[LOCATION_ID],
-             profile_location_of_scratch(file->profile, values[LOCATION_ADDRESS]));
+        add_bare_address(file, values[LOCATION_ADDRESS], image);
+    const uint32_t location = profile_location_of_scratch(file->profile, values[LOCATION_ADDRESS]);
+    file->profile->locations.items[location].image = *image ? image : NULL;
+    claim_id(file, &tables->locations, "location", values[LOCATION_ID], location);
 }
 
 void pprof_read_tables(pprof_tables *tables, byte_span message)

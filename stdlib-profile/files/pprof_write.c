@@ -185,20 +185,34 @@ static void put_line(pprof *self, const lapse_source_frame *frame)
     wire_close(&self->out, opened);
 }
 
-/* One mapping for every address, which tells readers that there is nothing left to look up. */
-static void put_locations(pprof *self)
+/* A mapping only names a binary. It covers every address, and says that there is nothing left to look up. */
+static uint32_t mapping_for(pprof *self, interner *mappings, const char *image)
 {
+    const size_t known = mappings->all.count;
+    const uint32_t id = 1 + interner_add(self->out.memory, mappings, &image, sizeof image);
+    if (id <= known)
+        return id;
     size_t opened = wire_open(&self->out, PROFILE_MAPPING);
-    wire_put_number(&self->out, MAPPING_ID, 1);
+    wire_put_number(&self->out, MAPPING_ID, id);
     wire_put_number(&self->out, MAPPING_LIMIT, UINT64_MAX);
+    put_string(self, MAPPING_FILE, image);
     for (uint32_t field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINED; field++)
         wire_put_number(&self->out, field, true);
     wire_close(&self->out, opened);
+    return id;
+}
+
+static void put_locations(pprof *self)
+{
+    interner mappings = {0};
+    /* Readers take the first mapping for the main program, which is not known. */
+    mapping_for(self, &mappings, NULL);
     for (size_t i = 0; i < self->locations.count; i++) {
         const profile_location *location = &self->profile->locations.items[self->locations.items[i]];
-        opened = wire_open(&self->out, PROFILE_LOCATION);
+        const uint32_t mapping = mapping_for(self, &mappings, location->image);
+        size_t opened = wire_open(&self->out, PROFILE_LOCATION);
         wire_put_number(&self->out, LOCATION_ID, i + 1);
-        wire_put_number(&self->out, LOCATION_MAPPING, 1);
+        wire_put_number(&self->out, LOCATION_MAPPING, mapping);
         wire_put_number(&self->out, LOCATION_ADDRESS, location->address);
         for (uint32_t j = 0; j < location->frame_count; j++)
             put_line(self, &self->profile->frames.items[location->frames[j]]);

@@ -16,7 +16,7 @@ typedef ARRAY_OF(excerpt) excerpt_list;
 
 static void hold_around(excerpt *part, const row_label *label)
 {
-    const uint64_t line = label->line, start = quotes_function_start(&part->lines, line, label->function);
+    const uint64_t line = label->line, start = quotes_function_start(&part->lines, line, label->plain_name);
     const uint64_t first = start ? start : line,
                    last = start ? quotes_function_end(&part->lines, start, line) : line;
     for (uint64_t near = line - first > CONTEXT_LINES ? line - CONTEXT_LINES : first;

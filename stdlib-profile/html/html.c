@@ -155,7 +155,7 @@ static const char *kind_of(uint32_t index, const row_label *label)
     if (index == LAPSE_ACTIVITY_OWN_CODE)
         return "running";
     if (index < CAUSE_COUNT)
-        return index < LAPSE_ACTIVITY_COUNT ? "activity" : "wait";
+        return index < LAPSE_ACTIVITY_COUNT || index == IDLE_SPINNING ? "activity" : "wait";
     if (label->from_c || label->library)
         return label->from_c ? "c" : "library";
     return label->is_note ? "note" : !label->file[0] && labels_is_note(label->function) ? "gap" : "user";

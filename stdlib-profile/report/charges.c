@@ -1,76 +1,94 @@
 #include "stdlib-profile/report/charges.h"
 
+#include "stdlib-profile/report/short_names.h"
+
 #include <ctype.h>
 #include <string.h>
 
-static bool is_hosted_library(const lapse_source_frame *frame)
+static size_t charged_position(const report *self, index_span frames, bool with_c)
 {
-    return frame->library && !frame->from_c;
+    size_t best = 0;
+    code_author best_author = AUTHOR_NOBODY;
+    for (size_t i = 0; i < frames.count && best_author != AUTHOR_USER; i++) {
+        const frame_facts *facts = &self->facts[frames.items[i]];
+        if ((with_c || facts->is_hosted || facts->is_chosen) && facts->author < best_author) {
+            best = i;
+            best_author = facts->author;
+        }
+    }
+    return best;
 }
 
-static size_t charged_position(const report *self, index_span frames)
+static bool is_operator(const char *plain_name)
 {
-    size_t hosted = frames.count;
-    /* A native program's time in the C library, and its waits there, go to the code that made the call. */
-    for (size_t i = 0; i < frames.count && profile_is_from_recorder(self->profile); i++)
-        if (!self->profile->frames.items[frames.items[i]].library)
-            return i;
-    for (size_t i = 0; i < frames.count && !self->options->C; i++) {
-        const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
-        if (stacks_is_users(frame))
-            return i;
-        if (is_hosted_library(frame) && hosted == frames.count)
-            hosted = i;
-    }
-    return hosted < frames.count ? hosted : 0;
+    const unsigned char initial = (unsigned char)plain_name[0];
+    const char *last = short_name_last_part(plain_name);
+    if (strncmp(last, "operator", strlen("operator")) == 0)
+        return ispunct((unsigned char)last[strlen("operator")]) && last[strlen("operator")] != '_';
+    return ispunct(initial) && initial != '_' && last == plain_name;
 }
 
 /* An operator that was compiled into its caller is that caller's own arithmetic. */
 static bool is_arithmetic(const report *self, index_span frames, size_t position)
 {
-    const lapse_source_frame *all = self->profile->frames.items;
-    unsigned char initial = (unsigned char)all[frames.items[position]].function[0];
-    bool is_operator = ispunct(initial) && initial != '_';
-    for (size_t i = 0; is_operator && i <= position; i++)
-        is_operator = all[frames.items[i]].inlined;
-    return is_operator;
+    bool is_own = is_operator(self->facts[frames.items[position]].plain_name);
+    for (size_t i = 0; is_own && i <= position; i++)
+        is_own = self->profile->frames.items[frames.items[i]].inlined;
+    return is_own;
 }
 
-static uint32_t callee_of(const report *self, uint32_t stack, index_span frames, size_t position)
+/* The overloads and instances of a library's function count as one. */
+static uint32_t as_callee(const report *self, uint32_t frame)
 {
-    const lapse_source_frame *all = self->profile->frames.items;
-    if (profile_is_from_recorder(self->profile))
-        return position ? self->function_labels[frames.items[position - 1]] : NO_INDEX;
-    for (size_t i = position; i-- > 0;)
-        if (is_hosted_library(&all[frames.items[i]]))
-            return is_arithmetic(self, frames, i) ? NO_INDEX : self->function_labels[frames.items[i]];
+    return self->labels.items[self->function_labels[frame]].namesake;
+}
+
+static uint32_t callee_of(const report *self, uint32_t stack, index_span frames, size_t position, bool with_c)
+{
+    for (size_t i = position; i-- > 0;) {
+        const frame_facts *facts = &self->facts[frames.items[i]];
+        if (facts->is_hosted || (with_c && facts->author != AUTHOR_NOBODY))
+            return is_arithmetic(self, frames, i) ? NO_INDEX : as_callee(self, frames.items[i]);
+    }
     /* The runtime's own C functions are only the way there. */
     const char *interpreter = stacks_interpreter_file(self->profile, stack);
-    for (size_t i = position; i-- > 0;)
-        if (!all[frames.items[i]].library && all[frames.items[i]].file[0] &&
-            strcmp(all[frames.items[i]].file, interpreter) != 0)
-            return self->function_labels[frames.items[i]];
+    for (size_t i = position; i-- > 0;) {
+        const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
+        if (!frame->library && frame->file[0] && strcmp(frame->file, interpreter) != 0)
+            return as_callee(self, frames.items[i]);
+    }
     return NO_INDEX;
 }
 
-static charge charge_for(const report *self, uint32_t stack, index_span frames)
+static charge charge_to_note(uint32_t note)
 {
-    if (frames.count == 0)
-        return (charge){NO_STACK, NO_STACK, NO_INDEX, false};
-    size_t position = charged_position(self, frames);
-    uint32_t frame = frames.items[position];
-    return (charge){self->line_labels[frame], self->function_labels[frame],
-                    callee_of(self, stack, frames, position), self->profile->frames.items[frame].interpreted};
+    return (charge){note, note, NO_INDEX, NO_INDEX, false};
 }
 
-const charge *charges_for_stack(report *self, uint32_t stack)
+static charge charge_of_stack(report *self, uint32_t stack)
+{
+    const bool with_c = stacks_shows_c(self, stack);
+    const index_span frames = stacks_frames(self, stack, self->options->C);
+    if (frames.count == 0)
+        return charge_to_note(NO_STACK);
+    const size_t position = self->options->C ? 0 : charged_position(self, frames, with_c);
+    const uint32_t frame = frames.items[position];
+    return (charge){self->line_labels[frame], self->function_labels[frame],
+                    callee_of(self, stack, frames, position, with_c), frame,
+                    self->profile->frames.items[frame].interpreted};
+}
+
+charge charges_for(report *self, uint32_t stack, uint32_t cause)
 {
     if (!self->stack_charges)
         self->stack_charges = arena_zeroed(&self->memory, self->profile->stacks.count, sizeof(charge));
+    charge *owed = &self->stack_charges[stack];
     /* No stack is charged to the first label, which is an activity's. */
-    if (self->stack_charges[stack].line == 0)
-        self->stack_charges[stack] = charge_for(self, stack, stacks_frames(self, stack, self->options->C));
-    return &self->stack_charges[stack];
+    if (owed->line == 0)
+        *owed = charge_of_stack(self, stack);
+    const bool is_runtimes = owed->frame != NO_INDEX && self->facts[owed->frame].author > AUTHOR_UNKNOWN &&
+                             labels_is_background(cause) && !self->options->C;
+    return is_runtimes ? charge_to_note(cause) : *owed;
 }
 
 const label_tallies *charges_tally(report *self)
@@ -78,10 +96,10 @@ const label_tallies *charges_tally(report *self)
     label_tallies *tallies = tally_clear(self, &self->totals);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        const charge *owed = charges_for_stack(self, trace->stack);
-        tally_pass(tallies, owed->function, trace)->own += trace->weight;
-        if (owed->line != owed->function)
-            tally_pass(tallies, owed->line, trace)->own += trace->weight;
+        const charge owed = charges_for(self, trace->stack, trace->cause);
+        tally_pass(tallies, owed.function, trace)->own += trace->weight;
+        if (owed.line != owed.function)
+            tally_pass(tallies, owed.line, trace)->own += trace->weight;
         index_span frames = stacks_frames(self, trace->stack, self->options->C);
         for (size_t j = 0; j < frames.count; j++) {
             tally_pass(tallies, self->line_labels[frames.items[j]], trace);

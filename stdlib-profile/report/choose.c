@@ -1,6 +1,7 @@
 /* Which samples a report covers, and in which groups. */
 #include "runtime/store/selection.h"
 #include "stdlib-profile/report/report.h"
+#include "stdlib-profile/report/short_names.h"
 
 #include <string.h>
 
@@ -21,16 +22,28 @@ static bool is_listed(const char *names, const char *function)
     }
 }
 
+/* A function goes by its whole name, and by each of the short ones that a report may show. */
+static uint8_t mark_of(report *self, const char *function)
+{
+    uint8_t mark = 0;
+    for (name_detail detail = NAME_PLAIN; detail <= NAME_WHOLE; detail++) {
+        const char *name = short_name(&self->memory, function, detail);
+        mark |= (is_listed(self->options->focus, name) ? FOCUSED : 0) |
+                (is_listed(self->options->ignore, name) ? IGNORED : 0);
+    }
+    return mark;
+}
+
 static uint8_t *mark_locations(report *self)
 {
     const lapse_profile *profile = self->profile;
+    uint8_t *frames = arena_allocate(&self->memory, profile->frames.count, 1);
     uint8_t *marks = arena_allocate(&self->memory, profile->locations.count, 1);
+    for (size_t i = 0; i < profile->frames.count; i++)
+        frames[i] = mark_of(self, profile->frames.items[i].function);
     for (size_t i = 0; i < profile->locations.count; i++)
-        for (uint32_t j = 0; j < profile->locations.items[i].frame_count; j++) {
-            const char *function = profile->frames.items[profile->locations.items[i].frames[j]].function;
-            marks[i] |= (is_listed(self->options->focus, function) ? FOCUSED : 0) |
-                        (is_listed(self->options->ignore, function) ? IGNORED : 0);
-        }
+        for (uint32_t j = 0; j < profile->locations.items[i].frame_count; j++)
+            marks[i] |= frames[profile->locations.items[i].frames[j]];
     return marks;
 }
 

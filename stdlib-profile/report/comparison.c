@@ -12,12 +12,6 @@ static const double FALSE_ALARM_CHANCE = 0.01;
  * it gets the tolerance of a function with this share of the total. */
 static const double SMALLEST_TOLERATED_SHARE = 0.2;
 
-static const char *base_name(const char *file)
-{
-    const char *slash = strrchr(file, '/');
-    return slash ? slash + 1 : file;
-}
-
 /* For each label, a bit for each side whose samples pass through it. */
 static uint8_t *sides_of_functions(const comparison *self, report *owner)
 {
@@ -40,7 +34,7 @@ typedef struct {
 
 /* Pairs the functions that only one side has, where their name, with or without the last part of their path,
  * leaves no choice. A pair takes the later side's label, and counts as being on both. */
-static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_file)
+static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_file, bool by_signature)
 {
     interner files = {0}, keys = {0};
     candidates *found = arena_allocate(&owner->memory, owner->labels.count, sizeof *found);
@@ -48,8 +42,10 @@ static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_f
         const row_label *label = &owner->labels.items[i];
         if (sides[i] != 1 << BEFORE && sides[i] != 1 << AFTER)
             continue;
-        const char *file = interner_string(&owner->memory, &files, by_file ? base_name(label->file) : "");
-        uintptr_t key[] = {(uintptr_t)label->function, (uintptr_t)file, label->from_c, label->library};
+        const char *file =
+            interner_string(&owner->memory, &files, by_file ? places_base_name(label->file) : "");
+        uintptr_t key[] = {(uintptr_t)(by_signature ? label->function : label->plain_name), (uintptr_t)file,
+                           label->from_c, label->library};
         candidates *alike = &found[interner_add(&owner->memory, &keys, key, sizeof key)];
         int side = sides[i] == 1 << BEFORE ? BEFORE : AFTER;
         alike->counts[side]++;
@@ -62,15 +58,18 @@ static void pair_up(report *owner, uint8_t *sides, uint32_t *partners, bool by_f
         }
 }
 
-/* The two runs may come from different checkouts, or from old.jl and new.jl. */
+/* The two runs may come from different checkouts, or from old.jl and new.jl. A function's parameters may have
+ * changed. */
 static void match_functions(const comparison *self, report *owner)
 {
     uint8_t *sides = sides_of_functions(self, owner);
     uint32_t *partners = arena_allocate(&owner->memory, owner->labels.count, sizeof *partners);
     for (uint32_t i = 0; i < owner->labels.count; i++)
         partners[i] = i;
-    pair_up(owner, sides, partners, true);
-    pair_up(owner, sides, partners, false);
+    pair_up(owner, sides, partners, true, true);
+    pair_up(owner, sides, partners, false, true);
+    pair_up(owner, sides, partners, true, false);
+    pair_up(owner, sides, partners, false, false);
     for (size_t i = 0; i < owner->profile->frames.count; i++)
         owner->function_labels[i] = partners[owner->function_labels[i]];
 }
@@ -109,8 +108,9 @@ static void add_up(comparison *self, report *owner)
     for (size_t i = 0; i < self->chosen.count; i++) {
         const lapse_sample *sample = &profile->samples.items[self->chosen.items[i]];
         int side = comparison_side_of(self, self->chosen.items[i]);
-        change *rows[] = {&self->total, &self->functions[charges_for_stack(owner, sample->stack)->function],
-                          &self->causes[labels_cause_of(owner, sample)]};
+        const uint32_t cause = labels_cause_of(owner, sample);
+        change *rows[] = {&self->total, &self->functions[charges_for(owner, sample->stack, cause).function],
+                          &self->causes[cause]};
         /* Looks are taken to arrive as a Poisson process, which is more erratic than any real schedule. */
         double weight = (double)sample->weight;
         double look = is_one_look(self->sides[side], sample) ? fmax(weight, looks[side]) : looks[side];

@@ -75,7 +75,7 @@ static ranking rank_changes(const change *rows, report *owner)
     return order;
 }
 
-static void add_row(grid *table, report *owner, const change *row, uint32_t index)
+static void add_row(grid *table, report *owner, const change *row, uint32_t index, bool is_function)
 {
     const row_label *label = &owner->labels.items[index];
     grid_add(table, amount_of(owner, row->weights[BEFORE]), INK_PLAIN);
@@ -84,21 +84,22 @@ static void add_row(grid *table, report *owner, const change *row, uint32_t inde
     grid_add(table, ratio_of(owner, row), ink_of(row));
     grid_add(table, noise_of(owner, row), INK_FAINT);
     grid_add(table, word_for(owner, row->verdict), ink_of(row));
-    grid_add(table, index == NO_STACK ? labels_name(owner, label) : label->function,
+    grid_add(table, is_function || index == NO_STACK ? labels_short_name(owner, label) : label->name,
              row->verdict ? INK_STRONG : INK_PLAIN);
     grid_add_link(table, places_short(owner, index), INK_FAINT, label->link);
 }
 
 /* Returns the number of rows that it left out. */
-static size_t add_rows(grid *table, report *owner, const change *rows, ranking order, size_t room)
+static size_t add_rows(grid *table, report *owner, const change *rows, ranking order, bool of_functions)
 {
+    const size_t room = of_functions ? FUNCTION_ROWS : CAUSE_ROWS;
     size_t shown = 0;
     for (size_t i = 0; i < order.count; i++) {
         const change *row = &rows[order.items[i].index];
         bool matters =
             row->weights[BEFORE] + row->weights[AFTER] >= owner->chosen_weight / SMALLEST_ROW_SHARE;
         if (row->verdict || (shown < room && (matters || shown == 0))) {
-            add_row(table, owner, row, order.items[i].index);
+            add_row(table, owner, row, order.items[i].index, of_functions);
             shown++;
         }
     }
@@ -115,14 +116,13 @@ void comparison_print(const comparison *self, report *owner)
     out->width = width;
     grid table = {.out = out, .layout = " r  r  r r  r  l  l  p"};
     grid_add_titles(&table, "Before|After|Change||Noise||Function|");
-    size_t hidden =
-        add_rows(&table, owner, self->functions, rank_changes(self->functions, owner), FUNCTION_ROWS);
+    size_t hidden = add_rows(&table, owner, self->functions, rank_changes(self->functions, owner), true);
     ranking causes = rank_changes(self->causes, owner);
     if (causes.count > 1) {
         grid_add_titles(&table, "|||||||");
         grid_add_titles(&table,
                         owner->profile->store == LAPSE_STORE_TIME ? "||||||Activity|" : "||||||Type|");
-        hidden += add_rows(&table, owner, self->causes, causes, CAUSE_ROWS);
+        hidden += add_rows(&table, owner, self->causes, causes, false);
     }
     grid_print(&table);
     page_newline(out);

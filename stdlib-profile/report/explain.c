@@ -30,7 +30,8 @@ bool explain_is_idle(uint32_t cause)
            cause == labels_cause_of_state(LAPSE_STATE_CHANNEL) ||
            cause == labels_cause_of_state(LAPSE_STATE_CONDITION) ||
            cause == labels_cause_of_state(LAPSE_STATE_CHILD) ||
-           cause == labels_cause_of_state(LAPSE_STATE_COLLECTOR) || cause == COMPILER_WAIT;
+           cause == labels_cause_of_state(LAPSE_STATE_COLLECTOR) || cause == COMPILER_WAIT ||
+           cause == IDLE_SPINNING;
 }
 
 bool explain_is_known(const report *self, uint32_t cause)
@@ -50,9 +51,11 @@ static uint32_t part_of(const report *self, const stack_trace *trace, const char
     if (owed->callee == NO_INDEX || cause == LAPSE_ACTIVITY_DISPATCH)
         return NO_INDEX;
     /* The C functions of the collector and the compiler would only repeat what the cause says. */
-    bool called =
-        own || profile_is_from_recorder(self->profile) || cause == labels_cause_of_state(LAPSE_STATE_FOREIGN);
-    return called || self->labels.items[owed->callee].library ? owed->callee : NO_INDEX;
+    const bool called = own || cause == LAPSE_ACTIVITY_KERNEL || cause == self->stack_causes[trace->stack] ||
+                        (cause >= LAPSE_ACTIVITY_COUNT && cause < CAUSE_COUNT &&
+                         cause != labels_cause_of_state(LAPSE_STATE_RUNNABLE)) ||
+                        self->facts[owed->frame].is_hosted == !self->labels.items[owed->callee].from_c;
+    return called ? owed->callee : NO_INDEX;
 }
 
 /* The weight of each part, by label, until the next ranking. */
@@ -61,10 +64,10 @@ static const label_tallies *weigh_parts(report *self, uint32_t function, explain
     label_tallies *parts = tally_clear(self, &self->parts);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        const charge *owed = charges_for_stack(self, trace->stack);
-        if (owed->function != function || explain_is_aside(trace->cause))
+        const charge owed = charges_for(self, trace->stack, trace->cause);
+        if (owed.function != function || explain_is_aside(trace->cause))
             continue;
-        uint32_t part = part_of(self, trace, owed, by);
+        uint32_t part = part_of(self, trace, &owed, by);
         *whole += trace->weight;
         if (part != NO_INDEX)
             tally_pass(parts, part, trace);
@@ -96,7 +99,7 @@ const char *explain_parts(report *self, uint32_t function, explain_by by, size_t
         double percent = 100 * (double)parts.items[i].first / (double)whole;
         if (percent >= least_percent)
             text = page_format(&self->out, by == BY_CALLEE ? "%s%s`%s` %.0f%%" : "%s%s%s %.0f%%", text,
-                               i ? ", " : "", self->labels.items[parts.items[i].index].function, percent);
+                               i ? ", " : "", self->labels.items[parts.items[i].index].plain_name, percent);
     }
     arena_release(parts.items);
     return text;
@@ -117,20 +120,24 @@ static bool is_hosts_note(const lapse_source_frame *frame)
     return !frame->from_c && frame->file[0] && frame->function[0] == '[';
 }
 
+/* A caller is named if it is no further from the user than the function is. With the option `C`, all are. */
 static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
 {
     caller_chain chain = {0};
     const bool with_c = stacks_shows_c(self, stack);
+    const code_author author = self->labels.items[function].author;
     index_span frames = stacks_frames(self, stack, with_c);
     bool is_outside = false;
     for (size_t i = 0, count = 0; i < frames.count && count < MOST_CALLERS; i++) {
-        const lapse_source_frame *frame = &self->profile->frames.items[frames.items[i]];
-        uint32_t caller = self->function_labels[frames.items[i]];
-        const bool is_callee = !is_outside && frame->library && profile_is_from_recorder(self->profile);
-        bool shown = (with_c && !is_callee) || stacks_is_users(frame) || (is_outside && is_hosts_note(frame));
-        is_outside |= caller == function;
-        if (shown && caller != function && !is_in_chain(&chain, caller))
+        const frame_facts *facts = &self->facts[frames.items[i]];
+        const uint32_t caller = self->function_labels[frames.items[i]];
+        const bool is_near = facts->author <= author && facts->author != AUTHOR_NOBODY &&
+                             (with_c || facts->is_hosted || facts->is_chosen);
+        const bool shown =
+            self->options->C || is_near || is_hosts_note(&self->profile->frames.items[frames.items[i]]);
+        if (is_outside && shown && caller != function && !is_in_chain(&chain, caller))
             chain.functions[count++] = caller;
+        is_outside |= caller == function;
     }
     return chain;
 }
@@ -140,13 +147,13 @@ static const char *chain_text(report *self, const caller_chain *chain, size_t mo
     const char *text = "";
     for (size_t i = 0; i < most && i < MOST_CALLERS && chain->functions[i]; i++)
         text = page_format(&self->out, "%s%s%s", text, i ? " ← " : "",
-                           self->labels.items[chain->functions[i]].function);
+                           self->labels.items[chain->functions[i]].name);
     return text;
 }
 
 const char *explain_stack(report *self, uint32_t stack, size_t most)
 {
-    caller_chain chain = callers_of(self, stack, charges_for_stack(self, stack)->function);
+    caller_chain chain = callers_of(self, stack, charges_for(self, stack, LAPSE_ACTIVITY_OWN_CODE).function);
     return chain_text(self, &chain, most);
 }
 
@@ -156,7 +163,8 @@ const char *explain_callers(report *self, uint32_t function)
     uint64_t *weights = arena_zeroed(&self->memory, self->traces.count, sizeof *weights);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        if (charges_for_stack(self, trace->stack)->function != function || explain_is_aside(trace->cause))
+        if (charges_for(self, trace->stack, trace->cause).function != function ||
+            explain_is_aside(trace->cause))
             continue;
         caller_chain chain = callers_of(self, trace->stack, function);
         weights[interner_add(&self->memory, &chains, &chain, sizeof chain)] += trace->weight;

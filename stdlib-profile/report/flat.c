@@ -31,7 +31,7 @@ static void add_row(report *self, grid *table, const row_label *label, const lab
     grid_add(table, amounts_cell(self, tally->own), tally->own ? INK_STRONG : INK_PLAIN);
     grid_add_link(table, label->shown_file, ink, label->link);
     grid_add(table, label->whole_function || !label->file[0] ? "" : line, ink);
-    const char *name = labels_name(self, label);
+    const char *name = labels_short_name(self, label);
     grid_add(table, label->address ? page_format(out, "0x%016" PRIx64 " %s", label->address, name) : name,
              ink);
 }

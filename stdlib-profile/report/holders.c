@@ -67,9 +67,10 @@ static void add_overlap(holder_search *search, const lapse_sample *wait, const l
                         uint64_t weight)
 {
     arena *memory = &search->owner->memory;
-    uint32_t identity[] = {charges_for_stack(search->owner, wait->stack)->function,
-                           charges_for_stack(search->owner, held->stack)->line,
-                           labels_cause_of(search->owner, held)};
+    report *self = search->owner;
+    const uint32_t cause = labels_cause_of(self, held);
+    uint32_t identity[] = {charges_for(self, wait->stack, labels_cause_of(self, wait)).function,
+                           charges_for(self, held->stack, cause).line, cause};
     uint32_t index = interner_add(memory, &search->seen, identity, sizeof identity);
     if (index == search->found.count)
         ARRAY_APPEND(memory, search->found,

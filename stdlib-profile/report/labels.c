@@ -7,10 +7,10 @@
 #include <string.h>
 
 static const char *const CAUSES[] = {
-    "own code",     "compiling",      "collecting", "allocating",   "dispatch",
-    "spinning",     "kernel",         "loading",    "sleep",        "lock wait",
-    "channel wait", "task wait",      "I/O wait",   "foreign wait", "collector pause",
-    "CPU wait",     "condition wait", "child wait", "waiting",      "compiler wait",
+    "own code", "compiling",     "collecting",      "allocating", "dispatch",       "spinning",
+    "kernel",   "loading",       "sleep",           "lock wait",  "channel wait",   "task wait",
+    "I/O wait", "foreign wait",  "collector pause", "CPU wait",   "condition wait", "child wait",
+    "waiting",  "compiler wait", "idle spinning",
 };
 
 _Static_assert(sizeof CAUSES / sizeof *CAUSES == CAUSE_COUNT, "each activity and each wait has a name");
@@ -71,7 +71,10 @@ static uint32_t step_for(report *self, const uint32_t *labels, uint32_t length)
 
 static uint32_t note_for(report *self, const char *text)
 {
-    uint32_t label = label_for(self, (row_label){.function = text, .file = "", .is_note = true});
+    uint32_t label = label_for(
+        self,
+        (row_label){
+            .function = text, .plain_name = text, .file = "", .author = AUTHOR_NOBODY, .is_note = true});
     step_for(self, &label, 1);
     return label;
 }
@@ -85,6 +88,8 @@ static void label_frames(report *self)
         const lapse_source_frame *frame = &self->profile->frames.items[i];
         row_label label = {.function = frame->function,
                            .file = frame->file,
+                           .plain_name = self->facts[i].plain_name,
+                           .author = self->facts[i].author,
                            .line = frame->line,
                            .from_c = frame->from_c,
                            .library = frame->library && !frame->from_c};
@@ -110,7 +115,8 @@ static index_span steps_at(report *self, const profile_location *location, bool 
     uint32_t *items = arena_allocate(&self->memory, location->frame_count, sizeof *items);
     uint32_t count = 0;
     for (uint32_t i = location->frame_count; i-- > 0;)
-        if (with_c || !self->profile->frames.items[location->frames[i]].from_c)
+        if (with_c || !self->profile->frames.items[location->frames[i]].from_c ||
+            self->facts[location->frames[i]].is_chosen)
             items[count++] = label_at(self, location->frames[i], location->address);
     if (count > 0 && self->options->combine != LAPSE_COMBINE_FUNCTION) {
         items[0] = step_for(self, items, count);
@@ -161,6 +167,7 @@ static void rank_labels(report *self)
     for (size_t i = 0; i < self->labels.count; i++)
         order[i]->rank = (uint32_t)i;
     find_places(self, order);
+    row_names_give(self, order);
 }
 
 void labels_prepare(report *self)
@@ -175,6 +182,8 @@ void labels_prepare(report *self)
         if (type && word_index_find(&self->type_labels, (uintptr_t)type) == NO_INDEX)
             word_index_put(&self->memory, &self->type_labels, (uintptr_t)type, note_for(self, type));
     }
+    authors_prepare(self);
+    activities_prepare(self);
     label_frames(self);
     for (int with_c = self->options->C; with_c <= 1; with_c++) {
         self->location_steps[with_c] =
@@ -200,8 +209,16 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
     /* Reading a package's files, or waiting for its precompilation, is a part of loading it. */
     if (sample->activity == LAPSE_ACTIVITY_LOADING)
         return LAPSE_ACTIVITY_LOADING;
+    /* A thread that only looks for work loses nothing by waiting for a CPU. */
+    const uint32_t shown = self->stack_causes[sample->stack];
+    const bool is_idle = shown == IDLE_SPINNING || (sample->activity == LAPSE_ACTIVITY_SPINNING &&
+                                                    profile_is_from_recorder(self->profile));
+    if (is_idle && (sample->state == LAPSE_STATE_RUNNING || sample->state == LAPSE_STATE_RUNNABLE))
+        return IDLE_SPINNING;
     if (sample->state != LAPSE_STATE_RUNNING)
         return labels_cause_of_state(sample->state);
+    if (shown && sample->activity == LAPSE_ACTIVITY_OWN_CODE)
+        return shown;
     /* Without a stack, nothing says that the code was the program's own. */
     const bool is_unknown =
         sample->activity == LAPSE_ACTIVITY_OWN_CODE && !self->profile->stacks.items[sample->stack].length;
@@ -211,7 +228,13 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
 /* The kernel has no frames. */
 static bool is_runtimes_activity(uint32_t cause)
 {
-    return cause < LAPSE_ACTIVITY_COUNT && cause != LAPSE_ACTIVITY_KERNEL;
+    return (cause < LAPSE_ACTIVITY_COUNT && cause != LAPSE_ACTIVITY_KERNEL) || cause == IDLE_SPINNING;
+}
+
+bool labels_is_background(uint32_t cause)
+{
+    return cause == LAPSE_ACTIVITY_COLLECTING || cause == LAPSE_ACTIVITY_COMPILING ||
+           cause == LAPSE_ACTIVITY_LOADING || cause == IDLE_SPINNING;
 }
 
 /* With C frames shown, they already say what the runtime was doing. */
@@ -224,7 +247,8 @@ static bool shows_cause(const report *self, uint32_t cause)
 index_span labels_path(report *self, const stack_trace *trace, bool notes)
 {
     /* An activity, such as the collector's on a thread of its own, stands for the runtime's C frames. */
-    const bool has_cause = shows_cause(self, trace->cause),
+    const bool has_cause =
+                   shows_cause(self, trace->cause) && trace->cause != self->stack_causes[trace->stack],
                is_activity = has_cause && is_runtimes_activity(trace->cause);
     const bool with_c = !is_activity && stacks_shows_c(self, trace->stack);
     index_span locations = stacks_locations(self, trace->stack, with_c);
@@ -247,9 +271,14 @@ const char *labels_name(report *self, const row_label *label)
     return label->is_note ? page_format(&self->out, "[%s]", label->function) : label->function;
 }
 
+const char *labels_short_name(report *self, const row_label *label)
+{
+    return label->is_note ? labels_name(self, label) : label->name;
+}
+
 page_ink labels_ink(const row_label *label)
 {
     if (!label->file[0])
         return INK_NOTE;
-    return label->from_c || label->library ? INK_FAINT : INK_PLAIN;
+    return label->author > AUTHOR_UNKNOWN ? INK_FAINT : INK_PLAIN;
 }

@@ -77,7 +77,7 @@ static void print_title(report *self, uint32_t function, const label_tally *tall
 {
     page *out = &self->out;
     page_set_ink(out, INK_STRONG);
-    page_text(out, self->labels.items[function].function);
+    page_text(out, labels_short_name(self, &self->labels.items[function]));
     page_set_ink(out, INK_PLAIN);
     page_text(out,
               page_format(out, "  %s  %s, %s with what it calls", places_short(self, function),
@@ -97,7 +97,7 @@ static void print_function(report *self, const label_tally *tallies, uint32_t fu
                                      ? "Self|Total|Line|(source not found)"
                                      : "Self|Total|Line|");
     uint64_t first = lines.count ? lines.items[0].second : 0,
-             head = quotes_function_start(&list.source, first, label->function);
+             head = quotes_function_start(&list.source, first, label->plain_name);
     list.last = head ? head - 1 : first - (first > 0);
     for (size_t i = 0; i < lines.count; i++) {
         add_quiet_lines(&list, lines.items[i].second);
@@ -115,7 +115,7 @@ void listing_print(report *self)
     label_tallies *charged = tally_clear(self, &self->parts);
     for (const stack_trace *trace = self->traces.items; trace < self->traces.items + self->traces.count;
          trace++)
-        tally_pass(charged, charges_for_stack(self, trace->stack)->function, trace);
+        tally_pass(charged, charges_for(self, trace->stack, trace->cause).function, trace);
     ranking functions = ranking_heaviest(self, charged), lines = sampled_lines(self, totals);
     uint64_t least = self->options->mincount;
     for (size_t i = 0; i < functions.count; i++) {

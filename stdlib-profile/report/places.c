@@ -62,6 +62,12 @@ static const char *short_file(report *self, const char *file)
     return file;
 }
 
+const char *places_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 const char *places_short(report *self, uint32_t label)
 {
     const row_label *found = &self->labels.items[label];

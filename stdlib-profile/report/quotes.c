@@ -1,5 +1,6 @@
 /* The lines of a profile's source files, split once for each report. */
 #include "stdlib-profile/report/report.h"
+#include "stdlib-profile/report/short_names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -99,6 +100,7 @@ static bool has_word(const char *text, const char *word)
  * the nearest enclosing line that has its name. */
 uint64_t quotes_function_start(const source_lines *source, uint64_t line, const char *name)
 {
+    name = short_name_last_part(name);
     size_t indent = indent_of(source, line);
     for (uint64_t above = line - 1; line > 0 && above > 0 && line - above < LONGEST_HEAD && indent > 0;
          above--)
@@ -131,12 +133,11 @@ const char *quotes_list(report *self, file_list files)
     const char *text = "";
     const size_t listed = files.count < MOST_LISTED_FILES ? files.count : MOST_LISTED_FILES;
     for (size_t i = 0; i < listed; i++) {
-        const char *slash = strrchr(files.items[i], '/');
         text = page_format(&self->out, "%s%s%.100s", text,
                            i == 0                 ? ""
                            : i + 1 == files.count ? " and "
                                                   : ", ",
-                           slash ? slash + 1 : files.items[i]);
+                           places_base_name(files.items[i]));
     }
     return listed < files.count ? page_format(&self->out, "%s and %zu more", text, files.count - listed)
                                 : text;

@@ -117,6 +117,8 @@ void report_print_remarks(report *self)
 {
     if (self->profile->remark)
         print_remark(self, self->profile->remark);
+    if (self->unused_pattern)
+        print_remark(self, self->unused_pattern);
     if (profile_is_tied_to_tick(self->profile))
         print_tick_remark(self);
     else if (self->lacks_margins)

@@ -5,17 +5,42 @@
 #include "stdlib-profile/profile.h"
 #include "stdlib-profile/report/page.h"
 
+/* Whose code a frame is, in the order in which a stack's frames are charged. */
+typedef enum {
+    AUTHOR_USER,
+    AUTHOR_UNKNOWN, /* it has no source file, and no table knows it: perhaps the user's, built without -g */
+    AUTHOR_LIBRARY, /* a dependency, or an installed program */
+    AUTHOR_SYSTEM,  /* a standard library or a runtime */
+    AUTHOR_NOBODY   /* a gap in a stack */
+} code_author;
+
+/* What a report makes of a frame. Equal plain names are one pointer. */
+typedef struct {
+    const char *plain_name;
+    const char *image; /* the path or the name of its binary, or empty */
+    code_author author;
+    uint8_t activity; /* the lapse_activity that its name stands for */
+    bool is_hosted;
+    bool is_chosen; /* by the option `mine` */
+    bool is_openmp, lacks_source;
+} frame_facts;
+
 /* What one row stands for: a line, an address or a whole function, or a note such as an activity. */
 typedef struct {
     const char *function, *file;
+    const char *plain_name; /* without templates and parameters */
+    const char *name;       /* for text reports: with as much of those as tells it from its namesakes */
     const char *shown_file; /* with a prefix if it is the library's */
     const char *link;       /* its absolute path, if the report has links and there is one */
     uint32_t line;
     uint64_t address;
-    bool from_c, library, whole_function, is_note;
-    uint32_t whole; /* of a line: the label of its function */
-    uint32_t place; /* the first label with the same file and line, if it has those; otherwise its own */
-    uint32_t rank;  /* in order of file, function and line */
+    code_author author;
+    bool from_c, whole_function, is_note;
+    bool library;      /* of the hosted language's own library */
+    uint32_t whole;    /* of a line: the label of its function */
+    uint32_t namesake; /* of a whole function: the first with the same plain name */
+    uint32_t place;    /* the first label with the same file and line, if it has those; otherwise its own */
+    uint32_t rank;     /* in order of file, function and line */
 } row_label;
 
 /* Labels that recursion folds as one: the inlined frames at a location, or a single function. */
@@ -59,6 +84,7 @@ typedef struct {
 /* The first labels are the activities and the waits, then these notes, and then the allocated types. */
 enum {
     COMPILER_WAIT = LAPSE_ACTIVITY_COUNT + STATE_WAITING,
+    IDLE_SPINNING, /* a thread that has no work is looking for some */
     CAUSE_COUNT,
     INTERPRETING = CAUSE_COUNT,
     CUT_STACK,
@@ -77,7 +103,11 @@ typedef struct {
     ARRAY_OF(row_label) labels;
     ARRAY_OF(row_step) steps;
     interner labels_seen, steps_seen;
-    uint32_t *line_labels, *function_labels; /* for each frame of the profile */
+    /* For each frame of the profile. */
+    frame_facts *facts;
+    uint32_t *line_labels, *function_labels;
+    interner plain_names;
+    uint8_t *stack_causes;         /* for each stack, the cause that its frames show, or zero */
     index_span *location_steps[2]; /* without and with C frames: for each location, outermost first */
     word_index type_labels, quotes_by_file;
     ARRAY_OF(source_lines) quotes;
@@ -102,9 +132,10 @@ typedef struct {
     uint64_t stackless_weight;            /* of the chosen samples that have no frames */
     bool has_cpu, has_wall, has_activities, has_tasks, has_processes; /* among the profile's samples */
     size_t hidden_rows;
-    bool lacks_margins;       /* where it would have shown them */
-    struct disk_draft *draft; /* of an export */
-    const char *notice;       /* what to tell the user about an export, or null */
+    const char *unused_pattern; /* a sentence on a pattern that matched nothing, or null */
+    bool lacks_margins;         /* where it would have shown them */
+    struct disk_draft *draft;   /* of an export */
+    const char *notice;         /* what to tell the user about an export, or null */
 } report;
 
 /* report.c: runs `write` on a fresh report, and hands over its page for the caller to free. */
@@ -120,6 +151,12 @@ void report_gather(report *self, index_span samples);
 /* The index of the trace to which a sample of the current group belongs. */
 uint32_t report_trace_of(const report *self, const lapse_sample *sample);
 
+/* Steps of labels_prepare. authors.c fills `facts`, and activities.c `stack_causes`. row_names.c sets each
+ * label's `name` and `namesake`, given the labels in order of rank. */
+void authors_prepare(report *self);
+void activities_prepare(report *self);
+void row_names_give(report *self, row_label *const *order);
+
 /* labels.c */
 void labels_prepare(report *self);
 uint32_t labels_cause_of(const report *self, const lapse_sample *sample);
@@ -129,6 +166,10 @@ uint32_t labels_cause_of_state(unsigned state);
 index_span labels_path(report *self, const stack_trace *trace, bool notes);
 /* A label's function; a note is in square brackets. */
 const char *labels_name(report *self, const row_label *label);
+/* The same with its short name. */
+const char *labels_short_name(report *self, const row_label *label);
+/* Whether a cause is work that a runtime also does on threads of its own, outside the user's code. */
+bool labels_is_background(uint32_t cause);
 page_ink labels_ink(const row_label *label);
 /* Whether a name is one that Lapse gives to a note or a gap in a stack, such as "[sleep]". */
 bool labels_is_note(const char *name);
@@ -140,7 +181,7 @@ index_span stacks_frames(report *self, uint32_t stack, bool with_c);
 /* The file of the C frame that holds the innermost interpreted one, or the empty text. By it an interpreter
  * is known that the library was not linked into. */
 const char *stacks_interpreter_file(const lapse_profile *profile, uint32_t stack);
-bool stacks_is_users(const lapse_source_frame *frame);
+bool stacks_has_hosted(const report *self, uint32_t stack);
 /* Whether the options ask for C frames, or the stack has nothing else to show. */
 bool stacks_shows_c(const report *self, uint32_t stack);
 
@@ -192,7 +233,7 @@ const char *amounts_percent_and_margin(report *self, uint64_t weight);
 source_lines quotes_of(report *self, const char *file);
 /* Empty for a line that is not there. */
 const char *quotes_line(const source_lines *source, uint64_t line);
-/* The first line of the function with this name that holds `line`, or zero if it cannot be told. */
+/* The first line of the function with this plain name that holds `line`, or zero if it cannot be told. */
 uint64_t quotes_function_start(const source_lines *source, uint64_t line, const char *name);
 /* The last line of the function that starts at `start` and holds `line`. */
 uint64_t quotes_function_end(const source_lines *source, uint64_t start, uint64_t line);
@@ -210,6 +251,7 @@ void listing_print(report *self);
 
 /* places.c: a label's file by its shortest end that no other file shares, and its line if it has one. */
 const char *places_short(report *self, uint32_t label);
+const char *places_base_name(const char *path);
 
 /* footer.c */
 void footer_print(report *self);

@@ -1,27 +1,22 @@
 /* What a report shows of a stack. The profile itself, and so a saved one, keeps all of it. */
 #include "stdlib-profile/report/report.h"
 
-static bool is_hosted(const lapse_source_frame *frame)
+bool stacks_has_hosted(const report *self, uint32_t stack)
 {
-    return !frame->from_c && (frame->file[0] || !labels_is_note(frame->function));
-}
-
-bool stacks_is_users(const lapse_source_frame *frame)
-{
-    return !frame->library && is_hosted(frame);
+    const lapse_profile *profile = self->profile;
+    const profile_stack *found = &profile->stacks.items[stack];
+    for (uint32_t i = 0; i < found->length; i++) {
+        const profile_location *location = &profile->locations.items[found->locations[i]];
+        for (uint32_t j = 0; j < location->frame_count; j++)
+            if (self->facts[location->frames[j]].is_hosted)
+                return true;
+    }
+    return false;
 }
 
 bool stacks_shows_c(const report *self, uint32_t stack)
 {
-    const lapse_profile *profile = self->profile;
-    const profile_stack *found = &profile->stacks.items[stack];
-    for (uint32_t i = 0; i < found->length && !self->options->C; i++) {
-        const profile_location *location = &profile->locations.items[found->locations[i]];
-        for (uint32_t j = 0; j < location->frame_count; j++)
-            if (is_hosted(&profile->frames.items[location->frames[j]]))
-                return false;
-    }
-    return true;
+    return self->options->C || !stacks_has_hosted(self, stack);
 }
 
 static const lapse_source_frame *outermost_at(const lapse_profile *profile, uint32_t location)
@@ -30,20 +25,23 @@ static const lapse_source_frame *outermost_at(const lapse_profile *profile, uint
     return &profile->frames.items[found->frames[found->frame_count - 1]];
 }
 
-static bool has_users_frame(const lapse_profile *profile, uint32_t location)
+static bool has_users_frame(const report *self, uint32_t location)
 {
-    const profile_location *found = &profile->locations.items[location];
-    for (uint32_t i = 0; i < found->frame_count; i++)
-        if (stacks_is_users(&profile->frames.items[found->frames[i]]))
+    const profile_location *found = &self->profile->locations.items[location];
+    for (uint32_t i = 0; i < found->frame_count; i++) {
+        const frame_facts *facts = &self->facts[found->frames[i]];
+        if (facts->is_chosen || (facts->is_hosted && !self->profile->frames.items[found->frames[i]].library))
             return true;
+    }
     return false;
 }
 
-/* The library's frames outside all of the user's only start a script or a task. */
-static index_span without_launcher(const lapse_profile *profile, index_span stack)
+/* The hosted library's frames outside all of the user's only start a script or a task. */
+static index_span without_launcher(const report *self, index_span stack)
 {
+    const lapse_profile *profile = self->profile;
     for (size_t count = stack.count; count > 0; count--) {
-        if (has_users_frame(profile, stack.items[count - 1]))
+        if (has_users_frame(self, stack.items[count - 1]))
             return (index_span){stack.items, count};
         const lapse_source_frame *frame = outermost_at(profile, stack.items[count - 1]);
         if (!frame->from_c && !frame->library)
@@ -99,7 +97,7 @@ index_span stacks_locations(report *self, uint32_t stack, bool with_c)
     const index_span whole = {found->locations, found->length};
     if (self->options->combine == LAPSE_COMBINE_NONE)
         return whole;
-    return with_c ? without_interpreter(self, whole) : without_launcher(self->profile, whole);
+    return with_c ? without_interpreter(self, whole) : without_launcher(self, whole);
 }
 
 index_span stacks_frames(report *self, uint32_t stack, bool with_c)

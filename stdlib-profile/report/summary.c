@@ -14,7 +14,7 @@ enum {
     MOST_FUNCTIONS = 10,
     MOST_LINES = 8,
     MOST_TYPES = 8,
-    MOST_NATIVE_CAUSES = 6,
+    FEWEST_ROWS = 4, /* of the tables of functions and of lines together */
     MOST_WAITS = 3,
     MOST_PROCESSES = 5,
     MOST_COMPILING_LINES = 2,
@@ -65,12 +65,13 @@ static ranking rank(report *self, ranked_thing thing)
     label_tallies *parts = tally_clear(self, &self->parts);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
-        const charge *owed = charges_for_stack(self, trace->stack);
+        const charge owed = charges_for(self, trace->stack, trace->cause);
         if (thing == OF_CAUSES && explain_is_known(self, trace->cause))
             tally_pass(parts, trace->cause, trace);
         else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) &&
-                 (thing == OF_FUNCTIONS || owed->function != NO_STACK))
-            tally_pass(parts, row_of(self, owed, thing), trace);
+                 (thing == OF_FUNCTIONS || owed.frame != NO_INDEX ||
+                  (thing > OF_LINES_BY_FUNCTION && owed.line != NO_STACK)))
+            tally_pass(parts, row_of(self, &owed, thing), trace);
     }
     return ranking_heaviest(self, parts);
 }
@@ -114,8 +115,6 @@ static void fit_screen(summary *screen)
     const report *self = screen->owner;
     if (self->profile->store == LAPSE_STORE_ALLOCATIONS)
         shorten(self, &screen->causes, MOST_TYPES);
-    else if (profile_is_from_recorder(self->profile))
-        shorten(self, &screen->causes, MOST_NATIVE_CAUSES);
     shorten(self, &screen->idle_lines, MOST_WAITS);
     shorten(self, &screen->compiling_lines, MOST_COMPILING_LINES);
     shorten(self, &screen->loading_lines, MOST_COMPILING_LINES);
@@ -123,9 +122,11 @@ static void fit_screen(summary *screen)
     while (screen->holders.count > 1 &&
            screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_ROW_SHARE)
         screen->holders.count--;
-    size_t rows = LINES_FOR_TABLES - height(process_rows(screen)) - height(screen->causes.count) -
-                  height(aside_rows(screen)) - height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME -
-                  leads_without_a_stack(screen);
+    size_t rows = LINES_FOR_TABLES - height(process_rows(screen)) - height(aside_rows(screen)) -
+                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME - leads_without_a_stack(screen);
+    screen->causes.count = at_most(screen->causes.count,
+                                   rows > FEWEST_ROWS + TABLE_FRAME ? rows - FEWEST_ROWS - TABLE_FRAME : 0);
+    rows -= height(screen->causes.count);
     shorten(self, &screen->functions, at_most(rows - rows / 2, MOST_FUNCTIONS));
     shorten(self, &screen->lines, at_most(rows - screen->functions.count, MOST_LINES));
 }
@@ -145,7 +146,7 @@ static const char *holder_text(report *self, const lock_holder *holder)
 {
     const char *callers = explain_stack(self, holder->stack, 1);
     return page_format(&self->out, "%s in %s (%s)%s%s", self->labels.items[holder->cause].function,
-                       self->labels.items[holder->line].function, places_short(self, holder->line),
+                       self->labels.items[holder->line].name, places_short(self, holder->line),
                        callers[0] ? " ← " : "", callers);
 }
 
@@ -202,7 +203,7 @@ static void print_top_function(summary *screen, ranked top)
     page *out = &self->out;
     const char *place = places_short(self, hottest_line_of(screen, top.index));
     page_set_ink(out, INK_HOT);
-    page_text(out, self->labels.items[top.index].function);
+    page_text(out, labels_short_name(self, &self->labels.items[top.index]));
     page_set_ink(out, INK_STRONG);
     page_text(out, place[0] ? page_format(out, " (%s)", place) : "");
     page_text(out, page_format(out, " takes %s", share_of_whole(self, top.first)));
@@ -314,7 +315,7 @@ static void print_functions(summary *screen)
         const row_label *label = &self->labels.items[function];
         start_row(self, &table, screen->functions.items[i].first);
         grid_add(&table, amounts_percent(self, screen->totals[function].total), INK_PLAIN);
-        grid_add(&table, labels_name(self, label), labels_ink(label));
+        grid_add(&table, labels_short_name(self, label), labels_ink(label));
         grid_add_link(&table, places_short(self, function), INK_FAINT, label->link);
         grid_add(&table, chief_reason(screen, function), INK_NOTE);
     }
@@ -327,7 +328,7 @@ static const char *line_text(report *self, const row_label *label)
     source_lines lines = quotes_of(self, label->file);
     const char *text = quotes_line(&lines, label->line);
     text += strspn(text, " ");
-    return text[0] ? text : label->function;
+    return text[0] ? text : label->is_note ? "outside your code" : label->name;
 }
 
 static void add_lines(report *self, grid *table, const ranking *lines, const char *reason)
@@ -365,7 +366,7 @@ static void print_holders(summary *screen)
     for (size_t i = 0; i < screen->holders.count; i++) {
         const lock_holder *holder = &screen->holders.items[i];
         start_row(self, &table, holder->weight);
-        grid_add(&table, self->labels.items[holder->waiter].function, INK_PLAIN);
+        grid_add(&table, self->labels.items[holder->waiter].name, INK_PLAIN);
         grid_add(&table, holder_text(self, holder), INK_PLAIN);
     }
     finish_table(&table, screen->holders.count);

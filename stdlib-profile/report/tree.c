@@ -64,7 +64,7 @@ static void print_indent(page *out, size_t depth)
 /* A file's name gives up its start so that the function's stays whole, as far as that helps. */
 static size_t room_for_file(const page *out, const row_label *label, size_t line_columns)
 {
-    size_t taken = out->column + line_columns + strlen(":  ") + page_columns(label->function);
+    size_t taken = out->column + line_columns + strlen(":  ") + page_columns(label->name);
     return out->width > taken + NARROWEST_FILE ? out->width - taken : NARROWEST_FILE;
 }
 
@@ -92,7 +92,7 @@ static void print_label(page *out, const row_label *label)
     if (label->address)
         page_text(out, page_format(out, "0x%016" PRIx64 " ", label->address));
     page_text(out, label->is_note ? "[" : "");
-    page_text(out, label->function);
+    page_text(out, label->name);
     page_text(out, label->is_note ? "]" : "");
 }
 

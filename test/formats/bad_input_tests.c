@@ -91,7 +91,7 @@ START_TEST(untidy_collapsed_stacks_read_the_same)
     }
     lapse_profile_free(made_up);
     made_up = clean;
-    assert_has(report_with(""), "2╎ 2 g(x, y)\n5╎ 5 a b.jl:3  f\n");
+    assert_has(report_with(""), "2╎ 2 g\n5╎ 5 a b.jl:3  f\n");
 }
 
 /* Each shift puts the end of the first piece that is read at another byte of a line. */

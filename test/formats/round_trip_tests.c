@@ -177,7 +177,7 @@ START_TEST(collapsed_stacks_keep_names_apart_and_add_up)
     assert_has(text, "\nc\\x1b[31m\\x0a\\xff日本 (evil.jl:3);f(x,Int) (evil.jl:4) 200\n");
     lapse_profile_free(made_up);
     made_up = load_from(path);
-    assert_has(report_with("format=flat"), "200       200 evil.jl               4 f(x,Int)");
+    assert_has(report_with("format=flat"), "200       200 evil.jl               4 f\n");
     assert_has(report_with("format=flat"), "Total snapshots: 2000.");
 }
 

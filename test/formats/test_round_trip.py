@@ -137,7 +137,7 @@ class RoundTrip(FilesCase):
         for options in ([], ["--wall"]):
             self.lapse("record", *options, "-o", "run.pb.gz", "./a.out")
             self.check("run.pb.gz", rounding=1)
-            self.assertEqual(self.report("run.pb.gz"), self.report("run.pb.gz", "--C"))
+            self.assertEqual(self.report("run.pb.gz", "--format=flat"), self.report("run.pb.gz", "--format=flat", "--C"))
 
     @unless_sanitized
     @unittest.skipUnless(shutil.which("lua5.4") and (LUA_MODULES / "lapse.so").exists(), "needs Lua 5.4 and its headers")

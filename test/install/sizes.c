@@ -132,6 +132,8 @@ START_TEST(a_newer_snapshot_has_the_callers_layout)
         SNAPSHOT_FIELDS(newer_sample);
         const lapse_name *threads, *tasks;
         size_t thread_count, task_count;
+        const lapse_name *processes;
+        size_t process_count;
         uint64_t added;
     } *newer = NULL;
     lapse_snapshot *taken = NULL;

@@ -266,7 +266,8 @@ START_TEST(the_fullest_summary_fits_one_screen)
     const char *text = report_with("format=summary");
     ck_assert_uint_le(count_lines(text), 50);
     assert_has(text, "Meanwhile the holder");
-    assert_has(text, "collector pause");
+    assert_has(text, "Not ranked");
+    assert_has(text, "12.0 ms  own code");
 }
 
 START_TEST(allocations_are_reported_in_bytes_or_counts)

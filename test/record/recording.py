@@ -17,7 +17,7 @@ class Recording(ScratchCase):
     launcher = []
 
     def command(self, *command, options=()):
-        return [*self.launcher, LAPSE, "record", *options, "-o", self.scratch / "out.folded", "--", *command]
+        return [*self.launcher, LAPSE, "record", "--C", *options, "-o", self.scratch / "out.folded", "--", *command]
 
     def stacks(self):
         return Stacks(self.scratch / "out.folded")

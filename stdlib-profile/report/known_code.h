@@ -1,0 +1,18 @@
+/* What is known of other people's code from its paths and its names. */
+#ifndef LAPSE_PROFILE_REPORT_KNOWN_CODE_H
+#define LAPSE_PROFILE_REPORT_KNOWN_CODE_H
+
+#include "stdlib-profile/report/report.h"
+
+/* Each gives AUTHOR_USER for what it does not know. */
+code_author known_code_by_image(const char *path);
+code_author known_code_by_file(const char *path);
+code_author known_code_by_name(const char *plain_name);
+
+/* The activity that a library's function stands for, or LAPSE_ACTIVITY_OWN_CODE. LAPSE_ACTIVITY_SPINNING
+ * means that a thread is looking for work. */
+lapse_activity known_code_activity(const char *plain_name);
+/* Whether an image is an OpenMP runtime. */
+bool known_code_is_openmp(const char *path);
+
+#endif
