@@ -1,0 +1,26 @@
+/* Usage: lookup FILE < ADDRESSES
+ * Looks addresses up in a file as the recorder does. For each it prints the frames, innermost first, as lines
+ * of a name, a file and a line number with tabs between them, and then an empty line. */
+#include "runtime/debuginfo/debuginfo.h"
+#include "runtime/process/files.h"
+#include "runtime/support/lock.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int count, char **arguments)
+{
+    static debuginfo info;
+    mapped_file *file = count == 2 ? files_find(arguments[1], arguments[1]) : NULL;
+    if (!file || !files_has_code(file) || ARENA_FAILED(&info.memory))
+        return EXIT_FAILURE;
+    lock_take(LOCK_CODE);
+    const lapse_code code = files_code(file)->id;
+    lock_drop(LOCK_CODE);
+    for (char line[64]; fgets(line, sizeof line, stdin); putchar('\n')) {
+        debuginfo_resolve(&info, code, strtoull(line, NULL, 16), true);
+        for (const debug_frame *frame = info.frames.items; frame < info.frames.items + info.frames.count; frame++)
+            printf("%s\t%s\t%u\n", frame->function, frame->file, frame->line);
+    }
+    return EXIT_SUCCESS;
+}
