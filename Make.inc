@@ -3,7 +3,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-# 0 builds the interpreter and the profiler without the JIT, and without lines for C frames.
+# 0 builds the interpreter and the profiler without the JIT.
 USE_LLVM ?= $(if $(filter win,$(SYSTEM)),0,1)
 LLVM_CONFIG ?= $(or $(LLVM_CONFIG_$(SYSTEM)),llvm-config-19)
 OPTIMIZE ?= -O2

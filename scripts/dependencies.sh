@@ -19,8 +19,11 @@ build libjansson-dev header jansson.h
 build libgc-dev header gc.h
 build libedit-dev header histedit.h
 build libutf8proc-dev header utf8proc.h
-llvm g++ command $CXX
-llvm libisal-dev header isa-l/igzip_lib.h
+build libisal-dev header isa-l/igzip_lib.h
+build liblzma-dev header lzma.h
+build libzstd-dev header zstd.h
+build libiberty-dev header libiberty/demangle.h
+build libdebuginfod-dev header elfutils/debuginfod.h
 llvm $(llvm_package) llvm llvm-c/Orc.h
 lua lua5.4 command lua5.4
 lua liblua5.4-dev header lua5.4/lua.h

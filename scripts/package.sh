@@ -37,9 +37,11 @@ add_control_files() {
     objdump -p "$stage/usr/lib/liblapse.so" |
         sed -n "s/ *SONAME *liblapse\.so\.\(.*\)/liblapse \1 lapse (>= $version)/p" >"$stage/DEBIAN/shlibs"
     (cd "$stage" && find usr -type f | LC_ALL=C sort | xargs md5sum >DEBIAN/md5sums)
-    # The JIT opens LLVM by itself, and the shim is what makes that a dependency.
+    # The JIT opens LLVM by itself, so no file of the package names it as a library that it needs.
+    llvm=$(grep -a -o '/[[:alnum:]_./-]*/libLLVM[[:alnum:]_.-]*' "$stage/usr/bin/lapse" | head -n 1)
+    llvm=${llvm:+$(dpkg-query --search "$llvm" | cut -d : -f 1)}
     (cd "$work" && find "$stage/usr/bin" "$stage/usr/lib" -type f \( -name lapse -o -name '*.so*' \) \
-        -exec dpkg-shlibdeps --warnings=0 -xlapse {} + && dpkg-gencontrol -P"$stage")
+        -exec dpkg-shlibdeps --warnings=0 -xlapse {} + && dpkg-gencontrol -Vllvm="$llvm" -P"$stage")
 }
 
 describe_source

@@ -30,10 +30,10 @@ LAPSE_API size_t lapse_locations(const lapse_entry *entries, size_t count, uint6
 
 /* Writes at most `capacity` of the frames at a location, innermost first, and returns the number written:
  * zero for a word that is no location. If they do not fit, the last one written is still the outermost.
- * The strings last as long as the process. The first lookup of machine code loads LLVM. */
+ * The strings last as long as the process. The first lookup of machine code loads liblapse-dwarf. */
 LAPSE_API size_t lapse_lookup(uint64_t location, lapse_source_frame *frames, size_t capacity);
 
-/* For a thread that is about to call `exit`, which destroys LLVM's static objects, while others may be
+/* For a thread that is about to call `exit`, which ends the libraries that lookups use, while others may be
  * looking names up or taking a profile. Waits for the lookup in progress. Any later one on another thread
  * never returns. */
 LAPSE_API void lapse_lookup_close(void);

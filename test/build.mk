@@ -1,6 +1,9 @@
 # test/README.md describes these targets.
 .PHONY: testall test test-c test-julia stress stress-language stress-endings stress-sanitizers
 
+# No test may ask a real server for debug data.
+unexport DEBUGINFOD_URLS
+
 TEST_ENVIRONMENT = LAPSE_BUILD='$(abspath $(BUILD))' LAPSE_USE_LLVM=$(USE_LLVM) JULIA='$(JULIA)' CC='$(CC)' \
     CXX='$(CXX)' LLVM_CONFIG='$(LLVM_CONFIG)' PYTHONPATH=test $(PYTHON) -B
 RUN_TESTS = $(TEST_ENVIRONMENT) test/run.py --jobs=$(JOBS) $(addprefix --only=,$(ONLY))

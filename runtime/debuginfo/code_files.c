@@ -1,8 +1,9 @@
 #include "runtime/debuginfo/code_files.h"
 
-#include "runtime/debuginfo/image_files.h"
 #include "runtime/debuginfo/shim_loader.h"
+#include "runtime/objects/image_files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Loaded images stay open. Generated objects are limited, because there are many and an open one cannot be
@@ -24,6 +25,7 @@ static void choose_object(code_file *file)
     if (!file->object.size)
         file->object = file->image;
     file->wants_reader = object_file_has_dwarf(&file->object);
+    file->has_go = !description->generated && go_table_find(&file->image, &file->go);
 }
 
 static void close_file(code_file *file)
@@ -73,12 +75,59 @@ static code_file *open_file(debuginfo *info, lapse_code code)
     return file;
 }
 
+/* MiniDebugInfo is a compressed file with the symbols that stripping took out. It is kept for good. */
+static void read_mini_symbols(debuginfo *info, code_file *file)
+{
+    const object_section packed = object_file_section(&file->image, ".gnu_debugdata");
+    const dwarf_shim *shim = packed.size && !file->description.generated ? shim_load() : NULL;
+    if (shim) {
+        file->mini = shim->expand_xz(&packed.stored);
+        object_file_read_symbols(&info->memory, &file->mini, &file->symbols);
+    }
+}
+
 /* A debug file need not have a symbol table. */
 static void read_symbols(debuginfo *info, code_file *file)
 {
-    object_file_read_symbols(&info->memory, &file->object, &file->symbols);
-    if (file->symbols.count == 0 && file->object.bytes != file->image.bytes)
-        object_file_read_symbols(&info->memory, &file->image, &file->symbols);
+    file->symbols.count = 0;
+    if (file->object.bytes != file->image.bytes)
+        object_file_read_symbols(&info->memory, &file->object, &file->symbols);
+    if (file->symbols.count)
+        return;
+    object_file_read_symbols(&info->memory, &file->image, &file->symbols);
+    read_mini_symbols(info, file);
+}
+
+/* Empty unless a server has a file with this build id. */
+static lapse_object fetch(const char *build_id, size_t size)
+{
+    const char *servers = getenv("DEBUGINFOD_URLS");
+    const dwarf_shim *shim = build_id && servers && servers[0] ? shim_load() : NULL;
+    lapse_object found = shim ? shim->fetch(build_id, size) : (lapse_object){0};
+    if (!image_files_has_build_id(&found, build_id, size))
+        object_file_unmap(&found);
+    return found;
+}
+
+void code_files_fetch(debuginfo *info, code_file *file)
+{
+    if (file->was_fetched || file->wants_reader || file->reader || file->description.generated)
+        return;
+    file->was_fetched = true;
+    const object_identity identity = object_file_identity(&file->image);
+    const lapse_object found = fetch(identity.build_id, identity.build_id_size);
+    if (!found.size)
+        return;
+    file->object = found;
+    file->wants_reader = object_file_has_dwarf(&found);
+    read_symbols(info, file);
+}
+
+static lapse_object find_shared(const code_file *file)
+{
+    const lapse_object local = image_files_map_shared(&file->object, file->description.path);
+    const object_identity links = object_file_identity(&file->object);
+    return local.size ? local : fetch(links.shared_build_id, links.shared_build_id_size);
 }
 
 code_file *code_files_find(debuginfo *info, lapse_code code)
@@ -102,8 +151,8 @@ size_t code_files_frames(code_file *file, uint64_t address, const dwarf_frame **
     if (!shim)
         return 0;
     if (file->wants_reader) {
-        const lapse_object shared = image_files_map_shared(&file->object, file->description.path);
-        file->reader = shim->open(&file->object, &shared);
+        const lapse_object shared = find_shared(file);
+        file->reader = shim->open(&file->object, &shared, file->description.path);
     }
     file->wants_reader = false;
     return file->reader ? shim->frames(file->reader, address, frames) : 0;

@@ -1,7 +1,7 @@
 #include "runtime/debuginfo/debuginfo.h"
 
 #include "runtime/debuginfo/code_files.h"
-#include "runtime/debuginfo/shim_loader.h"
+#include "runtime/debuginfo/symbol_names.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,36 +15,6 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The length of a symbol without the suffixes that compilers and linkers add, such as `.cold`, `.isra.0` and
- * `@@GLIBC_2.17`. Other dots stay, since Go and Rust have them in names. */
-static size_t plain_length(const char *symbol)
-{
-    static const char *const words[] = {"cold",       "isra", "part",   "constprop",  "lto_priv",
-                                        "localalias", "llvm", "__uniq", "specialized"};
-    const size_t length = strcspn(symbol, "@");
-    for (const char *dot = symbol; (dot = memchr(dot, '.', length - (size_t)(dot - symbol))); dot++) {
-        const size_t size = strcspn(dot + 1, ".@");
-        bool is_added = size && strspn(dot + 1, "0123456789") == size;
-        for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-            is_added |= size == strlen(words[i]) && starts_with(dot + 1, words[i]);
-        /* Rust spells `::` as two dots. */
-        if (is_added && (dot == symbol || dot[-1] != '.'))
-            return (size_t)(dot - symbol);
-    }
-    return length;
-}
-
-static const char *native_name(debuginfo *info, const char *symbol)
-{
-    size_t length =
-        starts_with(symbol, LAPSE_ADAPTER_PREFIX) ? strlen(LAPSE_ADAPTER_PREFIX) : plain_length(symbol);
-    uint32_t index = interner_add(&info->memory, &info->strings, symbol, length ? length : strlen(symbol));
-    const char *name = interner_at(&info->strings, index);
-    const dwarf_shim *shim = starts_with(name, "_Z") || starts_with(name, "_R") ? shim_load() : NULL;
-    const char *demangled = shim ? shim->demangle(name) : NULL;
-    return demangled ? interner_string(&info->memory, &info->strings, demangled) : name;
-}
-
 static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found, bool native)
 {
     debug_frame frame = {.line = found.line, .native = native};
@@ -55,20 +25,63 @@ static void add_frame(debuginfo *info, const code_file *file, dwarf_frame found,
         frame.image = interner_string(&info->memory, &info->strings, file->description.path);
     frame.file =
         interner_string(&info->memory, &info->strings, found.file + (prefixed ? strlen(LIBRARY_PREFIX) : 0));
-    frame.function = native ? native_name(info, found.function)
-                            : interner_string(&info->memory, &info->strings, found.function);
+    frame.function = interner_string(&info->memory, &info->strings, found.function);
     ARRAY_APPEND(&info->memory, info->frames, frame);
 }
 
-/* The functions of a stripped image are told apart by where they start, as a disassembler shows them. */
+static void add_symbol_frame(debuginfo *info, const code_file *file, dwarf_frame found, bool native)
+{
+    if (native)
+        found.function = symbol_name(info, found.function);
+    add_frame(info, file, found, native);
+}
+
+/* A label has no size, so it names the code up to the next symbol, unless another function starts before
+ * that. The functions of a stripped image are told apart by where they start, as a disassembler shows them.
+ */
 static const char *name_without_symbol(debuginfo *info, const code_file *file, uint64_t address)
 {
     if (file->is_replaced)
         return "(file replaced since it was loaded)";
+    if (file->description.generated || !file->image.size)
+        return NO_SYMBOL;
+    const uint64_t start = object_file_function_start(&file->image, address);
+    const object_symbol *label = object_label_before(&file->symbols, address);
+    if (label && label->start >= start)
+        return label->name;
     char name[64];
-    uint64_t start = file->description.generated ? 0 : object_file_function_start(&file->image, address);
-    snprintf(name, sizeof name, "(function at 0x%" PRIx64 ")", start);
-    return start ? interner_string(&info->memory, &info->strings, name) : NO_SYMBOL;
+    snprintf(name, sizeof name, "(%s at 0x%" PRIx64 ")", start ? "function" : "code",
+             start ? start : address);
+    return interner_string(&info->memory, &info->strings, name);
+}
+
+/* Go's own table has all that its DWARF has, and is quicker to read. */
+static bool add_go_frames(debuginfo *info, const code_file *file, uint64_t address)
+{
+    enum { DEEPEST_INLINING = 256 };
+    go_function function;
+    if (!file->has_go || !go_table_function(&file->go, address, &function))
+        return false;
+    for (int depth = 0; address && depth < DEEPEST_INLINING; depth++) {
+        const go_frame frame = go_table_frame(&file->go, &function, address);
+        add_frame(info, file,
+                  (dwarf_frame){.function = frame.function[0] ? frame.function : NO_SYMBOL,
+                                .file = frame.file[0] ? frame.file : file->name,
+                                .line = frame.line},
+                  true);
+        address = frame.caller;
+    }
+    return true;
+}
+
+static bool add_stub_frame(debuginfo *info, const code_file *file, uint64_t address)
+{
+    const char *target =
+        file->description.generated ? NULL : object_file_stub_target(&file->image, &file->symbols, address);
+    if (target)
+        add_frame(info, file, (dwarf_frame){.function = symbol_stub_name(info, target), .file = file->name},
+                  true);
+    return target;
 }
 
 static void add_row_frame(debuginfo *info, const code_description *code, uint64_t address)
@@ -98,7 +111,7 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     info->frames.count = 0;
     code_file *file = code_files_find(info, code);
     if (!file) {
-        add_frame(info, NULL, (dwarf_frame){NO_SYMBOL, "(freed code)", 0}, false);
+        add_frame(info, NULL, (dwarf_frame){.function = NO_SYMBOL, .file = "(freed code)"}, false);
         return;
     }
     if (file->description.function) {
@@ -107,7 +120,13 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     }
     if (!file->description.generated)
         address -= file->description.bias;
+    if (add_go_frames(info, file, address))
+        return;
+    if (native_lines)
+        code_files_fetch(info, file);
     const char *symbol = object_symbol_at(&file->symbols, address);
+    if (!symbol && add_stub_frame(info, file, address))
+        return;
     /* Generated code outside every function is a stub that the linker made. */
     bool hosted = file->description.generated &&
                   (symbol ? !starts_with(symbol, LAPSE_ADAPTER_PREFIX) : file->symbols.count == 0);
@@ -120,21 +139,22 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     bool wants_lines = file->description.generated || language ? hosted : native_lines;
     const dwarf_frame *frames = NULL;
     size_t count = wants_lines ? code_files_frames(file, address, &frames) : 0;
-    dwarf_frame plain = {symbol ? symbol : name_without_symbol(info, file, address), file->name, 0};
+    dwarf_frame plain = {.function = symbol ? symbol : name_without_symbol(info, file, address),
+                         .file = file->name};
     for (size_t i = 0; i < count; i++) {
         dwarf_frame frame = frames[i];
         /* Skip an inlined frame that has no name. With its caller's name it would look like recursion. */
         if (!frame.function[0] && i + 1 < count)
             continue;
         /* A library's DWARF has its private alias for a function; the symbol is the name that callers use. */
-        if (!frame.function[0] || (!hosted && symbol && i + 1 == count))
+        if (!frame.function[0] || (!hosted && symbol && i + 1 == count && !frame.is_better_than_symbol))
             frame.function = plain.function;
         if (!frame.file[0])
             frame.file = plain.file;
-        add_frame(info, file, frame, !hosted);
+        add_symbol_frame(info, file, frame, !hosted);
     }
     if (count == 0)
-        add_frame(info, file, plain, !hosted);
+        add_symbol_frame(info, file, plain, !hosted);
     if (language && hosted)
         tidy_frames(info, language);
 }

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     arena memory; /* the caller sets its `failure` with ARENA_FAILED */
     interner strings;
+    word_index demangled;    /* from one index of `strings` to another */
     struct code_file *files; /* the most recently used first */
     ARRAY_OF(debug_frame) frames;
 } debuginfo;

@@ -12,33 +12,19 @@ static const char *const PLACES[] = {"$ORIGIN/../lib/" SHIM_NAME, "$ORIGIN/" SHI
 static const dwarf_shim *shim;
 static char problem[PATH_MAX];
 
-/* A host that has linked LLVM statically may export its symbols, which would then replace those of the shim's
- * LLVM. A shared LLVM gives its symbols a version, and does not. Sanitizers refuse RTLD_DEEPBIND. */
-static int binding_flags(void)
-{
-#ifdef RTLD_DEEPBIND
-    void *symbol = dlsym(RTLD_DEFAULT, "_ZN4llvm24DisableABIBreakingChecksE");
-    symbol = symbol ? symbol : dlsym(RTLD_DEFAULT, "_ZN4llvm23EnableABIBreakingChecksE");
-    Dl_info owner;
-    if (symbol && dladdr(symbol, &owner) && !strstr(owner.dli_fname, "libLLVM"))
-        return RTLD_DEEPBIND;
-#endif
-    return 0;
-}
-
 const dwarf_shim *shim_load(void)
 {
     if (shim || problem[0])
         return shim;
     if (!SHIM_IS_BUILT) {
-        snprintf(problem, sizeof problem, "this build has no LLVM");
+        snprintf(problem, sizeof problem, "DWARF is not read on this system");
         return NULL;
     }
     for (size_t i = 0; !shim && i < sizeof PLACES / sizeof *PLACES; i++) {
-        void *library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL | binding_flags());
+        void *library = dlopen(PLACES[i], RTLD_LAZY | RTLD_LOCAL);
         shim = library ? dlsym(library, DWARF_SHIM_SYMBOL) : NULL;
-        /* Keep the most useful error. One that names another file, such as LLVM's, means that the shim was
-         * found. */
+        /* Keep the most useful error. One that names another file, such as a library that it needs, means
+         * that the shim was found. */
         if (!shim && (!problem[0] || strstr(problem, SHIM_NAME)))
             snprintf(problem, sizeof problem, "%s", dlerror());
     }

@@ -3,7 +3,7 @@
 
 #include "runtime/debuginfo/dwarf_shim.h"
 
-/* The shim is the shared object that reads DWARF (dwarf_shim.h). This loads it, and LLVM with it, at the
+/* The shim is the shared object that reads DWARF (dwarf_shim.h). This loads it at the
  * first call. Null if it cannot be loaded. Not for concurrent use. */
 const dwarf_shim *shim_load(void);
 

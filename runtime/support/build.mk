@@ -4,4 +4,4 @@ SUPPORT_SOURCES_linux := elf-linux.c system-unix.c
 SUPPORT_SOURCES_darwin := clock-unix.c system-unix.c
 SAMPLER_SOURCES += $(addprefix runtime/support/,lock.c status.c system-$(SYSTEM).c table.c text.c $(SUPPORT_SOURCES_$(SYSTEM)))
 SAMPLER_LIBS += $(if $(filter linux,$(SYSTEM)),-lelf)
-LIBRARY_SOURCES += runtime/support/interner.c runtime/support/arena.c
+LIBRARY_SOURCES += runtime/support/interner.c

@@ -1,7 +1,7 @@
 /* Usage: features OBJECT DIRECTORY SAMPLES,DEPTH,THREADS,STACKS,OBJECTS
  * Times each feature of the C API on made-up samples of that shape, and leaves its files in the directory.
  * Each stack has a function of its own, and calls one of the copies of a compiled OBJECT. */
-#include "runtime/debuginfo/object_file.h"
+#include "runtime/objects/object_file.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/support/lock.h"
 #include "stdlib-profile/lapse_profile_private.h"

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import unittest
 from pathlib import Path
 
 from harness.case import ScratchCase
@@ -61,7 +60,6 @@ class Errors(ScratchCase):
         self.assert_fails(outcome, "TaskFailedException", "broken")
         self.assertEqual(of_fixtures(frames_in(outcome.errors, TWO_LINE_FRAME))[:4], thrower_frames("auto"))
 
-    @unittest.skipUnless(HAS_LLVM, "lines of C need LLVM")
     def test_c_frames_lie_between_the_hosted_ones(self):
         frames = frames_in(run_mixed("auto", "frames").output)
         self.assertEqual(of_fixtures(frames)[:5], [*thrower_frames("auto"), frame(MIXED, "list_frames")])
@@ -88,7 +86,7 @@ class Errors(ScratchCase):
 
 class Crashes(ScratchCase):
     C_FRAMES = [frame(FAULTY, "load", "[C] [inlined]"), frame(FAULTY, "load_and_add", "[C]"),
-                frame(FAULTY, "read_through", "[C]")] if HAS_LLVM else []
+                frame(FAULTY, "read_through", "[C]")]
 
     def crash(self, call, name="app.jl"):
         path = self.program(f'const LIBRARY = "{LIBRARY}"\nprint("kept")\n{call}\n', name)

@@ -23,8 +23,8 @@ class Build(ScratchCase):
                    environment={"PATH": f"{self.scratch}/bin:{os.environ['PATH']}"})
 
     def test_plain_make_names_what_is_missing_and_installs_nothing(self):
-        outcome = self.make("LLVM_CONFIG=/absent/llvm-config-19", "CXX=absent++")
-        self.assert_fails(outcome, "apt-get install g++ llvm-19-dev", "USE_LLVM=0", status=2)
+        outcome = self.make("LLVM_CONFIG=/absent/llvm-config-19")
+        self.assert_fails(outcome, "apt-get install llvm-19-dev", "USE_LLVM=0", status=2)
         self.assertEqual((outcome.output, self.log.read_text()), ("", ""))
 
     def test_an_unsupported_llvm_stops_the_build(self):

@@ -1,5 +1,5 @@
 /* From real and made-up stacks to exact source frames. */
-#include "runtime/debuginfo/object_file.h"
+#include "runtime/objects/object_file.h"
 #include "stdlib-profile/locations.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"
@@ -149,8 +149,8 @@ START_TEST(without_the_shared_file_inlined_functions_take_no_other_name)
 
 START_TEST(rust_functions_have_the_names_of_their_source)
 {
-    static const char *const NAMES[] = {"<r::part::Wheel<T> as r::part::Turn>::turn", "r::größe::{{closure}}",
-                                        "std::rt::lang_start_internal"};
+    static const char *const NAMES[] = {"<r::part::Wheel<T> as r::part::Turn>::turn",
+                                        "r::größe::{closure#5291}", "std::rt::lang_start_internal"};
     void *library = dlopen(FIXTURES "/rust.so", RTLD_LAZY);
     ck_assert_ptr_nonnull(library);
     void (*const *functions)(void (*)(void)) = dlsym(library, "functions");
@@ -258,8 +258,6 @@ void add_lookup_tests(Suite *suite)
     tcase_add_loop_test(tests, a_debug_file_of_another_build_is_not_used, 0, 2);
     tcase_add_test(tests, a_library_that_was_replaced_gives_no_wrong_names);
     tcase_add_test(tests, a_debug_file_without_symbols_leaves_those_of_the_library);
-    if (!SHIM_IS_BUILT)
-        return;
     tcase_add_test(tests, inlined_functions_are_named_from_the_file_that_dwz_shares);
     tcase_add_test(tests, without_the_shared_file_inlined_functions_take_no_other_name);
     tcase_add_test(tests, rust_functions_have_the_names_of_their_source);

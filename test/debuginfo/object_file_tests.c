@@ -1,7 +1,7 @@
 /* A file on disk may have been cut short or replaced since it was loaded. */
-#include "runtime/debuginfo/image_files.h"
-#include "runtime/debuginfo/object_file.h"
 #include "runtime/debuginfo/shim_loader.h"
+#include "runtime/objects/image_files.h"
+#include "runtime/objects/object_file.h"
 #include "test/profile/made_up.h"
 #include "test/profile/suites.h"
 
@@ -61,7 +61,7 @@ static const char *const WITH_DWARF[] = {FIXTURES "/plugin.so", FIXTURES "/plugi
 static size_t count_frames(const lapse_object *object, const object_symbols *symbols)
 {
     const dwarf_shim *shim = shim_load();
-    dwarf_reader *reader = shim->open(object, &(lapse_object){0});
+    dwarf_reader *reader = shim->open(object, &(lapse_object){0}, NULL);
     const dwarf_frame *frames = NULL;
     size_t count = 0;
     for (size_t i = 0; reader && i < symbols->count; i++)
@@ -116,7 +116,6 @@ void add_object_file_tests(Suite *suite)
     TCase *tests = made_up_case(suite, "object files");
     tcase_add_test(tests, damaged_files_are_read_within_their_bounds);
     tcase_add_loop_test(tests, what_is_no_object_file_has_no_symbols, 0, 3);
-    if (SHIM_IS_BUILT)
-        tcase_add_loop_test(tests, damaged_debug_data_only_loses_lines, 0,
-                            sizeof WITH_DWARF / sizeof *WITH_DWARF);
+    tcase_add_loop_test(tests, damaged_debug_data_only_loses_lines, 0,
+                        sizeof WITH_DWARF / sizeof *WITH_DWARF);
 }

@@ -14,8 +14,8 @@ BUILD = Path(os.environ.get("LAPSE_BUILD", ROOT / "build"))
 LAPSE = str(BUILD / "bin" / "lapse")
 HAS_LLVM = os.environ.get("LAPSE_USE_LLVM", "1") == "1"
 MODES = ("no", "auto", "all") if HAS_LLVM else ("auto",)
-# A make that a test starts is no part of the one that runs the tests.
-NOT_INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")
+# A make that a test starts is no part of the one that runs the tests, and no test asks a real server for debug data.
+NOT_INHERITED = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "DEBUGINFOD_URLS")
 
 # Multiplies every time limit, for slow builds.
 patience = 1.0

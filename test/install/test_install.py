@@ -106,7 +106,7 @@ class Installed(ScratchCase):
         report = self.build_and_run(CXX, HOSTS / "throwing.cpp", self.flags("--cflags", "--libs"))
         self.assertRegex(report, r"host.toy +1 thrower")
         self.assertRegex(report, "_Unwind_(RaiseException|Resume)")
-        self.assertIn("host::descend" if HAS_LLVM else "descend", report)
+        self.assertIn("host::descend", report)
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_a_host_may_have_an_llvm_of_its_own(self):
@@ -115,18 +115,13 @@ class Installed(ScratchCase):
         flags = ["-DOWN_LLVM", "-isystem", include, *llvm, *self.flags("--cflags", "--libs")]
         self.assertRegex(self.build_and_run(CXX, HOSTS / "throwing.cpp", flags), r"throwing.cpp +\d+ host::descend")
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
-    def test_a_hosts_static_llvm_does_not_replace_the_profilers(self):
-        flags = ["-rdynamic", HOSTS / "other_llvm.cpp", *self.flags("--cflags", "--libs")]
-        self.assertRegex(self.build_and_run(CXX, HOSTS / "throwing.cpp", flags), r"throwing.cpp +\d+ host::descend")
-
     def load(self, library):
         return self.build_and_run(CC, HOSTS / "loading.c", ["-D_GNU_SOURCE", *self.flags("--cflags")], library)
 
-    def test_a_dlopened_library_loads_llvm_only_for_a_lookup(self):
+    def test_a_dlopened_library_loads_the_shim_only_for_a_lookup(self):
         report = self.load(PREFIX / "lib" / "liblapse.so.1")
-        self.assertIn(f"sampled: no LLVM\nlooked up: {'LLVM' if HAS_LLVM else 'no LLVM'}\n", report)
-        self.assertRegex(report, r"loading.c:\d+ +keep_busy" if HAS_LLVM else "keep_busy")
+        self.assertIn("sampled: no shim\nlooked up: shim\n", report)
+        self.assertRegex(report, r"loading.c:\d+ +keep_busy")
 
     def test_a_plugin_with_the_static_library_may_be_closed(self):
         flags = [flag for flag in self.flags("--libs", "--static") if flag != "-llapse"]
@@ -134,9 +129,9 @@ class Installed(ScratchCase):
                        *flags, "-o", "plugin.so")
         self.assertIn("keep_busy", self.load(self.scratch / "plugin.so"))
 
-    def test_the_library_works_where_llvm_cannot_be_loaded(self):
+    def test_the_library_works_where_the_shim_cannot_be_loaded(self):
         library = (PREFIX / "lib" / "liblapse.so").read_bytes().replace(b"liblapse-dwarf.so", b"liblapse-gone0.so")
         report = self.load(self.program(library, "lib/liblapse.so"))
-        self.assertIn("looked up: no LLVM\n", report)
+        self.assertIn("looked up: no shim\n", report)
         self.assertIn("keep_busy", report)
         self.assertIn("C frames have no lines", report)

@@ -28,7 +28,7 @@ $(DARWIN)/include:
 	ln -s $(addprefix /usr/include/,gc histedit.h jansson.h jansson_config.h utf8proc.h) $@
 
 # The rest is for the second make. Stubs with the names of Linux's libraries let the link find what is missing.
-darwin-programs: $(DARWIN_STUBS:%=$(BUILD)/stubs/lib%.dylib) $(BUILD)/obj/dwarf_shim.o every-object $(HOST_OBJECTS)
+darwin-programs: $(DARWIN_STUBS:%=$(BUILD)/stubs/lib%.dylib) $(SHIM_OBJECTS) every-object $(HOST_OBJECTS)
 	@$(MAKE) $(BUILD)/lib/liblapse.dylib $(HOST) $(BUILD)/bin/lapse-linked
 
 $(BUILD)/stubs/lib%.dylib:
@@ -36,10 +36,6 @@ $(BUILD)/stubs/lib%.dylib:
 	nm -D --defined-only --without-symbol-versions $$(cc -print-file-name=lib$*.so) \
 	    | awk '$$2 == "T" { print "void " $$3 "(void) {}" }' > $(@:.dylib=.c)
 	$(CC) -w -shared $(@:.dylib=.c) -o $@
-
-$(BUILD)/obj/dwarf_shim.o: runtime/debuginfo/dwarf_shim.cpp runtime/debuginfo/dwarf_shim.h
-	$(call step,CXX,$<)
-	$(CXX) $(ALL_CPPFLAGS) -isystem $(LLVM_INCLUDE) $(ALL_CXXFLAGS) -g0 -fno-rtti -c $< -o $@
 
 # Apple's compiler has this variable in its own library, and zig does not.
 $(BUILD)/stubs/model.c:

@@ -5,7 +5,7 @@ DEBUG_FIXTURES := $(BUILD)/test/debuginfo
 C_TESTS += $(PROFILE_TEST)
 
 $(call objects,$(PROFILE_TEST_SOURCES)) $(addprefix lint/,$(PROFILE_TEST_SOURCES)): \
-    ALL_CPPFLAGS += -DFIXTURES='"$(DEBUG_FIXTURES)"' -DSHIM_IS_BUILT=$(USE_LLVM)
+    ALL_CPPFLAGS += -DFIXTURES='"$(DEBUG_FIXTURES)"'
 
 $(PROFILE_TEST): $(call objects,$(PROFILE_TEST_SOURCES)) $(LIBRARY_OBJECTS) \
     | $(SHIM) $(addprefix $(DEBUG_FIXTURES)/,generated.o generated-bare.o plugin.so plugin-compressed.so \

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness.process import HAS_LLVM, LAPSE, run
+from harness.process import LAPSE, run
 
 CC = shlex.split(os.environ.get("CC", "cc"))
 BRIEF, LONG, MASKED = (600, 0.001, 0), (1, 0.6, 0), (1, 0.6, 1)
@@ -71,6 +71,5 @@ class LibraryThreads(unittest.TestCase):
         self.assertRegex(summary, r"(?m)^ +[\d.]+% +\S+ +[5-9]\d\d ms +no stack$")
         self.assertRegex(folded.read_text(), r"(?m)^\[no stack\] [5-9]\d\d$")
 
-    @unittest.skipUnless(HAS_LLVM, "LLVM reads the lines")
     def test_a_stack_of_only_c_frames_has_lines_in_the_live_report(self):
         self.assertRegex(self.profile(LONG), r"\Aworker \(library_threads\.c:1[12]\) takes ")

@@ -19,7 +19,8 @@ int main(int count, char **arguments)
     lock_drop(LOCK_CODE);
     for (char line[64]; fgets(line, sizeof line, stdin); putchar('\n')) {
         debuginfo_resolve(&info, code, strtoull(line, NULL, 16), true);
-        for (const debug_frame *frame = info.frames.items; frame < info.frames.items + info.frames.count; frame++)
+        for (const debug_frame *frame = info.frames.items; frame < info.frames.items + info.frames.count;
+             frame++)
             printf("%s\t%s\t%u\n", frame->function, frame->file, frame->line);
     }
     return EXIT_SUCCESS;

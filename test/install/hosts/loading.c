@@ -1,4 +1,5 @@
-/* Opens the library at argv[1], says at each step whether LLVM is loaded, and closes the library again. */
+/* Opens the library at argv[1], says at each step whether the shim is loaded, and closes the library again.
+ */
 #include <lapse_profile.h>
 
 #include <dlfcn.h>
@@ -10,15 +11,15 @@
 
 #define CALL(name) ((__typeof__(name) *)dlsym(library, #name))
 
-static int is_llvm(struct dl_phdr_info *image, size_t size, void *unused)
+static int is_shim(struct dl_phdr_info *image, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    return strstr(image->dlpi_name, "libLLVM") != NULL;
+    return strstr(image->dlpi_name, "liblapse-dwarf") != NULL;
 }
 
 static void say(const char *step)
 {
-    printf("%s: %s\n", step, dl_iterate_phdr(is_llvm, NULL) ? "LLVM" : "no LLVM");
+    printf("%s: %s\n", step, dl_iterate_phdr(is_shim, NULL) ? "shim" : "no shim");
 }
 
 __attribute__((noinline)) static void keep_busy(void)

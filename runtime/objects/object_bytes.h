@@ -1,8 +1,8 @@
 /* What the readers of each format share. object_file.c has it. Nothing here reads outside the object. */
-#ifndef LAPSE_DEBUGINFO_OBJECT_BYTES_H
-#define LAPSE_DEBUGINFO_OBJECT_BYTES_H
+#ifndef LAPSE_OBJECTS_OBJECT_BYTES_H
+#define LAPSE_OBJECTS_OBJECT_BYTES_H
 
-#include "runtime/debuginfo/object_file.h"
+#include "runtime/objects/object_file.h"
 
 const char *object_bytes(const lapse_object *object, uint64_t offset, uint64_t size);
 /* It copies, because the bytes of a generated object may not be aligned. */
@@ -14,6 +14,6 @@ const char *object_string(const lapse_object *object, uint64_t offset);
  * sections are where the file says, so for one of those it leaves the address as it is. */
 bool object_place(const lapse_object *object, size_t section, uint64_t *address);
 
-void object_sort_symbols(object_symbols *symbols);
+void object_sort_symbols(arena *memory, object_symbols *symbols);
 
 #endif

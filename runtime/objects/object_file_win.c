@@ -1,5 +1,5 @@
 /* PE images and COFF objects. */
-#include "runtime/debuginfo/object_bytes.h"
+#include "runtime/objects/object_bytes.h"
 
 #include <string.h>
 #include <windows.h>
@@ -31,19 +31,16 @@ static bool read_section(const coff_file *file, size_t index, IMAGE_SECTION_HEAD
            object_read(file->object, file->sections + index * sizeof *section, section, sizeof *section);
 }
 
-/* A name of over 8 bytes is a slash and an offset into the strings. */
-bool object_file_has_dwarf(const lapse_object *object)
+/* Nothing reads sections here, since the shim is not built for Windows. */
+object_section object_file_section(const lapse_object *object, const char *name)
 {
-    coff_file file;
-    IMAGE_SECTION_HEADER section;
-    for (size_t i = 0; open_coff(object, &file) && read_section(&file, i, &section); i++) {
-        char digits[IMAGE_SIZEOF_SHORT_NAME] = "";
-        memcpy(digits, section.Name + 1, sizeof digits - 1);
-        const char *name = object_string(object, file.strings + strtoul(digits, NULL, 10));
-        if (section.Name[0] == '/' && name && strcmp(name, ".debug_info") == 0)
-            return true;
-    }
-    return false;
+    (void)object, (void)name;
+    return (object_section){0};
+}
+
+void object_file_relocate(const lapse_object *object, const object_section *section, void *copy)
+{
+    (void)object, (void)section, (void)copy;
 }
 
 /* PDB files are not read. */
@@ -69,7 +66,7 @@ static void add_symbol(arena *memory, const coff_file *file, const IMAGE_SYMBOL 
     if (name && object_place(file->object, index, &base))
         ARRAY_APPEND(memory, *symbols,
                      (object_symbol){base + symbol->Value, base + section.SizeOfRawData, name,
-                                     symbol->StorageClass != IMAGE_SYM_CLASS_EXTERNAL});
+                                     symbol->StorageClass != IMAGE_SYM_CLASS_EXTERNAL, false});
 }
 
 static void read_symbol_table(arena *memory, const coff_file *file, object_symbols *symbols)
@@ -138,7 +135,7 @@ static void read_exports(arena *memory, const coff_file *file, object_symbols *s
             ARRAY_APPEND(
                 memory, *symbols,
                 (object_symbol){start, end_of_function(file, tables[IMAGE_DIRECTORY_ENTRY_EXCEPTION], start),
-                                name, 0});
+                                name, 0, false});
     }
 }
 
@@ -150,11 +147,18 @@ void object_file_read_symbols(arena *memory, const lapse_object *object, object_
     read_symbol_table(memory, &file, symbols);
     if (!symbols->count)
         read_exports(memory, &file, symbols);
-    object_sort_symbols(symbols);
+    object_sort_symbols(memory, symbols);
 }
 
 uint64_t object_file_function_start(const lapse_object *image, uint64_t address)
 {
     (void)image, (void)address;
     return 0;
+}
+
+const char *object_file_stub_target(const lapse_object *image, const object_symbols *symbols,
+                                    uint64_t address)
+{
+    (void)image, (void)symbols, (void)address;
+    return NULL;
 }

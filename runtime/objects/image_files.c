@@ -1,6 +1,6 @@
-#include "runtime/debuginfo/image_files.h"
+#include "runtime/objects/image_files.h"
 
-#include "runtime/debuginfo/object_file.h"
+#include "runtime/objects/object_file.h"
 #include "runtime/process/describe.h"
 
 #include <limits.h>
@@ -28,13 +28,18 @@ bool image_files_is_replaced(const lapse_object *file, const char *head)
            memcmp(head + offset, identity.build_id, identity.build_id_size) != 0;
 }
 
+bool image_files_has_build_id(const lapse_object *file, const char *build_id, size_t size)
+{
+    const object_identity found = object_file_identity(file);
+    return build_id && found.build_id && found.build_id_size == size &&
+           memcmp(found.build_id, build_id, size) == 0;
+}
+
 /* The checksum needs the whole file to be read, so it is used only where there is no build id. */
 static bool belongs_to(const lapse_object *candidate, const object_identity *image)
 {
-    const object_identity found = object_file_identity(candidate);
-    if (has_build_id(image) && found.build_id)
-        return found.build_id_size == image->build_id_size &&
-               memcmp(found.build_id, image->build_id, found.build_id_size) == 0;
+    if (has_build_id(image) && object_file_identity(candidate).build_id)
+        return image_files_has_build_id(candidate, image->build_id, image->build_id_size);
     return image->link && crc32_z(0, candidate->bytes, candidate->size) == image->link_checksum;
 }
 
@@ -59,15 +64,17 @@ static lapse_object map_by_build_id(const object_identity *image)
 static lapse_object map_by_link(const object_identity *image, const char *image_path)
 {
     static const char *const AROUND_DIRECTORY[][2] = {{"", "/"}, {"", "/.debug/"}, {DEBUG_DIRECTORY, "/"}};
-    /* Static, since a crash handler's stack is small. Lookups are never concurrent. */
-    static char real[PATH_MAX], path[PATH_MAX];
+    /* Not on the stack, since a crash handler's is small. */
+    char *real = realpath(image_path, NULL), *path = malloc(PATH_MAX);
     lapse_object found = {0};
-    const char *slash = realpath(image_path, real) ? strrchr(real, '/') : NULL;
+    const char *slash = real && path ? strrchr(real, '/') : NULL;
     for (size_t i = 0; slash && !found.size && i < sizeof AROUND_DIRECTORY / sizeof *AROUND_DIRECTORY; i++)
-        if (snprintf(path, sizeof path, "%s%.*s%s%s", AROUND_DIRECTORY[i][0], (int)(slash - real), real,
-                     AROUND_DIRECTORY[i][1], image->link) < (int)sizeof path &&
+        if (snprintf(path, PATH_MAX, "%s%.*s%s%s", AROUND_DIRECTORY[i][0], (int)(slash - real), real,
+                     AROUND_DIRECTORY[i][1], image->link) < PATH_MAX &&
             strcmp(path, real) != 0)
             found = map_if_sound(path, image);
+    free(real);
+    free(path);
     return found;
 }
 

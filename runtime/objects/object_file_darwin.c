@@ -1,5 +1,5 @@
 /* Mach-O images and objects, on disk, in the shared cache or generated. Fat files are not read. */
-#include "runtime/debuginfo/object_bytes.h"
+#include "runtime/objects/object_bytes.h"
 
 #include <mach-o/loader.h>
 #include <mach-o/nlist.h>
@@ -51,14 +51,43 @@ static void read_commands(const lapse_object *object, mach_file *file)
     }
 }
 
-bool object_file_has_dwarf(const lapse_object *object)
+/* Mach-O has two underscores for ELF's dot, and cuts a name to 16 bytes. */
+object_section object_file_section(const lapse_object *object, const char *name)
 {
     mach_file file;
     read_commands(object, &file);
-    for (size_t i = 0; i < file.section_count; i++)
-        if (strncmp(file.sections[i].sectname, "__debug_info", sizeof file.sections[i].sectname) == 0)
-            return true;
-    return false;
+    for (size_t i = 0; i < file.section_count; i++) {
+        const struct section_64 *section = &file.sections[i];
+        const char *bytes = object_bytes(object, section->offset, section->size);
+        if (bytes && strncmp(section->sectname + 2, name + 1, sizeof section->sectname - 2) == 0)
+            return (object_section){
+                {.bytes = bytes, .size = section->size}, SECTION_PLAIN, section->size, section->addr, i};
+    }
+    return (object_section){0};
+}
+
+bool object_file_is_relocatable(const lapse_object *object)
+{
+    struct mach_header_64 header;
+    return object_read(object, 0, &header, sizeof header) && header.filetype == MH_OBJECT;
+}
+
+/* An object gives each of its sections an address, and its debug data already uses those. */
+void object_file_relocate(const lapse_object *object, const object_section *section, void *copy)
+{
+    (void)object, (void)section, (void)copy;
+}
+
+uint64_t object_file_debug_address(const lapse_object *object, uint64_t address)
+{
+    mach_file file;
+    read_commands(object, &file);
+    for (size_t i = 0; i < object->section_count; i++) {
+        const lapse_section *loaded = &object->sections[i];
+        if (address - loaded->address < loaded->size && loaded->index < file.section_count)
+            return file.sections[loaded->index].addr + (address - loaded->address);
+    }
+    return address;
 }
 
 /* dSYM bundles are not looked for. */
@@ -82,7 +111,7 @@ static void add_symbol(arena *memory, const lapse_object *object, const mach_fil
         object_place(object, index, &base))
         ARRAY_APPEND(memory, *symbols,
                      (object_symbol){base + symbol->n_value - section->addr, base + section->size, name + 1,
-                                     !(symbol->n_type & N_EXT)});
+                                     !(symbol->n_type & N_EXT), false});
 }
 
 /* The linker lists where each function starts, as LEB128 distances from the one before, and ends with a zero.
@@ -131,7 +160,7 @@ void object_file_read_symbols(arena *memory, const lapse_object *object, object_
     for (uint32_t i = 0;
          i < file.table.nsyms && object_read(object, first + i * sizeof symbol, &symbol, sizeof symbol); i++)
         add_symbol(memory, object, &file, &symbol, symbols);
-    object_sort_symbols(symbols);
+    object_sort_symbols(memory, symbols);
     end_symbols(functions_of(object, &file), symbols);
 }
 
@@ -143,4 +172,11 @@ uint64_t object_file_function_start(const lapse_object *image, uint64_t address)
     for (function_list list = functions_of(image, &file); next_function(&list) && list.start <= address;)
         start = list.start;
     return start;
+}
+
+const char *object_file_stub_target(const lapse_object *image, const object_symbols *symbols,
+                                    uint64_t address)
+{
+    (void)image, (void)symbols, (void)address;
+    return NULL;
 }
