@@ -44,6 +44,8 @@ peers linux-perf command perf
 peers google-perftools command google-pprof
 peers sqlite3 command sqlite3
 peers clang command clang
+jits nodejs command node
+jits default-jdk-headless command javac
 viewers golang-go command go
 viewers nodejs command node
 viewers npm command npm

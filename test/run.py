@@ -101,6 +101,7 @@ def chosen_cases(options):
     cases = [Case(path, partial(run_suite, path)) for path in options.suite]
     if options.drivers:
         cases += driver_cases(find_drivers())
+    cases += driver_cases(unittest.TestLoader().loadTestsFromNames(options.module))
     if options.scripts:
         cases += julia_cases() if options.julia else lapse_cases(options.every_mode)
     return [case for case in cases if not options.only or any(text in case.name for text in options.only)]
@@ -131,6 +132,7 @@ def parse_options():
     parser.add_argument("--suite", action="append", default=[], metavar="PROGRAM", help="run a Check suite")
     parser.add_argument("--scripts", action="store_true", help="run the script tests")
     parser.add_argument("--drivers", action="store_true", help="run test/*/test_*.py")
+    parser.add_argument("--module", action="append", default=[], metavar="NAME", help="run a module of drivers")
     parser.add_argument("--julia", action="store_true", help="run the scripts on Julia, not on Lapse")
     parser.add_argument("--every-mode", action="store_true", help="run scripts in their slow modes too")
     parser.add_argument("--only", action="append", metavar="TEXT", help="keep tests whose name has TEXT")
