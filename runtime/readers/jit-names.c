@@ -73,6 +73,17 @@ static bool parse_python(char *text, parsed_name *name)
     return true;
 }
 
+/* Our own runtime writes `name [FILE]`. */
+static bool parse_lapse(char *text, parsed_name *name)
+{
+    char *open = strstr(text, " ["), *close = open ? strstr(open, ".jl]") : NULL;
+    if (!close)
+        return false;
+    *open = close[strlen(".jl")] = '\0';
+    name->file = open + strlen(" [");
+    return true;
+}
+
 /* HotSpot writes `TYPE Class.method(TYPES)` for a method, and one of these for its own code. */
 static bool parse_java(char *text, parsed_name *name)
 {
@@ -94,7 +105,7 @@ label_place jit_names_place(const char *name, const named_row *row)
     char text[NAME_BYTES];
     snprintf(text, sizeof text, "%s", name);
     parsed_name parsed = {.function = text, .file = ""};
-    if (!parse_v8(text, &parsed) && !parse_python(text, &parsed))
+    if (!parse_v8(text, &parsed) && !parse_python(text, &parsed) && !parse_lapse(text, &parsed))
         parse_java(text, &parsed);
     label_place place = {.line = row ? row->line : parsed.line};
     lapse_function_register(parsed.function, row ? without_scheme(row->file) : parsed.file, parsed.library,

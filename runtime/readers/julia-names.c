@@ -53,7 +53,7 @@ static const char *function_of_symbol(const char *symbol)
     static const char *const PREFIXES[] = {"julia_", "japi1_", "japi3_"};
     for (size_t i = 0; i < sizeof PREFIXES / sizeof *PREFIXES; i++) {
         const char *name = after(symbol, PREFIXES[i]), *number = name ? strrchr(name, '_') : NULL;
-        if (number)
+        if (number && number[1] && !number[1 + strspn(number + 1, "0123456789.")])
             return unescaped(name, (size_t)(number - name));
     }
     return NULL;

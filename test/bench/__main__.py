@@ -5,7 +5,7 @@ import sys
 import textwrap
 import time
 
-from bench import growth, hosts, language, lua, overhead, reporting, sampling, saving
+from bench import growth, hosts, language, lua, overhead, real_julia, reporting, sampling, saving
 from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
@@ -15,6 +15,7 @@ SECTIONS = {section.__name__: section for section in (
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
     saving.imports,
     lua.lua, lua.lua_growth, hosts.record,
+    real_julia.julia_report, real_julia.julia_cost, real_julia.julia_truth, real_julia.julia_harmless,
     growth.library, growth.command, growth.module,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
 # These take minutes, and run only when they are named.

@@ -34,6 +34,7 @@ START_TEST(each_jits_names_are_taken_apart)
         {"Builtin:ArraySort", "*Builtin:ArraySort :0"},
         {"py::Shop.total:/srv/a:b.py", "Shop.total /srv/a:b.py:0"},
         {"double App.settle(int, long)", "App.settle(int, long) :0"},
+        {"sum! [a b.jl]", "sum! a b.jl:0"},
         {"Interpreter", "*Interpreter :0"},
         {"count down", "count down :0"},
     };
@@ -80,19 +81,25 @@ static lapse_sample marked(lapse_state state, const char *const frames[][2])
     return sample;
 }
 
-#define MARKED(state, ...) marked(LAPSE_STATE_##state, (const char *const[][2]){__VA_ARGS__, {NULL}})
+#define MARKED(state, ...) marked(LAPSE_STATE_##state, (const char *const[][2]){__VA_ARGS__, {NULL, NULL}})
 
 START_TEST(a_stack_shows_its_activity_and_its_wait)
 {
-    ck_assert_int_eq(MARKED(RUNNING, {"ijl_apply_generic"}, {"f", "/a.jl"}).activity, LAPSE_ACTIVITY_DISPATCH);
-    ck_assert_int_eq(MARKED(RUNNING, {"g", "/a.jl"}, {"ijl_apply_generic"}).activity, LAPSE_ACTIVITY_OWN_CODE);
-    ck_assert_int_eq(MARKED(RUNNING, {"ijl_gc_collect"}, {"jl_type_infer"}).activity, LAPSE_ACTIVITY_COMPILING);
+    ck_assert_int_eq(MARKED(RUNNING, {"ijl_apply_generic", NULL}, {"f", "/a.jl"}).activity,
+                     LAPSE_ACTIVITY_DISPATCH);
+    ck_assert_int_eq(MARKED(RUNNING, {"g", "/a.jl"}, {"ijl_apply_generic", NULL}).activity,
+                     LAPSE_ACTIVITY_OWN_CODE);
+    ck_assert_int_eq(MARKED(RUNNING, {"ijl_gc_collect", NULL}, {"jl_type_infer", NULL}).activity,
+                     LAPSE_ACTIVITY_COMPILING);
     ck_assert_int_eq(MARKED(RUNNING, {"require", "/loading.jl"}).activity, LAPSE_ACTIVITY_OWN_CODE);
-    ck_assert_int_eq(MARKED(RUNNING, {"dgemm_kernel"}, {"blas_thread_server"}).activity, LAPSE_ACTIVITY_OWN_CODE);
-    ck_assert_int_eq(MARKED(IO, {"ijl_task_get_next"}, {"wait", "asyncevent.jl"}, {"f", "/a.jl"}).state,
+    ck_assert_int_eq(MARKED(RUNNING, {"dgemm_kernel", NULL}, {"blas_thread_server", NULL}).activity,
+                     LAPSE_ACTIVITY_OWN_CODE);
+    ck_assert_int_eq(MARKED(IO, {"ijl_task_get_next", NULL}, {"wait", "asyncevent.jl"}, {"f", "/a.jl"}).state,
                      LAPSE_STATE_SLEEP);
-    ck_assert_int_eq(MARKED(IO, {"ijl_task_get_next"}, {"wait", "asyncevent.jl"}).state, LAPSE_STATE_CONDITION);
-    ck_assert_int_eq(MARKED(SLEEP, {"usleep"}, {"f", "/a.jl"}, {"take!", "channels.jl"}).state, LAPSE_STATE_SLEEP);
+    ck_assert_int_eq(MARKED(IO, {"ijl_task_get_next", NULL}, {"wait", "asyncevent.jl"}).state,
+                     LAPSE_STATE_CONDITION);
+    ck_assert_int_eq(MARKED(SLEEP, {"usleep", NULL}, {"f", "/a.jl"}, {"take!", "channels.jl"}).state,
+                     LAPSE_STATE_SLEEP);
 }
 END_TEST
 
@@ -121,7 +128,8 @@ START_TEST(a_late_name_is_the_true_one_or_none)
             current[slot] = names[written];
             log[written++] = (named_function){{low, low + SLOT_BYTES}, current[slot], .time_ns = time};
         } else {
-            samples[sampled].label = named_code_entry(&code, low + (unsigned)rand_r(&seed) % SLOT_BYTES, time, true);
+            samples[sampled].label =
+                named_code_entry(&code, low + (unsigned)rand_r(&seed) % SLOT_BYTES, time, true);
             samples[sampled++].truth = current[slot];
         }
         while ((kind == 1 || time == EVENTS) && read < written)
@@ -204,7 +212,7 @@ START_TEST(corrupt_jitdump_and_names_are_survived)
 {
     unsigned seed = 1;
     size_t named = 0;
-    for (int round = 0; round < 3000; round++) {
+    for (int round = 0; round < (int)short_or_long(3000, 100000); round++) {
         dump_file file = make_dump(0);
         named_code code = {0};
         for (int i = rand_r(&seed) % 4; i >= 0; i--)
@@ -213,7 +221,8 @@ START_TEST(corrupt_jitdump_and_names_are_survived)
         named += strcmp(describe(named_code_entry(&code, 0x2020, UINT64_MAX, true)), UNNAMED) != 0;
         named_code_free(&code);
 
-        static const char *const PARTS[] = {"JS:", "py::", " ", ":", "12", "/", "(", ".", "*", "file:///", "a"};
+        static const char *const PARTS[] = {"JS:", "py::", " ", ":",        "12", "/",
+                                            "(",   ".",    "*", "file:///", "a"};
         char name[128] = "", *end = name;
         for (int i = 1 + rand_r(&seed) % 8; i > 0; i--)
             end = stpcpy(end, PARTS[(size_t)rand_r(&seed) % (sizeof PARTS / sizeof *PARTS)]);
@@ -223,17 +232,15 @@ START_TEST(corrupt_jitdump_and_names_are_survived)
 }
 END_TEST
 
-Suite *make_suite(void)
+Suite *test_suite(void)
 {
     Suite *suite = suite_create("readers");
-    TCase *tests = tcase_create("readers");
-    tcase_set_timeout(tests, 60);
+    TCase *tests = test_case(suite, "readers", NULL);
     tcase_add_test(tests, each_jits_names_are_taken_apart);
     tcase_add_test(tests, julias_frames_get_their_names_and_owners);
     tcase_add_test(tests, a_stack_shows_its_activity_and_its_wait);
     tcase_add_loop_test(tests, a_late_name_is_the_true_one_or_none, 0, 20);
     tcase_add_loop_test(tests, jitdump_gives_lines_however_it_is_written, 0, 6);
     tcase_add_test(tests, corrupt_jitdump_and_names_are_survived);
-    suite_add_tcase(suite, tests);
     return suite;
 }

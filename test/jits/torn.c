@@ -33,7 +33,8 @@ ssize_t process_vm_readv(pid_t process, const struct iovec *local, unsigned long
         seed = setting("LAPSE_TORN_SEED");
         parts = setting("LAPSE_TORN_PARTS");
     }
-    const ssize_t size = syscall(SYS_process_vm_readv, process, local, local_count, remote, remote_count, flags);
+    const ssize_t size =
+        syscall(SYS_process_vm_readv, process, local, local_count, remote, remote_count, flags);
     if (size > 0 && (size_t)size <= local->iov_len && parts && (unsigned)rand_r(&seed) % parts == 0)
         for (int i = 1 + rand_r(&seed) % 4; i > 0; i--)
             spoil(local->iov_base, (size_t)size, (uintptr_t)remote->iov_base, &seed);
