@@ -176,6 +176,15 @@ void stacks_set_label(recorded_thread *thread, const char *name);
 /* Stores the thread's pending time in a set of states with its latest stack. */
 void stacks_charge(lapse_recorder *self, recorded_thread *thread, unsigned states);
 
+/* ---- In assembly.c ---- */
+
+enum { MOST_ASSEMBLY_CALLERS = 6 };
+
+/* For a copy that was taken in a routine without unwind data, gives what may be the stack pointer and the pc
+ * at its call, the likeliest first. Returns their number, which is zero for any other copy. */
+size_t assembly_find_callers(recorded_thread *thread, const copied_stack *copy,
+                             cpu_registers callers[MOST_ASSEMBLY_CALLERS]);
+
 /* ---- In generated.c, for the frames of a thread's latest stack that are in no known code ---- */
 
 /* Whether one of them is not even in executable memory. */

@@ -98,6 +98,30 @@ static copied_reach walk_further(const lapse_recorder *self, recorded_thread *th
     return reach;
 }
 
+/* Walks from the caller of a routine that has no unwind data. That counts only if it reaches the root.
+ * Returns the routine's own frame, which the stack then lacks, or else one without an owner. */
+static lapse_entry walk_past_assembly(const lapse_recorder *self, recorded_thread *thread, copied_stack *copy,
+                                      copied_reach *reach)
+{
+    const cpu_registers own = copy->registers;
+    cpu_registers callers[MOST_ASSEMBLY_CALLERS];
+    const size_t count = thread->stack.stack.length ? assembly_find_callers(thread, copy, callers) : 0;
+    if (!count)
+        return (lapse_entry){0};
+    const lapse_entry routine = thread->stack.stack.entries[0];
+    /* The routine may have left the frame pointer alone. If not, that is searched for as for a blocked
+     * thread. */
+    for (size_t i = 0; i < 2 * count; i++) {
+        copy->registers = callers[i / 2];
+        *reach = walk_further(self, thread, copy, i % 2);
+        copy->registers = own;
+        if (thread->stack.stack.end == LAPSE_END_ROOT)
+            return routine;
+    }
+    *reach = walk(self, thread, copy, false);
+    return (lapse_entry){0};
+}
+
 /* Under a signal handler with a stack of its own, only the outer frames are on the task's stack. */
 static void add_runtimes_part(const lapse_recorder *self, recorded_thread *thread, const copied_stack *copy,
                               copied_reach reach, bool is_blocked)
@@ -127,6 +151,8 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
         if (has_changed || (thread->process->listed_ns == self->now_ns && generated_load(self, thread)))
             reach = walk_further(self, thread, &copy, is_blocked);
     }
+    const lapse_entry routine =
+        is_blocked ? (lapse_entry){0} : walk_past_assembly(self, thread, &copy, &reach);
     const size_t needed = stack->end == LAPSE_END_ROOT || reach.last_sp <= copy.copied.high
                               ? smaller(reach.last_sp, copy.copied.high) - copy.copied.low
                               : 0;
@@ -134,6 +160,7 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
     if (needed > thread->stack_bytes && needed <= LARGEST_STACK_BYTES)
         thread->stack_bytes = needed;
     add_runtimes_part(self, thread, &copy, reach, is_blocked);
+    kept_stack_insert(&thread->stack, 0, &routine, routine.owner != 0);
     if (has_changed) /* a parked task only borrows the id */
         naming_update(self, family_find(self, thread->id));
     thread->has_new_stack = true;

@@ -6,3 +6,11 @@ void blocked_find_frame_pointer(const profiled_process *process, cpu_registers *
 {
     (void)registers, (void)process;
 }
+
+/* A routine's return address is in the link register here, so nothing needs this. */
+bool blocked_follows_call(const profiled_process *process, uintptr_t address, uintptr_t *callee)
+{
+    (void)process, (void)address;
+    *callee = 0;
+    return false;
+}

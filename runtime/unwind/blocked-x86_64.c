@@ -168,6 +168,14 @@ static uintptr_t past_stub(const profiled_process *process, uintptr_t callee)
     return word_at(process, displaced(callee + (uintptr_t)(jump - bytes) + 6, jump + 2));
 }
 
+/* A library that picks a routine for each CPU has a stub of its own behind the linker's. */
+bool blocked_follows_call(const profiled_process *process, uintptr_t address, uintptr_t *callee)
+{
+    const uintptr_t found = callee_before(process, address);
+    *callee = found > UNKNOWN_CALLEE ? past_stub(process, past_stub(process, found)) : 0;
+    return found != NO_CALL;
+}
+
 /* Whether a call reaches the function: directly, through a linker's stub, or through a small function that
  * ends in a jump. */
 static bool leads_to(const profiled_process *process, uintptr_t callee, uintptr_t function)

@@ -10,4 +10,8 @@
  * is in doubt. This takes LOCK_CODE, and only one thread at a time may call it. */
 void blocked_find_frame_pointer(const profiled_process *process, cpu_registers *registers);
 
+/* Whether a call ends at an address. `callee` is where it goes, past any stubs, or zero if that is not known.
+ */
+bool blocked_follows_call(const profiled_process *process, uintptr_t address, uintptr_t *callee);
+
 #endif

@@ -3,6 +3,7 @@
 #include "stdlib-profile/report/known_code.h"
 #include "stdlib-profile/report/short_names.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The text of one pattern of the option `mine` or `library`, and its forms that match a part of a path. */
@@ -44,12 +45,17 @@ static bool matches(const char *pattern, const char *text)
 static bool is_chosen(user_patterns patterns, const lapse_source_frame *frame, const frame_facts *facts)
 {
     bool is_any = false;
+    const bool is_shown_with_prefix =
+        frame->library && !frame->from_c && isalnum((unsigned char)frame->file[0]);
     for (size_t i = 0; i < patterns.count; i++) {
         user_pattern *pattern = &patterns.items[i];
         bool is_this =
             matches(pattern->forms[0], frame->function) || matches(pattern->forms[0], facts->plain_name);
         for (size_t j = 0; j < sizeof pattern->forms / sizeof *pattern->forms; j++)
             is_this |= matches(pattern->forms[j], frame->file) || matches(pattern->forms[j], facts->image);
+        for (size_t j = 0; j < 2 && is_shown_with_prefix; j++)
+            is_this |= strncmp(pattern->forms[j], LIBRARY_PREFIX, strlen(LIBRARY_PREFIX)) == 0 &&
+                       matches(pattern->forms[j] + strlen(LIBRARY_PREFIX), frame->file);
         pattern->is_used |= is_this;
         is_any |= is_this;
     }

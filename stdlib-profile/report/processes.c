@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { HELPERS_PART = 50 };
+
 static int by_weight(const void *left, const void *right)
 {
     const process_total *a = left, *b = right;
@@ -29,5 +31,11 @@ process_totals processes_rank(report *self)
     }
     if (totals.count > 0)
         qsort(totals.items, totals.count, sizeof *totals.items, by_weight);
+    uint64_t others = 0;
+    for (size_t i = 1; i < totals.count; i++)
+        others += totals.items[i].weight;
+    /* A program may run a brief helper as it starts, as Julia does. That is no reason for a table. */
+    if (totals.count > 1 && others < totals.items[0].weight / HELPERS_PART)
+        totals.count = 1;
     return totals;
 }

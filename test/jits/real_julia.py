@@ -69,13 +69,15 @@ class OnJulia(Recorded):
         self.assert_near(stacks.through("macro expansion (@Base/timing.jl", top("third statement"), "compute ("), 100)
         self.assertGreater(stacks.through("compute (", frame("blend", path, "inlined")), 100)
         self.assertGreater(stacks.through(frame("in_macro", path, "in a macro"), "sin (@Base/"), 100)
-        self.assertGreater(stacks.through(frame("multiply", path, "BLAS"), "mul! (@LinearAlgebra/src/"), 50)
+        self.assert_near(stacks.through(frame("multiply", path, "BLAS"), "mul! (@LinearAlgebra/src/"), 300)
+        self.assert_near(with_c.through(frame("square", path, "GMP"), "mul! (@Base/gmp.jl", "__gmpz_mul"), 200)
         self.assertGreater(stacks.through(frame("collect_garbage", path, "collects"), "[collecting]"), 100)
         self.assertGreater(with_c.through("start_thread", "blas_thread_server"), 20)
         self.assertEqual(stacks.through("ijl_toplevel_eval", "compute ("), 0)
         self.assert_near(with_c.through("main", "exec_options (@Base/", "ijl_toplevel_eval", top("first statement"),
                                         "compute ("), 300)
-        self.assertEqual(with_c.through("(generated code)"), 0)
+        self.assertEqual([stack for stack in with_c.counts if re.search("exec_blas.*[.]jl", "".join(stack))], [])
+        self.assertEqual(with_c.through("compute (", "(generated code)"), 0)
         for activity in ("[compiling]", "[loading]"):
             self.assertGreater(stacks.through(activity), 20)
         self.assertLess(with_c.through("[stack cut short]"), with_c.through() / 200)

@@ -1,7 +1,12 @@
 # Each step runs for a known time, in a way that the reader must see through.
 using LinearAlgebra
 
-cpu_seconds()::Float64 = ccall(:clock, Clong, ()) / 1e6
+# Of this thread alone.
+function cpu_seconds()::Float64
+    time = Ref((0, 0))
+    ccall(:clock_gettime, Cint, (Cint, Ref{Tuple{Int,Int}}), 3, time)
+    return time[][1] + time[][2] / 1e9
+end
 
 @inline blend(x::Float64)::Float64 = sqrt(x * x + 1.0) / (x + 2.0)  # inlined
 
@@ -33,6 +38,13 @@ end
     end
 end
 
+@noinline function square(seconds::Float64)::Nothing
+    stop, number, product = cpu_seconds() + seconds, big(3)^200_000, big(0)
+    while cpu_seconds() < stop
+        Base.GMP.MPZ.mul!(product, number, number)  # GMP
+    end
+end
+
 function collect_garbage(seconds::Float64)::Nothing
     stop = cpu_seconds() + seconds
     while cpu_seconds() < stop
@@ -50,4 +62,5 @@ if isempty(ARGS)
 end
 in_macro(0.2)
 multiply(0.3)
+square(0.2)
 collect_garbage(0.2)

@@ -1,0 +1,67 @@
+/* Hand-written assembly, such as the kernels of OpenBLAS and GMP, often has no unwind data and no frame
+ * pointer. Its return address is a few words above the stack pointer. If it has realigned the stack, the old
+ * stack pointer is in some register. So this looks there for a word that follows a call which can have led to
+ * the routine. */
+#include "runtime/recorder/recorded.h"
+#include "runtime/unwind/blocked.h"
+#include "runtime/unwind/resolve.h"
+
+enum { SEARCHED_BYTES = 256, LARGEST_FRAME_BYTES = 128 * 1024 };
+
+static unwind_rule rule_at(const profiled_process *process, uintptr_t address)
+{
+    unwind_rule rule;
+    resolve_rule(process, PROCESS_NOW, address, &rule);
+    return rule;
+}
+
+/* The routine's frame may hold words that are left over from earlier calls. So a call counts only if it goes
+ * to code without unwind data in the routine's file, or goes through a pointer and is itself in that file. */
+static bool may_be_return(const profiled_process *process, uintptr_t word, lapse_code file)
+{
+    const unwind_rule caller = rule_at(process, word - 1);
+    uintptr_t callee = 0;
+    if (!caller.owner || caller.flags & RULE_MISSING || !blocked_follows_call(process, word, &callee))
+        return false;
+    const unwind_rule called = callee ? rule_at(process, callee) : caller;
+    return called.owner == file && (!callee || called.flags & (RULE_MISSING | RULE_GUESSED));
+}
+
+/* The lowest register above an address that points into what may be the routine's frame, or zero. */
+static uintptr_t next_base(const cpu_registers *registers, uintptr_t after)
+{
+    uintptr_t base = 0;
+    for (int role = 0; role < CPU_REGISTER_COUNT; role++) {
+        const uintptr_t value = registers->value[role];
+        if (value > after && value - registers->value[CPU_SP] < LARGEST_FRAME_BYTES &&
+            value % sizeof value == 0 && (!base || value < base))
+            base = value;
+    }
+    return base;
+}
+
+size_t assembly_find_callers(recorded_thread *thread, const copied_stack *copy,
+                             cpu_registers callers[MOST_ASSEMBLY_CALLERS])
+{
+    const profiled_process *process = &thread->process->memory.base;
+    const uintptr_t pc = copy->registers.value[CPU_PC], size = copy->copied.high - copy->copied.low;
+    const unwind_rule own = rule_at(process, pc);
+    size_t count = 0;
+    if (!own.owner || !(own.flags & RULE_MISSING))
+        return 0;
+    for (uintptr_t base = copy->registers.value[CPU_SP], at = base; base;
+         base = next_base(&copy->registers, base)) {
+        for (at = at > base ? at : base; at < base + SEARCHED_BYTES && count < MOST_ASSEMBLY_CALLERS;
+             at += sizeof at) {
+            const uintptr_t word = word_in(copy->bytes, size, at - copy->copied.low);
+            if (word && may_be_return(process, word, own.owner))
+                callers[count++] = (cpu_registers){{[CPU_SP] = at + sizeof at,
+                                                    [CPU_FP] = copy->registers.value[CPU_FP],
+                                                    [CPU_PC] = word - 1}};
+        }
+        /* The next copy will have it. */
+        if (base >= copy->copied.high && thread->stack.stack.end != LAPSE_END_ROOT)
+            thread->stack_bytes = base - copy->copied.low + SEARCHED_BYTES;
+    }
+    return count;
+}
