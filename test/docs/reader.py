@@ -34,13 +34,24 @@ class Reader:
                 "lua": self.lua, "c": self.c_program, "text": self.prose, "sh fresh": lambda text: None}
         for block in self.blocks:
             try:
-                if block.label.startswith("c "):
+                if block.label.endswith(" real"):
+                    self.with_real_julia(block)
+                elif block.label.startswith("c "):
                     self.excerpt(block.text, ROOT / block.label.removeprefix("c "))
                 else:
                     assert block.label in ways, f"nothing runs a block with the label {block.label!r}"
                     ways[block.label](block.text)
             except AssertionError as fault:
                 raise AssertionError(f"{block}: {fault}") from None
+
+    def with_real_julia(self, block):
+        """Only `make test-jits` has a Julia."""
+        if julia := os.environ.get("LAPSE_JULIAS", "").split(":")[-1]:
+            self.environment["PATH"] += f":{os.path.dirname(julia)}"
+            self.environment["JULIA_DEPOT_PATH"] = f"{self.directory}/depot:"
+            ways = {"sh real": self.shell, "console real": self.console,
+                    "julia real": lambda text: self.shell('julia "$0"', self.write("example.jl", text))}
+            ways[block.label](block.text)
 
     def shell(self, script, *arguments, text=""):
         outcome = run(["sh", "-ec", f"exec 2>&1\n{script}", *arguments], text=text, directory=self.directory,

@@ -24,7 +24,7 @@ $(INSTALLED_JULIAS): $(abspath $(BUILD))/julia-%/bin/julia:
 
 test-jits:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS) test jits
-	@$(MAKE) -j1 $(subst :, ,$(JULIAS))
-	@$(MAKE) all $(TEST_FIXTURES)
-	LAPSE_JULIAS='$(JULIAS)' $(RUN_TESTS) --module=jits.real_julia --module=jits.other_runtimes $(TEST_FLAGS)
+	@$(MAKE) all $(TEST_FIXTURES) $(subst :, ,$(JULIAS))
+	LAPSE_JULIAS='$(JULIAS)' $(RUN_TESTS) --module=jits.real_julia --module=jits.other_runtimes \
+	    $(addprefix --module=docs.test_examples.Examples.test_,README_md docs_julia_md) $(TEST_FLAGS)
 endif

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from harness.native import WITHOUT_PERF
 from harness.process import BUILD, LAPSE, finish, kill, run, start_piped
+from harness.terminal import Terminal
 from jits.support import PROGRAMS, Recorded, frame, headline, place, torn
+from record.recording import await_state
 
 PACKAGE = BUILD / "share" / "lapse" / "julia"
 SPINNER = """module Spinner
@@ -150,6 +152,24 @@ class OnJulia(Recorded):
         self.saved = self.scratch / "saved.pb.gz"
         self.assert_near(self.stacks().through("work ("), 300)
         self.assertEqual(self.stacks().through("unprofiled ("), 0)
+
+    def test_the_repl_has_its_entries_quoted_and_survives_an_interrupt(self):
+        del self.environment["JULIA_LOAD_PATH"]
+        self.assertEqual(run([*self.julia, PACKAGE / "add.jl"], environment=self.environment, seconds=240).status, 0)
+        repl = Terminal([*self.julia, "--banner=no", "--color=no"], self.environment)
+        self.addCleanup(repl.close)
+        for entry in ("using Lapse", "count_up(n) = sum(i -> sqrt(i), 1:n)"):
+            repl.read_until("julia> ")
+            repl.type(entry + "\n")
+        repl.read_until("julia> ")
+        repl.type('Lapse.@profile (count_up(10^8); println("sl", "eeping"); sleep(1000))\n')
+        repl.read_until("sleeping")
+        await_state(repl.process.pid, "S")
+        repl.type("\x03")
+        repl.read_until("InterruptException")
+        repl.read_until("julia> ")
+        repl.type("Lapse.print()\n")
+        self.assertRegex(repl.read_until("Total snapshots"), r"REPL\[2\]:1 +count_up\(n\) = ")
 
     def without_debug_data(self, *libraries):
         """A copy of the installation, made of links but for the command and for stripped copies of the libraries."""

@@ -1,0 +1,7 @@
+# Adds this package to Julia's active environment, by its path.
+import Pkg
+
+# Pkg would otherwise download a registry if there is none, though this package needs nothing from one.
+ENV["JULIA_PKG_SERVER"] = ""
+empty!(Pkg.Registry.DEFAULT_REGISTRIES)
+Pkg.develop(path = @__DIR__)
