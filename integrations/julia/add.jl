@@ -5,3 +5,5 @@ import Pkg
 ENV["JULIA_PKG_SERVER"] = ""
 empty!(Pkg.Registry.DEFAULT_REGISTRIES)
 Pkg.develop(path = @__DIR__)
+# The REPL of Julia 1.10 would ask Pkg to precompile it, and that too downloads a registry.
+using Lapse

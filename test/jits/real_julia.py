@@ -156,6 +156,8 @@ class OnJulia(Recorded):
     def test_the_repl_has_its_entries_quoted_and_survives_an_interrupt(self):
         del self.environment["JULIA_LOAD_PATH"]
         self.assertEqual(run([*self.julia, PACKAGE / "add.jl"], environment=self.environment, seconds=240).status, 0)
+        self.assertTrue(list(self.scratch.glob("depot/compiled/*/Lapse/*.ji")))
+        self.assertFalse(list(self.scratch.glob("depot/registries/*")))
         repl = Terminal([*self.julia, "--banner=no", "--color=no"], self.environment)
         self.addCleanup(repl.close)
         for entry in ("using Lapse", "count_up(n) = sum(i -> sqrt(i), 1:n)"):
