@@ -114,7 +114,7 @@ void comparison_print(const comparison *self, report *owner)
     print_total(&self->total, owner);
     page_newline(out);
     out->width = width;
-    grid table = {.out = out, .layout = " r  r  r r  r  l  l  p"};
+    grid table = {.out = out, .layout = " r  r  r r  r  l  n  p"};
     grid_add_titles(&table, "Before|After|Change||Noise||Function|");
     size_t hidden = add_rows(&table, owner, self->functions, rank_changes(self->functions, owner), true);
     ranking causes = rank_changes(self->causes, owner);

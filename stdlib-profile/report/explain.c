@@ -7,7 +7,12 @@
 
 enum { MOST_CALLERS = 4 };
 /* Code whose types are known has no dispatch at all, while much good code allocates. */
-enum { SUSPECT_DISPATCH_PARTS = 10, SUSPECT_MEMORY_PARTS = 2, SUSPECT_SPINNING_PARTS = 4 };
+enum {
+    SUSPECT_DISPATCH_PARTS = 10,
+    SUSPECT_MEMORY_PARTS = 2,
+    SUSPECT_SPINNING_PARTS = 4,
+    SUSPECT_KERNEL_PARTS = 2
+};
 
 /* Function labels, innermost first; the rest are zero. */
 typedef struct {
@@ -86,8 +91,13 @@ const char *explain_suspect(report *self, uint32_t function)
     if (dispatch > whole / SUSPECT_DISPATCH_PARTS)
         return "a value of unknown type: an untyped global, field or element";
     if (parts[LAPSE_ACTIVITY_SPINNING].total > whole / SUSPECT_SPINNING_PARTS)
-        return "tasks that wait for each other after each small piece of work";
-    return memory > whole / SUSPECT_MEMORY_PARTS ? "objects or copies that are made anew each time" : "";
+        return self->has_tasks ? "tasks that wait for each other after each small piece of work"
+                               : "threads that wait for each other, at a critical section or a barrier";
+    if (memory > whole / SUSPECT_MEMORY_PARTS)
+        return "objects or copies that are made anew each time";
+    const bool is_in_kernel =
+        parts[LAPSE_ACTIVITY_KERNEL].total > whole / SUSPECT_KERNEL_PARTS && !self->profile->counts_only;
+    return is_in_kernel ? "many small system calls, or page faults in memory that is allocated anew" : "";
 }
 
 const char *explain_parts(report *self, uint32_t function, explain_by by, size_t most, unsigned least_percent)
@@ -99,10 +109,18 @@ const char *explain_parts(report *self, uint32_t function, explain_by by, size_t
         double percent = 100 * (double)parts.items[i].first / (double)whole;
         if (percent >= least_percent)
             text = page_format(&self->out, by == BY_CALLEE ? "%s%s`%s` %.0f%%" : "%s%s%s %.0f%%", text,
-                               i ? ", " : "", self->labels.items[parts.items[i].index].plain_name, percent);
+                               i ? ", " : "", self->labels.items[parts.items[i].index].callee_name, percent);
     }
     arena_release(parts.items);
     return text;
+}
+
+const char *explain_chiefly(report *self, uint32_t function)
+{
+    enum { CHIEF_CALLEE_PERCENT = 50, SMALLEST_CAUSE_PERCENT = 5 };
+    const char *callee = explain_parts(self, function, BY_CALLEE, 1, CHIEF_CALLEE_PERCENT);
+    return callee[0] ? page_format(&self->out, "calling %s", callee)
+                     : explain_parts(self, function, BY_CAUSE, 2, SMALLEST_CAUSE_PERCENT);
 }
 
 static bool is_in_chain(const caller_chain *chain, uint32_t function)
@@ -120,7 +138,8 @@ static bool is_hosts_note(const lapse_source_frame *frame)
     return !frame->from_c && frame->file[0] && frame->function[0] == '[';
 }
 
-/* A caller is named if it is no further from the user than the function is. With the option `C`, all are. */
+/* A caller is listed if it has a name, and is no further from the user than the function is. With the option
+ * `C`, all are. */
 static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
 {
     caller_chain chain = {0};
@@ -132,6 +151,7 @@ static caller_chain callers_of(report *self, uint32_t stack, uint32_t function)
         const frame_facts *facts = &self->facts[frames.items[i]];
         const uint32_t caller = self->function_labels[frames.items[i]];
         const bool is_near = facts->author <= author && facts->author != AUTHOR_NOBODY &&
+                             !self->labels.items[caller].is_nameless &&
                              (with_c || facts->is_hosted || facts->is_chosen);
         const bool shown =
             self->options->C || is_near || is_hosts_note(&self->profile->frames.items[frames.items[i]]);
@@ -151,10 +171,15 @@ static const char *chain_text(report *self, const caller_chain *chain, size_t mo
     return text;
 }
 
-const char *explain_stack(report *self, uint32_t stack, size_t most)
+const char *explain_holder(report *self, const lock_holder *holder)
 {
-    caller_chain chain = callers_of(self, stack, charges_for(self, stack, LAPSE_ACTIVITY_OWN_CODE).function);
-    return chain_text(self, &chain, most);
+    const caller_chain chain =
+        callers_of(self, holder->stack, charges_for(self, holder->stack, holder->cause).function);
+    const char *callers = chain_text(self, &chain, 1), *place = places_short(self, holder->line);
+    if (self->labels.items[holder->line].is_note)
+        return self->labels.items[holder->cause].name;
+    return page_format(&self->out, "%s in %s (%s)%s%s", self->labels.items[holder->cause].name,
+                       self->labels.items[holder->line].name, place, callers[0] ? " ← " : "", callers);
 }
 
 const char *explain_callers(report *self, uint32_t function)

@@ -4,6 +4,7 @@
 #define LAPSE_PROFILE_REPORT_EXPLAIN_H
 
 #include "stdlib-profile/report/charges.h"
+#include "stdlib-profile/report/holders.h"
 
 typedef enum {
     BY_CAUSE,  /* activities, waits or allocated types */
@@ -25,12 +26,20 @@ bool explain_is_aside(uint32_t cause);
 const char *explain_parts(report *self, uint32_t function, explain_by by, size_t most,
                           unsigned least_percent);
 
+/* The library function that takes over half of it, or else its two largest activities. */
+const char *explain_chiefly(report *self, uint32_t function);
+
 /* The usual fault behind a function's activities. */
 const char *explain_suspect(report *self, uint32_t function);
 
-/* The user's functions above the one that a stack is charged to: "walk ← main". */
-const char *explain_stack(report *self, uint32_t stack, size_t most);
-/* The same for the heaviest way in which a function is reached. */
+/* That the threads which run a ranked function have uneven shares of their work. */
+const char *explain_uneven_load(report *self, uint32_t function);
+/* How to build a native function that has no lines, so that it has them. */
+const char *explain_missing_lines(report *self, uint32_t function);
+
+/* Such as "sleep in fetch (a.jl:9) ← lookup". */
+const char *explain_holder(report *self, const lock_holder *holder);
+/* The user's functions on the heaviest way to a function: "walk ← main". */
 const char *explain_callers(report *self, uint32_t function);
 /* Such as ", mostly on thread 2", if one thread has over half of the ranked `weight` that has no stack. */
 const char *explain_stackless_thread(report *self, uint64_t weight);

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 8, NARROWEST_PATH = 12 };
+enum { MOST_COLUMNS = 8, NARROWEST_PATH = 12, NARROWEST_NAME = 20 };
 
 typedef struct {
     char kind;
@@ -12,7 +12,12 @@ typedef struct {
 
 void grid_add_link(grid *table, const char *text, page_ink ink, const char *path)
 {
-    ARRAY_APPEND(table->out->memory, table->cells, (grid_cell){text, ink, path});
+    ARRAY_APPEND(table->out->memory, table->cells, (grid_cell){text, ink, path, false});
+}
+
+void grid_add_quote(grid *table, const char *text)
+{
+    ARRAY_APPEND(table->out->memory, table->cells, (grid_cell){text, INK_PLAIN, NULL, true});
 }
 
 void grid_add(grid *table, const char *text, page_ink ink)
@@ -59,8 +64,33 @@ static void fit_paths(grid_column *columns, size_t count, size_t page_width)
                                    : least;
 }
 
-static void print_row(page *out, const grid_cell *cells, const grid_column *columns, size_t count)
+/* The widest name gives up its start until a third of the page, or all that it needs, is left for the last
+ * column. */
+static void fit_names(grid_column *columns, size_t count, size_t page_width)
 {
+    const size_t last = columns[count - 1].width, wanted = page_width / 3 < last ? page_width / 3 : last;
+    size_t total = wanted + columns[count - 1].gap;
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (columns[i].kind == 'n' && page_width && columns[i].width > page_width)
+            columns[i].width = page_width;
+        total += columns[i].gap + columns[i].width;
+    }
+    for (; page_width && total > page_width; total--) {
+        grid_column *widest = NULL;
+        for (size_t i = 0; i < count; i++)
+            if (columns[i].kind == 'n' && columns[i].width > (widest ? widest->width : NARROWEST_NAME))
+                widest = &columns[i];
+        if (!widest)
+            return;
+        widest->width--;
+    }
+}
+
+static void print_row(const grid *table, const grid_cell *cells, const grid_column *columns, size_t count)
+{
+    page *out = table->out;
+    const size_t width = out->width;
+    out->width = cells[count - 1].is_quote ? table->quotes_width : width;
     size_t start = 0;
     for (size_t i = 0; i < count; start += columns[i++].width) {
         start += columns[i].gap;
@@ -75,6 +105,7 @@ static void print_row(page *out, const grid_cell *cells, const grid_column *colu
         page_set_ink(out, INK_PLAIN);
     }
     page_newline(out);
+    out->width = width;
 }
 
 void grid_print(grid *table)
@@ -82,7 +113,8 @@ void grid_print(grid *table)
     grid_column columns[MOST_COLUMNS] = {0};
     size_t count = measure(table, columns);
     fit_paths(columns, count, table->out->width);
+    fit_names(columns, count, table->out->width);
     for (size_t first = 0; first < table->cells.count; first += count)
-        print_row(table->out, table->cells.items + first, columns, count);
+        print_row(table, table->cells.items + first, columns, count);
     arena_release(table->cells.items);
 }

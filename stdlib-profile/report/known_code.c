@@ -21,7 +21,7 @@ static const char SYSTEM_IMAGES[] =
     "kernelbase.dll ucrtbase.dll msvcrt.dll " OPENMP_IMAGES;
 
 /* Interpreters rank before the C library, wherever they are installed. */
-static const char RUNTIME_IMAGES[] =
+static const char INTERPRETER_IMAGES[] =
     "node nodejs libnode* java libjvm* libjava* libjli* python python? python?.* "
     "libpython* julia libjulia*";
 
@@ -71,10 +71,13 @@ static const char STANDARD_PACKAGES[] =
 
 static const char SYSTEM_NAMES[] =
     /* C and the compilers' runtimes, for a program that has them linked in. */
-    "_start __libc_* __GI_* _IO_* _int_* _dl_* __mem* __str* __pthread* pthread_* start_thread clone clone3 "
+    "_start __libc_* __GI_* _IO_* _int_* tcache_* _dl_* __mem* __str* __pthread* pthread_* start_thread "
+    "clone clone3 "
     "__clone* malloc calloc realloc free cfree memcpy memmove memset memcmp memchr strlen strcmp strncmp "
     "qsort qsort_r msort_with_tmp* *@plt *_[k] __asan* __tsan* __msan* __ubsan* __lsan* __sanitizer* "
     "__interceptor* _gfortran* GOMP_* gomp_* __kmp* _Unwind_* __cxa_* "
+    /* The recorder's own frames. */
+    "(exiting) (tracing?refused) "
     /* C++ and Rust. */
     "std::* __gnu_cxx::* __cxxabiv1::* operator?new* operator?delete* core::* alloc::* hashbrown::* __rust* "
     "__rdl_* T::* &* [T]::* str::* "
@@ -117,8 +120,8 @@ code_author known_code_by_image(const char *path)
     const char *name = places_base_name(path);
     if (is_listed(SYSTEM_IMAGES, name))
         return AUTHOR_SYSTEM;
-    return is_listed(RUNTIME_IMAGES, name) || is_listed(INSTALLED_IMAGES, path) ? AUTHOR_LIBRARY
-                                                                                : AUTHOR_USER;
+    return is_listed(INTERPRETER_IMAGES, name) || is_listed(INSTALLED_IMAGES, path) ? AUTHOR_LIBRARY
+                                                                                    : AUTHOR_USER;
 }
 
 code_author known_code_by_file(const char *path)
@@ -144,6 +147,11 @@ lapse_activity known_code_activity(const char *plain_name)
         if (is_listed(ACTIVITIES[i].names, plain_name))
             return ACTIVITIES[i].activity;
     return LAPSE_ACTIVITY_OWN_CODE;
+}
+
+bool known_code_is_interpreter(const char *path)
+{
+    return is_listed(INTERPRETER_IMAGES, places_base_name(path));
 }
 
 bool known_code_is_openmp(const char *path)

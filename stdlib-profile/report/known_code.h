@@ -12,7 +12,8 @@ code_author known_code_by_name(const char *plain_name);
 /* The activity that a library's function stands for, or LAPSE_ACTIVITY_OWN_CODE. LAPSE_ACTIVITY_SPINNING
  * means that a thread is looking for work. */
 lapse_activity known_code_activity(const char *plain_name);
-/* Whether an image is an OpenMP runtime. */
+/* These take the path of an image. */
+bool known_code_is_interpreter(const char *path);
 bool known_code_is_openmp(const char *path);
 
 #endif

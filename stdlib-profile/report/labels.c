@@ -79,6 +79,15 @@ static uint32_t note_for(report *self, const char *text)
     return label;
 }
 
+static bool is_nameless(const lapse_source_frame *frame)
+{
+    static const char *const STARTS[] = {"(function at 0x", "(no symbol)", "0x"};
+    for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS && frame->file[0]; i++)
+        if (strncmp(frame->function, STARTS[i], strlen(STARTS[i])) == 0)
+            return true;
+    return false;
+}
+
 static void label_frames(report *self)
 {
     size_t count = self->profile->frames.count;
@@ -90,6 +99,7 @@ static void label_frames(report *self)
                            .file = frame->file,
                            .plain_name = self->facts[i].plain_name,
                            .author = self->facts[i].author,
+                           .is_nameless = is_nameless(frame),
                            .line = frame->line,
                            .from_c = frame->from_c,
                            .library = frame->library && !frame->from_c};

@@ -224,6 +224,34 @@ void page_newline(page *out)
     out->column = 0;
 }
 
+size_t page_lines_since(const page *out, size_t start)
+{
+    size_t count = 0;
+    for (size_t i = start; i < out->size; i++)
+        count += out->bytes[i] == '\n';
+    return count;
+}
+
+void page_wrap_since(page *out, size_t start, size_t columns)
+{
+    char *space = NULL; /* at which the line would break: after its last sentence, or else its last word */
+    size_t column = 0;
+    for (char *at = out->bytes + start; at < out->bytes + out->size;) {
+        const bool is_ink = *at == '\033';
+        const glyph next = glyph_at(at);
+        if (*at == ' ' && column > 0 && (at[-1] == '.' || !space || space[-1] != '.'))
+            space = at;
+        column += is_ink || *at == '\n' ? 0 : next.columns;
+        if (column > columns && space)
+            *(at = space) = '\n';
+        if (*at == '\n') {
+            column = 0;
+            space = NULL;
+        }
+        at += *at == '\n' ? 1 : is_ink ? strcspn(at, "m") + 1 : next.size;
+    }
+}
+
 const char *page_format(page *out, const char *format, ...)
 {
     va_list arguments;

@@ -33,6 +33,10 @@ void page_newline(page *out);
 void page_set_ink(page *out, page_ink ink);
 void page_set_link(page *out, const char *path);
 
+/* These take a size that the page had at the start of a line. Wrapping breaks lines at spaces. */
+size_t page_lines_since(const page *out, size_t start);
+void page_wrap_since(page *out, size_t start, size_t columns);
+
 /* The columns that page_text takes for a text. */
 size_t page_columns(const char *text);
 

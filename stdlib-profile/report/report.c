@@ -131,6 +131,9 @@ static void print_groups(report *self, void *unused)
     (void)unused;
     index_span chosen = choose_samples(self);
     bool grouped = choose_grouping(self) != LAPSE_GROUP_NONE;
+    const bool is_summary = self->options->format == LAPSE_FORMAT_SUMMARY;
+    if (is_summary && (self->out.width == 0 || self->out.width > SUMMARY_COLUMNS))
+        self->out.width = SUMMARY_COLUMNS;
     labels_prepare(self);
     if (chosen.count > 0 && FORMATS[self->options->format] == tree_print)
         tree_print_heading(self);
@@ -142,8 +145,11 @@ static void print_groups(report *self, void *unused)
         if (grouped)
             page_newline(&self->out);
     }
+    const size_t footer_start = self->out.size;
     footer_print(self);
     report_print_remarks(self);
+    if (is_summary)
+        page_wrap_since(&self->out, footer_start, SUMMARY_COLUMNS);
 }
 
 static lapse_status guard(report *self, void (*write)(report *, void *), void *data)

@@ -28,17 +28,19 @@ typedef struct {
 /* What one row stands for: a line, an address or a whole function, or a note such as an activity. */
 typedef struct {
     const char *function, *file;
-    const char *plain_name; /* without templates and parameters */
-    const char *name;       /* for text reports: with as much of those as tells it from its namesakes */
-    const char *shown_file; /* with a prefix if it is the library's */
-    const char *link;       /* its absolute path, if the report has links and there is one */
+    const char *plain_name;  /* without templates and parameters */
+    const char *name;        /* for text reports: with as much of those as tells it from its namesakes */
+    const char *callee_name; /* as the code that calls it knows it */
+    const char *shown_file;  /* with a prefix if it is the library's */
+    const char *link;        /* its absolute path, if the report has links and there is one */
     uint32_t line;
     uint64_t address;
     code_author author;
     bool from_c, whole_function, is_note;
+    bool is_nameless;  /* native code that is known only by its address */
     bool library;      /* of the hosted language's own library */
     uint32_t whole;    /* of a line: the label of its function */
-    uint32_t namesake; /* of a whole function: the first with the same plain name */
+    uint32_t namesake; /* of a whole function: the first with the same callee_name */
     uint32_t place;    /* the first label with the same file and line, if it has those; otherwise its own */
     uint32_t rank;     /* in order of file, function and line */
 } row_label;
@@ -71,7 +73,8 @@ typedef struct {
 } stack_trace;
 
 enum {
-    SMALLEST_ROW_SHARE = 200,    /* a row of a screen has at least one part in this many */
+    SMALLEST_ROW_SHARE = 200, /* a row of a screen has at least one part in this many */
+    SUMMARY_COLUMNS = 120,
     FEWEST_TELLING_SAMPLES = 20, /* with fewer a margin is wider than 20 points */
 };
 
@@ -152,7 +155,7 @@ void report_gather(report *self, index_span samples);
 uint32_t report_trace_of(const report *self, const lapse_sample *sample);
 
 /* Steps of labels_prepare. authors.c fills `facts`, and activities.c `stack_causes`. row_names.c sets each
- * label's `name` and `namesake`, given the labels in order of rank. */
+ * label's names and `namesake`, given the labels in order of rank. */
 void authors_prepare(report *self);
 void activities_prepare(report *self);
 void row_names_give(report *self, row_label *const *order);

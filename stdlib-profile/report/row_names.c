@@ -33,16 +33,29 @@ static void tell_apart(report *self, label_list alike)
     }
 }
 
+/* A function that has no name is known by its binary. */
+static const char *callee_name_of(report *self, const row_label *label)
+{
+    if (label->is_note)
+        return label->function;
+    return interner_string(&self->memory, &self->plain_names,
+                           label->is_nameless ? places_base_name(label->file)
+                                              : short_name_as_called(&self->memory, label->plain_name));
+}
+
 static void find_namesakes(report *self, row_label *const *order)
 {
     word_index firsts[2] = {0}; /* of hosted functions, and of C functions */
     for (size_t i = 0; i < self->labels.count; i++) {
         row_label *label = order[i];
         word_index *known = &firsts[label->from_c];
-        if (label->whole_function && word_index_find(known, (uintptr_t)label->plain_name) == NO_INDEX)
-            word_index_put(&self->memory, known, (uintptr_t)label->plain_name,
+        if (!label->whole_function && !label->is_note)
+            continue;
+        label->callee_name = callee_name_of(self, label);
+        if (word_index_find(known, (uintptr_t)label->callee_name) == NO_INDEX)
+            word_index_put(&self->memory, known, (uintptr_t)label->callee_name,
                            (uint32_t)(label - self->labels.items));
-        label->namesake = word_index_find(known, (uintptr_t)label->plain_name);
+        label->namesake = word_index_find(known, (uintptr_t)label->callee_name);
     }
 }
 

@@ -180,6 +180,36 @@ const char *short_name(arena *memory, const char *whole, name_detail detail)
     return *name ? name : whole;
 }
 
+/* The C library has a variant of each string and maths function for each kind of CPU, and private aliases. */
+static const char *without_variant(arena *memory, const char *name)
+{
+    static const char *const ALIASES[] = {"__GI___libc_", "__GI___",  "__GI__IO_", "__GI_",
+                                          "__libc_",      "_IO_new_", "_IO_",      "__ieee754_"};
+    static const char *const VARIANTS[] = {"_sse", "_ssse",    "_avx",  "_evex", "_erms",
+                                           "_fma", "_generic", "_simd", "_sve"};
+    const char *start = name, *end = name + strlen(name);
+    for (size_t i = 0; i < sizeof ALIASES / sizeof *ALIASES && start == name; i++)
+        start += opens_with((span){name, end}, ALIASES[i]) ? strlen(ALIASES[i]) : 0;
+    for (size_t i = 0; i < sizeof VARIANTS / sizeof *VARIANTS && opens_with((span){name, end}, "__"); i++) {
+        const char *variant = strstr(start, VARIANTS[i]);
+        start += variant ? strspn(start, "_") : 0;
+        end = variant && variant < end ? variant : end;
+    }
+    if (strcmp(name, "cfree") == 0)
+        return "free";
+    return start < end && (start > name || *end) ? arena_copy(memory, start, (size_t)(end - start)) : name;
+}
+
+const char *short_name_as_called(arena *memory, const char *plain)
+{
+    enum { LONGEST = 28 };
+    const char *end = plain + strlen(plain), *name = plain;
+    /* The last qualifier stays: it is the type that a method belongs to. */
+    for (const char *next; end - name > LONGEST && (next = strstr(name, "::")) && strstr(next + 2, "::");)
+        name = next + 2;
+    return without_variant(memory, name);
+}
+
 const char *short_name_last_part(const char *plain)
 {
     const char *part = plain;

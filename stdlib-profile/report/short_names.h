@@ -15,6 +15,9 @@ typedef enum {
 
 /* Shortens a name from C++, Rust, Go or Java. Any other comes back as it is. */
 const char *short_name(arena *memory, const char *whole, name_detail detail);
+/* A plain name as a caller's source has it: `strlen` for `__strlen_avx2`, and a long one without its outer
+ * qualifiers. */
+const char *short_name_as_called(arena *memory, const char *plain);
 /* What follows the last qualifier of a plain name, such as `put`. */
 const char *short_name_last_part(const char *plain);
 

@@ -1,15 +1,15 @@
 /* One screen that says where the time went, and why. */
 #include "stdlib-profile/report/explain.h"
 #include "stdlib-profile/report/grid.h"
-#include "stdlib-profile/report/holders.h"
+#include "stdlib-profile/report/headline.h"
 #include "stdlib-profile/report/processes.h"
 #include "stdlib-profile/report/ranking.h"
 
 #include <string.h>
 
-/* Of a screen of 50 lines, the headline may take 8 and the footer 5. Each table adds a title and a gap. */
+/* Of a screen of 50 lines, the footer may take 6. Each table adds a title and a gap. */
 enum {
-    LINES_FOR_TABLES = 50 - 8 - 5,
+    LINES_ABOVE_FOOTER = 50 - 6,
     TABLE_FRAME = 2,
     MOST_FUNCTIONS = 10,
     MOST_LINES = 8,
@@ -17,13 +17,13 @@ enum {
     FEWEST_ROWS = 4, /* of the tables of functions and of lines together */
     MOST_WAITS = 3,
     MOST_PROCESSES = 5,
+    SMALLEST_OTHER_PROCESSES = 20, /* they have a table from one part in this many of the heaviest */
     MOST_COMPILING_LINES = 2,
     HOT_SHARE = 5,
-    SMALLEST_CAUSE_PERCENT = 5,
-    SMALLEST_CALLEE_PERCENT = 15,
-    CHIEF_CALLEE_PERCENT = 50,
     NARROWEST_WITH_AMOUNTS = 72,
 };
+
+static const char OUTSIDE[] = "outside your code";
 
 typedef struct {
     report *owner;
@@ -94,15 +94,17 @@ static size_t height(size_t rows)
     return rows ? rows + TABLE_FRAME : 0;
 }
 
-static bool leads_without_a_stack(const summary *screen)
-{
-    return screen->functions.count > 0 && screen->functions.items[0].index == NO_STACK;
-}
-
-/* The last row sums up those that do not fit. */
+/* A shell or a launcher around the program is not worth a table. The last row sums up those that do not fit.
+ */
 static size_t process_rows(const summary *screen)
 {
-    return screen->processes.count > 1 ? at_most(screen->processes.count, MOST_PROCESSES + 1) : 0;
+    const process_totals *all = &screen->processes;
+    uint64_t others = 0;
+    for (size_t i = 1; i < all->count; i++)
+        others += all->items[i].weight;
+    return others && others >= all->items[0].weight / SMALLEST_OTHER_PROCESSES
+               ? at_most(all->count, MOST_PROCESSES + 1)
+               : 0;
 }
 
 static size_t aside_rows(const summary *screen)
@@ -110,7 +112,7 @@ static size_t aside_rows(const summary *screen)
     return screen->idle_lines.count + screen->compiling_lines.count + screen->loading_lines.count;
 }
 
-static void fit_screen(summary *screen)
+static void fit_screen(summary *screen, size_t lines_printed)
 {
     const report *self = screen->owner;
     if (self->profile->store == LAPSE_STORE_ALLOCATIONS)
@@ -122,8 +124,8 @@ static void fit_screen(summary *screen)
     while (screen->holders.count > 1 &&
            screen->holders.items[screen->holders.count - 1].weight < self->weight / SMALLEST_ROW_SHARE)
         screen->holders.count--;
-    size_t rows = LINES_FOR_TABLES - height(process_rows(screen)) - height(aside_rows(screen)) -
-                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME - leads_without_a_stack(screen);
+    size_t rows = LINES_ABOVE_FOOTER - lines_printed - height(aside_rows(screen)) -
+                  height(screen->holders.count) - TABLE_FRAME - TABLE_FRAME;
     screen->causes.count = at_most(screen->causes.count,
                                    rows > FEWEST_ROWS + TABLE_FRAME ? rows - FEWEST_ROWS - TABLE_FRAME : 0);
     rows -= height(screen->causes.count);
@@ -131,116 +133,10 @@ static void fit_screen(summary *screen)
     shorten(self, &screen->lines, at_most(rows - screen->functions.count, MOST_LINES));
 }
 
-static void print_reason(report *self, const char *title, const char *text)
-{
-    if (!text[0])
-        return;
-    page_set_ink(&self->out, INK_FAINT);
-    page_text(&self->out, page_format(&self->out, "  %-12s ", title));
-    page_set_ink(&self->out, INK_PLAIN);
-    page_text(&self->out, text);
-    page_newline(&self->out);
-}
-
-static const char *holder_text(report *self, const lock_holder *holder)
-{
-    const char *callers = explain_stack(self, holder->stack, 1);
-    return page_format(&self->out, "%s in %s (%s)%s%s", self->labels.items[holder->cause].function,
-                       self->labels.items[holder->line].name, places_short(self, holder->line),
-                       callers[0] ? " ← " : "", callers);
-}
-
-/* A holder that lacked a CPU or was compiling says little about the program, so any other comes first. */
-static const char *chief_holder(const summary *screen, uint32_t waiter)
-{
-    const lock_holder *heaviest = NULL;
-    for (size_t i = 0; i < screen->holders.count; i++) {
-        const lock_holder *holder = &screen->holders.items[i];
-        if (holder->waiter != waiter)
-            continue;
-        if (holder->cause != labels_cause_of_state(LAPSE_STATE_RUNNABLE) && holder->cause != COMPILER_WAIT &&
-            !explain_is_preparation(holder->cause))
-            return holder_text(screen->owner, holder);
-        heaviest = heaviest ? heaviest : holder;
-    }
-    return heaviest ? holder_text(screen->owner, heaviest) : "";
-}
-
-static uint32_t hottest_line_of(const summary *screen, uint32_t function)
-{
-    const row_label *labels = screen->owner->labels.items;
-    const ranking lines = rank(screen->owner, OF_LINES_BY_FUNCTION);
-    for (size_t i = 0; i < lines.count; i++) {
-        const row_label *line = &labels[lines.items[i].index];
-        if (line->function == labels[function].function && line->file == labels[function].file)
-            return lines.items[i].index;
-    }
-    return function;
-}
-
-static const char *preparation_note(const summary *screen, ranked top)
-{
-    report *self = screen->owner;
-    for (size_t i = 0; i < screen->causes.count; i++) {
-        ranked cause = screen->causes.items[i];
-        if (explain_is_preparation(cause.index) && cause.first > top.first)
-            return page_format(&self->out, "%s takes more, %s", self->labels.items[cause.index].function,
-                               amounts_percent(self, cause.first));
-    }
-    return "";
-}
-
-static const char *share_of_whole(report *self, uint64_t weight)
-{
-    return page_format(&self->out, "%s of %s %s%s", amounts_percent_and_margin(self, weight),
-                       amounts_natural(self, self->weight), self->profile->counts_only ? "" : "of ",
-                       footer_measure(self));
-}
-
-static void print_top_function(summary *screen, ranked top)
-{
-    report *self = screen->owner;
-    page *out = &self->out;
-    const char *place = places_short(self, hottest_line_of(screen, top.index));
-    page_set_ink(out, INK_HOT);
-    page_text(out, labels_short_name(self, &self->labels.items[top.index]));
-    page_set_ink(out, INK_STRONG);
-    page_text(out, place[0] ? page_format(out, " (%s)", place) : "");
-    page_text(out, page_format(out, " takes %s", share_of_whole(self, top.first)));
-    page_newline(out);
-    bool timed = self->profile->store == LAPSE_STORE_TIME;
-    print_reason(self, timed ? "spent on" : "types",
-                 explain_parts(self, top.index, BY_CAUSE, 4, SMALLEST_CAUSE_PERCENT));
-    print_reason(self, "in calls to", explain_parts(self, top.index, BY_CALLEE, 4, SMALLEST_CALLEE_PERCENT));
-    print_reason(self, "lock holder", chief_holder(screen, top.index));
-    print_reason(self, "called by", explain_callers(self, top.index));
-    print_reason(self, "look for", explain_suspect(self, top.index));
-    print_reason(self, "but note", preparation_note(screen, top));
-}
-
-static void print_headline(summary *screen)
-{
-    report *self = screen->owner;
-    const ranking *functions = &screen->functions;
-    const size_t top = leads_without_a_stack(screen);
-    if (top) {
-        const uint64_t weight = functions->items[0].first;
-        page_set_ink(&self->out, INK_STRONG);
-        page_text(&self->out,
-                  page_format(&self->out, "No stack is known for %s%s", share_of_whole(self, weight),
-                              explain_stackless_thread(self, weight)));
-        page_newline(&self->out);
-    }
-    if (top < functions->count)
-        print_top_function(screen, functions->items[top]);
-    if (functions->count > 0)
-        page_newline(&self->out);
-}
-
 /* A narrow page needs the room for names. */
 static bool shows_amounts(const report *self)
 {
-    return self->out.width == 0 || self->out.width >= NARROWEST_WITH_AMOUNTS;
+    return self->out.width >= NARROWEST_WITH_AMOUNTS;
 }
 
 /* Every table starts with a share, its margin and its amount. */
@@ -298,18 +194,10 @@ static void print_processes(summary *screen)
     finish_table(&table, rows);
 }
 
-static const char *chief_reason(summary *screen, uint32_t function)
-{
-    report *self = screen->owner;
-    const char *callee = explain_parts(self, function, BY_CALLEE, 1, CHIEF_CALLEE_PERCENT);
-    return callee[0] ? page_format(&self->out, "calling %s", callee)
-                     : explain_parts(self, function, BY_CAUSE, 2, SMALLEST_CAUSE_PERCENT);
-}
-
 static void print_functions(summary *screen)
 {
     report *self = screen->owner;
-    grid table = start_table(self, "r  l  l  l", "Total|Function|File|Mostly");
+    grid table = start_table(self, "r  n  n  l", "Total|Function|File|Mostly");
     for (size_t i = 0; i < screen->functions.count; i++) {
         uint32_t function = screen->functions.items[i].index;
         const row_label *label = &self->labels.items[function];
@@ -317,18 +205,22 @@ static void print_functions(summary *screen)
         grid_add(&table, amounts_percent(self, screen->totals[function].total), INK_PLAIN);
         grid_add(&table, labels_short_name(self, label), labels_ink(label));
         grid_add_link(&table, places_short(self, function), INK_FAINT, label->link);
-        grid_add(&table, chief_reason(screen, function), INK_NOTE);
+        grid_add(&table, label->is_note && function != NO_STACK ? OUTSIDE : explain_chiefly(self, function),
+                 INK_NOTE);
     }
     finish_table(&table, screen->functions.count);
 }
 
 /* The line's source, or else its function's name. */
-static const char *line_text(report *self, const row_label *label)
+static void add_line_text(report *self, grid *table, const row_label *label)
 {
     source_lines lines = quotes_of(self, label->file);
     const char *text = quotes_line(&lines, label->line);
     text += strspn(text, " ");
-    return text[0] ? text : label->is_note ? "outside your code" : label->name;
+    if (text[0])
+        grid_add_quote(table, text);
+    else
+        grid_add(table, label->is_note ? OUTSIDE : label->name, INK_PLAIN);
 }
 
 static void add_lines(report *self, grid *table, const ranking *lines, const char *reason)
@@ -339,35 +231,53 @@ static void add_lines(report *self, grid *table, const ranking *lines, const cha
         if (reason)
             grid_add(table, reason, INK_NOTE);
         grid_add_link(table, places_short(self, lines->items[i].index), INK_FAINT, label->link);
-        grid_add(table, line_text(self, label), INK_PLAIN);
+        add_line_text(self, table, label);
     }
 }
 
+/* Only quoted source may go past the summary's own width. */
+static void finish_with_source(report *self, grid *table, size_t rows)
+{
+    table->quotes_width = self->options->width ? self->options->width : SIZE_MAX;
+    finish_table(table, rows);
+}
+
+static bool has_a_line(const report *self, const ranking *places)
+{
+    for (size_t i = 0; i < places->count; i++)
+        if (self->labels.items[places->items[i].index].line)
+            return true;
+    return false;
+}
+
+/* Without any line, the table would repeat that of the functions. */
 static void print_lines(summary *screen)
 {
-    grid table = start_table(screen->owner, "l  l", "Line|Source");
+    if (!has_a_line(screen->owner, &screen->lines))
+        return;
+    grid table = start_table(screen->owner, "n  l", "Line|Source");
     add_lines(screen->owner, &table, &screen->lines, NULL);
-    finish_table(&table, screen->lines.count);
+    finish_with_source(screen->owner, &table, screen->lines.count);
 }
 
 static void print_aside(summary *screen)
 {
-    grid table = start_table(screen->owner, "l  l  l", "Not ranked|Line|Source");
+    grid table = start_table(screen->owner, "l  n  l", "Not ranked|Line|Source");
     add_lines(screen->owner, &table, &screen->idle_lines, "idle");
     add_lines(screen->owner, &table, &screen->compiling_lines, "compiling");
     add_lines(screen->owner, &table, &screen->loading_lines, "loading");
-    finish_table(&table, aside_rows(screen));
+    finish_with_source(screen->owner, &table, aside_rows(screen));
 }
 
 static void print_holders(summary *screen)
 {
     report *self = screen->owner;
-    grid table = start_table(self, "l  l", "Lock wait in|Meanwhile the holder");
+    grid table = start_table(self, "n  l", "Lock wait in|Meanwhile the holder");
     for (size_t i = 0; i < screen->holders.count; i++) {
         const lock_holder *holder = &screen->holders.items[i];
         start_row(self, &table, holder->weight);
         grid_add(&table, self->labels.items[holder->waiter].name, INK_PLAIN);
-        grid_add(&table, holder_text(self, holder), INK_PLAIN);
+        grid_add(&table, explain_holder(self, holder), INK_PLAIN);
     }
     finish_table(&table, screen->holders.count);
 }
@@ -406,9 +316,11 @@ void summary_print(report *self)
     screen.causes = rank(self, OF_CAUSES);
     screen.holders = holders_find(self);
     screen.processes = processes_rank(self);
+    const size_t start = self->out.size;
     print_processes(&screen);
-    print_headline(&screen);
-    fit_screen(&screen);
+    headline_print(self, &(headline_rankings){screen.functions, screen.causes,
+                                              rank(self, OF_LINES_BY_FUNCTION), screen.holders});
+    fit_screen(&screen, page_lines_since(&self->out, start));
     print_functions(&screen);
     print_lines(&screen);
     print_holders(&screen);

@@ -1,0 +1,150 @@
+#include "stdlib-profile/report/headline.h"
+
+#include "stdlib-profile/report/explain.h"
+
+enum { MOST_PARTS = 4, SMALLEST_CAUSE_PERCENT = 5, SMALLEST_CALLEE_PERCENT = 15, NARROWEST_NAME = 20 };
+
+static void print_reason(report *self, const char *title, const char *text)
+{
+    if (!text[0])
+        return;
+    page_set_ink(&self->out, INK_FAINT);
+    page_text(&self->out, page_format(&self->out, "  %-12s ", title));
+    page_set_ink(&self->out, INK_PLAIN);
+    page_text(&self->out, text);
+    page_newline(&self->out);
+}
+
+/* A holder that lacked a CPU or was compiling says little about the program, so any other comes first. */
+static const char *chief_holder(report *self, const lock_holders *holders, uint32_t waiter)
+{
+    const lock_holder *heaviest = NULL;
+    for (size_t i = 0; i < holders->count; i++) {
+        const lock_holder *holder = &holders->items[i];
+        if (holder->waiter != waiter)
+            continue;
+        if (holder->cause != labels_cause_of_state(LAPSE_STATE_RUNNABLE) && holder->cause != COMPILER_WAIT &&
+            !explain_is_preparation(holder->cause))
+            return explain_holder(self, holder);
+        heaviest = heaviest ? heaviest : holder;
+    }
+    return heaviest ? explain_holder(self, heaviest) : "";
+}
+
+static const char *hottest_place_of(report *self, const ranking *lines, uint32_t function)
+{
+    const row_label *labels = self->labels.items;
+    uint32_t hottest = function;
+    /* Compilers give line zero to instructions that belong to several lines. */
+    for (size_t i = 0; i < lines->count && !labels[hottest].line; i++) {
+        const row_label *line = &labels[lines->items[i].index];
+        if (line->function == labels[function].function && line->file == labels[function].file)
+            hottest = lines->items[i].index;
+    }
+    return places_short(self, hottest);
+}
+
+/* What takes more than the function in the first line, and was passed over. */
+static const char *passed_over(report *self, const headline_rankings *all, ranked top)
+{
+    const ranked first = all->functions.items[all->functions.items[0].index == NO_STACK];
+    for (size_t i = 0; i < all->causes.count; i++) {
+        const ranked cause = all->causes.items[i];
+        if ((explain_is_preparation(cause.index) || cause.index == IDLE_SPINNING) && cause.first > top.first)
+            return page_format(&self->out, "%s takes more, %s", self->labels.items[cause.index].name,
+                               amounts_percent(self, cause.first));
+    }
+    return first.index == top.index
+               ? ""
+               : page_format(&self->out, "%s outside your code takes more, %s",
+                             self->labels.items[first.index].name, amounts_percent(self, first.first));
+}
+
+/* When a library's own threads take most, the user's heaviest function is usually what gave them the work. */
+static const char *heaviest_of_users(report *self, const headline_rankings *all, ranked top)
+{
+    for (size_t i = 0; i < all->functions.count && !self->options->C; i++) {
+        const ranked row = all->functions.items[i];
+        if (self->labels.items[row.index].author != AUTHOR_USER ||
+            row.first < self->weight / SMALLEST_ROW_SHARE)
+            continue;
+        return row.index == top.index
+                   ? ""
+                   : page_format(&self->out, "%s (%s) takes %s, %s", self->labels.items[row.index].name,
+                                 hottest_place_of(self, &all->lines, row.index),
+                                 amounts_percent(self, row.first), explain_chiefly(self, row.index));
+    }
+    return "";
+}
+
+static const char *share_of_whole(report *self, uint64_t weight)
+{
+    return page_format(&self->out, "%s of %s %s%s", amounts_percent_and_margin(self, weight),
+                       amounts_natural(self, self->weight), self->profile->counts_only ? "" : "of ",
+                       footer_measure(self));
+}
+
+static size_t room_beside(const page *out, size_t taken)
+{
+    return out->width > taken + NARROWEST_NAME ? out->width - taken : NARROWEST_NAME;
+}
+
+/* The name, and then the file, give up their starts so that the figures stay on the line. */
+static void print_first_line(report *self, const headline_rankings *all, ranked top)
+{
+    page *out = &self->out;
+    const char *place = hottest_place_of(self, &all->lines, top.index);
+    const char *figures = page_format(out, " takes %s", share_of_whole(self, top.first));
+    const size_t taken = page_columns(figures) + (place[0] ? sizeof " ()" - 1 : 0);
+    page_set_ink(out, INK_HOT);
+    page_tail(out, labels_short_name(self, &self->labels.items[top.index]),
+              room_beside(out, taken + page_columns(place)));
+    page_set_ink(out, INK_STRONG);
+    if (place[0]) {
+        const size_t room = room_beside(out, taken + out->column);
+        page_text(out, " (");
+        page_tail(out, place, room);
+        page_text(out, ")");
+    }
+    page_text(out, figures);
+    page_newline(out);
+}
+
+static void print_top_function(report *self, const headline_rankings *all, ranked top)
+{
+    print_first_line(self, all, top);
+    print_reason(self, self->profile->store == LAPSE_STORE_TIME ? "spent on" : "types",
+                 explain_parts(self, top.index, BY_CAUSE, MOST_PARTS, SMALLEST_CAUSE_PERCENT));
+    print_reason(self, "in calls to",
+                 explain_parts(self, top.index, BY_CALLEE, MOST_PARTS, SMALLEST_CALLEE_PERCENT));
+    print_reason(self, "lock holder", chief_holder(self, &all->holders, top.index));
+    print_reason(self, "called by", explain_callers(self, top.index));
+    print_reason(self, "look for", explain_suspect(self, top.index));
+    print_reason(self, "uneven load", explain_uneven_load(self, top.index));
+    print_reason(self, "your code", heaviest_of_users(self, all, top));
+    print_reason(self, "but note", passed_over(self, all, top));
+    print_reason(self, "for lines", explain_missing_lines(self, top.index));
+}
+
+void headline_print(report *self, const headline_rankings *all)
+{
+    const ranking *functions = &all->functions;
+    if (functions->count == 0)
+        return;
+    const size_t first = functions->items[0].index == NO_STACK;
+    if (first) {
+        const uint64_t weight = functions->items[0].first;
+        page_set_ink(&self->out, INK_STRONG);
+        page_text(&self->out,
+                  page_format(&self->out, "No stack is known for %s%s", share_of_whole(self, weight),
+                              explain_stackless_thread(self, weight)));
+        page_newline(&self->out);
+    }
+    /* What the runtime does on its own follows from the work of some function, so that comes first. */
+    size_t top = first;
+    while (top < functions->count && self->labels.items[functions->items[top].index].is_note)
+        top++;
+    if (first < functions->count)
+        print_top_function(self, all, functions->items[top < functions->count ? top : first]);
+    page_newline(&self->out);
+}

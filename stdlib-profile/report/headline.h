@@ -1,0 +1,18 @@
+/* The first lines of a summary: the function that takes most, and why. */
+#ifndef LAPSE_PROFILE_REPORT_HEADLINE_H
+#define LAPSE_PROFILE_REPORT_HEADLINE_H
+
+#include "stdlib-profile/report/holders.h"
+#include "stdlib-profile/report/ranking.h"
+
+/* For the current group, each heaviest first. */
+typedef struct {
+    ranking functions, causes;
+    ranking lines; /* apart for each function that has a part of the line */
+    lock_holders holders;
+} headline_rankings;
+
+/* Prints nothing if no function is ranked, and otherwise ends with an empty line. */
+void headline_print(report *self, const headline_rankings *all);
+
+#endif
