@@ -85,13 +85,31 @@ static code_author more_remote(code_author one, code_author other)
     return one > other ? one : other;
 }
 
+static bool has_ending(const char *file, const char *ending)
+{
+    const char *dot = strrchr(file, '.');
+    return dot && strcmp(dot, ending) == 0;
+}
+
 /* Where there is a source file it says more than the name does: the user may define `std::hash<Key>`. But
- * Go's library can be installed anywhere, and Java's files have no paths. */
+ * Java's files have no paths, and Go's library is in the directory `src` of wherever Go is installed. */
 static bool goes_by_name(const lapse_source_frame *frame)
 {
-    const char *ending = strrchr(frame->file, '.');
-    return !frame->line || (ending && (strcmp(ending, ".go") == 0 || strcmp(ending, ".s") == 0 ||
-                                       strcmp(ending, ".java") == 0));
+    const char *file = frame->file;
+    const bool is_go = has_ending(file, ".go") || has_ending(file, ".s");
+    return !frame->line || has_ending(file, ".java") || (is_go && (file[0] != '/' || strstr(file, "/src/")));
+}
+
+/* A compiler puts the functions that it writes for a type, such as the one that copies it, at the lines of
+ * the type's declaration. What the user can change is the line that makes the copy. */
+static bool is_written_by_compiler(report *self, const lapse_source_frame *frame, const frame_facts *facts)
+{
+    const bool is_rust = has_ending(frame->file, ".rs");
+    if (!frame->line || !(is_rust ? known_code_can_be_derived(facts->plain_name)
+                                  : short_name_is_special_member(facts->plain_name)))
+        return false;
+    const source_lines source = quotes_text_of(self, frame->file);
+    return is_rust ? quotes_is_derived(&source, frame->line) : quotes_is_implicit(&source, frame->line);
 }
 
 /* Code without debug data has the name of its image for a file, or has no file. */
@@ -104,13 +122,16 @@ static bool has_source(const lapse_source_frame *frame, const frame_facts *facts
 
 static code_author by_tables(classifier *self, const lapse_source_frame *frame, const frame_facts *facts)
 {
+    /* A plain name from Go lacks the path of its package. */
+    const char *name = strchr(frame->function, '/') ? frame->function : facts->plain_name;
     const bool knows_source = has_source(frame, facts);
     code_author author = look_up(self->owner, &self->by_image, known_code_by_image, facts->image);
     if (knows_source)
         author = more_remote(author, look_up(self->owner, &self->by_file, known_code_by_file, frame->file));
     if (goes_by_name(frame) && !(knows_source && frame->from_c && !frame->line))
-        author =
-            more_remote(author, look_up(self->owner, &self->by_name, known_code_by_name, facts->plain_name));
+        author = more_remote(author, look_up(self->owner, &self->by_name, known_code_by_name, name));
+    if (author == AUTHOR_USER && is_written_by_compiler(self->owner, frame, facts))
+        return AUTHOR_LIBRARY;
     return author == AUTHOR_USER && !knows_source ? AUTHOR_UNKNOWN : author;
 }
 

@@ -1,8 +1,15 @@
 #include "stdlib-profile/report/headline.h"
 
 #include "stdlib-profile/report/explain.h"
+#include "stdlib-profile/report/known_code.h"
 
-enum { MOST_PARTS = 4, SMALLEST_CAUSE_PERCENT = 5, SMALLEST_CALLEE_PERCENT = 15, NARROWEST_NAME = 20 };
+enum {
+    MOST_PARTS = 4,
+    SMALLEST_CAUSE_PERCENT = 5,
+    SMALLEST_CALLEE_PERCENT = 15,
+    NARROWEST_NAME = 20,
+    DESTROYING_DISCOUNT = 4
+};
 
 static void print_reason(report *self, const char *title, const char *text)
 {
@@ -31,17 +38,29 @@ static const char *chief_holder(report *self, const lock_holders *holders, uint3
     return heaviest ? explain_holder(self, heaviest) : "";
 }
 
-static const char *hottest_place_of(report *self, const ranking *lines, uint32_t function)
+/* The time that objects take to be destroyed falls on a closing brace, but is saved where they are made. So
+ * it counts for less in choosing a line. */
+static uint64_t claim_of(const report *self, const charge *owed, uint64_t weight)
 {
-    const row_label *labels = self->labels.items;
-    uint32_t hottest = function;
-    /* Compilers give line zero to instructions that belong to several lines. */
-    for (size_t i = 0; i < lines->count && !labels[hottest].line; i++) {
-        const row_label *line = &labels[lines->items[i].index];
-        if (line->function == labels[function].function && line->file == labels[function].file)
-            hottest = lines->items[i].index;
+    const bool is_destroying =
+        owed->callee != NO_INDEX && known_code_is_destructor(self->labels.items[owed->callee].plain_name);
+    return is_destroying ? weight / DESTROYING_DISCOUNT : weight;
+}
+
+/* Compilers give line zero to instructions that belong to several lines, so that is passed over. */
+static const char *hottest_place_of(report *self, uint32_t function)
+{
+    label_tallies *claims = tally_clear(self, &self->parts);
+    for (size_t i = 0; i < self->traces.count; i++) {
+        const stack_trace *trace = &self->traces.items[i];
+        const charge owed = charges_for(self, trace->stack, trace->cause);
+        if (owed.function == function && !explain_is_aside(trace->cause) &&
+            self->labels.items[owed.line].line)
+            tally_pass(claims, owed.line, trace)->total -=
+                trace->weight - claim_of(self, &owed, trace->weight);
     }
-    return places_short(self, hottest);
+    const ranking lines = ranking_heaviest(self, claims);
+    return places_short(self, lines.count ? lines.items[0].index : function);
 }
 
 /* What takes more than the function in the first line, and was passed over. */
@@ -71,8 +90,8 @@ static const char *heaviest_of_users(report *self, const headline_rankings *all,
         return row.index == top.index
                    ? ""
                    : page_format(&self->out, "%s (%s) takes %s, %s", self->labels.items[row.index].name,
-                                 hottest_place_of(self, &all->lines, row.index),
-                                 amounts_percent(self, row.first), explain_chiefly(self, row.index));
+                                 hottest_place_of(self, row.index), amounts_percent(self, row.first),
+                                 explain_chiefly(self, row.index));
     }
     return "";
 }
@@ -90,10 +109,10 @@ static size_t room_beside(const page *out, size_t taken)
 }
 
 /* The name, and then the file, give up their starts so that the figures stay on the line. */
-static void print_first_line(report *self, const headline_rankings *all, ranked top)
+static void print_first_line(report *self, ranked top)
 {
     page *out = &self->out;
-    const char *place = hottest_place_of(self, &all->lines, top.index);
+    const char *place = hottest_place_of(self, top.index);
     const char *figures = page_format(out, " takes %s", share_of_whole(self, top.first));
     const size_t taken = page_columns(figures) + (place[0] ? sizeof " ()" - 1 : 0);
     page_set_ink(out, INK_HOT);
@@ -112,7 +131,7 @@ static void print_first_line(report *self, const headline_rankings *all, ranked 
 
 static void print_top_function(report *self, const headline_rankings *all, ranked top)
 {
-    print_first_line(self, all, top);
+    print_first_line(self, top);
     print_reason(self, self->profile->store == LAPSE_STORE_TIME ? "spent on" : "types",
                  explain_parts(self, top.index, BY_CAUSE, MOST_PARTS, SMALLEST_CAUSE_PERCENT));
     print_reason(self, "in calls to",

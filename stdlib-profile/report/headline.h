@@ -8,7 +8,6 @@
 /* For the current group, each heaviest first. */
 typedef struct {
     ranking functions, causes;
-    ranking lines; /* apart for each function that has a part of the line */
     lock_holders holders;
 } headline_rankings;
 

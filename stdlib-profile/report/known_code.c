@@ -96,8 +96,8 @@ static const struct {
      "operator?new* "
      "operator?delete* __rust_alloc* __rust_realloc __rust_dealloc runtime.mallocgc"},
     {LAPSE_ACTIVITY_COLLECTING,
-     "runtime.gcBgMarkWorker* runtime.gcAssistAlloc* runtime.gcStart runtime.bgsweep runtime.bgscavenge "
-     "runtime.wbBufFlush* v8::internal::Heap::CollectGarbage v8::internal::ConcurrentMarking::* "
+     "runtime.gcBgMark* runtime.gcMark* runtime.gcAssist* runtime.gcStart* runtime.bgsweep runtime.bgscavenge "
+     "runtime.wbBufFlush* runtime.*.scavenge* v8::internal::Heap::CollectGarbage v8::internal::ConcurrentMarking::* "
      "v8::internal::Scavenger*"},
     {LAPSE_ACTIVITY_SPINNING,
      "runtime.findRunnable runtime.findrunnable runtime.sysmon gomp_*barrier_wait* "
@@ -131,14 +131,26 @@ code_author known_code_by_file(const char *path)
     return is_listed(LIBRARY_FILES, path) ? AUTHOR_LIBRARY : AUTHOR_USER;
 }
 
-code_author known_code_by_name(const char *plain_name)
+code_author known_code_by_name(const char *name)
 {
     char package[16] = "";
-    const size_t length = strcspn(plain_name, "./");
-    if (plain_name[length] && length < sizeof package)
-        memcpy(package, plain_name, length);
-    return is_listed(STANDARD_PACKAGES, package) || is_listed(SYSTEM_NAMES, plain_name) ? AUTHOR_SYSTEM
-                                                                                        : AUTHOR_USER;
+    const size_t length = strcspn(name, "./");
+    if (name[length] && length < sizeof package)
+        memcpy(package, name, length);
+    return is_listed(STANDARD_PACKAGES, package) || is_listed(SYSTEM_NAMES, name) ? AUTHOR_SYSTEM
+                                                                                  : AUTHOR_USER;
+}
+
+bool known_code_can_be_derived(const char *plain_name)
+{
+    return is_listed(
+        "*::clone *::eq *::cmp *::partial_cmp *::hash *::fmt *::default *::serialize *::deserialize",
+        plain_name);
+}
+
+bool known_code_is_destructor(const char *plain_name)
+{
+    return is_listed("*::~* core::ptr::drop_in_place", plain_name);
 }
 
 lapse_activity known_code_activity(const char *plain_name)

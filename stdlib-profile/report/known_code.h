@@ -7,7 +7,12 @@
 /* Each gives AUTHOR_USER for what it does not know. */
 code_author known_code_by_image(const char *path);
 code_author known_code_by_file(const char *path);
-code_author known_code_by_name(const char *plain_name);
+code_author known_code_by_name(const char *name);
+
+/* Whether Rust's `derive` can write a function of this name. */
+bool known_code_can_be_derived(const char *plain_name);
+/* Whether a function destroys an object at the end of its life. */
+bool known_code_is_destructor(const char *plain_name);
 
 /* The activity that a library's function stands for, or LAPSE_ACTIVITY_OWN_CODE. LAPSE_ACTIVITY_SPINNING
  * means that a thread is looking for work. */

@@ -227,7 +227,7 @@ uint32_t labels_cause_of(const report *self, const lapse_sample *sample)
         return IDLE_SPINNING;
     if (sample->state != LAPSE_STATE_RUNNING)
         return labels_cause_of_state(sample->state);
-    if (shown && sample->activity == LAPSE_ACTIVITY_OWN_CODE)
+    if (shown == LAPSE_ACTIVITY_COLLECTING || (shown && sample->activity == LAPSE_ACTIVITY_OWN_CODE))
         return shown;
     /* Without a stack, nothing says that the code was the program's own. */
     const bool is_unknown =

@@ -55,19 +55,27 @@ static void note_problem(report *self, const profile_source *source)
         ARRAY_APPEND(&self->memory, self->missing_files, source->file);
 }
 
-source_lines quotes_of(report *self, const char *file)
+source_lines quotes_text_of(report *self, const char *file)
 {
     uint32_t index = word_index_find(&self->quotes_by_file, (uintptr_t)file);
     if (index == NO_INDEX) {
-        const profile_source *source =
-            self->options->source == LAPSE_SOURCE_NONE ? NULL : profile_source_of(self->profile, file);
-        if (source)
-            note_problem(self, source);
-        source_lines lines = split_lines(&self->memory, source);
+        source_lines lines = split_lines(&self->memory, profile_source_of(self->profile, file));
         index = ARRAY_APPEND(&self->memory, self->quotes, lines);
         word_index_put(&self->memory, &self->quotes_by_file, (uintptr_t)file, index);
     }
     return self->quotes.items[index];
+}
+
+source_lines quotes_of(report *self, const char *file)
+{
+    const profile_source *source = profile_source_of(self->profile, file);
+    if (!source || self->options->source == LAPSE_SOURCE_NONE)
+        return (source_lines){0};
+    if (word_index_find(&self->wanted_files, (uintptr_t)file) == NO_INDEX) {
+        word_index_put(&self->memory, &self->wanted_files, (uintptr_t)file, 0);
+        note_problem(self, source);
+    }
+    return quotes_text_of(self, file);
 }
 
 const char *quotes_line(const source_lines *source, uint64_t line)
@@ -126,6 +134,24 @@ uint64_t quotes_function_end(const source_lines *source, uint64_t start, uint64_
         return text[0] == '}' || (strncmp(text, "end", 3) == 0 && !is_in_word(text[3])) ? next : line;
     }
     return line;
+}
+
+bool quotes_is_derived(const source_lines *source, uint64_t line)
+{
+    for (uint64_t above = line; above > 0 && line - above < LONGEST_HEAD; above--) {
+        const char *text = quotes_line(source, above);
+        if (has_word(text, "fn") || has_word(text, "derive"))
+            return !has_word(text, "fn");
+    }
+    return false;
+}
+
+/* A class that is all on one line may have written its members itself. */
+bool quotes_is_implicit(const source_lines *source, uint64_t line)
+{
+    const char *text = quotes_line(source, line);
+    return strstr(text, "= default") ||
+           ((has_word(text, "struct") || has_word(text, "class")) && !strchr(text, '('));
 }
 
 const char *quotes_list(report *self, file_list files)

@@ -112,7 +112,7 @@ typedef struct {
     interner plain_names;
     uint8_t *stack_causes;         /* for each stack, the cause that its frames show, or zero */
     index_span *location_steps[2]; /* without and with C frames: for each location, outermost first */
-    word_index type_labels, quotes_by_file;
+    word_index type_labels, quotes_by_file, wanted_files;
     ARRAY_OF(source_lines) quotes;
     file_list changed_files, conflicting_files, missing_files; /* that the report could not quote */
     ARRAY_OF(uint32_t) path, shown;
@@ -234,6 +234,12 @@ const char *amounts_percent_and_margin(report *self, uint64_t weight);
 
 /* quotes.c: a file's lines without their endings, and with tabs as spaces; none if its text is unknown. */
 source_lines quotes_of(report *self, const char *file);
+/* The same for a caller that quotes nothing, whatever the option `source` says. */
+source_lines quotes_text_of(report *self, const char *file);
+/* Whether a line is in a Rust type that derives its functions, and whether one in C++ leaves a constructor or
+ * a destructor to the compiler. */
+bool quotes_is_derived(const source_lines *source, uint64_t line);
+bool quotes_is_implicit(const source_lines *source, uint64_t line);
 /* Empty for a line that is not there. */
 const char *quotes_line(const source_lines *source, uint64_t line);
 /* The first line of the function with this plain name that holds `line`, or zero if it cannot be told. */

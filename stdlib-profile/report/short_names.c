@@ -1,7 +1,6 @@
 #include "stdlib-profile/report/short_names.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* Brackets inside this many others are left out, which bounds the recursion on a name from a file. */
@@ -143,6 +142,7 @@ static const char *without_go_details(arena *memory, const char *whole)
 {
     const size_t head = strcspn(whole, "[( :");
     const char *slash = NULL, *shape = strstr(whole, "[go.shape.");
+    shape = shape ? shape : strstr(whole, "[...]");
     for (const char *at = whole; at < whole + head; at++)
         slash = *at == '/' ? at : slash;
     const bool has_host = slash && strcspn(whole, ".") < strcspn(whole, "/") && strchr(slash, '.');
@@ -155,12 +155,19 @@ static const char *without_go_details(arena *memory, const char *whole)
     return name;
 }
 
-/* C++ names a lambda's body `{lambda(int)#1}::operator()`. */
+/* gcc names a lambda's body `{lambda(int)#1}::operator()`, and clang `$_0::operator()`. */
 static void drop_call_operator(char *name)
 {
-    static const char CALL[] = "}::operator()";
-    for (char *at = name; (at = strstr(at, CALL)); at++)
-        memmove(at + 1, at + strlen(CALL), strlen(at + strlen(CALL)) + 1);
+    static const char CALL[] = "::operator()";
+    for (char *at = name; (at = strstr(at, CALL));) {
+        const char *type = at;
+        while (type > name && type[-1] != ':')
+            type--;
+        if ((at > name && at[-1] == '}') || *type == '$')
+            memmove(at, at + strlen(CALL), strlen(at + strlen(CALL)) + 1);
+        else
+            at++;
+    }
 }
 
 const char *short_name(arena *memory, const char *whole, name_detail detail)
@@ -186,7 +193,7 @@ static const char *without_variant(arena *memory, const char *name)
     static const char *const ALIASES[] = {"__GI___libc_", "__GI___",  "__GI__IO_", "__GI_",
                                           "__libc_",      "_IO_new_", "_IO_",      "__ieee754_"};
     static const char *const VARIANTS[] = {"_sse", "_ssse",    "_avx",  "_evex", "_erms",
-                                           "_fma", "_generic", "_simd", "_sve"};
+                                           "_fma", "_generic", "_simd", "_sve",  "_internal"};
     const char *start = name, *end = name + strlen(name);
     for (size_t i = 0; i < sizeof ALIASES / sizeof *ALIASES && start == name; i++)
         start += opens_with((span){name, end}, ALIASES[i]) ? strlen(ALIASES[i]) : 0;
@@ -208,6 +215,15 @@ const char *short_name_as_called(arena *memory, const char *plain)
     for (const char *next; end - name > LONGEST && (next = strstr(name, "::")) && strstr(next + 2, "::");)
         name = next + 2;
     return without_variant(memory, name);
+}
+
+bool short_name_is_special_member(const char *plain)
+{
+    const char *last = short_name_last_part(plain);
+    const size_t length = strlen(last), qualified = length + strlen("::");
+    const bool is_constructor =
+        (size_t)(last - plain) >= qualified && strncmp(last - qualified, last, length) == 0;
+    return is_constructor || strstr(plain, "::~") || strcmp(last, "operator=") == 0;
 }
 
 const char *short_name_last_part(const char *plain)

@@ -36,7 +36,6 @@ typedef struct {
 typedef enum {
     OF_FUNCTIONS,
     OF_LINES,
-    OF_LINES_BY_FUNCTION,
     OF_IDLE_LINES,
     OF_COMPILING_LINES,
     OF_LOADING_LINES,
@@ -57,7 +56,7 @@ static uint32_t row_of(const report *self, const charge *owed, ranked_thing thin
 {
     if (thing == OF_FUNCTIONS)
         return owed->function;
-    return thing == OF_LINES_BY_FUNCTION ? owed->line : self->labels.items[owed->line].place;
+    return self->labels.items[owed->line].place;
 }
 
 static ranking rank(report *self, ranked_thing thing)
@@ -70,7 +69,7 @@ static ranking rank(report *self, ranked_thing thing)
             tally_pass(parts, trace->cause, trace);
         else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) &&
                  (thing == OF_FUNCTIONS || owed.frame != NO_INDEX ||
-                  (thing > OF_LINES_BY_FUNCTION && owed.line != NO_STACK)))
+                  (thing != OF_LINES && owed.line != NO_STACK)))
             tally_pass(parts, row_of(self, &owed, thing), trace);
     }
     return ranking_heaviest(self, parts);
@@ -318,8 +317,7 @@ void summary_print(report *self)
     screen.processes = processes_rank(self);
     const size_t start = self->out.size;
     print_processes(&screen);
-    headline_print(self, &(headline_rankings){screen.functions, screen.causes,
-                                              rank(self, OF_LINES_BY_FUNCTION), screen.holders});
+    headline_print(self, &(headline_rankings){screen.functions, screen.causes, screen.holders});
     fit_screen(&screen, page_lines_since(&self->out, start));
     print_functions(&screen);
     print_lines(&screen);
