@@ -46,6 +46,9 @@ peers sqlite3 command sqlite3
 peers clang command clang
 jits nodejs command node
 jits default-jdk-headless command javac
+compilers cargo command cargo
+compilers golang-go command go
+compilers gfortran command gfortran
 viewers golang-go command go
 viewers nodejs command node
 viewers npm command npm

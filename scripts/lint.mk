@@ -2,7 +2,8 @@
 
 SOURCE_DIRECTORIES := $(wildcard runtime jit stdlib-profile cli integrations test docs)
 sources_named = $(sort $(shell find $(SOURCE_DIRECTORIES) scripts .ci -type f -name '$(1)'))
-C_FILES = $(call sources_named,*.[ch]) $(call sources_named,*.cpp)
+# The programs with planted faults are written as a user might write them.
+C_FILES = $(filter-out test/native/programs/%,$(call sources_named,*.[ch]) $(call sources_named,*.cpp))
 
 # clang-tidy needs the headers of the platform that a file is for, so these are checked for format only.
 OTHER_PLATFORMS := darwin win arm64 arm64-linux

@@ -5,6 +5,7 @@
 
 void add_layout_tests(Suite *suite);
 void add_summary_tests(Suite *suite);
+void add_native_tests(Suite *suite);
 void add_footer_tests(Suite *suite);
 void add_input_tests(Suite *suite);
 void add_property_tests(Suite *suite);
