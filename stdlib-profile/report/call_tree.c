@@ -1,5 +1,7 @@
 #include "stdlib-profile/report/call_tree.h"
 
+#include "stdlib-profile/report/charges.h"
+
 /* Where a step last led. It is recursion to meet the step again in the same trace. */
 typedef struct step_visit {
     uint32_t trace, node;
@@ -12,6 +14,8 @@ typedef struct {
     word_index older_children; /* most nodes have one child, so a node's newest is found without this */
     uint32_t trace;
     uint64_t weight;
+    uint32_t to_skip;    /* the labels at the start of the trace that are still to be left out */
+    uint32_t first_node; /* of the trace, or zero */
 } tree_builder;
 
 static uint64_t edge(uint32_t parent, uint32_t label)
@@ -54,14 +58,19 @@ static uint32_t take_step(tree_builder *builder, uint32_t node, uint32_t index)
 {
     const row_step *step = &builder->owner->steps.items[index];
     uint32_t recur = builder->owner->options->recur;
+    const uint32_t skipped = builder->to_skip < step->length ? builder->to_skip : step->length;
+    builder->to_skip -= skipped;
+    if (skipped == step->length)
+        return node;
     step_visit *last = &builder->owner->step_visits[index];
     if (last->trace == builder->trace &&
         (recur == LAPSE_RECUR_FLAT_C || (recur == LAPSE_RECUR_FLAT && !step->from_c))) {
         visit(builder, last->node);
         return last->node;
     }
-    for (uint32_t i = 0; i < step->length; i++) {
+    for (uint32_t i = skipped; i < step->length; i++) {
         node = child_for(builder, node, step->labels[builder->inverted ? step->length - 1 - i : i]);
+        builder->first_node = builder->first_node ? builder->first_node : node;
         visit(builder, node);
     }
     *last = (step_visit){builder->trace, node};
@@ -70,6 +79,11 @@ static uint32_t take_step(tree_builder *builder, uint32_t node, uint32_t index)
 
 static void add_trace(tree_builder *builder, const stack_trace *trace)
 {
+    /* The callers of native code start at the line that is charged, and not deep inside a library. */
+    const bool is_native = builder->inverted && labels_shows_c(builder->owner, trace) &&
+                           !stacks_has_hosted(builder->owner, trace->stack);
+    builder->to_skip = is_native ? charges_for(builder->owner, trace->stack, trace->cause).depth : 0;
+    builder->first_node = 0;
     index_span path = labels_path(builder->owner, trace, !builder->inverted);
     builder->trace = ++builder->owner->traces_visited;
     builder->weight = trace->weight;
@@ -77,11 +91,7 @@ static void add_trace(tree_builder *builder, const stack_trace *trace)
     visit(builder, node);
     for (size_t i = 0; i < path.count; i++)
         node = take_step(builder, node, path.items[builder->inverted ? path.count - 1 - i : i]);
-    if (builder->inverted && path.count > 0) {
-        const row_step *innermost = &builder->owner->steps.items[path.items[path.count - 1]];
-        node = child_for(builder, 0, innermost->labels[innermost->length - 1]);
-    }
-    builder->nodes.items[node].overhead += trace->weight;
+    builder->nodes.items[builder->inverted ? builder->first_node : node].overhead += trace->weight;
 }
 
 call_tree call_tree_build(report *self, bool inverted)

@@ -64,7 +64,7 @@ static uint32_t callee_of(const report *self, uint32_t stack, index_span frames,
 
 static charge charge_to_note(uint32_t note)
 {
-    return (charge){note, note, NO_INDEX, NO_INDEX, false};
+    return (charge){note, note, NO_INDEX, NO_INDEX, 0, false};
 }
 
 static charge charge_of_stack(report *self, uint32_t stack)
@@ -75,8 +75,11 @@ static charge charge_of_stack(report *self, uint32_t stack)
         return charge_to_note(NO_STACK);
     const size_t position = self->options->C ? 0 : charged_position(self, frames, with_c);
     const uint32_t frame = frames.items[position];
-    return (charge){self->line_labels[frame], self->function_labels[frame],
-                    callee_of(self, stack, frames, position, with_c), frame,
+    return (charge){self->line_labels[frame],
+                    self->function_labels[frame],
+                    callee_of(self, stack, frames, position, with_c),
+                    frame,
+                    (uint32_t)position,
                     self->profile->frames.items[frame].interpreted};
 }
 

@@ -10,6 +10,7 @@ typedef struct charge {
     uint32_t line, function; /* labels */
     uint32_t callee;         /* the library or C function that the line called, or NO_INDEX */
     uint32_t frame;          /* of the profile; NO_INDEX if the labels are a note's */
+    uint32_t depth;          /* the number of frames inside that one */
     bool interpreted;
 } charge;
 

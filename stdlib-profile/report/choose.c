@@ -166,6 +166,7 @@ index_span choose_samples(report *self)
         self->whole_weight += weight;
         self->has_cpu |= sample->mode == LAPSE_MODE_CPU;
         self->has_activities |= sample->activity != LAPSE_ACTIVITY_OWN_CODE;
+        self->has_several_threads |= sample->thread != profile->samples.items[0].thread;
         self->has_tasks |= sample->task != 0;
         self->has_processes |= sample->process != 0;
         self->has_wall |= sample->mode == LAPSE_MODE_WALL;

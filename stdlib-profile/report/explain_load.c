@@ -118,8 +118,8 @@ static bool has_own_scheduler(const row_label *label)
 const char *explain_uneven_load(report *self, uint32_t function)
 {
     const row_label *label = &self->labels.items[function];
-    if (self->profile->store != LAPSE_STORE_TIME || self->profile->samples_unknown ||
-        label->author > AUTHOR_UNKNOWN || has_own_scheduler(label))
+    if (!self->has_several_threads || self->profile->store != LAPSE_STORE_TIME ||
+        self->profile->samples_unknown || label->author > AUTHOR_UNKNOWN || has_own_scheduler(label))
         return "";
     const uint32_t entry = entry_of(self, heaviest_trace(self, function)->stack, function);
     const thread_loads loads = weigh_threads(self, entry);

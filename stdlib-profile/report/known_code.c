@@ -95,10 +95,11 @@ static const struct {
      "__libc_free __GI___libc_malloc __GI___libc_realloc __GI___libc_free _int_malloc _int_free "
      "operator?new* "
      "operator?delete* __rust_alloc* __rust_realloc __rust_dealloc runtime.mallocgc"},
-    {LAPSE_ACTIVITY_COLLECTING,
-     "runtime.gcBgMark* runtime.gcMark* runtime.gcAssist* runtime.gcStart* runtime.bgsweep runtime.bgscavenge "
-     "runtime.wbBufFlush* runtime.*.scavenge* v8::internal::Heap::CollectGarbage v8::internal::ConcurrentMarking::* "
-     "v8::internal::Scavenger*"},
+    {LAPSE_ACTIVITY_COLLECTING, "runtime.gcBgMark* runtime.gcMark* runtime.gcAssist* runtime.gcStart* "
+                                "runtime.bgsweep runtime.bgscavenge "
+                                "runtime.wbBufFlush* runtime.*.scavenge* v8::internal::Heap::CollectGarbage "
+                                "v8::internal::ConcurrentMarking::* "
+                                "v8::internal::Scavenger*"},
     {LAPSE_ACTIVITY_SPINNING,
      "runtime.findRunnable runtime.findrunnable runtime.sysmon gomp_*barrier_wait* "
      "GOMP_barrier GOMP_loop_end __kmp_*barrier* __kmpc_barrier rayon_core::sleep::*"},

@@ -254,13 +254,21 @@ static bool shows_cause(const report *self, uint32_t cause)
            !(self->options->C && is_runtimes_activity(cause));
 }
 
+static bool has_cause_row(const report *self, const stack_trace *trace)
+{
+    return shows_cause(self, trace->cause) && trace->cause != self->stack_causes[trace->stack];
+}
+
+/* An activity, such as the collector's on a thread of its own, stands for the runtime's C frames. */
+bool labels_shows_c(const report *self, const stack_trace *trace)
+{
+    return !(has_cause_row(self, trace) && is_runtimes_activity(trace->cause)) &&
+           stacks_shows_c(self, trace->stack);
+}
+
 index_span labels_path(report *self, const stack_trace *trace, bool notes)
 {
-    /* An activity, such as the collector's on a thread of its own, stands for the runtime's C frames. */
-    const bool has_cause =
-                   shows_cause(self, trace->cause) && trace->cause != self->stack_causes[trace->stack],
-               is_activity = has_cause && is_runtimes_activity(trace->cause);
-    const bool with_c = !is_activity && stacks_shows_c(self, trace->stack);
+    const bool has_cause = has_cause_row(self, trace), with_c = labels_shows_c(self, trace);
     index_span locations = stacks_locations(self, trace->stack, with_c);
     self->path.count = 0;
     if (self->profile->stacks.items[trace->stack].cut && (notes || (locations.count == 0 && !has_cause)))

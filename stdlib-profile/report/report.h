@@ -133,7 +133,8 @@ typedef struct {
 
     uint64_t chosen_weight, whole_weight; /* of all groups, and of the profile */
     uint64_t stackless_weight;            /* of the chosen samples that have no frames */
-    bool has_cpu, has_wall, has_activities, has_tasks, has_processes; /* among the profile's samples */
+    bool has_cpu, has_wall, has_activities, has_tasks, has_processes,
+        has_several_threads; /* among the profile's samples */
     size_t hidden_rows;
     const char *unused_pattern; /* a sentence on a pattern that matched nothing, or null */
     bool lacks_margins;         /* where it would have shown them */
@@ -167,6 +168,8 @@ uint32_t labels_cause_of_state(unsigned state);
 /* A trace's steps, outermost first, until the next call. With `notes`, they include its cause. Time
  * whose stack was not seen has a note. A record that is merely empty has no step, as in Julia's reports. */
 index_span labels_path(report *self, const stack_trace *trace, bool notes);
+/* Whether that path has the trace's C frames. */
+bool labels_shows_c(const report *self, const stack_trace *trace);
 /* A label's function; a note is in square brackets. */
 const char *labels_name(report *self, const row_label *label);
 /* The same with its short name. */

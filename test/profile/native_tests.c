@@ -108,6 +108,14 @@ START_TEST(patterns_move_the_boundary)
     assert_has(report_with("format=summary library=thir"), "No function, file or binary matches `thir`");
 }
 
+START_TEST(the_callers_of_native_code_start_at_the_users_line)
+{
+    add_ticks("main@app.c:1 find@app.c:2+search@lib.c:3 memcmp@lib.c:4", 5);
+    assert_has(report_with("format=callers"), "=\n5╎5 app.c:2  find\n ╎ 5 app.c:1  main\nTotal");
+    assert_has(report_with("format=callers combine=function"), "=\n5╎5 app.c  find\n");
+    assert_has(report_with("format=callers C=true"), "=\n5╎5 lib.c:4  memcmp\n");
+}
+
 START_TEST(a_c_frame_under_a_hosted_one_can_be_claimed)
 {
     ADD(50, {"run", "a.jl", 2, NULL}, {"kernel", "/home/me/kernel.c", 3, "/home/me/libkernel.so"});
@@ -265,6 +273,7 @@ void add_native_tests(Suite *suite)
     tcase_add_loop_test(tests, other_peoples_code_is_charged_to_its_caller, 0, COUNT(OTHER_PEOPLES));
     tcase_add_loop_test(tests, the_users_code_keeps_its_time_when_a_library_calls_it, 0, COUNT(USERS_OWN));
     tcase_add_test(tests, patterns_move_the_boundary);
+    tcase_add_test(tests, the_callers_of_native_code_start_at_the_users_line);
     tcase_add_test(tests, a_c_frame_under_a_hosted_one_can_be_claimed);
     tcase_add_test(tests, the_runtimes_own_threads_do_not_take_the_first_line);
     tcase_add_test(tests, loading_is_listed_apart);
