@@ -81,7 +81,7 @@ static thread_loads weigh_threads(report *self, uint32_t entry)
             continue;
         const uint64_t key = sample->process << 32 | sample->thread;
         uint32_t index = word_index_find(&known, key);
-        if (index == NO_INDEX) {
+        if (index >= loads.count) {
             index = ARRAY_APPEND(&self->memory, loads, (thread_load){.process = sample->process});
             word_index_put(&self->memory, &known, key, index);
         }

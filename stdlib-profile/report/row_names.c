@@ -73,7 +73,7 @@ void row_names_give(report *self, row_label *const *order)
             continue;
         const uintptr_t key[] = {(uintptr_t)label->plain_name, (uintptr_t)label->file, label->from_c};
         const uint32_t group = interner_add(&self->memory, &keys, key, sizeof key);
-        if (group == groups.count)
+        if (group >= groups.count)
             ARRAY_APPEND(&self->memory, groups, (label_list){0});
         ARRAY_APPEND(&self->memory, groups.items[group], (uint32_t)(label - self->labels.items));
     }

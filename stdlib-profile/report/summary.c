@@ -59,6 +59,14 @@ static uint32_t row_of(const report *self, const charge *owed, ranked_thing thin
     return self->labels.items[owed->line].place;
 }
 
+/* Time that is set aside is listed even where it has no place in any file. */
+static bool has_row(const report *self, const charge *owed, ranked_thing thing)
+{
+    if (thing == OF_LINES)
+        return self->labels.items[owed->line].file[0];
+    return thing == OF_FUNCTIONS || owed->line != NO_STACK;
+}
+
 static ranking rank(report *self, ranked_thing thing)
 {
     label_tallies *parts = tally_clear(self, &self->parts);
@@ -67,9 +75,7 @@ static ranking rank(report *self, ranked_thing thing)
         const charge owed = charges_for(self, trace->stack, trace->cause);
         if (thing == OF_CAUSES && explain_is_known(self, trace->cause))
             tally_pass(parts, trace->cause, trace);
-        else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) &&
-                 (thing == OF_FUNCTIONS || owed.frame != NO_INDEX ||
-                  (thing != OF_LINES && owed.line != NO_STACK)))
+        else if (thing != OF_CAUSES && counts_toward(trace->cause, thing) && has_row(self, &owed, thing))
             tally_pass(parts, row_of(self, &owed, thing), trace);
     }
     return ranking_heaviest(self, parts);
