@@ -46,7 +46,12 @@ static const char *name_without_symbol(debuginfo *info, const code_file *file, u
     if (file->description.generated || !file->image.size)
         return NO_SYMBOL;
     const uint64_t start = object_file_function_start(&file->image, address);
-    const object_symbol *label = object_label_before(&file->symbols, address);
+    /* A signal handler returns to the start of a function. Since return addresses are looked up one byte
+     * earlier, the C library starts that function's unwind data one byte early. */
+    const char *restorer = start == address ? object_symbol_at(&file->symbols, address + 1) : NULL;
+    if (restorer)
+        return restorer;
+    const object_symbol *label = object_label_before(&file->symbols, address + (start == address));
     if (label && label->start >= start)
         return label->name;
     char name[64];

@@ -147,7 +147,7 @@ static uint64_t added_in_1_20(const go_table *table)
 }
 
 /* The index has a pair for each function, its start and its record, and then the end of the last. */
-bool go_table_function(const go_table *table, uint64_t address, go_function *function)
+static bool find_function(const go_table *table, uint64_t address, go_function *function)
 {
     const uint64_t offset = address - table->text, pair_size = 2 * sizeof(uint32_t);
     uint64_t low = 0, high = table->function_count + 1;
@@ -167,6 +167,14 @@ bool go_table_function(const go_table *table, uint64_t address, go_function *fun
     function->flags = field(table, function, RECORD_FLAGS_1_18 + added_in_1_20(table)) >> 8 & 0xff;
     /* Go's linker also lists the C functions that it has linked, without any values. */
     return function->name[0] && field(table, function, RECORD_SIZES);
+}
+
+/* A signal handler returns to the start of a function, and a return address is looked up one byte earlier.
+ * That byte is padding, which has no values. */
+bool go_table_function(const go_table *table, uint64_t address, go_function *function)
+{
+    return (find_function(table, address, function) && go_table_frame_size(table, function, address) >= 0) ||
+           (find_function(table, address + 1, function) && function->start == address + 1);
 }
 
 int32_t go_table_frame_size(const go_table *table, const go_function *function, uint64_t address)

@@ -23,9 +23,10 @@ typedef struct {
 typedef struct code_record {
     lapse_code id;
     code_description description;
-    uintptr_t unwind_index;       /* an image's .eh_frame_hdr or its entry for .pdata, or zero */
-    address_range unwind_entries; /* .eh_frame, which is searched if there is no index */
-    code_bytes resident;          /* unwind data that can be read directly while LOCK_CODE is held */
+    uintptr_t unwind_index;        /* an image's .eh_frame_hdr or its entry for .pdata, or zero */
+    address_range unwind_entries;  /* .eh_frame, which is searched if there is no index */
+    code_bytes resident;           /* unwind data that can be read directly while LOCK_CODE is held */
+    struct file_rules *file_rules; /* of an image: unwind data that is not loaded, once it was needed */
 
     const file_layout
         *layout; /* null unless the code is read from the file's bytes in `description.object` */

@@ -39,16 +39,26 @@ static void read_augmentation(dwarf_cursor *cursor, const char *letters, eh_comm
     dwarf_seek(cursor, (address_range){data.high, end});
 }
 
-static bool read_common(dwarf_cursor *cursor, uintptr_t address, eh_common *common)
+/* In .debug_frame, a record with a long length has a long id too. */
+static uint64_t read_debug_id(dwarf_cursor *cursor, uintptr_t record)
+{
+    return (uint64_t)dwarf_signed(cursor, cursor->at - record > 4 ? 8 : 4);
+}
+
+static bool read_common(dwarf_cursor *cursor, uintptr_t address, bool is_debug_frame, eh_common *common)
 {
     char letters[LONGEST_AUGMENTATION + 1] = "";
-    if (!enter_record(cursor, address, UINTPTR_MAX) || dwarf_unsigned(cursor, 4) != 0)
+    if (!enter_record(cursor, address, UINTPTR_MAX) ||
+        (is_debug_frame ? ~read_debug_id(cursor, address) : dwarf_unsigned(cursor, 4)) != 0)
         return false;
     const uint64_t version = dwarf_unsigned(cursor, 1);
     for (size_t i = 0; (letters[i] = (char)dwarf_unsigned(cursor, 1)); i++)
         if (i == LONGEST_AUGMENTATION)
             return false;
-    if ((version != 1 && version != 3) || (letters[0] && letters[0] != 'z'))
+    /* Version 4 gives the size of an address, and then that of a segment's number. */
+    const bool is_known =
+        version == 4 ? dwarf_unsigned(cursor, 2) == sizeof(uintptr_t) : version == 1 || version == 3;
+    if (!is_known || (letters[0] && letters[0] != 'z'))
         return false;
     *common = (eh_common){.address = address, .has_augmentation_data = letters[0]};
     common->code_alignment = dwarf_uleb128(cursor);
@@ -60,14 +70,12 @@ static bool read_common(dwarf_cursor *cursor, uintptr_t address, eh_common *comm
     return !cursor->failed;
 }
 
-/* Whether the record that the cursor has entered is an FDE that covers the address. Neighbours usually share
- * their CIE, so `entry` keeps it from one call to the next. */
-static bool read_entry(dwarf_cursor *cursor, uintptr_t address, eh_entry *entry)
+/* Reads the rest of an FDE. Neighbours usually share their CIE, so `entry` keeps it from one call to the
+ * next. */
+static bool read_function(dwarf_cursor *cursor, uintptr_t common, bool is_debug_frame, eh_entry *entry)
 {
-    const uintptr_t start = cursor->at, distance = dwarf_unsigned(cursor, 4);
     const address_range rest = {cursor->at, cursor->end};
-    if (!distance || distance >= start ||
-        (entry->common.address != start - distance && !read_common(cursor, start - distance, &entry->common)))
+    if (entry->common.address != common && !read_common(cursor, common, is_debug_frame, &entry->common))
         return false;
     dwarf_seek(cursor, rest);
     const uintptr_t low = dwarf_pointer(cursor, entry->common.pointer_encoding, 0);
@@ -76,7 +84,26 @@ static bool read_entry(dwarf_cursor *cursor, uintptr_t address, eh_entry *entry)
         dwarf_block(cursor);
     entry->function = (address_range){low, low + size};
     entry->instructions = (address_range){cursor->at, cursor->end};
-    return !cursor->failed && range_holds(entry->function, address, 1);
+    return !cursor->failed;
+}
+
+/* Whether the record that the cursor has entered is an FDE that covers the address. */
+static bool read_entry(dwarf_cursor *cursor, uintptr_t address, eh_entry *entry)
+{
+    const uintptr_t start = cursor->at, distance = dwarf_unsigned(cursor, 4);
+    return distance && distance < start && read_function(cursor, start - distance, false, entry) &&
+           range_holds(entry->function, address, 1);
+}
+
+bool debug_frame_read(dwarf_cursor *cursor, const code_record *frames, uintptr_t record, eh_entry *entry,
+                      uintptr_t *next)
+{
+    const address_range section = frames->resident.range;
+    dwarf_open(cursor, frames);
+    *next = enter_record(cursor, record, section.high) ? cursor->end : 0;
+    const uint64_t common = read_debug_id(cursor, record);
+    return *next && common < section.high - section.low &&
+           read_function(cursor, section.low + common, true, entry);
 }
 
 static bool scan_entries(dwarf_cursor *cursor, address_range rest, uintptr_t address, eh_entry *entry)

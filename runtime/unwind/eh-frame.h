@@ -24,4 +24,11 @@ typedef struct {
 /* Opens the cursor on the code. False if no entry covers the address. */
 bool eh_frame_find(dwarf_cursor *cursor, const code_record *code, uintptr_t address, eh_entry *entry);
 
+/* .debug_frame has the same records, but for how an FDE refers to its CIE (DWARF 5, section 6.4.1). The
+ * section is the resident part of `frames`. This opens the cursor on it, and reads one record. False if that
+ * is no sound FDE. `entry` is zeroed, or is that of an earlier call. `next` is the following record, or zero.
+ */
+bool debug_frame_read(dwarf_cursor *cursor, const code_record *frames, uintptr_t record, eh_entry *entry,
+                      uintptr_t *next);
+
 #endif

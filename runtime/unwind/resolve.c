@@ -1,6 +1,7 @@
 #include "runtime/unwind/resolve.h"
 #include "runtime/process/images.h"
 #include "runtime/support/lock.h"
+#include "runtime/unwind/file-rules.h"
 #include "runtime/unwind/rule-cache.h"
 #include "runtime/unwind/rules.h"
 
@@ -29,18 +30,31 @@ static bool is_signal_return(const code_record *code, uintptr_t address, unwind_
            cpu_signal_rule(bytes, rule);
 }
 
-static void read_rule(const code_record *code, uintptr_t address, unwind_rule *rule)
+/* rules_read also calls an address a root if it only looks like one, and the file may know better. */
+static bool read_unwind_data(code_record *code, uintptr_t address, bool may_load, unwind_rule *rule)
+{
+    const bool was_read = rules_read(code, address, rule);
+    if (was_read && !(rule->flags & RULE_ROOT))
+        return true;
+    if (may_load)
+        file_rules_load(code, address);
+    return file_rules_read(code, address, rule) || was_read;
+}
+
+static void read_rule(code_record *code, uintptr_t address, bool may_load, unwind_rule *rule)
 {
     if (code && code->description.function) {
         code_row_rule(code_row_at(&code->description, address), rule);
-    } else if (!is_signal_return(code, address, rule) && (!code || !rules_read(code, address, rule))) {
+    } else if (!is_signal_return(code, address, rule) &&
+               (!code || !read_unwind_data(code, address, may_load, rule))) {
         cpu_entry_rule(rule);
         rule->flags = is_at_entry(code, address) ? RULE_GUESSED : RULE_MISSING;
     }
 }
 
 /* For our own process the walker has looked in the cache already. */
-static void resolve(const profiled_process *process, uint64_t time_ns, uintptr_t address, unwind_rule *rule)
+static void resolve(const profiled_process *process, uint64_t time_ns, uintptr_t address, bool may_load,
+                    unwind_rule *rule)
 {
     const code_place place = process->find_code(process, time_ns, address);
     code_record *code = place.code;
@@ -49,7 +63,7 @@ static void resolve(const profiled_process *process, uint64_t time_ns, uintptr_t
         return;
     *rule = (unwind_rule){.flags = code || process->is_own ? 0 : RULE_MISSING};
     if (!rule->flags)
-        read_rule(code, place.address, rule);
+        read_rule(code, place.address, may_load, rule);
     if (!code)
         return;
     rule->owner = code->id;
@@ -63,14 +77,14 @@ static void resolve(const profiled_process *process, uint64_t time_ns, uintptr_t
     }
     if (code->description.generated)
         code->has_cached_rules = true;
-    if (code->layout || key < RULE_CACHE_FILE_KEYS)
+    if ((may_load || !(rule->flags & RULE_MISSING)) && (code->layout || key < RULE_CACHE_FILE_KEYS))
         rule_cache_add(key, rule);
 }
 
 bool resolve_rule(const profiled_process *process, uint64_t time_ns, uintptr_t address, unwind_rule *rule)
 {
     lock_take(LOCK_CODE);
-    resolve(process, time_ns, address, rule);
+    resolve(process, time_ns, address, true, rule);
     lock_drop(LOCK_CODE);
     return true;
 }
@@ -80,7 +94,7 @@ bool resolve_rule_or_give_up(const profiled_process *process, uint64_t time_ns, 
 {
     if (!lock_take_or_give_up(LOCK_CODE))
         return false;
-    resolve(process, time_ns, address, rule);
+    resolve(process, time_ns, address, false, rule);
     lock_drop(LOCK_CODE);
     return true;
 }

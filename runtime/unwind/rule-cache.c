@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { SET_BITS = 14, WAYS = 2, BODY_WORDS = 3 };
-enum { ADDRESS_BITS = 49, FLAG_BITS = 6, VERSION_SHIFT = ADDRESS_BITS + FLAG_BITS };
+enum { ADDRESS_BITS = 49, FLAG_BITS = 8, VERSION_SHIFT = ADDRESS_BITS + FLAG_BITS };
 #define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
 
 _Static_assert(offsetof(unwind_rule, flags) == BODY_WORDS * sizeof(uint64_t),

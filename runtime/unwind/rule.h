@@ -37,7 +37,13 @@ enum {
     RULE_SIGNAL = 4,      /* the caller was interrupted, and may be on another stack */
     RULE_GUESSED = 8,     /* holds only for an interrupted frame */
     RULE_UNLOADABLE = 16, /* holds only while the owner is still the image at this address */
-    RULE_RECORD = 32      /* follows a chain of frame records, whose last one holds a zero */
+    RULE_RECORD = 32,     /* follows a chain of frame records, whose last one holds a zero */
+    /* Two bits say in which way a function of Go's may have moved to another stack. The locations are then
+     * for the stack pointer that it had before. */
+    RULE_GO_MOVES_STACK = 64,
+    RULE_GO_CALLS_C = 128,
+    RULE_GO_GROWS_STACK = 192,
+    RULE_GO_SWITCHES = 192,
 };
 
 typedef struct unwind_rule {

@@ -1,7 +1,7 @@
-/* Rules from .eh_frame. A function's call frame instructions (DWARF 5, section 6.4) build a table with a row
- * for each range of addresses. A row says how to compute the canonical frame address (CFA), and has a column
- * for each register that says where the caller's value is. This runs the instructions up to one address,
- * and turns that row into an unwind_rule. */
+/* Rules from .eh_frame and .debug_frame. A function's call frame instructions (DWARF 5, section 6.4) build a
+ * table with a row for each range of addresses. A row says how to compute the canonical frame address (CFA),
+ * and has a column for each register that says where the caller's value is. This runs the instructions up to
+ * one address, and turns that row into an unwind_rule. */
 #include "runtime/unwind/dwarf-expression.h"
 #include "runtime/unwind/eh-frame.h"
 #include "runtime/unwind/rules.h"
@@ -238,19 +238,38 @@ static bool precedes_false_return(const code_record *code, uintptr_t address)
            code_read(code, next - sizeof call, call, sizeof call) && !cpu_call_target(call, next);
 }
 
+/* LOCK_CODE guards it. The small stack of a crash handler might not hold it. */
+static interpreter only_interpreter;
+
+/* The interpreter has its cursor and its entry. */
+static bool run_entry(interpreter *self, uintptr_t address, unwind_rule *rule)
+{
+    self->row_start = self->entry.function.low;
+    self->remembered_count = 0;
+    self->current = self->initial = (row){.cfa_register = UINT64_MAX};
+    run_up_to(self, self->entry.common.instructions, address);
+    self->initial = self->current;
+    run_up_to(self, self->entry.instructions, address);
+    return !self->cursor.failed && make_rule(self, address, rule);
+}
+
 bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule)
 {
-    /* LOCK_CODE guards it. The small stack of a crash handler might not hold it. */
-    static interpreter self;
-    if (!eh_frame_find(&self.cursor, code, address, &self.entry)) {
-        *rule = (unwind_rule){.flags = RULE_ROOT};
-        return precedes_false_return(code, address);
-    }
-    self.row_start = self.entry.function.low;
-    self.remembered_count = 0;
-    self.current = self.initial = (row){.cfa_register = UINT64_MAX};
-    run_up_to(&self, self.entry.common.instructions, address);
-    self.initial = self.current;
-    run_up_to(&self, self.entry.instructions, address);
-    return !self.cursor.failed && make_rule(&self, address, rule);
+    interpreter *self = &only_interpreter;
+    if (eh_frame_find(&self->cursor, code, address, &self->entry))
+        return run_entry(self, address, rule);
+    *rule = (unwind_rule){.flags = RULE_ROOT};
+    return precedes_false_return(code, address);
+}
+
+bool rules_read_debug_frame(const code_record *frames, uintptr_t record, uintptr_t address, unwind_rule *rule)
+{
+    interpreter *self = &only_interpreter;
+    unwind_rule found;
+    self->entry = (eh_entry){0};
+    if (!debug_frame_read(&self->cursor, frames, record, &self->entry, &record) ||
+        !range_holds(self->entry.function, address, 1) || !run_entry(self, address, &found))
+        return false;
+    *rule = found;
+    return true;
 }

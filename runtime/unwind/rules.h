@@ -18,6 +18,10 @@ bool rules_read(const code_record *code, uintptr_t address, unwind_rule *rule);
 
 /* ---- Only on Linux ---- */
 
+/* As rules_read, from the entry at `record` of .debug_frame, which is the resident part of `frames`. It
+ * leaves the rule as it is if that entry does not cover the address. */
+bool rules_read_debug_frame(const code_record *frames, uintptr_t record, uintptr_t address,
+                            unwind_rule *rule);
 /* Where the function at an address starts and ends. */
 bool rules_function_extent(const code_record *code, uintptr_t address, address_range *extent);
 /* The same in the addresses of a process. This one takes LOCK_CODE itself. Returns the function's code, or

@@ -1,15 +1,14 @@
 #include "runtime/unwind/unwind.h"
 #include "runtime/process/images.h"
+#include "runtime/unwind/go-stacks.h"
 #include "runtime/unwind/rule-cache.h"
 
-/* Only a signal frame may lead down the stack, so a limit on them rules out cycles. */
-enum { SIGNAL_FRAME_LIMIT = 64 };
+/* Only a signal frame or a move to another stack may lead downwards, so a limit on them rules out cycles. */
+enum { STACK_CHANGE_LIMIT = 64 };
 /* Skipping one costs a system call. */
 enum { DEAD_MARKER_LIMIT = 1024 };
 
 enum { TOP_OF_STACK_BYTES = 32 };
-/* Divides any page size. */
-enum { PAGE_PART = 4096 };
 
 /* For find_true_return: the most words that a routine pushes without saying so, and the most code it has. */
 enum { UNDECLARED_WORDS = 8, ROUTINE_BYTES = 2048 };
@@ -18,23 +17,46 @@ typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
 
 /* ---- Reading the stack ---- */
 
+static bool read_other_word(other_pages *pages, uintptr_t address, uintptr_t *word)
+{
+    const uintptr_t offset = address % WALK_PAGE_BYTES, page = address - offset;
+    size_t i = 0;
+    while (i < pages->count && pages->addresses[i] != page)
+        i++;
+    if (i == pages->count && i < WALK_OTHER_PAGES && pages->source &&
+        pages->source->read_memory(pages->source, page, pages->bytes[i], WALK_PAGE_BYTES))
+        pages->addresses[pages->count++] = page;
+    const bool is_there = i < pages->count && offset <= WALK_PAGE_BYTES - sizeof *word;
+    *word = is_there ? *(const any_word *)(pages->bytes[i] + offset) : 0;
+    return is_there;
+}
+
 SYSTEM_READS_FRAMES static inline bool read_word(stack_walk *walk, uintptr_t address, uintptr_t *word)
 {
     if (__builtin_expect(range_holds(walk->readable, address, sizeof *word), 1)) {
         *word = *(const any_word *)(address + walk->shift);
         return true;
     }
+    if (walk->has_left_stack && walk->others)
+        return read_other_word(walk->others, address, word);
     uintptr_t careful = 0;
     if (walk->live) {
         const bool was_read = walk->live->read_memory(walk->live, address, &careful, sizeof careful);
         *word = was_read ? careful : 0;
         return was_read;
     }
-    if (!walk->beyond_copy && address > walk->readable.low)
+    if (!walk->beyond_copy && !walk->has_left_stack && address > walk->readable.low)
         walk->beyond_copy = address;
     bool mapped = walk->off_stack && !walk->detached && system_read(address, &careful, sizeof careful);
     *word = careful;
     return mapped;
+}
+
+uintptr_t walk_read(stack_walk *walk, uintptr_t address)
+{
+    uintptr_t word;
+    read_word(walk, address, &word);
+    return word;
 }
 
 /* After a longjmp, the chain of markers starts with dead ones below the stack pointer, until the host has
@@ -58,6 +80,7 @@ static uintptr_t lowest_live_address(const stack_walk *walk, uintptr_t floor)
 static void begin(stack_walk *walk)
 {
     walk->begun = true;
+    walk->goroutine = go_goroutine_register(&walk->registers);
     walk->off_stack = !range_holds(walk->stack, walk->registers.value[CPU_SP], 1);
     if (!walk->off_stack)
         walk->readable = (address_range){lowest_live_address(walk, walk->stack.low), walk->stack.high};
@@ -79,10 +102,10 @@ void walk_use_copy(stack_walk *walk, address_range copied, const void *bytes)
 static size_t copy_unknown_stack(uintptr_t low, char *copy, size_t room)
 {
     size_t size = 0;
-    for (size_t part = PAGE_PART - low % PAGE_PART;
+    for (size_t part = WALK_PAGE_BYTES - low % WALK_PAGE_BYTES;
          size + part <= room && size + part <= WALK_UNKNOWN_STACK_BYTES &&
          system_read(low + size, copy + size, part);
-         part = PAGE_PART)
+         part = WALK_PAGE_BYTES)
         size += part;
     return size;
 }
@@ -259,7 +282,7 @@ static inline uintptr_t evaluate_frame(stack_walk *walk, location where)
 static inline bool makes_progress(stack_walk *walk, const unwind_rule *rule, uintptr_t sp, uintptr_t pc)
 {
     if (rule->flags & RULE_SIGNAL)
-        return ++walk->signal_frames <= SIGNAL_FRAME_LIMIT;
+        return ++walk->stack_changes <= STACK_CHANGE_LIMIT;
     uintptr_t old_sp = walk->registers.value[CPU_SP];
     if (sp < old_sp || (!walk->interrupted && (!pc || sp == old_sp)))
         return false;
@@ -276,8 +299,7 @@ static bool ends_chain(const stack_walk *walk, const unwind_rule *rule, uintptr_
            (!walk->registers.value[CPU_FP] || (is_on_stack && !pc));
 }
 
-/* Where the direct call before a return address went, or zero. */
-static uintptr_t called_from(const profiled_process *process, const stack_walk *walk, uintptr_t address)
+uintptr_t walk_called_from(const profiled_process *process, const stack_walk *walk, uintptr_t address)
 {
     uint8_t call[CPU_CALL_BYTES];
     return process->read_code(process, walk->time_ns, address - sizeof call, call, sizeof call)
@@ -288,7 +310,7 @@ static uintptr_t called_from(const profiled_process *process, const stack_walk *
 static bool returns_from(const profiled_process *process, const stack_walk *walk, uintptr_t address,
                          uintptr_t callee_pc)
 {
-    return callee_pc - called_from(process, walk, address) < ROUTINE_BYTES;
+    return callee_pc - walk_called_from(process, walk, address) < ROUTINE_BYTES;
 }
 
 /* A word is taken for a saved frame pointer if it points at a frame record, whose second word follows
@@ -299,7 +321,7 @@ static void find_saved_frame_pointer(const profiled_process *process, stack_walk
     uintptr_t saved, beside;
     for (uintptr_t at = first; at < end && read_word(walk, at, &saved); at += sizeof saved)
         if (saved > end && read_word(walk, saved + sizeof saved, &beside) &&
-            called_from(process, walk, beside))
+            walk_called_from(process, walk, beside))
             walk->registers.value[CPU_FP] = saved;
 }
 
@@ -324,7 +346,7 @@ static bool find_true_return(const profiled_process *process, stack_walk *walk)
     return false;
 }
 
-/* The fallback for code without unwind data. JITs and Go write none, but most keep a chain of frame records.
+/* The fallback for code without unwind data. Many JITs write none, but most keep a chain of frame records.
  * It is not used in our own process, whose host describes the code that it generates. There a missing rule
  * more likely means that the frame pointer is an outer frame's, and following it would silently
  * drop callers. */
@@ -351,6 +373,24 @@ static bool follow_frame_pointer(const profiled_process *process, stack_walk *wa
     return true;
 }
 
+/* Returns whether the walk goes on. The scheduler goes on beneath morestack when the goroutine has been put
+ * aside. */
+static bool follow_go(const profiled_process *process, stack_walk *walk, const unwind_rule *rule)
+{
+    cpu_registers caller;
+    walk->has_left_stack = walk->off_stack = true;
+    walk->live = NULL;
+    if (++walk->stack_changes > STACK_CHANGE_LIMIT || !go_find_caller(process, walk, rule, &caller))
+        return !finish_with_frame(
+            walk, rule->owner,
+            (rule->flags & RULE_GO_SWITCHES) == RULE_GO_GROWS_STACK ? LAPSE_END_ROOT : LAPSE_END_NO_RULE);
+    record_frame(walk, rule->owner, 0);
+    walk->registers = caller;
+    walk->interrupted = false;
+    walk->interrupted_callee = 0;
+    return true;
+}
+
 static void forget_other_registers(cpu_registers *registers)
 {
     for (int role = CPU_FIRST_OTHER; role < CPU_REGISTER_COUNT; role++)
@@ -371,6 +411,11 @@ bool rec_backtrace_ctx(const profiled_process *process, stack_walk *walk, rule_s
             !(source && source(process, walk->time_ns, address, &rule)))
             return false;
         known = address;
+        if (rule.flags & RULE_GO_SWITCHES) {
+            if (follow_go(process, walk, &rule))
+                continue;
+            return true;
+        }
         if (rule.flags & RULE_ROOT)
             return finish_with_frame(walk, rule.owner, LAPSE_END_ROOT);
         if (rule.flags & RULE_MISSING || (rule.flags & RULE_GUESSED && !walk->interrupted)) {
@@ -400,8 +445,10 @@ bool rec_backtrace_ctx(const profiled_process *process, stack_walk *walk, rule_s
         if (walk->interrupted)
             forget_other_registers(&walk->registers);
         walk->interrupted = rule.flags & RULE_SIGNAL;
-        if (walk->interrupted && !process->is_own && !range_holds(walk->readable, sp, 1))
+        if (walk->interrupted && !process->is_own && !range_holds(walk->readable, sp, 1)) {
             walk->live = process;
+            walk->has_left_stack = true;
+        }
     }
     return finish(walk, walk->stop_at ? LAPSE_END_ROOT : LAPSE_END_BAD_FRAME);
 }

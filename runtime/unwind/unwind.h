@@ -10,6 +10,19 @@ enum { WALK_CHECKED_IMAGES = 4 };
 /* Where a coroutine's stack ends is not known, so at most this much of it is copied. */
 enum { WALK_UNKNOWN_STACK_BYTES = 64 * 1024 };
 
+/* Divides any page size. */
+enum { WALK_PAGE_BYTES = 4096 };
+enum { WALK_OTHER_PAGES = 64 };
+
+/* Pages of another process that lie outside the copy of a thread's stack: those of the other stacks that its
+ * walk leads to. They are right only if they were read while the thread stood still. */
+typedef struct {
+    const profiled_process *source; /* while it is not null, a page that is missing is read from it */
+    size_t count;
+    uintptr_t addresses[WALK_OTHER_PAGES];
+    char bytes[WALK_OTHER_PAGES][WALK_PAGE_BYTES];
+} other_pages;
+
 /* A walk can be paused at a rule that is not cached, and resumed by another thread. */
 typedef struct {
     /* The caller sets these and zeroes the rest. */
@@ -24,7 +37,8 @@ typedef struct {
     lapse_entry *entries;  /* past `capacity`, both ends are kept around a gap */
     size_t capacity;
     uintptr_t
-        *frame_starts; /* if not null, it gets the stack pointer for each of the first `capacity` entries */
+        *frame_starts;   /* if not null, it gets the stack pointer for each of the first `capacity` entries */
+    other_pages *others; /* or null */
 
     /* The results, once the walk has ended. */
     size_t length;
@@ -41,9 +55,11 @@ typedef struct {
      * The rest is read from that process, whose thread is most likely still in the handler. */
     const profiled_process *live;
     bool has_followed_frame_pointer;
+    bool has_left_stack;
+    uintptr_t goroutine; /* if the first frame is Go's */
     size_t recorded, next_outer, markers_left;
     uintptr_t interrupted_callee; /* the previous frame's pc, if that frame was interrupted */
-    unsigned signal_frames;
+    unsigned stack_changes;
     lapse_code
         checked_images[WALK_CHECKED_IMAGES]; /* libraries that this walk has found to be still loaded */
 } stack_walk;
@@ -66,5 +82,12 @@ void walk_use_copy(stack_walk *walk, address_range copied, const void *bytes);
 size_t walk_detach(stack_walk *walk, char *copy, size_t room);
 /* Ends the walk at the frame that it has reached, which belongs to `owner`. */
 void walk_cut(stack_walk *walk, lapse_code owner);
+
+/* ---- For go-stacks.c ---- */
+
+/* Zero if the word cannot be read. */
+uintptr_t walk_read(stack_walk *walk, uintptr_t address);
+/* Where the direct call before a return address went, or zero. */
+uintptr_t walk_called_from(const profiled_process *process, const stack_walk *walk, uintptr_t address);
 
 #endif
