@@ -10,6 +10,7 @@ from collections import defaultdict, namedtuple
 from harness.process import BUILD, run
 
 LOOKUP = BUILD / "test" / "debuginfo" / "lookup"
+GO = os.environ.get("GO", "go")
 # LAPSE_ADDRESSES=10000 makes the comparisons longer.
 COUNT = int(os.environ.get("LAPSE_ADDRESSES", 1000))
 ADDED_BY_COMPILERS = re.compile(r"(?<!\.)(\.(cold|isra|part|constprop|lto_priv|localalias|llvm|_omp_fn|\d+)\b|@).*")
@@ -98,7 +99,7 @@ def llvm_disagreements(path, count=COUNT, symbols=None):
 def go_disagreements(path, stripped, count=COUNT):
     """Go's tool gives the innermost line and the outermost function."""
     addresses = random_addresses(functions_of(path), count)
-    lines = output_of("go", "tool", "addr2line", path, text=as_lines(addresses)).splitlines()
+    lines = output_of(GO, "tool", "addr2line", path, text=as_lines(addresses)).splitlines()
     return [(hex(address), ours, function, place)
             for address, ours, function, place in zip(addresses, look_up(stripped, addresses), lines[::2], lines[1::2])
             if not place.endswith((":-1", ":0")) and (ours[-1].function, f"{ours[0].file}:{ours[0].line}") != (function, place)]
