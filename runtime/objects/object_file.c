@@ -107,11 +107,7 @@ const char *object_symbol_at(const object_symbols *symbols, uint64_t address)
 const object_symbol *object_label_before(const object_symbols *symbols, uint64_t address)
 {
     size_t count = sorted_count_up_to(symbols->items, symbols->count, sizeof *symbols->items, address);
-    const size_t end = count;
     const object_symbol *label = count ? best_alias(symbols, &count, address, true) : NULL;
-    /* A label at the start of a function ends with that function. */
-    for (size_t i = count; i < end; i++)
-        if (!symbols->items[i].is_label)
-            return NULL;
-    return label;
+    /* A label in a function ends with that function. */
+    return label && !object_symbol_at(symbols, label->start) ? label : NULL;
 }

@@ -16,7 +16,8 @@ class Building(ScratchCase):
     maxDiff = 4000
 
     def tool(self, *command, **options):
-        return output_of(*command, **{"directory": self.scratch, **options})
+        """A compiler's cache could give an object that names another directory."""
+        return output_of(*command, **{"directory": self.scratch, "environment": {"CCACHE_DISABLE": "1"}, **options})
 
     def build(self, source, *flags, compiler=CC, name="program"):
         """The source is given by a relative path, which the debug data must make whole."""
@@ -24,7 +25,7 @@ class Building(ScratchCase):
         return self.scratch / name
 
     def addresses_in(self, path, name):
-        function = next(each for each in functions_of(path) if name in each.name)
+        function = next(each for each in functions_of(path) if each.name == name or each.name.startswith(name + "."))
         return range(function.start, function.start + function.size)
 
     def names_in(self, path, start=""):

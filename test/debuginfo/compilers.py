@@ -26,7 +26,7 @@ class Agreement(Building):
         self.assertIn("(anonymous namespace)::scaled(char const*, double)", names)
         shutil.copy(path, self.scratch / "twin")
         self.tool("dwz", "--multifile", self.scratch / "shared.debug", path, "twin")
-        self.assertEqual(self.names_in(path), names)
+        self.assertEqual(sorted(self.names_in(path) ^ names)[:3], [])
 
     def test_rust(self):
         for flags in (["-g"], []):

@@ -102,21 +102,25 @@ class Files(Forms):
 
 
 class DebugFrame(Forms):
+    def build_without_tables(self, *flags, **options):
+        path = self.build("hot.c", *NO_UNWIND_TABLES, *flags, **options)
+        self.assertIn(".debug_frame", self.tool("readelf", "--sections", "--wide", path))
+        return path
+
     def assert_has_callers(self, path):
-        self.assertRegex(self.tool("readelf", "--debug-dump=frames", path), r"section \.z?debug_frame|of the \.z?debug_frame")
         self.assert_whole(self.record(path, 150), "_start", "main", "stage", "grind")
 
     def test_in_the_program(self):
-        self.assert_has_callers(self.build("hot.c", *NO_UNWIND_TABLES))
+        self.assert_has_callers(self.build_without_tables())
 
     def test_compressed_in_a_separate_file(self):
-        path = self.build("hot.c", *NO_UNWIND_TABLES, "-gz", "-fno-dwarf2-cfi-asm", "-gdwarf64")
+        path = self.build_without_tables("-gz", "-fno-dwarf2-cfi-asm", "-gdwarf64")
         self.separate(path)
         self.tool("objcopy", "--add-gnu-debuglink=program.debug", path)
         self.assert_has_callers(path)
 
     def test_in_a_library_of_our_own_process(self):
-        library = self.build("hot.c", *NO_UNWIND_TABLES, "-shared", "-fPIC", name="hot.so")
+        library = self.build_without_tables("-shared", "-fPIC", name="hot.so")
         script = self.program(f'''
             function work()
                 stop = time() + 0.3
@@ -126,7 +130,7 @@ class DebugFrame(Forms):
             end
             work()''')
         self.tool(LAPSE, "profile", "--C", "-o", "out.folded", script)
-        self.assert_whole(Stacks(self.scratch / "out.folded"), "main", "stage", "grind", least=5)
+        self.assert_whole(Stacks(self.scratch / "out.folded"), "work", "stage", "grind", least=5)
 
 
 @unittest.skipUnless(ctypes.util.find_library("debuginfod"), "needs libdebuginfod")

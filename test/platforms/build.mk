@@ -8,7 +8,7 @@ RECORDS_TESTS := $(BUILD)/test/records $(BUILD)/test/records-intel
 C_TESTS += $(RECORDS_TESTS)
 
 $(BUILD)/test/records: runtime/sampler/coarse-clock.c runtime/process/own-process.c \
-    $(addprefix runtime/unwind/,cpu-arm64.c records-arm64.c rule-cache.c rules-records.c unwind.c)
+    $(addprefix runtime/unwind/,cpu-arm64.c go-stacks.c records-arm64.c rule-cache.c rules-records.c unwind.c)
 $(BUILD)/test/records-intel: runtime/unwind/records-x86_64.c
 $(RECORDS_TESTS): $(BUILD)/test/%: $(PLATFORMS)/%.c test/support/check-main.c $(wildcard runtime/*/*.h) \
     $(BUILD)/settings

@@ -165,6 +165,7 @@ START_TEST(code_in_no_file_is_walked_by_frame_pointers)
                           {BASE, BASE + sizeof words},
                           {BASE, BASE + sizeof words},
                           (const char *)words,
+                          NULL,
                           NULL};
     /* The second time, the last record points back down the stack. */
     ck_assert_ptr_nonnull(walk_to(0, 0x1100));

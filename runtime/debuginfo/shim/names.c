@@ -242,22 +242,23 @@ static void put_fortran(name_writer *self, const dwarf_entry *declaration)
         put_qualified(self, &source);
 }
 
-dwarf_frame names_declaration(const dwarf_entry *function)
+dwarf_frame names_declaration(const dwarf_entry *function, dwarf_language language)
 {
     dwarf_entry declaration = *function;
     const declared found = follow_origins(&declaration);
+    language = found.language ? found.language : language;
     const dwarf_file *file = function->unit->file;
     dwarf_frame frame = {*found.symbol ? found.symbol : found.name,
                          found.file_unit ? lines_file(found.file_unit, found.file) : "", (uint32_t)found.line,
                          false};
-    name_writer writer = {file->memory, .is_cpp = found.language == LANGUAGE_CPP};
-    if (found.language == LANGUAGE_JULIA || !file->is_linked)
+    name_writer writer = {file->memory, .is_cpp = language == LANGUAGE_CPP};
+    if (language == LANGUAGE_JULIA || !file->is_linked)
         frame.function = found.name;
     else if (writer.is_cpp && !*found.symbol && *found.name && !strstr(found.name, "._omp_fn"))
         put_qualified(&writer, &declaration);
-    else if (found.language == LANGUAGE_RUST)
+    else if (language == LANGUAGE_RUST)
         put_rust_closure(&writer, found);
-    else if (found.language == LANGUAGE_FORTRAN && *found.name)
+    else if (language == LANGUAGE_FORTRAN && *found.name)
         put_fortran(&writer, &declaration);
     if (writer.text.count) {
         frame.function = arena_copy(file->memory, writer.text.items, writer.text.count);

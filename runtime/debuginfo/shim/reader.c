@@ -40,7 +40,7 @@ static dwarf_frame declaration_of(dwarf_reader *self, const dwarf_entry *scope)
     const uint64_t key[] = {(uintptr_t)function->unit->file, function->offset};
     const uint32_t index = interner_add(&self->memory, &self->declared, key, sizeof key);
     if (index == self->declarations.count) {
-        const dwarf_frame found = names_declaration(function);
+        const dwarf_frame found = names_declaration(function, scope->unit->language);
         ARRAY_APPEND(&self->memory, self->declarations, found);
     }
     return self->declarations.items[index];
@@ -129,9 +129,9 @@ static bool open_files(dwarf_reader *self, const lapse_object *shared)
 {
     if (ARENA_FAILED(&self->memory))
         return false;
-    dwarf_file_open(&self->memory, &self->own, &self->object, false);
+    dwarf_file_open(&self->memory, &self->own, &self->object, FILE_OWN);
     if (shared->size) {
-        dwarf_file_open(&self->memory, &self->shared, shared, false);
+        dwarf_file_open(&self->memory, &self->shared, shared, FILE_SHARED);
         self->own.shared = &self->shared;
     }
     return true;

@@ -4,7 +4,7 @@
 /* Expanding less at a time would spend longer in starting and stopping. */
 enum { EXPANSION_STEP = 32 * 1024 };
 
-void section_open(arena *memory, dwarf_section *section, const lapse_object *object, const char *name)
+void section_open(dwarf_section *section, const lapse_object *object, const char *name)
 {
     const object_section found = object_file_section(object, name);
     *section = (dwarf_section){found.stored.bytes, found.size, found.size, NULL};
@@ -13,14 +13,17 @@ void section_open(arena *memory, dwarf_section *section, const lapse_object *obj
         section->size = section->expansion ? found.size : 0;
         section->ready = 0;
     }
-    if (section->size && object_file_is_relocatable(object) && !strstr(name, ".dwo")) {
-        cursor whole = cursor_at(section, 0);
-        if (!cursor_take(&whole, section->size))
-            return;
-        uint8_t *copy = arena_copy(memory, section->bytes, section->size);
-        object_file_relocate(object, &found, copy);
-        section->bytes = copy;
-    }
+}
+
+void section_relocate(arena *memory, dwarf_section *section, const lapse_object *object, const char *name)
+{
+    cursor whole = cursor_at(section, 0);
+    if (!section->size || !cursor_take(&whole, section->size))
+        return;
+    const object_section found = object_file_section(object, name);
+    uint8_t *copy = arena_copy(memory, section->bytes, section->size);
+    object_file_relocate(object, &found, copy);
+    section->bytes = copy;
 }
 
 void section_close(dwarf_section *section)

@@ -14,7 +14,9 @@ typedef struct {
 } dwarf_section;
 
 /* The section is empty if the object lacks it. */
-void section_open(arena *memory, dwarf_section *section, const lapse_object *object, const char *name);
+void section_open(dwarf_section *section, const lapse_object *object, const char *name);
+/* For a JIT's object, which no linker has seen. */
+void section_relocate(arena *memory, dwarf_section *section, const lapse_object *object, const char *name);
 void section_close(dwarf_section *section);
 /* Empty unless it ends inside the section. */
 const char *section_string(dwarf_section *section, uint64_t offset);

@@ -15,7 +15,7 @@ static split_file *open_file(split_files *files, arena *memory, const char *star
     split_file *file = arena_allocate(memory, 1, sizeof *file);
     *file = (split_file){.next = files->all, .object = object_file_map(path)};
     files->all = file;
-    dwarf_file_open(memory, &file->dwarf, &file->object, true);
+    dwarf_file_open(memory, &file->dwarf, &file->object, FILE_SPLIT);
     return file;
 }
 
@@ -77,7 +77,7 @@ static bool find_unit(split_files *files, const dwarf_entry *root, dwarf_unit *u
     const char *name = entry_string(root, AT_DWO_NAME), *program = files->program;
     if (!files->package) {
         files->package = open_file(files, memory, program, strlen(program), ".dwp", "");
-        section_open(memory, &files->package->index, &files->package->object, ".debug_cu_index");
+        section_open(&files->package->index, &files->package->object, ".debug_cu_index");
     }
     const char *directory = name[0] == '/' ? "" : entry_string(root, AT_COMP_DIR);
     const char *slash = strrchr(program, '/'), *last_slash = strrchr(name, '/');

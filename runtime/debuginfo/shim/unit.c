@@ -6,14 +6,18 @@
 static const char *const SECTION_NAMES[DEBUG_SECTION_COUNT] = {
     "info", "abbrev", "str", "str_offsets", "rnglists", "line", "line_str", "ranges", "addr", "aranges"};
 
-void dwarf_file_open(arena *memory, dwarf_file *file, const lapse_object *object, bool is_split)
+void dwarf_file_open(arena *memory, dwarf_file *file, const lapse_object *object, dwarf_file_kind kind)
 {
-    *file = (dwarf_file){
-        .memory = memory, .is_split = is_split, .is_linked = is_split || !object_file_is_relocatable(object)};
+    const bool is_split = kind == FILE_SPLIT;
+    *file = (dwarf_file){.memory = memory,
+                         .is_split = is_split,
+                         .is_linked = kind != FILE_OWN || !object_file_is_relocatable(object)};
     for (int i = 0; i < (is_split ? DEBUG_SPLIT_COUNT : DEBUG_SECTION_COUNT); i++) {
         char name[32];
         snprintf(name, sizeof name, ".debug_%s%s", SECTION_NAMES[i], is_split ? ".dwo" : "");
-        section_open(memory, &file->sections[i], object, name);
+        section_open(&file->sections[i], object, name);
+        if (!file->is_linked)
+            section_relocate(memory, &file->sections[i], object, name);
         file->allowance += 2 * file->sections[i].size;
     }
 }

@@ -87,7 +87,9 @@ typedef struct {
 
 /* ---- unit.c ---- */
 
-void dwarf_file_open(arena *memory, dwarf_file *file, const lapse_object *object, bool is_split);
+typedef enum { FILE_OWN, FILE_SHARED, FILE_SPLIT } dwarf_file_kind;
+
+void dwarf_file_open(arena *memory, dwarf_file *file, const lapse_object *object, dwarf_file_kind kind);
 void dwarf_file_close(dwarf_file *file);
 /* Takes one from the allowance. False if it is used up. */
 static inline bool dwarf_file_allows_more(dwarf_file *file)
