@@ -22,7 +22,7 @@ def debug_megabytes(path):
 def link(directory, megabytes):
     """The linker keeps one copy of the strings, so they do not count."""
     unit, path = directory / "unit.o", directory / f"program-{megabytes}"
-    copies = int(megabytes / debug_megabytes(unit)) + 1
+    copies = int(1.02 * megabytes / debug_megabytes(unit)) + 1
     run([*CXX, "-fuse-ld=gold", directory / "main.o", *[unit] * copies, "-o", path])
     return path
 

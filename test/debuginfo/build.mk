@@ -1,6 +1,7 @@
 ifeq ($(SYSTEM),linux)
 LOOKUP := $(BUILD)/test/debuginfo/lookup
 TEST_FIXTURES += $(LOOKUP)
+bench: $(LOOKUP)
 
 $(LOOKUP): $(call objects,test/debuginfo/programs/lookup.c) $(LIBRARY_OBJECTS) | $(SHIM)
 	$(call step,LINK,$@)

@@ -4,6 +4,7 @@ import os
 import shlex
 
 from debuginfo.agreement import functions_of, look_up, output_of, random_addresses
+from debuginfo.damage import count_changes
 from harness.case import ScratchCase
 from harness.native import Stacks
 from harness.process import LAPSE, ROOT
@@ -41,3 +42,6 @@ class Building(ScratchCase):
         """Nearly every stack that has the last of these frames has the others too."""
         self.assertGreater(stacks.through(chain[-1]), least, stacks.counts)
         self.assertGreater(stacks.through(*chain), 0.9 * stacks.through(chain[-1]), stacks.counts)
+
+    def assert_survives_damage(self, program, addresses, sections, path=None):
+        self.assertGreater(count_changes(program, addresses, path or program, sections), 0)

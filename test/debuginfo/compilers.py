@@ -2,7 +2,7 @@
 
 import shutil
 
-from debuginfo.agreement import GO, go_disagreements, llvm_disagreements, look_up
+from debuginfo.agreement import GO, functions_of, go_disagreements, llvm_disagreements, look_up, random_addresses
 from debuginfo.building import CXX, PROGRAMS, Building
 
 GO_ENVIRONMENT = {"GOFLAGS": "-buildvcs=false", "GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "1"}
@@ -27,6 +27,7 @@ class Agreement(Building):
         shutil.copy(path, self.scratch / "twin")
         self.tool("dwz", "--multifile", self.scratch / "shared.debug", path, "twin")
         self.assertEqual(sorted(self.names_in(path) ^ names)[:3], [])
+        self.assert_survives_damage(path, random_addresses(functions_of(path), 100), r"\.debug.*", self.scratch / "shared.debug")
 
     def test_rust(self):
         for flags in (["-g"], []):
@@ -56,6 +57,12 @@ class Go(Building):
             source = str(PROGRAMS / "go" / "stacks.go")
             self.assertIn([("main.mix", source, 20), ("main.leaf", source, 25)],
                           look_up(self.scratch / "stripped", self.addresses_in(path, "main.leaf")))
+
+    def test_a_damaged_table(self):
+        path = self.build_go()
+        addresses = random_addresses(functions_of(path), 300)
+        self.tool("strip", path)
+        self.assert_survives_damage(path, addresses, r"\.(gopclntab|noptrdata|go\.module)")
 
     def test_a_frameless_leaf_has_its_caller(self):
         stacks = self.record(self.build_go("-ldflags=-s -w"), "plain")

@@ -1,5 +1,6 @@
 /* A file on disk may have been cut short or replaced since it was loaded. */
 #include "runtime/debuginfo/shim_loader.h"
+#include "runtime/objects/go_table.h"
 #include "runtime/objects/image_files.h"
 #include "runtime/objects/object_file.h"
 #include "test/profile/made_up.h"
@@ -50,6 +51,9 @@ START_TEST(damaged_files_are_read_within_their_bounds)
         const lapse_object damaged = {.bytes = bytes, .size = size};
         count_symbols_inside(&damaged);
         ck_assert_uint_le(object_file_function_start(&damaged, (uint64_t)i * 2), (uint64_t)i * 2);
+        go_table go;
+        ck_assert(!go_table_find(&damaged, &go));
+        object_file_stub_target(&damaged, &(object_symbols){0}, (uint64_t)i * 2);
         ck_assert_uint_eq(image_files_map_debug(&damaged, FIXTURES "/plugin.so").size, 0);
         free(bytes);
     }

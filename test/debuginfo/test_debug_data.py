@@ -51,6 +51,7 @@ class Files(Forms):
         for kind in kinds:
             self.tool("objcopy", f"--compress-debug-sections={kind}", self.plain, "packed")
             self.assert_same(self.scratch / "packed")
+            self.assert_survives_damage(self.scratch / "packed", self.addresses, r"\.z?debug_(info|abbrev|line)")
 
     def test_without_the_list_of_addresses(self):
         self.tool("objcopy", "--remove-section=.debug_aranges", "--compress-debug-sections", self.plain, "unlisted")
@@ -68,6 +69,7 @@ class Files(Forms):
             self.assert_same(path)
             (self.scratch / "hot.dwo").rename(self.scratch / "bin" / "hot.dwo")
             self.assert_same(path)
+        self.assert_survives_damage(path, self.addresses, r"\.debug.*", self.scratch / "bin" / "hot.dwo")
 
     def test_a_dwo_file_of_another_build_or_none_leaves_the_lines(self):
         path = self.split(5)
@@ -81,6 +83,7 @@ class Files(Forms):
         self.tool(packer, "other.dwo", "hot.dwo", "-o", f"{path}.dwp")
         (self.scratch / "hot.dwo").unlink()
         self.assert_same(path)
+        self.assert_survives_damage(path, self.addresses, r"\.debug.*", path.with_suffix(".dwp"))
 
     @unittest.skipUnless(shutil.which("dwp"), "needs dwp")
     def test_gnus_package(self):
@@ -99,6 +102,7 @@ class Files(Forms):
         self.program(lzma.compress((self.scratch / "program.debug").read_bytes()), "mini.xz")
         self.tool("objcopy", "--add-section", ".gnu_debugdata=mini.xz", path)
         self.assertEqual([chain[0].function for chain in look_up(path, addresses)], ["grind", "stage"])
+        self.assert_survives_damage(path, addresses, ".gnu_debugdata")
 
 
 class DebugFrame(Forms):
@@ -112,6 +116,9 @@ class DebugFrame(Forms):
 
     def test_in_the_program(self):
         self.assert_has_callers(self.build_without_tables())
+
+    def test_damaged(self):
+        self.assert_survives_damage(self.build_without_tables(), self.addresses, ".debug_frame")
 
     def test_compressed_in_a_separate_file(self):
         path = self.build_without_tables("-gz", "-fno-dwarf2-cfi-asm", "-gdwarf64")

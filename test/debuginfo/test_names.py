@@ -5,7 +5,7 @@ import re
 import string
 import unittest
 
-from debuginfo.agreement import functions_of, llvm_disagreements, look_up
+from debuginfo.agreement import functions_of, llvm_disagreements, look_up, random_addresses
 from debuginfo.building import CC, CXX, PROGRAMS, Building
 from harness.process import HAS_LLVM, LAPSE
 
@@ -68,6 +68,7 @@ class Symbols(Building):
             for offset in (0, 4):
                 chains = look_up(path, [int(address, 16) + offset for address, _ in stubs])
                 self.assertEqual([chain[0].function for chain in chains], [name for _, name in stubs], flags)
+        self.assert_survives_damage(path, [int(address, 16) for address, _ in stubs], r"\.(rela\..*|plt.*|dynsym|dynstr|shstrtab)")
 
     @on_x86_64
     def test_a_static_programs_stubs_are_named_too(self):
@@ -89,6 +90,7 @@ class Programs(Building):
         self.assertEqual(look_up(path, self.addresses_in(path, "main")[:1])[0][-1].file, str(PROGRAMS / "library.cpp"))
         if HAS_LLVM:
             self.assertEqual(llvm_disagreements(path)[:3], [])
+        self.assert_survives_damage(path, random_addresses(functions_of(path), 100), r"\.debug_(?!loc).*|\.strtab|\.symtab")
 
     @unittest.skipUnless(HAS_LLVM, "needs llvm-symbolizer")
     def test_our_own_program_agrees_with_llvm(self):
