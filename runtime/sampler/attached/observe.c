@@ -1,4 +1,5 @@
 #include "runtime/sampler/attached/attached.h"
+#include "runtime/support/hash.h"
 
 /* The CPU clock of a thread that stays blocked is read less and less often, so that thousands of them cost
  * little. The next look comes after this part of the time for which it has been idle. A foreign call is
@@ -109,7 +110,19 @@ static lapse_state state_off_cpu(attached_thread *thread, uint64_t word)
     return self->status == THREAD_IN_DISK_WAIT ? LAPSE_STATE_IO : LAPSE_STATE_LOCK;
 }
 
-/* CPU time between two looks at one call was used in that call, even if the thread has blocked again. */
+/* How many ticks before the present one found the thread on a CPU, judged by the CPU time that it has used
+ * since the last look. Within one call that time is known to be the call's, so a part of an interval counts
+ * too, by chance. */
+static uint64_t missed_ticks_on_cpu(uint64_t advance_ns, uint64_t ticks, bool same_call, const moment *now)
+{
+    const uint64_t interval_ns = now->run->interval_ns, whole = advance_ns / interval_ns;
+    const uint64_t chance_ns = hash_below(hash_add(now->count, now->now_ns), interval_ns);
+    const uint64_t fair = (advance_ns - advance_ns / ticks + chance_ns) / interval_ns;
+    return same_call && fair > whole ? fair : whole;
+}
+
+/* A sampler that was late was short of a CPU, and so a thread that is running now may have been too. CPU time
+ * between two looks at one call was used in that call, even if the thread has blocked again. */
 static weigh_look observe_cpu(attached_thread *thread, uint64_t word, uint64_t ticks, const moment *now)
 {
     const observer *self = &thread->visits.observer;
@@ -117,8 +130,11 @@ static weigh_look observe_cpu(attached_thread *thread, uint64_t word, uint64_t t
     const uint64_t before_ns = self->cpu_ns;
     const bool is_running = look_at_clock(thread, word, now);
     weigh_look look = look_of(thread, ticks, is_running, word_state(word), now);
-    if (!is_running && same_call)
-        look.ticks_on_cpu = (self->cpu_ns - before_ns) / now->run->interval_ns;
+    const uint64_t missed = missed_ticks_on_cpu(self->cpu_ns - before_ns, ticks, same_call, now);
+    if (is_running && missed + 1 < ticks)
+        look.ticks_on_cpu = missed + 1;
+    else if (!is_running && same_call)
+        look.ticks_on_cpu = missed;
     return look;
 }
 
