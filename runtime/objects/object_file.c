@@ -72,11 +72,16 @@ void object_sort_symbols(arena *memory, object_symbols *symbols)
     arena_release(spare);
 }
 
+/* Leading underscores count most, then the rank, and then the length. */
 static bool is_better_known(const object_symbol *symbol, const object_symbol *alias)
 {
-    const size_t rank = 2 * strspn(symbol->name, "_") + symbol->rank;
-    const size_t alias_rank = 2 * strspn(alias->name, "_") + alias->rank;
-    return rank != alias_rank ? rank < alias_rank : strcmp(symbol->name, alias->name) < 0;
+    const size_t rank = SYMBOL_RANKS * strspn(symbol->name, "_") + symbol->rank,
+                 length = strlen(symbol->name);
+    const size_t alias_rank = SYMBOL_RANKS * strspn(alias->name, "_") + alias->rank;
+    if (rank != alias_rank)
+        return rank < alias_rank;
+    return length != strlen(alias->name) ? length < strlen(alias->name)
+                                         : strcmp(symbol->name, alias->name) < 0;
 }
 
 /* Of the symbols that start where the last of the first `*count` does. They are taken off the count. */

@@ -5,6 +5,8 @@
 #include "runtime/api/lapse.h"
 #include "runtime/support/arena.h"
 
+enum { SYMBOL_GLOBAL, SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_RANKS };
+
 typedef struct {
     uint64_t start, end;
     const char *name; /* inside the object's bytes */

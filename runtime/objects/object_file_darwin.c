@@ -111,7 +111,7 @@ static void add_symbol(arena *memory, const lapse_object *object, const mach_fil
         object_place(object, index, &base))
         ARRAY_APPEND(memory, *symbols,
                      (object_symbol){base + symbol->n_value - section->addr, base + section->size, name + 1,
-                                     !(symbol->n_type & N_EXT), false});
+                                     symbol->n_type & N_EXT ? SYMBOL_GLOBAL : SYMBOL_LOCAL, false});
 }
 
 /* The linker lists where each function starts, as LEB128 distances from the one before, and ends with a zero.

@@ -199,6 +199,12 @@ static Elf_Data *find_symbols(const lapse_object *object, Elf *file, size_t *cou
     return data;
 }
 
+static uint32_t rank_of(const GElf_Sym *symbol)
+{
+    const unsigned binding = GELF_ST_BIND(symbol->st_info);
+    return binding == STB_LOCAL ? SYMBOL_LOCAL : binding == STB_WEAK ? SYMBOL_WEAK : SYMBOL_GLOBAL;
+}
+
 /* The end of a label's section. Zero if the symbol is not in code, or is one of the assembler's own, such as
  * arm64's `$x`. */
 static uint64_t label_end(Elf *file, const GElf_Sym *symbol, const char *name)
@@ -228,8 +234,8 @@ void object_file_read_symbols(arena *memory, const lapse_object *object, object_
             !object_place(object, symbol.st_shndx, &base))
             continue;
         object_symbol found = {base + symbol.st_value, base + symbol.st_value + symbol.st_size,
-                               (const char *)names.bytes + symbol.st_name,
-                               GELF_ST_BIND(symbol.st_info) == STB_LOCAL, .is_label = !symbol.st_size};
+                               (const char *)names.bytes + symbol.st_name, rank_of(&symbol),
+                               .is_label = !symbol.st_size};
         if (type == STT_NOTYPE || found.is_label) {
             const uint64_t end = object->section_count ? 0 : label_end(file, &symbol, found.name);
             found.end = found.is_label || !end ? end : found.end;

@@ -64,9 +64,11 @@ static void add_symbol(arena *memory, const coff_file *file, const IMAGE_SYMBOL 
                            ? arena_copy(memory, symbol->N.ShortName, sizeof symbol->N.ShortName)
                            : object_string(file->object, file->strings + symbol->N.Name.Long);
     if (name && object_place(file->object, index, &base))
-        ARRAY_APPEND(memory, *symbols,
-                     (object_symbol){base + symbol->Value, base + section.SizeOfRawData, name,
-                                     symbol->StorageClass != IMAGE_SYM_CLASS_EXTERNAL, false});
+        ARRAY_APPEND(
+            memory, *symbols,
+            (object_symbol){base + symbol->Value, base + section.SizeOfRawData, name,
+                            symbol->StorageClass == IMAGE_SYM_CLASS_EXTERNAL ? SYMBOL_GLOBAL : SYMBOL_LOCAL,
+                            false});
 }
 
 static void read_symbol_table(arena *memory, const coff_file *file, object_symbols *symbols)
@@ -135,7 +137,7 @@ static void read_exports(arena *memory, const coff_file *file, object_symbols *s
             ARRAY_APPEND(
                 memory, *symbols,
                 (object_symbol){start, end_of_function(file, tables[IMAGE_DIRECTORY_ENTRY_EXCEPTION], start),
-                                name, 0, false});
+                                name, SYMBOL_GLOBAL, false});
     }
 }
 

@@ -15,6 +15,12 @@ class Agreement(Building):
     def test_clang(self):
         self.assert_agrees(self.build("library.cpp", compiler=["clang++"]))
 
+    def test_with_only_lines_no_parameters_are_claimed(self):
+        for compiler in (CXX, ["clang++"]):
+            path = self.build("library.cpp", "-g1", compiler=compiler)
+            self.assert_agrees(path)
+            self.assertEqual([name for name in self.names_in(path) if name.endswith("scaled()")], [])
+
     def test_clangs_split_files(self):
         self.build("library.cpp", "-c", "-gsplit-dwarf", "-ffunction-sections", compiler=["clang++"], name="library.o")
         self.assert_agrees(self.build(self.scratch / "library.o", "-Wl,--gc-sections", compiler=["clang++"]))

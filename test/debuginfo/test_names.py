@@ -50,6 +50,12 @@ class Symbols(Building):
         self.assertEqual(self.names_of(deep, doubling(1), doubling(35)),
                          [f"f(int{'*' * 900}{', a::b' * 300})", "f(p<int, int>, p<p<int, int>, p<int, int> >)", doubling(35)])
 
+    def test_of_several_names_the_best_known_is_chosen(self):
+        text = ".globl __labs, labs, llabs\n.weak imax\n" + "".join(
+            f".type {name}, %function\n.size {name}, 16\n{name}:\n" for name in ("__labs", "imax", "llabs", "labs", "own"))
+        path = self.build(self.program(text + ".fill 16\n", "aliases.s"), "-g0", "-shared", "-nostdlib")
+        self.assertEqual(look_up(path, self.addresses_in(path, "labs"))[0][0].function, "labs")
+
     @on_x86_64
     def test_a_label_names_only_the_code_up_to_the_next_function(self):
         path = self.build("labels.s", "-g0", "-shared")

@@ -212,7 +212,7 @@ static void put_qualified(name_writer *self, const dwarf_entry *entry)
     else
         put_unnamed_type(self, &declaration);
     /* An external function that has no symbol of its own has C's linkage. */
-    if (is_function && self->is_cpp &&
+    if (is_function && self->is_cpp && scopes_have_parameters(declaration.unit) &&
         (has_parent || !entry_number(&declaration, AT_EXTERNAL) || strchr(found.name, '<')))
         put_parameters(self, &declaration);
     self->depth--;

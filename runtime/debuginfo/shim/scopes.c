@@ -24,6 +24,7 @@ typedef struct unit_scopes {
     ARRAY_OF(function_scopes) functions;
     spans ranges; /* values are positions in `functions` */
     scope_list containers;
+    bool has_parameters;
 } unit_scopes;
 
 /* A pass over entries that lists some of them. */
@@ -64,6 +65,7 @@ static unit_scopes *scopes_of(dwarf_unit *unit)
     for (cursor from = unit_cursor(unit, unit->root); cursor_has_more(&from);) {
         entry_next(unit, &from, true, &entry);
         step(&walk, &entry, is_container(&entry));
+        scopes->has_parameters |= entry.tag == TAG_FORMAL_PARAMETER;
         if (entry.tag == TAG_SUBPROGRAM && entry.attributes) {
             entry_add_ranges(&entry, scopes->functions.count, &scopes->ranges);
             ARRAY_APPEND(memory, scopes->functions, (function_scopes){.offset = entry.offset});
@@ -121,4 +123,9 @@ bool scopes_parent(const dwarf_entry *entry, dwarf_entry *parent)
     while (index != NO_INDEX && all->items[index].end <= entry->offset)
         index = all->items[index].outer;
     return index != NO_INDEX && entry_at(entry->unit, all->items[index].offset, parent);
+}
+
+bool scopes_have_parameters(dwarf_unit *unit)
+{
+    return scopes_of(unit)->has_parameters;
 }

@@ -15,4 +15,7 @@ uint64_t scopes_at(dwarf_unit *unit, uint64_t address, scope_chain *chain);
 /* Reads the nearest namespace, module, class or function around an entry. False if there is none. */
 bool scopes_parent(const dwarf_entry *entry, dwarf_entry *parent);
 
+/* False for a unit that lists no parameters at all, as with -g1. */
+bool scopes_have_parameters(dwarf_unit *unit);
+
 #endif
