@@ -34,6 +34,7 @@ class Symbols(Building):
             "_Z4nameB5cxx11v._omp_fn.1": "name[abi:cxx11]()",
             "_ZN4core3ptr13drop_in_place17h0123456789abcdefE": "core::ptr::drop_in_place",
             "_ZN1r4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE": "r::main::{closure#cdef}",
+            "_ZN39_$LT$r..$u5927$$u10400$..V$LT$T$GT$$GT$1f17h0123456789abcdefE": "<r::大𐐀::V<T>>::f",
             "_RNCNvCs1234_7mycrate4mains_0B3_": "mycrate::main::{closure#1}",
             "_D3std5stdio7writelnFiZv": "std.stdio.writeln(int)",
             "__heat_MOD_relax": "heat::relax",

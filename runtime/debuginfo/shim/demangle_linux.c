@@ -29,6 +29,55 @@ static void append(const char *text, size_t size, void *unused)
     name.text[name.size += size] = '\0';
 }
 
+/* Returns the end of what it wrote. */
+static char *put_utf8(char *to, unsigned long code)
+{
+    const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)((more ? 0xff80U >> more : 0) | code >> 6 * more);
+    for (int left = more; left-- > 0;)
+        *to++ = (char)(0x80 | (code >> 6 * left & 0x3f));
+    return to;
+}
+
+/* The character for an escape such as `$LT$` or `$uf6$`, which it steps over. Zero if there is none. */
+static unsigned long take_rust_escape(char **from)
+{
+    static const char SIGNS[] = "@*&<>(),";
+    static const char *const NAMED[] = {"$SP$", "$BP$", "$RF$", "$LT$", "$GT$", "$LP$", "$RP$", "$C$"};
+    for (size_t i = 0; i < sizeof NAMED / sizeof *NAMED; i++)
+        if (strncmp(*from, NAMED[i], strlen(NAMED[i])) == 0) {
+            *from += strlen(NAMED[i]);
+            return (unsigned char)SIGNS[i];
+        }
+    const size_t digits = strncmp(*from, "$u", 2) == 0 ? strspn(*from + 2, "0123456789abcdef") : 0;
+    const unsigned long code = digits && (*from)[2 + digits] == '$' ? strtoul(*from + 2, NULL, 16) : 0;
+    if (!code || code > 0x10ffff)
+        return 0;
+    *from += strlen("$u$") + digits;
+    return code;
+}
+
+/* libiberty leaves the rest of an identifier as it is, from the first letter that is not ASCII. */
+static void finish_rust_escapes(void)
+{
+    char *from = strstr(name.text, "$u"), *to = from;
+    if (!from)
+        return;
+    while (*from) {
+        const unsigned long code = take_rust_escape(&from);
+        if (code) {
+            to = put_utf8(to, code);
+        } else if (strncmp(from, "..", 2) == 0) {
+            to = stpncpy(to, "::", 2);
+            from += 2;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    name.size = (size_t)(to - name.text);
+}
+
 /* Rust's older scheme gives all the closures of a function one name, and a hash at the symbol's end. */
 static void mark_rust_closure(const char *symbol)
 {
@@ -61,6 +110,7 @@ static bool from_any(const char *symbol)
     if (symbol[1] == 'D')
         return from_d(symbol);
     if (rust_demangle_callback(symbol, DMGL_PARAMS, append, NULL)) {
+        finish_rust_escapes();
         mark_rust_closure(symbol);
         return true;
     }
