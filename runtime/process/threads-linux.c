@@ -18,6 +18,8 @@
 enum { TEXT_BYTES = 1024, LISTING_BYTES = 8192 };
 /* From when one thread stops running to when the next has read a clock, with room to spare. */
 enum { SWITCH_NS = 15000 };
+/* The scheduler's clock leaves out interrupts and what a hypervisor takes. */
+enum { CLOCK_ERROR_NS = 100000 };
 enum { STAT_CPU = 39 };
 
 static bool read_file(const char *path, char text[TEXT_BYTES])
@@ -139,7 +141,8 @@ bool thread_stopped_as_caller_woke(uint64_t ran_until_ns, uint64_t woke_ns)
         const uint64_t awake_ns = system_now_ns() - woke_ns, own_ns = read_ran_until(&own_process, gettid());
         woke_on_cpu_clock_ns = own_ns > awake_ns ? own_ns - awake_ns : 0;
     }
-    return ran_until_ns + SWITCH_NS >= woke_on_cpu_clock_ns;
+    return !woke_on_cpu_clock_ns || (ran_until_ns + SWITCH_NS >= woke_on_cpu_clock_ns &&
+                                     ran_until_ns <= woke_on_cpu_clock_ns + CLOCK_ERROR_NS);
 }
 
 bool thread_ran_until_caller_woke(const profiled_process *process, pid_t thread, uint64_t woke_ns)
@@ -158,13 +161,16 @@ size_t threads_count(const profiled_process *process)
     return stat(path, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
-void threads_for_each(const profiled_process *process, void (*action)(pid_t thread, void *data), void *data)
+void threads_for_each(const profiled_process *process, size_t skipped,
+                      void (*action)(pid_t thread, void *data), void *data)
 {
     _Alignas(struct dirent64) char listing[LISTING_BYTES];
     write_task_directory(process, listing);
     const long directory = syscall(SYS_openat, AT_FDCWD, listing, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory < 0)
         return;
+    if (skipped) /* the first two entries are . and .. */
+        syscall(SYS_lseek, directory, skipped + 2, SEEK_SET);
     for (long size; (size = syscall(SYS_getdents64, directory, listing, sizeof listing)) > 0;) {
         for (long at = 0; at < size; at += ((const struct dirent64 *)(listing + at))->d_reclen) {
             const pid_t thread = (pid_t)strtol(listing + at + offsetof(struct dirent64, d_name), NULL, 10);

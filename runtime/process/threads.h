@@ -48,13 +48,16 @@ uint64_t thread_parse_ran_until(const char *text);
 
 /* For a thread that is queued on the caller's CPU: whether it lost that to the caller, who woke at `woke_ns`.
  * One that lost it earlier must not count as running, or time would pile up on the places where threads are
- * preempted. Only one thread may call these. */
+ * preempted. Nor must one that has run since, while the caller was preempted. Only one thread may call these.
+ */
 bool thread_ran_until_caller_woke(const profiled_process *process, pid_t thread, uint64_t woke_ns);
 bool thread_stopped_as_caller_woke(uint64_t ran_until_ns, uint64_t woke_ns);
 
 /* Zero if it is not known. */
 size_t threads_count(const profiled_process *process);
-void threads_for_each(const profiled_process *process, void (*action)(pid_t thread, void *data), void *data);
+/* From the oldest on, after the first `skipped`. */
+void threads_for_each(const profiled_process *process, size_t skipped,
+                      void (*action)(pid_t thread, void *data), void *data);
 
 /* Whether the whole system has more threads that can run than the caller has CPUs. The caller counts too. */
 bool threads_outnumber_cpus(void);

@@ -14,9 +14,13 @@
 
 /* A stop in a call adds the first to a thread's score, and any other stop takes one off. */
 enum { CALL_SCORE = 32, SCORE_THAT_NEEDS_APPROACH = 8 * CALL_SCORE };
+/* A thread's presence is its recent share of the samples. A parent that only starts others has little, and
+ * approaching it would just disturb them. */
+enum { FULL_PRESENCE = 1024, PRESENCE_THAT_NEEDS_APPROACH = FULL_PRESENCE / 5, LOOKS_IN_PRESENCE = 64 };
 /* The thread must run for longer than the recorder just has, or the scheduler will not let the recorder in.
- */
-enum { SHORTEST_NAP_NS = 40000, NAP_SPREAD_NS = 40000 };
+ * The recorder's arrival also sets the phase of a thread that blocks often, so the nap's end must be spread
+ * over several of that thread's cycles. */
+enum { SHORTEST_NAP_NS = 40000, NAP_SPREAD_NS = 400000 };
 
 void approach_note_stop(recorded_thread *thread, bool is_in_call)
 {
@@ -26,17 +30,32 @@ void approach_note_stop(recorded_thread *thread, bool is_in_call)
         thread->call_score += CALL_SCORE;
 }
 
+void approach_note_look(lapse_recorder *self, recorded_thread *thread)
+{
+    const bool has_cpu = place_has_cpu(thread->place);
+    if (has_cpu)
+        self->latest_on_cpu = thread->id;
+    if (has_cpu || self->latest_on_cpu != thread->id)
+        thread->presence += ((has_cpu ? FULL_PRESENCE : 0) - thread->presence) / LOOKS_IN_PRESENCE;
+}
+
+bool approach_is_needed(const recorded_thread *thread)
+{
+    return thread->call_score >= SCORE_THAT_NEEDS_APPROACH &&
+           thread->presence >= PRESENCE_THAT_NEEDS_APPROACH && !thread->ring && !thread->stop;
+}
+
 bool approach_thread(lapse_recorder *self, recorded_thread *thread)
 {
     cpu_set_t allowed, one = {0};
     thread_status status;
-    if (thread->call_score < SCORE_THAT_NEEDS_APPROACH ||
-        !thread_parse_status(proc_read(thread, PROC_STAT), &status) || status.cpu == sched_getcpu() ||
+    if (!thread_parse_status(proc_read(thread, PROC_STAT), &status) ||
         sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return false;
     CPU_SET(status.cpu, &one);
     if (sched_setaffinity(0, sizeof one, &one) != 0)
         return false;
+    stopping_spin(self, true);
     system_sleep(SHORTEST_NAP_NS + hash_below(hash_add(1, system_now_ns()), NAP_SPREAD_NS));
     self->woke_ns = system_now_ns();
     sched_setaffinity(0, sizeof allowed, &allowed);
@@ -46,5 +65,5 @@ bool approach_thread(lapse_recorder *self, recorded_thread *thread)
 void approach_leave(lapse_recorder *self)
 {
     sampler_thread_leave_cpu(sched_getcpu());
-    self->woke_ns = system_now_ns();
+    stopping_spin(self, true);
 }

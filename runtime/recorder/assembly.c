@@ -6,7 +6,7 @@
 #include "runtime/unwind/blocked.h"
 #include "runtime/unwind/resolve.h"
 
-enum { SEARCHED_BYTES = 256, LARGEST_FRAME_BYTES = 128 * 1024 };
+enum { SEARCHED_BYTES = 256, SHORT_ROUTINE_BYTES = 64, LARGEST_FRAME_BYTES = 128 * 1024 };
 
 static unwind_rule rule_at(const profiled_process *process, uintptr_t address)
 {
@@ -16,15 +16,18 @@ static unwind_rule rule_at(const profiled_process *process, uintptr_t address)
 }
 
 /* The routine's frame may hold words that are left over from earlier calls. So a call counts only if it goes
- * to code without unwind data in the routine's file, or goes through a pointer and is itself in that file. */
-static bool may_be_return(const profiled_process *process, uintptr_t word, lapse_code file)
+ * to code without unwind data in the routine's file, or goes through a pointer and is itself in that file.
+ * The unwind data of glibc's clone ends before its system call, so a call to just before the pc counts too.
+ */
+static bool may_be_return(const profiled_process *process, uintptr_t word, lapse_code file, uintptr_t pc)
 {
     const unwind_rule caller = rule_at(process, word - 1);
     uintptr_t callee = 0;
     if (!caller.owner || caller.flags & RULE_MISSING || !blocked_follows_call(process, word, &callee))
         return false;
     const unwind_rule called = callee ? rule_at(process, callee) : caller;
-    return called.owner == file && (!callee || called.flags & (RULE_MISSING | RULE_GUESSED));
+    return called.owner == file &&
+           (!callee || pc - callee < SHORT_ROUTINE_BYTES || called.flags & (RULE_MISSING | RULE_GUESSED));
 }
 
 /* The lowest register above an address that points into what may be the routine's frame, or zero. */
@@ -54,7 +57,7 @@ size_t assembly_find_callers(recorded_thread *thread, const copied_stack *copy,
         for (at = at > base ? at : base; at < base + SEARCHED_BYTES && count < MOST_ASSEMBLY_CALLERS;
              at += sizeof at) {
             const uintptr_t word = word_in(copy->bytes, size, at - copy->copied.low);
-            if (word && may_be_return(process, word, own.owner))
+            if (word && may_be_return(process, word, own.owner, pc))
                 callers[count++] = (cpu_registers){{[CPU_SP] = at + sizeof at,
                                                     [CPU_FP] = copy->registers.value[CPU_FP],
                                                     [CPU_PC] = word - 1}};

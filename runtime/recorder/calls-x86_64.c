@@ -2,7 +2,9 @@
 #include "runtime/recorder/recorded.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <linux/aio_abi.h>
 #include <linux/io_uring.h>
 #include <linux/major.h>
 #include <sys/ptrace.h>
@@ -10,6 +12,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/uio.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -25,6 +28,13 @@ static long number_of(const interrupted_call *self)
 static long result_of(const interrupted_call *self)
 {
     return (long)self->registers.rax;
+}
+
+/* The instruction `syscall` leaves its return address in rcx. The pc differs once the kernel has set the
+ * thread up to make the call again, and rax then holds the call's number in place of a result. */
+static bool is_returning(const interrupted_call *self)
+{
+    return self->registers.rip == self->registers.rcx;
 }
 
 static long peek(const interrupted_call *self, uintptr_t address)
@@ -109,60 +119,109 @@ void call_restart_if_failed(interrupted_call *self)
 
 /* ---- Calls that were cut short ---- */
 
-static bool is_stream(const char *path)
+static void write_descriptor_path(const interrupted_call *self, uint64_t descriptor, char path[PATH_BYTES])
 {
-    char protocol[PATH_BYTES] = "";
+    snprintf(path, PATH_BYTES, "/proc/%d/fd/%d", self->thread, (int)descriptor);
+}
+
+/* Its mode is zero if the descriptor is not open. */
+static struct stat status_of(const interrupted_call *self, uint64_t descriptor)
+{
+    char path[PATH_BYTES];
+    struct stat status = {0};
+    write_descriptor_path(self, descriptor, path);
+    stat(path, &status);
+    return status;
+}
+
+static bool is_pipe(const interrupted_call *self, uint64_t descriptor)
+{
+    return S_ISFIFO(status_of(self, descriptor).st_mode);
+}
+
+static bool is_special(const interrupted_call *self)
+{
+    const mode_t mode = status_of(self, self->registers.rdi).st_mode;
+    return mode && !S_ISREG(mode);
+}
+
+/* /dev/zero, /dev/full, /dev/random or /dev/urandom. */
+static bool is_endless(const interrupted_call *self)
+{
+    enum { ZERO = 5, FULL = 7, URANDOM = 9 };
+    const struct stat status = status_of(self, self->registers.rdi);
+    const unsigned kind = minor(status.st_rdev);
+    return S_ISCHR(status.st_mode) && major(status.st_rdev) == MEM_MAJOR &&
+           (kind == ZERO || (kind >= FULL && kind <= URANDOM));
+}
+
+static bool waits_for_all(const interrupted_call *self, uint64_t flags)
+{
+    char path[PATH_BYTES], protocol[PATH_BYTES] = "";
+    if ((flags & (MSG_WAITALL | MSG_PEEK | MSG_DONTWAIT)) != MSG_WAITALL)
+        return false;
+    write_descriptor_path(self, self->registers.rdi, path);
     getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1);
     return strncmp(protocol, "TCP", strlen("TCP")) == 0 || strcmp(protocol, "UNIX-STREAM") == 0;
 }
 
-/* /dev/zero, /dev/full, /dev/random or /dev/urandom. */
-static bool is_endless(const struct stat *status)
+/* recvmmsg writes back what is left of its timeout. */
+static bool has_time_left(const interrupted_call *self, uintptr_t timeout)
 {
-    enum { ZERO = 5, FULL = 7, URANDOM = 9 };
-    const unsigned kind = minor(status->st_rdev);
-    return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEM_MAJOR &&
-           (kind == ZERO || (kind >= FULL && kind <= URANDOM));
+    return !timeout || peek(self, timeout + offsetof(struct timespec, tv_sec)) ||
+           peek(self, timeout + offsetof(struct timespec, tv_nsec));
 }
 
-static bool waits_for_all(uint64_t flags, const char *path)
-{
-    return (flags & (MSG_WAITALL | MSG_PEEK | MSG_DONTWAIT)) == MSG_WAITALL && is_stream(path);
-}
-
-/* A signal cuts short no call on a regular file. Of the plain reads, it cuts only those of /dev/zero and its
- * like. A descriptor that does not block is harmless: the rest of the call then fails with EAGAIN. */
+/* A signal cuts short no plain write to a regular file. Of the plain reads, it cuts only those of /dev/zero
+ * and its like. Splicing into a pipe ends anyway when that is full. A descriptor that does not block is
+ * harmless: the rest of the call then fails with EAGAIN. A wait with a timeout is left alone, since it may
+ * have timed out.
+ */
 bool call_was_cut_short(const interrupted_call *self)
 {
     const struct user_regs_struct *registers = &self->registers;
-    char path[PATH_BYTES];
-    struct stat status;
-    if (result_of(self) <= 0)
+    if (!is_returning(self) || result_of(self) <= 0)
         return false;
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", self->thread, (int)registers->rdi);
     switch (number_of(self)) {
     case SYS_write:
-        return registers->rax < registers->rdx && stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+        return registers->rax < registers->rdx && is_special(self);
     case SYS_writev:
+        return is_special(self);
+    case SYS_pwritev2:
+        return (long)registers->r10 == -1 && is_special(self);
     case SYS_sendfile:
-        return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+        return !is_pipe(self, registers->rdi);
+    case SYS_splice:
+        return !is_pipe(self, registers->rdx);
     case SYS_read:
     case SYS_pread64:
+        return registers->rax < registers->rdx && is_endless(self);
     case SYS_readv:
-        return (number_of(self) == SYS_readv || registers->rax < registers->rdx) &&
-               stat(path, &status) == 0 && is_endless(&status);
+    case SYS_preadv:
+    case SYS_preadv2:
+        return is_endless(self);
     case SYS_recvfrom:
-        return waits_for_all(registers->r10, path);
+        return waits_for_all(self, registers->r10);
     case SYS_recvmsg: /* a second call could not add to the control data */
-        return waits_for_all(registers->rdx, path) &&
+        return waits_for_all(self, registers->rdx) &&
                !peek(self, registers->rsi + offsetof(struct msghdr, msg_control));
-    case SYS_io_uring_enter: /* it has submitted its work, but may not have waited. A timeout would start anew
-                              */
+    case SYS_recvmmsg:
+        return !(registers->r10 & (MSG_WAITFORONE | MSG_DONTWAIT | MSG_OOB | MSG_ERRQUEUE)) &&
+               has_time_left(self, registers->r8);
+    case SYS_io_getevents:
+    case SYS_io_pgetevents:
+        return !registers->r8;
+    case SYS_io_uring_enter: /* it has submitted its work, but may not have waited */
         return registers->rdx &&
                (registers->r10 & (IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG)) == IORING_ENTER_GETEVENTS;
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_sendmmsg:
+    case SYS_copy_file_range:
+    case SYS_getrandom:
+        return true;
     default:
-        return number_of(self) == SYS_sendto || number_of(self) == SYS_sendmsg ||
-               number_of(self) == SYS_getrandom;
+        return false;
     }
 }
 
@@ -198,9 +257,39 @@ static bool skip_in_message(const interrupted_call *self, unsigned long long *me
                        count = (uint64_t)peek(self, *message + offsetof(struct msghdr, msg_iovlen));
     if (!skip_vectors(self, &vectors, &count, done))
         return false;
-    const struct msghdr rest = {.msg_iov = (struct iovec *)vectors, .msg_iovlen = count};
+    const struct mmsghdr rest = {.msg_hdr = {.msg_iov = (struct iovec *)vectors, .msg_iovlen = count}};
     *message = put_on_stack(self, sizeof(struct iovec), &rest, sizeof rest);
     return *message;
+}
+
+static bool skip_messages(struct user_regs_struct *rest, uint64_t done)
+{
+    rest->rsi += done * sizeof(struct mmsghdr);
+    rest->rdx = (unsigned)rest->rdx - done;
+    return (long)rest->rdx > 0;
+}
+
+static uintptr_t length_address(uintptr_t message)
+{
+    return message + offsetof(struct mmsghdr, msg_len);
+}
+
+static uintptr_t last_message(const interrupted_call *self)
+{
+    return self->registers.rsi + (self->registers.rax - 1) * sizeof(struct mmsghdr);
+}
+
+/* On a stream, the last message that sendmmsg counts may have gone only in part. */
+static bool skip_sent_messages(interrupted_call *self, struct user_regs_struct *rest, uint64_t done)
+{
+    unsigned long long message = last_message(self);
+    if (!skip_in_message(self, &message, (unsigned)peek(self, length_address(message)))) {
+        rest->rdx = (unsigned)rest->rdx < UIO_MAXIOV ? rest->rdx : UIO_MAXIOV;
+        return skip_messages(rest, done);
+    }
+    rest->rsi = self->rest_of_message = message;
+    rest->rdx = 1;
+    return true;
 }
 
 static bool describe_rest(interrupted_call *self, struct user_regs_struct *rest, uint64_t done)
@@ -208,7 +297,10 @@ static bool describe_rest(interrupted_call *self, struct user_regs_struct *rest,
     unsigned long long unused = 0;
     switch (number_of(self)) {
     case SYS_writev:
+    case SYS_pwritev2:
     case SYS_readv:
+    case SYS_preadv:
+    case SYS_preadv2:
         return skip_vectors(self, &rest->rsi, &rest->rdx, done);
     case SYS_sendmsg:
     case SYS_recvmsg:
@@ -217,6 +309,20 @@ static bool describe_rest(interrupted_call *self, struct user_regs_struct *rest,
         return skip_bytes(&rest->rdi, &rest->rsi, done);
     case SYS_sendfile:
         return skip_bytes(&unused, &rest->r10, done);
+    case SYS_splice: /* the whole call would not have waited for more in the pipe either */
+        rest->r9 |= SPLICE_F_NONBLOCK;
+        return skip_bytes(&unused, &rest->r8, done);
+    case SYS_copy_file_range:
+        return skip_bytes(&unused, &rest->r8, done);
+    case SYS_sendmmsg:
+        return skip_sent_messages(self, rest, done);
+    case SYS_recvmmsg:
+        return has_time_left(self, rest->r8) && skip_messages(rest, done);
+    case SYS_io_getevents:
+    case SYS_io_pgetevents:
+        rest->r10 += done * sizeof(struct io_event);
+        rest->rdx -= done;
+        return skip_bytes(&unused, &rest->rsi, done);
     case SYS_io_uring_enter:
         rest->rsi = 0;
         return true;
@@ -228,6 +334,7 @@ static bool describe_rest(interrupted_call *self, struct user_regs_struct *rest,
 bool call_prepare_rest(interrupted_call *self)
 {
     struct user_regs_struct rest = self->registers;
+    self->rest_of_message = 0;
     rest.rip -= SYSCALL_BYTES;
     rest.rax = rest.orig_rax;
     rest.orig_rax = (uint64_t)-1;
@@ -235,11 +342,15 @@ bool call_prepare_rest(interrupted_call *self)
            ptrace(PTRACE_SETREGS, self->thread, NULL, &rest) == 0;
 }
 
-/* A traced thread is interrupted even by the signals that it ignores. */
+/* A traced thread is interrupted even by the signals that it ignores. An interrupted recvmmsg leaves
+ * ERESTARTSYS on its socket, for the next call to fail with. */
 bool call_add_rest(interrupted_call *self)
 {
     const long result = ptrace(PTRACE_PEEKUSER, self->thread, offsetof(struct user_regs_struct, rax), NULL);
-    if (result > 0)
+    if (result > 0 && self->rest_of_message) {
+        const uintptr_t length = length_address(last_message(self));
+        poke(self, length, peek(self, length) + (unsigned)peek(self, length_address(self->rest_of_message)));
+    } else if (result > 0)
         self->registers.rax += (uint64_t)result;
     return result > 0 || result == -EINTR || result == -ERESTARTSYS;
 }

@@ -12,6 +12,7 @@
 typedef struct {
     pid_t process, thread;
     struct user_regs_struct registers; /* as the program must find them after the call */
+    uintptr_t rest_of_message;         /* of sendmmsg, while the rest of one message is being sent */
 } interrupted_call;
 
 /* Has the kernel make the call again if the stop made it fail. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STAT_EXIT_SIGNAL = 38 };
+enum { STAT_EXIT_SIGNAL = 38, SPARE_LISTED_THREADS = 16 };
 
 static int compare_ids(const void *left, const void *right)
 {
@@ -54,8 +54,10 @@ static recorded_process *add_process(lapse_recorder *self, pid_t id)
     recorded_process *process = malloc(sizeof *process);
     if (!process)
         return NULL;
-    *process = (recorded_process){
-        .memory = other_process_new(id), .number = ++self->process_count, .found_ns = self->now_ns};
+    *process = (recorded_process){.memory = other_process_new(id),
+                                  .number = ++self->process_count,
+                                  .found_ns = self->now_ns,
+                                  .listed_thread_count = 1};
     if (mappings_open(process) && add_thread(self, process, id))
         return process;
     mappings_close(process);
@@ -66,20 +68,36 @@ static recorded_process *add_process(lapse_recorder *self, pid_t id)
 typedef struct {
     lapse_recorder *recorder;
     recorded_process *process;
+    size_t seen;
+    bool began_with_known;
 } thread_search;
 
 static void add_if_new(pid_t id, void *data)
 {
-    const thread_search *search = data;
+    thread_search *search = data;
     if (!family_find(search->recorder, id))
         add_thread(search->recorder, search->process, id);
+    else if (!search->seen)
+        search->began_with_known = true;
+    search->seen++;
 }
 
+/* /proc lists threads from the oldest on, so the new ones are all after any that is known. */
 void family_find_threads(lapse_recorder *self, recorded_process *process)
 {
+    const size_t count = threads_count(&process->memory.base);
     process->may_have_threads = false;
-    if (threads_count(&process->memory.base) != process->thread_count)
-        threads_for_each(&process->memory.base, add_if_new, &(thread_search){self, process});
+    if (count == process->listed_thread_count)
+        return;
+    process->listed_thread_count = count;
+    size_t wanted =
+        SPARE_LISTED_THREADS + (count > process->thread_count ? count - process->thread_count : 0);
+    for (bool is_done = false; !is_done; wanted *= 2) {
+        const size_t skipped = count > wanted ? count - wanted : 0;
+        thread_search search = {.recorder = self, .process = process};
+        threads_for_each(&process->memory.base, skipped, add_if_new, &search);
+        is_done = search.began_with_known || !skipped;
+    }
 }
 
 /* Fills a table with the ids in a file `children`, since reading the next file overwrites the text. */
@@ -119,6 +137,29 @@ void family_find_orphans(lapse_recorder *self)
     add_children(self, proc_read(&self->own_thread, PROC_CHILDREN), NULL);
 }
 
+static void begin_weighing(const lapse_recorder *self, recorded_thread *thread)
+{
+    thread_read_times(&thread->process->memory.base, thread->id, &thread->times);
+    weigh_begin(&thread->weigher, (weigh_reading){.time_ns = self->now_ns, .cpu_ns = thread->times.cpu_ns});
+}
+
+/* A first look at thousands of threads would keep the recorder from the busy ones for seconds. */
+static void set_idle_threads_aside(lapse_recorder *self)
+{
+    system_sleep(LATELY_NS);
+    for (recorded_thread *thread = TAILQ_FIRST(&self->active), *next; thread; thread = next) {
+        const uint64_t cpu_ns = thread->times.cpu_ns;
+        next = TAILQ_NEXT(thread, link);
+        begin_weighing(self, thread);
+        if (thread->times.cpu_ns == cpu_ns) {
+            thread->ran_ns = 0;
+            family_set_dormant(self, thread, true);
+        }
+    }
+    for (recorded_thread *thread = TAILQ_FIRST(&self->active); thread; thread = TAILQ_NEXT(thread, link))
+        begin_weighing(self, thread);
+}
+
 /* Threads that are found meanwhile join the end of the list. */
 void family_skip_to_now(lapse_recorder *self)
 {
@@ -131,12 +172,12 @@ void family_skip_to_now(lapse_recorder *self)
             family_find_threads(self, process);
         list_new_children(self, proc_read_once(process->memory.base.id, thread->id, "children", NULL),
                           &self->earlier_children);
-        thread_read_times(&process->memory.base, thread->id, &thread->times);
         thread->place = PLACE_ON_CPU;
         thread->ticks_counted = self->ticks;
-        weigh_begin(&thread->weigher,
-                    (weigh_reading){.time_ns = self->now_ns, .cpu_ns = thread->times.cpu_ns});
+        begin_weighing(self, thread);
     }
+    if (self->active_count > MANY_THREADS && self->run.mode == LAPSE_MODE_CPU)
+        set_idle_threads_aside(self);
 }
 
 bool family_add_first(lapse_recorder *self)
@@ -193,6 +234,7 @@ void family_remove(lapse_recorder *self, recorded_thread *thread)
     tdelete(thread, &self->threads_by_id, compare_ids);
     end_name(NAMES_OF_THREADS, thread->weigher.thread);
     thread->process->may_have_threads = true;
+    thread->process->listed_thread_count = 0;
     if (--thread->process->thread_count == 0)
         remove_process(self, thread->process);
     proc_close(thread, false);

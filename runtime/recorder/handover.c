@@ -2,8 +2,11 @@
 #include "runtime/readers/labels.h"
 #include "runtime/recorder/ring.h"
 
-/* The number of stops in a row that must suit perf. It doubles each time that the thread is taken back. */
-enum { FEWEST_STEADY_STOPS = 64 };
+#include <sched.h>
+
+/* The ticks in a row whose stops must suit perf. It takes more of them to show that a thread spends little
+ * time in the kernel, and more again each time that perf has missed some of its time. */
+enum { STEADY_TICKS = 8, STEADY_TICKS_OUT_OF_KERNEL = 64 };
 /* perf may miss this many intervals of a thread's CPU time, and this part of it. */
 enum { MISSED_INTERVALS = 3, MISSED_PART = 256 };
 /* A CPU clock in /proc is up to a kernel tick behind. */
@@ -23,12 +26,13 @@ static void open_ring(recorded_thread *thread, size_t copy_bytes)
 /* In wall-clock mode a look at each tick is needed anyway. */
 void handover_consider(lapse_recorder *self, recorded_thread *thread, uint64_t ticks)
 {
-    const size_t copy_bytes = thread->stack_bytes + thread->stack_bytes / 2 + SPARE_COPY_BYTES;
-    const bool suits = copy_bytes <= RING_LARGEST_COPY_BYTES && self->run.mode == LAPSE_MODE_CPU &&
+    const bool suits = thread->stack_bytes + SPARE_COPY_BYTES <= RING_LARGEST_COPY_BYTES &&
+                       self->run.mode == LAPSE_MODE_CPU &&
                        (thread->activity != LAPSE_ACTIVITY_KERNEL || rings_see_kernel());
-    thread->steady_stops = suits ? thread->steady_stops + ticks : 0;
-    if (thread->steady_stops >= FEWEST_STEADY_STOPS + thread->steady_stops_needed)
-        open_ring(thread, copy_bytes);
+    thread->steady_ticks = suits ? thread->steady_ticks + ticks : 0;
+    if (thread->steady_ticks >=
+        (rings_see_kernel() ? STEADY_TICKS : STEADY_TICKS_OUT_OF_KERNEL) + thread->extra_steady_ticks)
+        open_ring(thread, 2 * thread->stack_bytes + SPARE_COPY_BYTES);
 }
 
 void handover_now(lapse_recorder *self, recorded_thread *thread)
@@ -60,6 +64,7 @@ static void read_ring(lapse_recorder *self, recorded_thread *thread)
             stacks_set_label(thread, LABEL_EXITING);
         thread->activity = sample.is_in_kernel ? LAPSE_ACTIVITY_KERNEL : LAPSE_ACTIVITY_OWN_CODE;
         self->run.store->stats.clocks |= LAPSE_CLOCK_RING;
+        self->shares_cpu |= sample.cpu == sched_getcpu();
         weigh_sample(self, thread, sample.period);
         stacks_charge(self, thread, WEIGH_AWAKE);
     }
@@ -76,18 +81,25 @@ void handover_end(lapse_recorder *self, recorded_thread *thread)
     thread->ring = NULL;
 }
 
+/* perf lets go of a thread before the kernel frees its memory, which can take milliseconds. Stops see that.
+ */
 void handover_collect(lapse_recorder *self, recorded_thread *thread)
 {
     read_ring(self, thread);
     const uint64_t used_ns = thread->times.cpu_ns - thread->ring_opened_cpu_ns;
-    const bool has_missed =
-        used_ns > thread->ring_sampled + MISSED_INTERVALS * self->run.interval_ns + used_ns / MISSED_PART;
-    if (thread->refuses_stops || (!has_missed && thread->stack_bytes <= ring_copy_bytes(thread->ring)))
+    const bool has_ended = ring_has_ended(thread->ring),
+               has_missed = !has_ended && used_ns > thread->ring_sampled +
+                                                        MISSED_INTERVALS * self->run.interval_ns +
+                                                        used_ns / MISSED_PART;
+    if (thread->refuses_stops ||
+        (!has_ended && !has_missed && thread->stack_bytes <= ring_copy_bytes(thread->ring)))
         return;
     handover_end(self, thread);
-    thread->steady_stops = 0;
-    thread->steady_stops_needed = 2 * thread->steady_stops_needed + FEWEST_STEADY_STOPS;
-    weigh_ticks(&thread->weigher, &self->run,
-                &(weigh_look){.time_ns = self->now_ns, .cpu_ns = thread->times.cpu_ns});
-    weigh_pause(&thread->weigher, &self->run);
+    thread->steady_ticks = 0;
+    thread->extra_steady_ticks +=
+        has_missed ? thread->extra_steady_ticks + STEADY_TICKS_OUT_OF_KERNEL : STEADY_TICKS;
+    if (has_missed) {
+        place_weigh_off_cpu(self, thread, 0, LAPSE_STATE_RUNNABLE);
+        weigh_pause(&thread->weigher, &self->run);
+    }
 }

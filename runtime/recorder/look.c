@@ -2,13 +2,13 @@
  *
  * A thread that has a CPU is stopped for its stack, unless perf samples it. One that is blocked is never
  * stopped: /proc gives its system call, its pc and its stack pointer. One that waits for a CPU is stopped
- * only in wall-clock mode, and reports the stop once it gets a CPU. */
+ * in wall-clock mode or under overload, and reports the stop once it gets a CPU. */
 #include "runtime/recorder/handover.h"
 
-/* A thread that is on a CPU shows it within this time, at the next kernel tick. */
-enum { LATELY_NS = 12000000 };
 /* For a thread that keeps waking while its wait is being copied. */
 enum { MOST_TRIES = 3 };
+/* A look that comes after so many ticks shows that the recorder cannot keep up. */
+enum { STARVED_TICKS = 8 };
 
 static bool sees_waits(const lapse_recorder *self)
 {
@@ -44,6 +44,19 @@ static bool sample_waiting(lapse_recorder *self, recorded_thread *thread, uint64
     return true;
 }
 
+/* Among very many busy threads the recorder seldom gets a CPU, and finds few of them on one. But a thread
+ * that has only run and been preempted since the last look stands where a timer caught it, which is as fair.
+ */
+static void catch_up(lapse_recorder *self, recorded_thread *thread, uint64_t ticks)
+{
+    if (ticks < STARVED_TICKS || thread->place != PLACE_PREEMPTED || thread->stop)
+        return;
+    const uint64_t owed =
+        weigh_ticks_owed(&thread->weigher, &self->run, thread->times.cpu_ns, thread->unbroken_ns);
+    if (owed)
+        stopping_sample(self, thread, owed);
+}
+
 /* For a thread that has run since the last look, or was then on a CPU. */
 static void sample(lapse_recorder *self, recorded_thread *thread, uint64_t ticks, bool has_arrived)
 {
@@ -51,12 +64,19 @@ static void sample(lapse_recorder *self, recorded_thread *thread, uint64_t ticks
         blocked_call call;
         thread->place = has_arrived ? PLACE_ON_CPU : place_find(self, thread, &call);
         self->shares_cpu |= thread->place == PLACE_DISPLACED;
+        approach_note_look(self, thread);
         if (place_has_cpu(thread->place)) {
-            if (!thread->ring)
+            /* A thread that has slipped away from an approach would get a stop that is not fair. */
+            if (!thread->ring &&
+                (!self->is_approaching || thread->place == PLACE_DISPLACED || sees_waits(self)))
                 stopping_sample(self, thread, ticks);
             return;
         }
-        if (!sees_waits(self) || sample_waiting(self, thread, ticks, &call))
+        if (!sees_waits(self)) {
+            catch_up(self, thread, ticks);
+            return;
+        }
+        if (sample_waiting(self, thread, ticks, &call))
             return;
     }
     thread->place = PLACE_ON_CPU;
@@ -64,7 +84,8 @@ static void sample(lapse_recorder *self, recorded_thread *thread, uint64_t ticks
     weigh_charge(&thread->weigher, &self->run, WEIGH_ANY_STATE, NULL);
 }
 
-/* Threads name themselves early, so the names are read again only when the looks have doubled. */
+/* Threads name themselves early, so the names are read again only when the looks have doubled. One that
+ * has hardly run has no samples, and needs no name. */
 static void follow_work(lapse_recorder *self, recorded_thread *thread, uint64_t ticks, bool has_arrived)
 {
     blocked_call call;
@@ -77,6 +98,9 @@ static void follow_work(lapse_recorder *self, recorded_thread *thread, uint64_t 
     thread->process->may_have_threads = true;
     if (thread->children_read_ns != self->now_ns)
         family_find_children(self, thread);
+    if (!sees_waits(self) && !place_has_cpu(thread->place) &&
+        thread->times.cpu_ns < self->run.interval_ns / 2)
+        return;
     thread->looks_at_work++;
     if ((thread->looks_at_work & (thread->looks_at_work - 1)) == 0)
         naming_update(self, thread);
@@ -94,6 +118,7 @@ static bool look(lapse_recorder *self, recorded_thread *thread)
     }
     if (progress != PROGRESS_NONE) {
         thread->ran_ns = self->now_ns;
+        *(thread->ring ? &self->ring_ran_ns : &self->other_ran_ns) = self->now_ns;
         thread->place = PLACE_ON_CPU;
         ticks = sees_waits(self) ? waits_end(self, thread, ticks) : ticks;
     }
@@ -108,14 +133,13 @@ static bool look(lapse_recorder *self, recorded_thread *thread)
 
 bool look_at_thread(lapse_recorder *self, recorded_thread *thread)
 {
-    const bool shared_cpu = self->shares_cpu, has_approached = !thread->ring && !thread->stop &&
-                                                               has_run_lately(self, thread) &&
-                                                               approach_thread(self, thread);
+    const bool shared_cpu = self->shares_cpu;
+    self->is_approaching =
+        approach_is_needed(thread) && has_run_lately(self, thread) && approach_thread(self, thread);
     const bool is_alive = look(self, thread);
-    if (has_approached) {
+    if (self->is_approaching) {
         approach_leave(self);
         self->shares_cpu = shared_cpu;
-        stopping_spin(self, thread);
     }
     return is_alive;
 }

@@ -55,31 +55,46 @@ static bool is_on_cpu(recorded_thread *thread, uint64_t departures)
     return excess < thread->uncounted_arrivals;
 }
 
-/* On a kernel that has no file `sched`, any runnable thread counts as being on a CPU. */
-thread_place place_ask_scheduler(const lapse_recorder *self, recorded_thread *thread, char *state)
+/* On a kernel that has no file `sched`, any runnable thread counts as being on a CPU. `state` may be known
+ * already to be 'R'. */
+static thread_place ask_scheduler(const lapse_recorder *self, recorded_thread *thread, char *state)
 {
     const char *text = proc_read(thread, PROC_SCHED);
     const uint64_t ran_until_ns = thread_parse_ran_until(text);
     const bool has_departures = *text;
+    const uint64_t sleeps = proc_number_after(text, "\nnr_voluntary_switches ", 10);
     thread_status status = {.state = 'X'};
-    *state = 'R';
-    if (has_departures && is_on_cpu(thread, proc_number_after(text, "\nnr_switches ", 10)))
+    thread->unbroken_ns = sleeps == thread->sleeps && thread->times.cpu_ns > thread->cpu_after_departures_ns
+                              ? thread->times.cpu_ns - thread->cpu_after_departures_ns
+                              : 0;
+    thread->sleeps = sleeps;
+    if (has_departures && is_on_cpu(thread, proc_number_after(text, "\nnr_switches ", 10))) {
+        *state = 'R';
         return PLACE_ON_CPU;
+    }
+    const bool has_just_run = !has_departures || thread_stopped_as_caller_woke(ran_until_ns, self->woke_ns);
+    if (*state == 'R' && !has_just_run)
+        return PLACE_PREEMPTED;
     thread_parse_status(proc_read(thread, PROC_STAT), &status);
     *state = status.state;
     if (status.state != 'R')
         return status.state == 'X' || status.state == 'Z' ? PLACE_ENDED : PLACE_BLOCKED;
-    if (!has_departures)
-        return PLACE_ON_CPU;
-    return status.cpu == sched_getcpu() && thread_stopped_as_caller_woke(ran_until_ns, self->woke_ns)
-               ? PLACE_DISPLACED
-               : PLACE_PREEMPTED;
+    if (has_just_run && status.cpu == sched_getcpu())
+        return PLACE_DISPLACED;
+    return has_departures ? PLACE_PREEMPTED : PLACE_ON_CPU;
+}
+
+thread_place place_ask_scheduler(const lapse_recorder *self, recorded_thread *thread, char *state)
+{
+    *state = '\0';
+    return ask_scheduler(self, thread, state);
 }
 
 thread_place place_find(const lapse_recorder *self, recorded_thread *thread, blocked_call *call)
 {
-    char state;
-    if (thread_parse_call(proc_read(thread, PROC_SYSCALL), call))
+    const char *text = proc_read(thread, PROC_SYSCALL);
+    char state = *text ? 'R' : '\0';
+    if (thread_parse_call(text, call))
         return call->sp ? PLACE_BLOCKED : PLACE_ENDED;
-    return place_ask_scheduler(self, thread, &state);
+    return ask_scheduler(self, thread, &state);
 }

@@ -17,6 +17,7 @@ typedef struct recorded_process {
     other_process memory;
     uint32_t number; /* its id in the samples */
     size_t thread_count, stop_count;
+    size_t listed_thread_count; /* in /proc, or zero if one has been removed since */
     uint64_t found_ns;
     uint64_t name_hash;    /* of the arguments from which its name was made */
     bool may_have_threads; /* one of its threads has run since they were last counted */
@@ -70,6 +71,9 @@ typedef struct recorded_thread {
     thread_times times;
     uint64_t departures, cpu_after_departures_ns; /* see is_on_cpu in place.c */
     int64_t uncounted_arrivals;
+    uint64_t sleeps;
+    uint64_t
+        unbroken_ns; /* its CPU time between the last two looks at its place, or zero if it slept there */
 
     /* The latest stack, and what goes with it. */
     kept_stack stack;
@@ -81,13 +85,15 @@ typedef struct recorded_thread {
     uint64_t holder;    /* that owner's id in the samples, or zero */
     size_t stack_bytes; /* that its recent walks have needed */
 
-    struct stop *stop;     /* not null while we are its tracer */
+    struct stop *stop; /* not null while we are its tracer */
+    uint64_t asked_ns;
     uint64_t ticks_on_cpu; /* that the stop's stack will stand for */
-    uint64_t call_score;   /* see approach.c */
+    uint64_t call_score;   /* these two are for approach.c */
+    int presence;
 
     struct ring *ring; /* not null while perf samples it. See handover.h */
     uint64_t ring_opened_cpu_ns, ring_sampled;
-    uint64_t steady_stops, steady_stops_needed;
+    uint64_t steady_ticks, extra_steady_ticks;
 
     bool is_dormant;
     bool has_new_stack;      /* it has not been stored yet */
@@ -98,6 +104,10 @@ typedef struct recorded_thread {
 
 typedef TAILQ_HEAD(thread_queue, recorded_thread) thread_queue;
 
+enum { MANY_THREADS = 64 };
+/* A thread that is on a CPU shows it in its times within this long, at the next kernel tick. */
+enum { LATELY_NS = 12000000 };
+
 struct lapse_recorder {
     lapse_recorder_plan plan;
     weigh_run run;
@@ -106,7 +116,7 @@ struct lapse_recorder {
     /* Active threads are looked at on every tick. If there are many, those that have long been blocked become
      * dormant, and are looked at in turn. */
     thread_queue active, dormant;
-    size_t active_count;
+    size_t active_count, extra_dormant_looks;
     void *threads_by_id;
     thread_queue stopping;  /* those that have a stop */
     table earlier_children; /* of a process that was attached to, which are left alone */
@@ -118,8 +128,12 @@ struct lapse_recorder {
     throttle work;
     uint64_t origin_ns, ticks, previous_ticks; /* up to this round, and up to the one before */
     uint64_t now_ns, woke_ns, slept_ns, due_ns, own_cpu_ns;
+    uint64_t ring_ran_ns, other_ran_ns; /* when a thread with a ring last ran, and one without */
+    pid_t latest_on_cpu;                /* of the threads */
+    int earlier_nice;
     uint64_t stays_until_ns; /* on a CPU that it shares */
     int delays;
+    bool is_approaching;
     bool shares_cpu; /* with a thread that this round sampled */
 };
 
@@ -198,7 +212,10 @@ void generated_name(const lapse_recorder *self, recorded_thread *thread);
 
 /* Follows each stop of a thread that had a CPU. */
 void approach_note_stop(recorded_thread *thread, bool is_in_call);
-/* Moves the recorder to the thread's CPU, if its stops need that. Returns whether it has, and must leave. */
+/* Follows the finding of its place. */
+void approach_note_look(lapse_recorder *self, recorded_thread *thread);
+bool approach_is_needed(const recorded_thread *thread);
+/* Moves the recorder to the thread's CPU. Returns whether it has, and must leave again. */
 bool approach_thread(lapse_recorder *self, recorded_thread *thread);
 void approach_leave(lapse_recorder *self);
 
@@ -230,12 +247,13 @@ void place_weigh_off_cpu(lapse_recorder *self, recorded_thread *thread, uint64_t
 
 /* ---- In stopping.c ---- */
 
-/* Samples a thread that has a CPU. Its stack may come later. */
+/* Samples a thread for ticks on a CPU. Its stack may come later. */
 void stopping_sample(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
 /* Asks a thread to stop. Returns whether its stack will come. */
 bool stopping_request(lapse_recorder *self, recorded_thread *thread);
-/* Waits a moment for the stack of a thread that is on another CPU. */
-void stopping_spin(lapse_recorder *self, recorded_thread *thread);
+/* Waits a moment for the stacks that this round has asked of threads on other CPUs. With `has_moved`, that
+ * includes the thread which the recorder displaced. */
+void stopping_spin(lapse_recorder *self, bool has_moved);
 /* The look at a thread that has yet to stop. */
 void stopping_look(lapse_recorder *self, recorded_thread *thread, uint64_t ticks);
 /* These take the stacks of threads that have stopped since they were asked to, and let them go on. The second

@@ -10,11 +10,17 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 /* The recorder uses at most one part in this many of a core, after a first burst. */
 enum { WORK_PARTS = 3, WORK_CREDIT_NS = 30000000 };
-/* Beyond this many active threads, one that has not run for this long becomes dormant. */
-enum { MANY_THREADS = 64, DORMANT_AFTER_NS = 50000000, DORMANT_LOOKS = 8 };
+/* With MANY_THREADS active, one that has not run for this long becomes dormant. */
+enum { DORMANT_AFTER_NS = 50000000 };
+/* A round looks at this many dormant threads. Each that has run raises that by the second part, and each
+ * round lowers it by the third. So a pool whose threads take turns is looked at whole, and an idle one costs
+ * little. */
+enum { FEWEST_DORMANT_LOOKS = 8, MOST_DORMANT_LOOKS = 1024, RAISING_PARTS = 4, LOWERING_PARTS = 64 };
+enum { TICKS_BEFORE_SKIPPING = 8, MOST_SKIPPED_TICKS = 3, LONGEST_SKIP_NS = 3000000 };
 enum { MOVE_PERIOD_NS = 20000000 };
 /* Long enough for a thread that is waiting for a CPU to get one, and to report its stop. */
 enum { LAST_STOPS_NS = 50000000, POLL_NS = 200000, SLOW_POLL_NS = 1000000 };
@@ -35,11 +41,11 @@ static void look_or_remove(lapse_recorder *self, recorded_thread *thread)
 }
 
 /* Threads that are found meanwhile join the end of the list, and get their look in this same round. */
-static void look_at_active(lapse_recorder *self)
+static void look_at_active(lapse_recorder *self, bool may_approach)
 {
     for (recorded_thread *kept = NULL, *thread;
          (thread = kept ? TAILQ_NEXT(kept, link) : TAILQ_FIRST(&self->active));) {
-        if (thread->ticks_counted < self->ticks) {
+        if (thread->ticks_counted < self->ticks && (may_approach || !approach_is_needed(thread))) {
             look_or_remove(self, thread);
             stopping_poll_next(self);
         } else {
@@ -51,28 +57,44 @@ static void look_at_active(lapse_recorder *self)
 /* Threads tend to wake or end together, so only those that are still idle count towards the round's share. */
 static void look_at_dormant(lapse_recorder *self)
 {
+    const size_t share = FEWEST_DORMANT_LOOKS + self->extra_dormant_looks;
     recorded_thread *thread;
-    for (int idle = 0; idle < DORMANT_LOOKS && (thread = TAILQ_FIRST(&self->dormant)) &&
-                       thread->ticks_counted < self->ticks;) {
+    self->extra_dormant_looks -= (self->extra_dormant_looks + LOWERING_PARTS - 1) / LOWERING_PARTS;
+    for (size_t idle = 0;
+         idle < share && (thread = TAILQ_FIRST(&self->dormant)) && thread->ticks_counted < self->ticks;) {
         const pid_t id = thread->id;
         look_or_remove(self, thread);
+        stopping_poll_next(self);
         thread = family_find(self, id);
         idle += thread && thread->is_dormant;
+        if (thread && !thread->is_dormant && self->extra_dormant_looks < MOST_DORMANT_LOOKS)
+            self->extra_dormant_looks += FEWEST_DORMANT_LOOKS + self->extra_dormant_looks / RAISING_PARTS;
     }
 }
 
-/* New threads are counted last, once those that have gone are off the list. */
+/* New threads are counted once those that have gone are off the list. An approach takes the recorder to
+ * another CPU at another time, where it would find more than its share of threads running, so those come
+ * last. */
 static void run_round(lapse_recorder *self)
 {
     recorded_thread *thread;
-    look_at_active(self);
+    look_at_active(self, false);
     look_at_dormant(self);
+    TAILQ_FOREACH (thread, &self->active, link) {
+        if (thread->ticks_counted < self->ticks) { /* it awaits an approach */
+            family_find_children(self, thread);
+            thread->process->may_have_threads = true;
+        }
+    }
     TAILQ_FOREACH (thread, &self->active, link)
         if (thread->process->may_have_threads)
             family_find_threads(self, thread->process);
     if (self->plan.is_command)
         family_find_orphans(self);
-    look_at_active(self);
+    look_at_active(self, false);
+    stopping_spin(self, false);
+    look_at_active(self, true);
+    stopping_spin(self, false);
     TAILQ_FOREACH (thread, &self->active, link)
         parked_look(self, thread);
 }
@@ -98,6 +120,17 @@ static void count_elapsed(lapse_recorder *self, uint64_t now_ns)
     self->now_ns = now_ns;
 }
 
+/* While perf samples every thread that runs, the rounds only empty the rings and watch for other threads. */
+static uint64_t ticks_to_skip(const lapse_recorder *self)
+{
+    const uint64_t interval_ns = self->run.interval_ns, fitting = LONGEST_SKIP_NS / interval_ns;
+    if (self->plan.event || self->run.mode != LAPSE_MODE_CPU ||
+        self->ring_ran_ns < self->other_ran_ns + TICKS_BEFORE_SKIPPING * interval_ns ||
+        self->now_ns - self->ring_ran_ns > TICKS_BEFORE_SKIPPING * interval_ns)
+        return 0;
+    return fitting < MOST_SKIPPED_TICKS ? fitting : MOST_SKIPPED_TICKS;
+}
+
 /* Ticks that pass while the recorder is late or resting add to the weight of the next samples. */
 static void serve_ticks(lapse_recorder *self, uint64_t now_ns)
 {
@@ -105,6 +138,7 @@ static void serve_ticks(lapse_recorder *self, uint64_t now_ns)
     count_elapsed(self, now_ns);
     self->previous_ticks = self->ticks;
     self->ticks = schedule_ticks_until(&self->schedule, now_ns - self->origin_ns);
+    weigh_round(&self->run, self->ticks - self->previous_ticks);
     self->shares_cpu = false;
     run_round(self);
     leave_shared_cpu(self);
@@ -113,7 +147,8 @@ static void serve_ticks(lapse_recorder *self, uint64_t now_ns)
     stats->sampler_cpu_ns += cost_ns;
     stats->ticks++;
     throttle_charge(&self->work, now_ns, cost_ns);
-    const uint64_t tick_ns = self->origin_ns + schedule_time_of(&self->schedule, self->ticks);
+    const uint64_t tick_ns =
+        self->origin_ns + schedule_time_of(&self->schedule, self->ticks + ticks_to_skip(self));
     self->due_ns = tick_ns > self->work.rest_until_ns ? tick_ns : self->work.rest_until_ns;
 }
 
@@ -125,6 +160,9 @@ uint64_t lapse_recorder_collect(lapse_recorder *self)
         self->origin_ns = self->now_ns = woke_ns;
         self->due_ns = woke_ns + schedule_time_of(&self->schedule, 0);
         self->own_cpu_ns = system_own_cpu_ns();
+        /* Root may have this. The recorder then keeps its rate on a busy machine, in the same CPU time. */
+        self->earlier_nice = getpriority(PRIO_PROCESS, 0);
+        setpriority(PRIO_PROCESS, 0, PRIO_MIN);
     }
     self->woke_ns = woke_ns;
     stopping_poll_all(self);
@@ -257,6 +295,7 @@ void lapse_recorder_finish(lapse_recorder *self, uint64_t cpu_ns)
     if (!self->plan.event)
         weigh_missing(&nobody, &self->run, cpu_ns);
     self->has_finished = true;
+    setpriority(PRIO_PROCESS, 0, self->earlier_nice);
     files_drop_overwritten();
     lock_drop(LOCK_SAMPLER);
 }

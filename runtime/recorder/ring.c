@@ -10,13 +10,14 @@
 #include <unistd.h>
 
 /* A sample takes the whole size of its copy in the ring, however shallow the stack is. */
-enum { RING_BYTES = 512 * 1024, MOST_RINGS = 128 };
+enum { SAMPLES_IN_RING = 24, SMALLEST_RING_BYTES = 256 * 1024, MOST_RINGS = 128 };
 enum { DEFAULT_INTERVAL_US = 1000 };
 
 struct ring {
     int descriptor;
     struct perf_event_mmap_page *page;
-    size_t copy_bytes;
+    size_t data_bytes, copy_bytes;
+    bool has_ended;
 };
 
 static const struct {
@@ -64,9 +65,11 @@ int rings_prepare(const char *event, uint64_t interval_ns, pid_t process)
                                       .type = PERF_TYPE_SOFTWARE,
                                       .config = PERF_COUNT_SW_TASK_CLOCK,
                                       .sample_period = perf_clock_period_ns(interval_ns),
-                                      .sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+                                      .sample_type =
+                                          PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
                                       .sample_regs_user = ring_register_mask,
                                       .disabled = true,
+                                      .task = true,
                                       .exclude_hv = true};
     if (event && !choose_event(event, interval_ns))
         return EINVAL;
@@ -77,11 +80,6 @@ int rings_prepare(const char *event, uint64_t interval_ns, pid_t process)
     return is_allowed ? 0 : errno == EACCES || errno == EPERM || errno == ENOSYS ? errno : ENOENT;
 }
 
-bool rings_are_allowed(void)
-{
-    return is_allowed;
-}
-
 bool rings_see_kernel(void)
 {
     return !chosen.exclude_kernel;
@@ -89,9 +87,18 @@ bool rings_see_kernel(void)
 
 /* ---- One ring ---- */
 
-static size_t mapped_bytes(void)
+/* An ordinary user may lock only so much memory, so a smaller ring may have to do. */
+static bool map_ring(ring *self)
 {
-    return (size_t)getpagesize() + RING_BYTES;
+    for (self->data_bytes = SMALLEST_RING_BYTES; self->data_bytes < SAMPLES_IN_RING * self->copy_bytes;)
+        self->data_bytes *= 2;
+    for (; self->data_bytes >= SMALLEST_RING_BYTES; self->data_bytes /= 2) {
+        self->page = mmap(NULL, (size_t)getpagesize() + self->data_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+                          self->descriptor, 0);
+        if (self->page != MAP_FAILED)
+            return true;
+    }
+    return false;
 }
 
 ring *ring_open(pid_t thread, size_t copy_bytes)
@@ -100,19 +107,23 @@ ring *ring_open(pid_t thread, size_t copy_bytes)
     attributes.sample_stack_user =
         (uint32_t)(copy_bytes < RING_LARGEST_COPY_BYTES ? copy_bytes : RING_LARGEST_COPY_BYTES) &
         -sizeof(uint64_t);
-    const int descriptor = is_allowed && ring_count_now < MOST_RINGS ? open_event(attributes, thread) : -1;
-    if (descriptor < 0)
+    ring *self = is_allowed && ring_count_now < MOST_RINGS ? malloc(sizeof *self) : NULL;
+    if (!self)
         return NULL;
-    void *page = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    ring *self = page == MAP_FAILED ? NULL : malloc(sizeof *self);
-    if (!self) {
-        system_unmap(page == MAP_FAILED ? NULL : page, mapped_bytes());
-        close(descriptor);
-        return NULL;
+    *self = (ring){.descriptor = open_event(attributes, thread), .copy_bytes = attributes.sample_stack_user};
+    if (self->descriptor >= 0 && map_ring(self)) {
+        ring_count_now++;
+        return self;
     }
-    *self = (ring){descriptor, page, attributes.sample_stack_user};
-    ring_count_now++;
-    return self;
+    if (self->descriptor >= 0)
+        close(self->descriptor);
+    free(self);
+    return NULL;
+}
+
+bool ring_has_ended(const ring *self)
+{
+    return self->has_ended;
 }
 
 size_t ring_copy_bytes(const ring *self)
@@ -124,19 +135,22 @@ size_t ring_copy_bytes(const ring *self)
 static uint64_t copy_out(const ring *self, uint64_t position, void *into, size_t size)
 {
     const char *data = (const char *)self->page + self->page->data_offset;
-    const size_t start = position % RING_BYTES, first = size < RING_BYTES - start ? size : RING_BYTES - start;
+    const size_t start = position % self->data_bytes, room = self->data_bytes - start,
+                 first = size < room ? size : room;
     memcpy(into, data + start, first);
     memcpy((char *)into + first, data, size - first);
     return position + size;
 }
 
-/* After its header a sample has the registers' ABI, and then unless that is none the registers.
+/* After its header a sample has its CPU, the registers' ABI, and then unless that is none the registers.
  * The size of the copy, its bytes, and the number of those that are filled in come last. */
 static void read_sample(const ring *self, uint64_t position, ring_sample *sample)
 {
     static uint64_t bytes[RING_LARGEST_COPY_BYTES / sizeof(uint64_t)];
     uint64_t abi, values[64], size, filled;
-
+    uint32_t cpu[2];
+    position = copy_out(self, position, cpu, sizeof cpu);
+    sample->cpu = (int)*cpu;
     position = copy_out(self, position, &abi, sizeof abi);
     if (abi != PERF_SAMPLE_REGS_ABI_64)
         return;
@@ -164,6 +178,7 @@ bool ring_next(ring *self, ring_sample *sample)
                                     (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL};
         if (header.type == PERF_RECORD_SAMPLE)
             read_sample(self, body, sample);
+        self->has_ended |= header.type == PERF_RECORD_EXIT;
         *tail = position + header.size;
         if (header.type == PERF_RECORD_SAMPLE)
             return true;
@@ -179,7 +194,7 @@ uint64_t ring_count(const ring *self)
 
 void ring_close(ring *self)
 {
-    munmap(self->page, mapped_bytes());
+    munmap(self->page, (size_t)getpagesize() + self->data_bytes);
     close(self->descriptor);
     free(self);
     ring_count_now--;

@@ -13,14 +13,13 @@ enum { RING_LARGEST_COPY_BYTES = 63 * 1024 };
 typedef struct {
     copied_stack copy; /* empty if the thread had no stack any more */
     uint64_t period;   /* the nanoseconds or the events that the sample stands for */
+    int cpu;
     bool is_in_kernel;
 } ring_sample;
 
 /* Chooses what all rings count: CPU time if `event` is null. Tries that on a process, and returns zero or an
  * errno: EINVAL for an unknown name, and ENOENT if the machine has no such counter. */
 int rings_prepare(const char *event, uint64_t interval_ns, pid_t process);
-/* Whether rings can be opened, and whether they also sample the kernel. */
-bool rings_are_allowed(void);
 bool rings_see_kernel(void);
 
 /* Null if the system refuses, or if there are too many. */
@@ -28,6 +27,8 @@ ring *ring_open(pid_t thread, size_t copy_bytes);
 size_t ring_copy_bytes(const ring *self);
 /* The oldest sample that has not been read. Its bytes last until the next call. False if there is none. */
 bool ring_next(ring *self, ring_sample *sample);
+/* Whether ring_next has come to where perf let go of the thread, early in its exit or in a setuid exec. */
+bool ring_has_ended(const ring *self);
 /* What the thread has counted since the ring was opened, whether it was sampled or not. */
 uint64_t ring_count(const ring *self);
 void ring_close(ring *self);

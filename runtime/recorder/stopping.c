@@ -67,6 +67,7 @@ static stop_status take_stack(lapse_recorder *self, recorded_thread *thread, con
                              !awaits_tracer(self, thread) && mappings_update(self, thread, true);
     const stop_status status = stop_release(thread->stop);
     place_read_times(self, thread);
+    thread->sleeps++;
     if (has_changed)
         naming_update(self, thread);
     stacks_walk(self, thread, copy, false);
@@ -117,14 +118,22 @@ void stopping_poll_next(lapse_recorder *self)
     poll_stop(self, thread);
 }
 
-void stopping_spin(lapse_recorder *self, recorded_thread *thread)
+static bool expects_any_at_once(const lapse_recorder *self, bool has_moved)
+{
+    const recorded_thread *thread;
+    TAILQ_FOREACH (thread, &self->stopping, stopping_link)
+        if (thread->awaits_stack &&
+            (has_moved ? place_has_cpu(thread->place) : thread->place == PLACE_ON_CPU) &&
+            thread->asked_ns == self->now_ns)
+            return true;
+    return false;
+}
+
+void stopping_spin(lapse_recorder *self, bool has_moved)
 {
     for (const uint64_t until_ns = system_now_ns() + LONGEST_SPIN_NS;
-         thread->awaits_stack && system_now_ns() < until_ns;) {
-        poll_stop(self, thread);
-        if (TAILQ_FIRST(&self->stopping) != thread)
-            stopping_poll_next(self);
-    }
+         expects_any_at_once(self, has_moved) && system_now_ns() < until_ns;)
+        stopping_poll_next(self);
 }
 
 /* A first thread's end is reported only when its whole process has ended. */
@@ -163,6 +172,7 @@ static request_outcome request(lapse_recorder *self, recorded_thread *thread)
     TAILQ_INSERT_TAIL(&self->stopping, thread, stopping_link);
     thread->refuses_stops = false;
     thread->awaits_stack = true;
+    thread->asked_ns = self->now_ns;
     process->stop_count++;
     return REQUEST_MADE;
 }
@@ -181,8 +191,6 @@ void stopping_sample(lapse_recorder *self, recorded_thread *thread, uint64_t tic
     }
     switch (request(self, thread)) {
     case REQUEST_MADE:
-        if (thread->place == PLACE_ON_CPU)
-            stopping_spin(self, thread);
         break;
     case REQUEST_WITHHELD:
         thread->stack.stack = (lapse_stack){.end = LAPSE_END_NO_RULE};

@@ -5,7 +5,6 @@
 
 #include <setjmp.h>
 #include <signal.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -14,8 +13,15 @@
 
 const bool stops_are_supported = true;
 
-/* What waitid gives for the two kinds of stop that we ask for. */
-enum { AT_INTERRUPT = SIGTRAP | PTRACE_EVENT_STOP << 8, AT_CALL = SIGTRAP | 0x80 };
+/* What waitid gives for the kinds of stop that we ask for. */
+enum {
+    AT_INTERRUPT = SIGTRAP | PTRACE_EVENT_STOP << 8,
+    AT_CALL = SIGTRAP | 0x80,
+    AT_EXEC = SIGTRAP | PTRACE_EVENT_EXEC << 8
+};
+/* The recorder may be preempted between seizing a thread and interrupting it. An exec must not pass
+ * meanwhile, because it would have lost its privileges. */
+enum { OPTIONS = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC };
 enum { LONGEST_SEIZING_US = 10000, CHECK_PERIOD_NS = 20000000 };
 enum { RESUME_FLAG = 1 << 16, PAGE_BYTES = 4096, REPEAT_PREFIX = 0xf3 };
 
@@ -45,7 +51,7 @@ static void seize_or_give_up(pid_t thread)
     if (!sigsetjmp(out_of_seizing, true)) {
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = LONGEST_SEIZING_US}, NULL);
         pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
-        ptrace(PTRACE_SEIZE, thread, NULL, PTRACE_O_TRACESYSGOOD);
+        ptrace(PTRACE_SEIZE, thread, NULL, OPTIONS);
         pthread_sigmask(SIG_BLOCK, &alarm, NULL);
     }
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
@@ -60,7 +66,7 @@ stop *stop_request(pid_t process, pid_t thread, bool traces_sibling)
     if (traces_sibling)
         seize_or_give_up(thread);
     else
-        ptrace(PTRACE_SEIZE, thread, NULL, PTRACE_O_TRACESYSGOOD);
+        ptrace(PTRACE_SEIZE, thread, NULL, OPTIONS);
     if (ptrace(PTRACE_INTERRUPT, thread, NULL, NULL) != 0) {
         free(self);
         return NULL;
@@ -172,10 +178,15 @@ static bool is_still_traced(stop *self)
     return !*status || proc_number_after(status, "\nTracerPid:", 10);
 }
 
-static bool has_just_execed(pid_t thread)
+/* The call has yet to return, and this stop has used up the interrupt. If the exec has changed the thread's
+ * id, the kernel refuses to resume it until the report has been taken. */
+static stop_status finish_exec(stop *self)
 {
-    const long number = ptrace(PTRACE_PEEKUSER, thread, offsetof(struct user_regs_struct, orig_rax), NULL);
-    return number == SYS_execve || number == SYS_execveat;
+    waitid(P_PID, (id_t)self->call.thread, &(siginfo_t){0}, WSTOPPED | WNOHANG | __WALL);
+    ptrace(PTRACE_INTERRUPT, self->call.thread, NULL, NULL);
+    ptrace(PTRACE_CONT, self->call.thread, NULL, NULL);
+    self->phase = AWAITING_STOP;
+    return STOP_PENDING;
 }
 
 /* A thread that execs takes over the id of its process. If the first thread had a stop too, that one serves.
@@ -196,7 +207,9 @@ stop_status stop_poll(stop *self, bool traces_first_thread, stopped_thread *seen
     if (report.si_code != CLD_TRAPPED)
         return self->has_exited ? STOP_EXITED : STOP_OVER;
     self->reason = report.si_status;
-    if (self->phase != AWAITING_STOP && !has_just_execed(call->thread))
+    if (self->reason == AT_EXEC)
+        return finish_exec(self);
+    if (self->phase != AWAITING_STOP)
         return follow_rest(self);
     if (ptrace(PTRACE_GETREGS, call->thread, NULL, &call->registers) != 0)
         return STOP_PENDING;

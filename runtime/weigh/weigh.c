@@ -6,6 +6,14 @@ enum { DRIFT_PART = 128, MOST_DRIFT_INTERVALS = 8 };
 /* A tick's sample is given at most this much to correct a drift. A larger gap does not come by chance, so the
  * sample gets none of it. */
 enum { MOST_CORRECTION_NS = 10000000 };
+/* When the source is late or resting, a thread is sampled at fewer ticks, and each sample is worth more. The
+ * limits above then grow by so many strides. A sample also pays for the time up to the next one, so the
+ * weights may lead the clock by more than they may lag it. */
+enum { LAG_STRIDES = 1, LEAD_STRIDES = 3, ROUNDS_IN_MEAN = 16 };
+/* A round that is very late was held up by the same load as the threads, so its ticks say little. */
+enum { MOST_TICKS_IN_STRIDE = 6 };
+/* By this much a sum of whole intervals may miss a total, with no time having gone unseen. */
+enum { ROUNDING_INTERVALS = 3 };
 /* A thread's own clock may run this far ahead of its CPU clock, as when a hypervisor takes the CPU away. */
 enum { LEAD_INTERVALS = 2 };
 /* CPU time that one of a thread's own clocks missed may yet be claimed by the other, which fires after 4 ms
@@ -107,10 +115,14 @@ static void read_cpu(weigher *self, weigh_run *run, uint64_t time_ns, uint64_t c
     self->time_ns = time_ns;
 }
 
+static int64_t proportional_drift_ns(const weigher *self, const weigh_run *run)
+{
+    return smaller((int64_t)(self->used_ns / DRIFT_PART), MOST_DRIFT_INTERVALS * (int64_t)run->interval_ns);
+}
+
 static int64_t allowed_drift_ns(const weigher *self, const weigh_run *run)
 {
-    const int64_t interval = (int64_t)run->interval_ns;
-    return interval + smaller((int64_t)(self->used_ns / DRIFT_PART), MOST_DRIFT_INTERVALS * interval);
+    return (int64_t)(run->interval_ns + LAG_STRIDES * run->stride_ns) + proportional_drift_ns(self, run);
 }
 
 /* CPU time beyond the drift is unseen. In wall-clock mode its ticks have been stored in other states. */
@@ -124,6 +136,13 @@ static void settle_drift(weigher *self, const weigh_run *run)
 
 /* ---- Ticks ---- */
 
+void weigh_round(weigh_run *run, uint64_t ticks)
+{
+    const uint64_t mean_ns = run->stride_ns ? run->stride_ns : run->interval_ns;
+    ticks = ticks < MOST_TICKS_IN_STRIDE ? ticks : MOST_TICKS_IN_STRIDE;
+    run->stride_ns = mean_ns - mean_ns / ROUNDS_IN_MEAN + ticks * run->interval_ns / ROUNDS_IN_MEAN;
+}
+
 /* In wall-clock mode each tick is worth exactly one interval, and the CPU clock only decides its state. */
 static uint64_t running_intervals(weigher *self, const weigh_run *run, const weigh_look *look)
 {
@@ -132,8 +151,9 @@ static uint64_t running_intervals(weigher *self, const weigh_run *run, const wei
     if (!look->is_running)
         return take_intervals(&self->cpu, run, smaller(worth_ns, uncharged + interval / 2));
 
-    const int64_t within_drift_ns =
-        larger(smaller(worth_ns, uncharged + drift_ns + interval), uncharged - drift_ns);
+    const int64_t stride_ns = (int64_t)run->stride_ns,
+                  lead_ns = drift_ns + interval + LEAD_STRIDES * larger(stride_ns - interval, 0);
+    const int64_t within_drift_ns = larger(smaller(worth_ns, uncharged + lead_ns), uncharged - drift_ns);
     if (run->mode == LAPSE_MODE_WALL)
         return take_intervals(&self->cpu, run, smaller(within_drift_ns, (int64_t)look->ticks * interval));
     const bool is_chance = within_drift_ns - worth_ns <= larger(MOST_CORRECTION_NS, interval);
@@ -149,6 +169,15 @@ void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look)
         self->pending[look->other_state] += look->ticks - running;
     else if (look->is_running)
         settle_drift(self, run);
+}
+
+/* Half as much again is the thread's time after its last sample, on average. */
+uint64_t weigh_ticks_owed(const weigher *self, const weigh_run *run, uint64_t cpu_ns, uint64_t recent_ns)
+{
+    const int64_t owed_ns = smaller((int64_t)cpu_ns - self->cpu.charged_ns, (int64_t)recent_ns);
+    return owed_ns < (int64_t)run->interval_ns
+               ? 0
+               : ((uint64_t)owed_ns * 3 + run->interval_ns) / (2 * run->interval_ns);
 }
 
 /* ---- A thread's own clocks ---- */
@@ -226,16 +255,22 @@ static uint64_t intervals_beyond_chance(weigh_run *run, int64_t own_ns, int64_t 
 void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns)
 {
     const int64_t drift_ns = larger(allowed_drift_ns(self, run), (int64_t)period_ns);
+    /* With rounds, one thread may have been lucky and the next not, by many intervals. Their own gaps are
+     * then the best measure of chance. */
+    const int64_t chance_ns = run->stride_ns ? drift_ns + MOST_CORRECTION_NS : drift_ns;
     if (run->mode == LAPSE_MODE_CPU || period_ns) {
         uint64_t *running = &self->pending[LAPSE_STATE_RUNNING];
-        *running += take_intervals(&self->cpu, run, uncharged_ns(&self->cpu) - drift_ns);
-        *running += intervals_beyond_chance(run, uncharged_ns(&self->cpu), drift_ns / 2);
+        *running += take_intervals(&self->cpu, run, uncharged_ns(&self->cpu) - chance_ns);
+        const int64_t gap_ns = uncharged_ns(&self->cpu);
+        const uint64_t beyond =
+            intervals_beyond_chance(run, gap_ns, run->stride_ns ? 2 * gap_ns : drift_ns / 2);
+        *running += take_intervals(&self->cpu, run, (int64_t)(beyond * run->interval_ns));
     }
     self->pending[self->last_cause] +=
         take_intervals(&self->blocked, run, uncharged_ns(&self->blocked) - (int64_t)run->interval_ns);
     weigh_charge(self, run, WEIGH_ANY_STATE, NULL);
     const int64_t forgiven_ns =
-        larger(smaller(uncharged_ns(&self->cpu), allowed_drift_ns(self, run) - (int64_t)run->interval_ns), 0);
+        larger(smaller(uncharged_ns(&self->cpu), proportional_drift_ns(self, run)), 0);
     run->charged_cpu_ns += (uint64_t)(self->cpu.charged_ns - self->first_cpu_ns + forgiven_ns);
     *self = (weigher){.thread = self->thread, .process = self->process, .task = self->task};
 }
@@ -243,7 +278,7 @@ void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns)
 /* In wall-clock mode every tick has been stored, in one state or another. */
 void weigh_missing(weigher *self, const weigh_run *run, uint64_t cpu_ns)
 {
-    if (run->mode == LAPSE_MODE_CPU && cpu_ns > run->charged_cpu_ns)
+    if (run->mode == LAPSE_MODE_CPU && cpu_ns > run->charged_cpu_ns + ROUNDING_INTERVALS * run->interval_ns)
         store_intervals(self, run, LAPSE_STATE_RUNNING, (cpu_ns - run->charged_cpu_ns) / run->interval_ns,
                         NULL);
 }

@@ -19,6 +19,9 @@ typedef struct {
     store *store;
     lapse_mode mode;
     uint64_t interval_ns;
+    /* The mean time between the source's looks at a thread, if it calls weigh_round. The longer that is, the
+     * further chance takes a thread's weights from its clock. */
+    uint64_t stride_ns;
     uint64_t read_cpu_ns; /* what the threads' CPU clocks have been seen to count. The owner may reset it */
     uint64_t charged_cpu_ns; /* what the threads that have ended were charged for running, with their drift */
     /* The CPU time that ended threads used but were not charged, and the variance that chance gives it. */
@@ -66,7 +69,12 @@ typedef struct {
     lapse_state other_state; /* at the other ticks, which count only in wall-clock mode */
 } weigh_look;
 
+/* The source is about to look at its threads for this many ticks at once. */
+void weigh_round(weigh_run *run, uint64_t ticks);
 void weigh_ticks(weigher *self, weigh_run *run, const weigh_look *look);
+/* The ticks on a CPU for a sample that is to stand for a thread's last `recent_ns` of CPU time. Zero if
+ * earlier samples stand for that already. */
+uint64_t weigh_ticks_owed(const weigher *self, const weigh_run *run, uint64_t cpu_ns, uint64_t recent_ns);
 
 /* ---- Events for a thread that is sampled by clocks of its own ---- */
 
@@ -115,7 +123,7 @@ void weigh_pause(weigher *self, const weigh_run *run);
 void weigh_end(weigher *self, weigh_run *run, uint64_t period_ns);
 
 /* All the threads together have used `cpu_ns`, and have ended. Stores as unseen, for the thread of `self`, as
- * much as they were not charged. */
+ * much as they were not charged, unless that is only a few intervals. */
 void weigh_missing(weigher *self, const weigh_run *run, uint64_t cpu_ns);
 
 #endif

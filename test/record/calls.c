@@ -22,8 +22,7 @@ enum { BLOCK_BYTES = 1 << 20, PART_BYTES = 300001 };
 static int ends[2];
 static unsigned char sent[BLOCK_BYTES], received[BLOCK_BYTES];
 
-/* Each step lasts until it has used this much CPU time, so that it is sure to be stopped often. */
-static uint64_t step_end_us(void)
+uint64_t step_end_us(void)
 {
     return used_us() + WORK_MS * (getenv("LAPSE_TEST_LONG") ? 50000UL : 1000UL);
 }

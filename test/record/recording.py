@@ -11,6 +11,11 @@ SUBJECT = BUILD / "test" / "record" / "subject"
 STEP = 200
 # A busy machine changes no CPU time, but moves a few ticks from one step to the next.
 SLACK = 60
+# The steps that do little but make calls which a stop could fail or cut short, and what they must print.
+CALL_STEPS = {"brief_polls": "failed 0", "real_interruptions": "missed 0",
+              **dict.fromkeys(("large_reads", "file_copies", "event_batches"), "cut 0"),
+              **dict.fromkeys(("pipe_writes", "socket_writes", "packet_batches", "stream_batches", "splices"),
+                              "cut 0, reader 0")}
 
 
 class Recording(ScratchCase):

@@ -394,6 +394,7 @@ int main(int argc, char **argv)
         const step *found = step_named(steps, argv[i]);
         found = found ? found : step_named(noticing_steps, argv[i]);
         found = found ? found : step_named(call_steps, argv[i]);
+        found = found ? found : step_named(batch_steps, argv[i]);
         found = found ? found : step_named(split_steps, argv[i]);
         (found ? found : step_named(surviving_steps, argv[i]))->run();
     }

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness.native import WITHOUT_PERF, unless_sanitized
 from harness.process import LAPSE, finish, run, start_piped
 from harness.terminal import Terminal
-from record.recording import SLACK, STEP, SUBJECT, Recording, await_state
+from record.recording import CALL_STEPS, SLACK, STEP, SUBJECT, Recording, await_state
 
 # Two ticks of the slowest kernel.
 LAST_TICKS = 20
@@ -48,8 +48,7 @@ class BestSource(Recording):
             self.assertEqual(self.outcome.output, "interrupted 0\n")
 
     def test_no_call_fails_or_is_cut_short(self):
-        for step, printed in (("brief_polls", "failed 0"), ("real_interruptions", "missed 0"), ("large_reads", "cut 0"),
-                              ("pipe_writes", "cut 0, reader 0"), ("socket_writes", "cut 0, reader 0")):
+        for step, printed in CALL_STEPS.items():
             with self.subTest(step):
                 # A run with few stops proves little, so it is repeated.
                 sampled = 0

@@ -34,7 +34,7 @@ static void add_unknown_threads(void)
         is_whole = table_intern(&known, &id) != TABLE_NONE;
     }
     if (is_whole)
-        threads_for_each(&own_process, add_if_unknown, &known);
+        threads_for_each(&own_process, 0, add_if_unknown, &known);
     table_clear(&known);
 }
 
