@@ -2,7 +2,7 @@
 
 #include "stdlib-profile/writing/writing.h"
 
-/* As in panels.js. */
+/* As in source.js. */
 enum { CONTEXT_LINES = 6 };
 
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
 
 typedef ARRAY_OF(excerpt) excerpt_list;
 
-static void hold_around(excerpt *part, const row_label *label)
+static void hold_around(excerpt *part, uint64_t line, const char *plain_name)
 {
-    const uint64_t line = label->line, start = quotes_function_start(&part->lines, line, label->plain_name);
+    const uint64_t start = quotes_function_start(&part->lines, line, plain_name);
     const uint64_t first = start ? start : line,
                    last = start ? quotes_function_end(&part->lines, start, line) : line;
     for (uint64_t near = line - first > CONTEXT_LINES ? line - CONTEXT_LINES : first;
@@ -25,8 +25,9 @@ static void hold_around(excerpt *part, const row_label *label)
 }
 
 /* In a comparison the labels' strings are not those of the quoted profile, so files are found by name. */
-static excerpt_list find_excerpts(report *owner, const bool *is_sampled)
+static excerpt_list find_excerpts(const page_tables *tables)
 {
+    report *owner = tables->owner;
     const lapse_profile *quoted = owner->profile;
     interner files = {0};
     excerpt_list parts = {0};
@@ -34,9 +35,10 @@ static excerpt_list find_excerpts(report *owner, const bool *is_sampled)
         interner_string(&owner->memory, &files, quoted->sources.items[i].file);
         ARRAY_APPEND(&owner->memory, parts, (excerpt){.file = quoted->sources.items[i].file});
     }
-    for (size_t i = 0; i < owner->labels.count; i++) {
-        const row_label *label = &owner->labels.items[i];
-        if (!is_sampled[i] || !label->line)
+    for (size_t i = 0; i < tables->lines.all.count; i++) {
+        const page_line *line = tables_line_at(tables, i);
+        const row_label *label = &owner->labels.items[tables->functions.items[line->function]];
+        if (!line->number || line->is_earlier)
             continue;
         uint32_t index = interner_add(&owner->memory, &files, label->file, strlen(label->file));
         if (index >= parts.count)
@@ -44,11 +46,11 @@ static excerpt_list find_excerpts(report *owner, const bool *is_sampled)
         excerpt *part = &parts.items[index];
         part->lines = quotes_of(owner, part->file);
         part->is_library = label->library;
-        if (label->line > part->lines.count)
+        if (line->number > part->lines.count)
             continue;
         if (!part->is_held)
             part->is_held = arena_zeroed(&owner->memory, part->lines.count + 1, sizeof(bool));
-        hold_around(part, label);
+        hold_around(part, line->number, label->plain_name);
     }
     return parts;
 }
@@ -68,11 +70,12 @@ static size_t write_excerpt(report *owner, const excerpt *part, bool is_first)
     return count;
 }
 
-void excerpts_write(report *owner, const lapse_profile *quoted, const bool *is_sampled)
+void excerpts_write(const page_tables *tables)
 {
+    report *owner = tables->owner;
     const lapse_profile *reported = owner->profile;
-    owner->profile = quoted;
-    const excerpt_list parts = find_excerpts(owner, is_sampled);
+    owner->profile = tables->changes ? tables->changes->sides[AFTER] : reported;
+    const excerpt_list parts = find_excerpts(tables);
     owner->profile = reported;
     file_list files = {0};
     size_t lines = 0;

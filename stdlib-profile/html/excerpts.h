@@ -3,10 +3,10 @@
 #ifndef LAPSE_PROFILE_HTML_EXCERPTS_H
 #define LAPSE_PROFILE_HTML_EXCERPTS_H
 
-#include "stdlib-profile/report/report.h"
+#include "stdlib-profile/html/tables.h"
 
-/* Writes the page's `sources` from the text in `quoted`, and sets the report's notice. `is_sampled` says for
- * each label whether it is a line with samples. */
-void excerpts_write(report *owner, const lapse_profile *quoted, const bool *is_sampled);
+/* Writes the page's `sources` for the lines that the tables have so far, and sets the report's notice.
+ * A comparison quotes the later side. */
+void excerpts_write(const page_tables *tables);
 
 #endif

@@ -1,107 +1,160 @@
-// Joins the views: the switches, the search, the keys, and what is redrawn when.
+// Joins the parts. The user's actions change the view, and `render` makes the page show it.
 
-const view = { inverted: false, fold: Boolean(data.fold), library: true, c: Boolean(data.showC) };
-const timeline = new Timeline(() => rebuild(true));
-const flame = new Flame(select);
-const table = new FunctionTable(select, func => flame.visit(func));
+const SWITCHES = ["inverted", "fold", "library", "c", "busiest"];
 
-function select(func) {
-  flame.selected = func;
-  flame.draw();
-  table.select(func);
-  showSource(func);
+const address = new Address(render);
+const go = (changes, step) => address.go(changes, step);
+const timeline = new Timeline(go);
+const flame = new Flame(go);
+const table = new FunctionTable(go, visitFunction);
+const sourcePanel = new SourcePanel(go);
+
+// Each of these is worked out again only when what it depends on has changed.
+const samplesFor = remembered((track, from, to) => new Samples(track?.lanes ?? lanes, to ? { from, to } : null));
+const arrangementFor = remembered((hidden, fold) => new Arrangement(hidden, fold));
+const graphFor = remembered((arrangement, samples, inverted) => new Graph(arrangement, samples, inverted));
+const rowsFor = remembered(functionRows);
+const isMatchFor = remembered(matchesFor);
+const matchesOf = remembered(describeMatches);
+
+function shown() {
+  const { view } = address, samples = samplesFor(view.track, view.range?.from, view.range?.to);
+  const arrangement = arrangementFor((view.library ? 0 : IS_LIBRARY) | (view.c ? 0 : IS_C), view.fold);
+  const isMatch = isMatchFor(view.search);
+  return { view, samples, arrangement, isMatch, matches: matchesOf(isMatch, samples, arrangement) };
 }
 
-function search() {
-  const wanted = byId("search").value.toLowerCase();
-  const isMatch = func => nameOf(func).toLowerCase().includes(wanted) || fileName(func.file).toLowerCase().includes(wanted);
-  const matches = (flame.matches = table.matches = wanted ? new Set(functions.filter(isMatch)) : null);
-  const members = matches ? flame.root.members.filter(member => member.path.some(func => matches.has(func))) : [];
-  const weight = members.reduce((sum, member) => sum + weightOf(member.trace), 0);
-  byId("matches").textContent = !matches ? "" : weight ? `${percent(weight, flame.root.weight)} matches` : "no match";
-  table.draw();
-  flame.draw();
+function render() {
+  const { view, samples, arrangement, isMatch, matches } = shown(), rows = rowsFor(samples, arrangement);
+  const isPart = Boolean(view.track || view.range);
+  const selected = functions[view.function ?? (isPart ? null : data.headline)] ?? (rows.find(row => isFrame(row.func)) ?? rows[0])?.func;
+  for (const name of SWITCHES) byId(name).ariaPressed = view[name];
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+  byId("matches").textContent = matches.text + (matches.remedy ? "; Enter shows them" : "");
+  showTotals(samples.total, isPart);
+  showKinds();
+  timeline.show(view.track, view.range, view.busiest);
+  flame.show(graphFor(arrangement, samples, view.inverted), view, selected, isMatch);
+  table.show(rows, samples.total, view.sort, isMatch, selected);
+  sourcePanel.show(selected, samples, view.c);
 }
 
-function showTotals(total) {
-  const { before, after, verdict } = data.change ?? {};
-  byId("totals").textContent = !isComparison ? `${amount(total)} of ${data.measure}`
-    : `${amount(before)} → ${amount(after)} of ${data.measure}: ${difference(before, after)}, ${verdictWord(verdict) || "within the noise"}`;
+function showTotals(total, isPart) {
+  byId("totals").textContent = isComparison ? "" : `${amount(total)} ${data.unit === "count" ? "" : "of "}${data.measure}${isPart ? " chosen" : ""}`;
+  document.body.classList.toggle("part", isPart);
 }
 
-function rebuild(keepPlace) {
-  const total = chooseSamples(timeline.lane, timeline.range);
-  flame.show(Box.root(view), keepPlace);
-  table.show(tallyFunctions(flame.root, view), total);
-  for (const name in view) byId(name).setAttribute("aria-pressed", view[name]);
-  showTotals(total);
-  redraw();
-  search();
-  select(table.rows.some(row => row.func === table.selected) ? table.selected : table.listed[0]?.func);
+function showKinds() {
+  const { samples, arrangement } = shown(), rows = rowsFor(samples, arrangement);
+  const kinds = [["user", "your code"], ["library", "library"], ["c", "C"]].filter(([kind]) => rows.some(row => row.func.kind === kind));
+  showLegend("kinds", isComparison ? [[verdictWord(1), changeColor(1)], [verdictWord(-1), changeColor(-1)], ["within the noise", changeColor(0)]]
+                                   : kinds.map(([kind, text]) => [text, colorOf({ kind, name: "" })]));
+}
+
+// The summary's sentences, without its tables, whose first lines are indented. An indented line is a title and a text.
+function showOpening() {
+  const paragraphs = data.summary.join("\n").split("\n\n").filter(text => /^\S/.test(text));
+  const sentences = [...paragraphs.flatMap(text => text.split("\n")), ...data.footer.slice(1)].filter(Boolean);
+  for (const line of sentences) {
+    const isReason = line.startsWith(" "), part = element(isReason ? "span" : "p", isReason ? line.slice(14).trim() : line);
+    if (isReason) part.prepend(element("span", line.slice(0, 14).trim() + " ", "faint"));
+    byId("opening").append(part, " ");
+  }
+  byId("whole").textContent = [...data.summary, ...data.footer].join("\n");
+  byId("footer").textContent = isComparison ? "A frame's width is its amount before and after together, so what is gone can still be seen." : data.footer[0];
+}
+
+function visitFunction(func) {
+  const isMatch = new Uint8Array(functions.length);
+  isMatch[func.index] = 1;
+  visit(isMatch);
+}
+
+// First shows the matches, if all of them are hidden. Each remedy takes away one reason for that.
+function visit(isMatch) {
+  for (let remedy; (remedy = describeMatches(isMatch, shown().samples, shown().arrangement).remedy); ) {
+    const before = address.view;
+    go(remedy, "remedy");
+    if (address.view === before) break;
+  }
+  flame.visit(isMatch);
+}
+
+function flip(name) {
+  go({ [name]: !address.view[name], ...(name === "inverted" && { zoom: "", cursor: "" }) });
 }
 
 function redraw() {
-  const kinds = [["user", "your code"], ["library", "library"], ["c", "C"]]
-    .filter(([kind]) => isShown({ kind }, view) && functions.some(func => func.kind === kind));
-  showLegend("kinds", isComparison ? [[verdictWord(1), changeColor(1)], [verdictWord(-1), changeColor(-1)]]
-                                   : kinds.map(([kind, text]) => [text, colorOf({ kind, name: "" })]));
+  showKinds();
   timeline.draw();
   flame.draw();
 }
 
 function setDark(dark) {
   document.documentElement.classList.toggle("dark", dark);
-  if (flame.root) redraw();
+  if (flame.graph) redraw();
 }
 
 function undo() {
-  if (byId("search").value) {
-    byId("search").value = "";
-    search();
-  } else if (flame.zoom !== flame.root) {
-    flame.zoomTo(flame.root);
-  } else {
-    timeline.choose(null, null);
-  }
+  const { search, zoom } = address.view;
+  go(search ? { search: "" } : zoom ? { zoom: "" } : { track: null, range: null });
 }
 
 function press(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
-  const typing = event.target === byId("search");
+  hideTip();
+  if (hasModifier(event) || event.isComposing || document.querySelector("dialog[open]")) return;
+  const typing = event.target === byId("search"), { isMatch } = shown();
   if (typing && event.key !== "Enter" && event.key !== "Escape") return;
-  if (typing) flame.scroller.focus();
-  const button = [...byId("controls").children].find(each => each.dataset.key === event.key.toLowerCase());
+  const button = [...document.querySelectorAll("[data-key]")].find(each => each.dataset.key === event.key.toLowerCase());
+  if (typing) flame.focus();
   if (event.key === "Escape") undo();
-  else if (typing) flame.visit(table.listed[0]?.func);
-  else if (event.key === "/") byId("search").focus();
+  else if (typing && isMatch) visit(isMatch);
+  else if (event.key === "/") byId("search").select();
   else if (button && !button.hidden) button.click();
   else return;
   event.preventDefault();
 }
 
+// A switch that was reached with Tab keeps the focus. Otherwise the arrows should go on moving in the graph.
+function listenToSwitch(name) {
+  byId(name).onclick = event => {
+    flip(name);
+    if (event.detail > 0) (name === "busiest" ? timeline.scroller : flame).focus();
+  };
+}
+
+function listen() {
+  SWITCHES.forEach(listenToSwitch);
+  byId("theme").onclick = () => setDark(!isDark());
+  byId("help").onclick = () => byId("keys").showModal();
+  byId("summary").onclick = () => byId("report").showModal();
+  byId("search").oninput = () => go({ search: byId("search").value }, "search");
+  addEventListener("keydown", press);
+  addEventListener("pointerdown", hideTip);
+  addEventListener("scroll", hideTip);
+  offerElementTips(byId("controls"));
+  offerElementTips(byId("holders"));
+  for (const button of byId("controls").querySelectorAll("[aria-description]")) button.tip = [button.getAttribute("aria-description")];
+}
+
 function start() {
   document.title = `${data.title} – Lapse`;
   byId("title").textContent = data.title;
-  byId("footer").textContent =
-    (isComparison ? "A frame's width is its amount before and after together, so what is gone can still be seen. " : "") + data.footer;
-  for (const kind of ["library", "c"]) byId(kind).hidden = !functions.some(func => func.kind === kind);
-  view.c ||= !functions.some(func => func.kind === "user" || func.kind === "library");
-  for (const name in view)
-    byId(name).onclick = () => {
-      view[name] = !view[name];
-      rebuild(name !== "inverted");
-    };
-  byId("theme").onclick = () => setDark(!isDark());
-  byId("help").onclick = () => byId("keys").showModal();
-  byId("keys").onclick = () => byId("keys").close();
-  byId("search").oninput = search;
-  addEventListener("keydown", press);
-  addEventListener("resize", redraw);
+  byId("search").maxLength = LONGEST_SEARCH;
+  let switches = 0;
+  for (let node = 1; node < nodes.count; node++) switches |= nodes.frames[node];
+  byId("library").hidden = !(switches & IS_LIBRARY);
+  byId("c").hidden = !(switches & IS_C);
+  byId("busiest").hidden = tracksById.size < 3;
+  showOpening();
+  listen();
   const preference = matchMedia("(prefers-color-scheme: dark)");
   preference.onchange = () => setDark(preference.matches);
   setDark(preference.matches);
-  rebuild(false);
-  flame.scroller.focus({ focusVisible: false });
+  render();
+  const sizes = new ResizeObserver(() => requestAnimationFrame(redraw));
+  for (const part of [flame, timeline]) sizes.observe(part.scroller);
+  flame.scroller.focus({ focusVisible: false, preventScroll: true });
   performance.mark("drawn");
 }
 

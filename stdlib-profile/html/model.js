@@ -1,44 +1,73 @@
-// From the embedded samples to what the views show. Nothing here recurses, since stacks may be very deep.
+// The embedded samples, and their sums. What a sample is charged to, and what counts towards a total, was decided
+// when the page was written. Nothing here recurses, since stacks may be very deep.
 //
-// data.functions  {name, file, kind}; activities, waits and allocated types are among them
-// data.nodes      a tree of lines, three numbers for each node from 1 on: how far back its parent is,
-//                 its function and its line. Node 0 is the root.
-// data.lanes      {name, side, samples}: a thread, or a side of a comparison. A sample is four numbers:
-//                 its innermost node, its cause, its weight in units of data.weightScale, and one more than
-//                 the microseconds since the lane's last time stamp, or 0 if it has none.
+// data.functions  {name, wholeName, file, shortFile, kind, rank, isAside, change}. The causes are among them:
+//                 activities, waits and allocated types. The summary does not rank a cause that `isAside`.
+// data.lines      three numbers for each: its function, its number, and 1 if it is only of a comparison's earlier side
+// data.nodes      the tree of calls, two numbers for each node from 1 on: how far back its parent is, and its frame,
+//                 which is its line above the bits that follow. Node 0 is the root. A cause is the last node of a path.
+// data.traces     the samples with one stack and one cause, three numbers for each: its last node, its cause,
+//                 and the line that it is charged to
+// data.lanes      {name, process, processName, side, running, samples}: a thread, or a side of a comparison.
+//                 A sample is its trace, its weight in units of data.weightScale, one more than the microseconds
+//                 since the lane's last time stamp or 0 if it has none, and for allocations their count.
+// data.holders    {waiter, line, cause, weight}: what a lock's holder did while a function waited for it
 // data.sources    [file, [[line number, text], ...]], with only the lines that the page can show
+// data.summary, data.footer   the lines of the text report. It opens with the function data.headline, if any.
+
+// As in tables.c and lanes.c.
+const IS_LIBRARY = 1, IS_C = 2, COUNTS_FOR_FUNCTION = 4, COUNTS_FOR_LINE = 8, WITH_C_SHIFT = 2, LINE_SHIFT = 6;
+const PARTS_OF_AN_OBJECT = 1024;
+const BEFORE = 0, AFTER = 1;
 
 const functions = data.functions;
 functions.forEach((func, index) => (func.index = index));
-const ROOT = { name: "all", file: "", kind: "root", index: -1 };
 const sources = new Map(data.sources.map(([file, lines]) => [file, new Map(lines)]));
 
-const parentOf = node => node - data.nodes[3 * node - 3];
-const functionAt = node => functions[data.nodes[3 * node - 2]];
-const lineAt = node => data.nodes[3 * node - 1];
-
-// A trace is the samples with one stack and one cause. `weights` has those that are chosen, for each side.
-const traces = [];
-
-function readLane(lane, tracesByKey) {
-  const count = lane.samples.length / 4;
-  const read = { name: lane.name, side: lane.side, count, traces: new Uint32Array(count) };
-  for (const field of ["weights", "starts", "ends"]) read[field] = new Float64Array(count);
-  for (let i = 0, clock = 0; i < count; i++) {
-    const node = lane.samples[4 * i], cause = lane.samples[4 * i + 1], step = lane.samples[4 * i + 3];
-    const key = node * functions.length + cause;
-    if (!tracesByKey.has(key)) tracesByKey.set(key, traces.push({ node, cause: functions[cause], weights: [0, 0] }) - 1);
-    read.traces[i] = tracesByKey.get(key);
-    read.weights[i] = lane.samples[4 * i + 2] * data.weightScale;
-    clock += step ? 1000 * (step - 1) : 0;
-    read.ends[i] = step ? clock : NaN;
-    read.starts[i] = Math.max(0, read.ends[i] - (data.unit === "time" ? read.weights[i] : 0));
-  }
-  return read;
+function column(numbers, stride, offset, Type = Int32Array) {
+  const values = new Type(numbers.length / stride);
+  for (let i = 0; i < values.length; i++) values[i] = numbers[stride * i + offset];
+  return values;
 }
 
-const lanes = (tracesByKey => data.lanes.map(lane => readLane(lane, tracesByKey)))(new Map());
-const timeSpan = lanes.reduce((span, lane) => lane.ends.reduce((most, end) => (end > most ? end : most), span), 0);
+const lines = { functions: column(data.lines, 3, 0), numbers: column(data.lines, 3, 1), areEarlier: column(data.lines, 3, 2) };
+const traces = { nodes: column(data.traces, 3, 0), causes: column(data.traces, 3, 1), lines: column(data.traces, 3, 2) };
+const traceCount = traces.nodes.length;
+
+function readNodes(numbers) {
+  const count = numbers.length / 2 + 1, parents = new Int32Array(count), frames = new Int32Array(count);
+  for (let node = 1; node < count; node++) {
+    parents[node] = node - numbers[2 * node - 2];
+    frames[node] = numbers[2 * node - 1];
+  }
+  return { count, parents, frames };
+}
+
+const nodes = readNodes(data.nodes);
+const functionIndexAt = node => lines.functions[nodes.frames[node] >> LINE_SHIFT];
+const chargedFunction = trace => functions[lines.functions[traces.lines[trace]]];
+
+function readLane({ samples, ...lane }) {
+  const stride = data.unit === "bytes" ? 4 : 3, count = samples.length / stride;
+  const weights = new Float64Array(count), starts = new Float64Array(count), ends = new Float64Array(count);
+  let clock = 0;
+  for (let i = 0; i < count; i++) {
+    const step = samples[stride * i + 2];
+    weights[i] = samples[stride * i + 1] * data.weightScale;
+    clock += step ? 1000 * (step - 1) : 0;
+    ends[i] = step ? clock : NaN;
+    starts[i] = Math.max(0, ends[i] - (data.unit === "time" ? weights[i] : 0));
+  }
+  const objects = stride === 4 ? column(samples, 4, 3, Float64Array).map(parts => parts / PARTS_OF_AN_OBJECT) : null;
+  return { ...lane, count, traces: column(samples, stride, 0), weights, starts, ends, objects, end: clock };
+}
+
+const lanes = data.lanes.map(readLane);
+const timeSpan = lanes.reduce((span, lane) => Math.max(span, lane.end), 0);
+const hasObjects = !isComparison && lanes.some(lane => lane.objects?.some(count => count > 0));
+const hasAside = functions.some(func => func.isAside);
+// The copies above are much smaller.
+data.nodes = data.traces = data.lanes = null;
 
 // A sample that is partly in the range counts in part.
 function shareInRange(start, end, range) {
@@ -46,163 +75,71 @@ function shareInRange(start, end, range) {
   return Math.max(0, Math.min(end, range.to) - Math.max(start, range.from)) / (end - start);
 }
 
-// Sets the traces' weights, and gives their sum. A null lane or range stands for all.
-function chooseSamples(onlyLane, range) {
-  let total = 0;
-  for (const trace of traces) trace.weights[0] = trace.weights[1] = 0;
-  for (const lane of onlyLane ? [onlyLane] : lanes)
-    for (let i = 0; i < lane.count; i++) {
-      const weight = lane.weights[i] * (range ? shareInRange(lane.starts[i], lane.ends[i], range) : 1);
-      traces[lane.traces[i]].weights[lane.side] += weight;
-      total += weight;
+// For each trace, the sum of a field of its samples. A null range stands for all.
+function sumByTrace(chosenLanes, range, field) {
+  const sums = new Float64Array(traceCount);
+  for (const { count, traces: traceOf, starts, ends, [field]: values } of chosenLanes)
+    for (let i = 0; i < count; i++) sums[traceOf[i]] += range ? values[i] * shareInRange(starts[i], ends[i], range) : values[i];
+  return sums;
+}
+
+// Adds each trace's amount to the place that `placeOf` gives it.
+function sumBy(count, amounts, placeOf) {
+  const sums = new Float64Array(count);
+  for (let trace = 0; trace < traceCount; trace++) if (amounts[trace]) sums[placeOf(trace)] += amounts[trace];
+  return sums;
+}
+
+// For each node of a tree, the amounts of the traces that end at it or under it. Parents come before their children.
+function sumThrough(parents, ends, amounts) {
+  const sums = new Float64Array(nodes.count);
+  for (let trace = 0; trace < traceCount; trace++) sums[ends[trace]] += amounts[trace];
+  for (let node = nodes.count - 1; node > 0; node--) sums[parents[node]] += sums[node];
+  return sums;
+}
+
+// Some of the samples.
+class Samples {
+  constructor(chosenLanes, range) {
+    this.weights = sumByTrace(chosenLanes, range, "weights");
+    this.objects = hasObjects ? sumByTrace(chosenLanes, range, "objects") : null;
+    this.through = sumThrough(nodes.parents, traces.nodes, this.weights);
+    this.total = this.through[0];
+    this.totals = remembered(withC => this.sumTotals(withC));
+  }
+
+  // What is charged to each line or function: `own` as the summary ranks it, and what it sets `aside`.
+  charged(count, placeOf) {
+    const own = new Float64Array(count), aside = new Float64Array(count);
+    for (let trace = 0; trace < traceCount; trace++)
+      (functions[traces.causes[trace]].isAside ? aside : own)[placeOf(trace)] += this.weights[trace];
+    return { own, aside, objects: this.objects && sumBy(count, this.objects, placeOf) };
+  }
+
+  get byLine() {
+    return (this.lineSums ??= this.charged(lines.numbers.length, trace => traces.lines[trace]));
+  }
+
+  get byFunction() {
+    return (this.functionSums ??= this.charged(functions.length, trace => lines.functions[traces.lines[trace]]));
+  }
+
+  // The weight of the stacks that pass through each function and each line. `switches` has, for each function, a bit
+  // for each value that the switches of its nodes have.
+  sumTotals(withC) {
+    const { frames } = nodes, { through } = this, functionOf = lines.functions, shift = withC ? WITH_C_SHIFT : 0;
+    const ofFunctions = new Float64Array(functions.length), ofLines = new Float64Array(functionOf.length);
+    const switches = new Uint8Array(functions.length);
+    for (let node = 1; node < frames.length; node++) {
+      const weight = through[node], frame = frames[node], line = frame >> LINE_SHIFT;
+      if (weight === 0) continue;
+      if ((frame >> shift) & COUNTS_FOR_FUNCTION) ofFunctions[functionOf[line]] += weight;
+      if ((frame >> shift) & COUNTS_FOR_LINE) ofLines[line] += weight;
+      switches[functionOf[line]] |= 1 << (frame & (IS_LIBRARY | IS_C));
     }
-  return total;
-}
-
-// Heaviest first.
-function causesByWeight() {
-  const weights = new Map();
-  for (const lane of lanes)
-    lane.traces.forEach((trace, i) => weights.set(traces[trace].cause, (weights.get(traces[trace].cause) ?? 0) + lane.weights[i]));
-  return [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
-}
-
-const weightOf = trace => trace.weights[0] + trace.weights[1];
-const isHosted = func => func.kind === "user" || func.kind === "library";
-
-// The view for one trace. A stack with no other frames shows those that the view would hide.
-function viewFor(trace, view) {
-  let user = false, hosted = false;
-  for (let node = trace.node; node && !user; node = parentOf(node)) {
-    user = functionAt(node).kind === "user";
-    hosted ||= isHosted(functionAt(node));
-  }
-  return user ? view : { ...view, library: true, c: view.c || !(hosted || trace.cause.kind === "activity") };
-}
-
-const isShown = (func, view) => (func.kind === "c" ? view.c : func.kind !== "library" || view.library);
-
-// For each function, one more than its place in the path that is being folded.
-const placesInPath = new Uint32Array(functions.length);
-
-function foldRecursion(path) {
-  let length = 0;
-  for (const func of path) {
-    const place = placesInPath[func.index];
-    if (place && place <= length && path[place - 1] === func) {
-      length = place;
-    } else {
-      path[length] = func;
-      placesInPath[func.index] = ++length;
-    }
-  }
-  path.length = length;
-}
-
-// The functions that a trace shows, outermost first, with its cause at the end.
-function pathOf(trace, chosenView) {
-  const view = viewFor(trace, chosenView);
-  const path = [];
-  for (let node = trace.node; node; node = parentOf(node))
-    if (isShown(functionAt(node), view)) path.push(functionAt(node));
-  path.reverse();
-  if (view.fold) foldRecursion(path);
-  // Time without a stack has the same note as its frame and as its cause.
-  const saysMore = trace.cause.kind !== "running" && trace.cause !== functionAt(trace.node);
-  if (saysMore && !(view.c && trace.cause.kind === "activity")) path.push(trace.cause);
-  return path;
-}
-
-// The flame graph's tree. A box finds its children when they are first needed, so only what is drawn is built.
-class Box {
-  constructor(func, parent) {
-    Object.assign(this, { func, parent, depth: parent ? parent.depth + 1 : 0, members: [], start: 0, weight: 0, after: 0 });
-  }
-
-  static root(view) {
-    const root = new Box(ROOT, null);
-    for (const trace of traces.filter(weightOf)) {
-      const path = pathOf(trace, view);
-      root.add({ trace, path: view.inverted ? path.reverse() : path });
-    }
-    return root;
-  }
-
-  add(member) {
-    this.members.push(member);
-    this.weight += weightOf(member.trace);
-    this.after += member.trace.weights[1];
-  }
-
-  // Heaviest first.
-  get children() {
-    if (this.found) return this.found;
-    const byFunction = new Map();
-    for (const member of this.members) {
-      const func = member.path[this.depth];
-      if (func && !byFunction.has(func)) byFunction.set(func, new Box(func, this));
-      byFunction.get(func)?.add(member);
-    }
-    this.found = [...byFunction.values()].sort((a, b) => b.weight - a.weight || a.func.index - b.func.index);
-    this.found.reduce((start, child) => (child.start = start) + child.weight, this.start);
-    return this.found;
-  }
-
-  get height() {
-    return (this.rows ??= 1 + this.members.reduce((most, member) => Math.max(most, member.path.length), 0));
-  }
-
-  // The box under this root that has the same callers as `other`, or as many of them as it can.
-  like(other) {
-    const callers = [];
-    for (; other.parent; other = other.parent) callers.push(other.func);
-    let box = this;
-    for (const func of callers.reverse()) box = box.children.find(child => child.func === func) ?? box;
-    return box;
+    return { ofFunctions, ofLines, switches };
   }
 }
 
-// The innermost function of the user's own, as in the summary.
-function chargedIn(trace) {
-  let node = trace.node;
-  while (node && functionAt(node).kind !== "user") node = parentOf(node);
-  return node ? functionAt(node) : null;
-}
-
-// For each function that is shown: its weight alone, with what it calls outside the user's code, and in all.
-function tallyFunctions(root, view) {
-  const rows = functions.map(func => ({ func, self: 0, charged: 0, total: 0, last: null }));
-  for (const { trace, path } of root.members) {
-    const weight = weightOf(trace);
-    const ownView = viewFor(trace, view);
-    let node = trace.node;
-    while (node && !isShown(functionAt(node), ownView)) node = parentOf(node);
-    if (node) rows[functionAt(node).index].self += weight;
-    if (node) rows[(chargedIn(trace) ?? functionAt(node)).index].charged += weight;
-    for (const func of view.fold ? pathOf(trace, { ...view, fold: false }) : path) {
-      if (rows[func.index].last !== trace) rows[func.index].total += weight;
-      rows[func.index].last = trace;
-    }
-  }
-  return rows.filter(row => row.total > 0);
-}
-
-// Each line of a function, with the weight of the stacks that pass through it. A comparison counts the later side.
-function tallyLines(func) {
-  const lines = new Map();
-  for (const trace of traces) {
-    const weight = trace.weights[isComparison ? 1 : 0];
-    for (let node = weight ? trace.node : 0, innermost = true; node; node = parentOf(node)) {
-      if (functionAt(node) === func) {
-        if (!lines.has(lineAt(node))) lines.set(lineAt(node), { own: 0, total: 0, last: null });
-        const tally = lines.get(lineAt(node));
-        if (tally.last !== trace) tally.total += weight;
-        if (innermost) tally.own += weight;
-        tally.last = trace;
-      }
-      // A C function's own time is not that of the C functions that it calls.
-      innermost &&= func.kind !== "c" && functionAt(node) !== func && functionAt(node).kind !== "user";
-    }
-  }
-  return lines;
-}
+// In a comparison, the samples of each side.
+const sides = isComparison ? [BEFORE, AFTER].map(side => new Samples(lanes.filter(lane => lane.side === side), null)) : null;

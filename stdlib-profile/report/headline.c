@@ -131,6 +131,7 @@ static void print_first_line(report *self, ranked top)
 
 static void print_top_function(report *self, const headline_rankings *all, ranked top)
 {
+    self->headline_function = top.index;
     print_first_line(self, top);
     print_reason(self, self->profile->store == LAPSE_STORE_TIME ? "spent on" : "types",
                  explain_parts(self, top.index, BY_CAUSE, MOST_PARTS, SMALLEST_CAUSE_PERCENT));

@@ -44,12 +44,14 @@ def speedscope_stacks(path):
 
 def page_stacks(path, side=0):
     data, stacks = page_data(path), Counter()
+    stride = 4 if data["unit"] == "bytes" else 3
     for lane in data["lanes"]:
-        for node, weight in zip(lane["samples"][::4], lane["samples"][2::4]) if lane["side"] == side else ():
-            names = []
+        for trace, weight in zip(lane["samples"][::stride], lane["samples"][1::stride]) if lane["side"] == side else ():
+            names, node = [], data["traces"][3 * trace]
             while node:
-                names.insert(0, data["functions"][data["nodes"][3 * node - 2]]["name"])
-                node -= data["nodes"][3 * node - 3]
+                function = data["functions"][data["lines"][3 * (data["nodes"][2 * node - 1] >> 6)]]
+                names.insert(0, function.get("wholeName", function["name"]))
+                node -= data["nodes"][2 * node - 2]
             stacks[tuple(names)] += weight * data["weightScale"] / data["one"]
     return stacks
 

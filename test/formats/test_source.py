@@ -64,7 +64,7 @@ class Source(FilesCase):
             self.assertIn("has changed since it was profiled: app.jl", report)
             self.assertNotIn("busy(", report)
         self.lapse("report", "run.pb.gz", "-o", "run.html")
-        self.assertIn("has changed", page_data(self.scratch / "run.html")["footer"])
+        self.assertIn("has changed", " ".join(page_data(self.scratch / "run.html")["footer"]))
         self.app.unlink()
         self.lapse("report", "run.pb.gz", "-o", "again.pb.gz")
         self.assertIn("the profile has only its hash: app.jl", self.listing("again.pb.gz"))
@@ -125,7 +125,7 @@ class Source(FilesCase):
 
     def sampled_lines(self, name):
         data = page_data(self.scratch / name)
-        return {line for function, line in zip(data["nodes"][1::3], data["nodes"][2::3])
+        return {line for function, line in zip(data["lines"][::3], data["lines"][1::3])
                 if line and data["functions"][function]["file"] == str(self.app)}
 
     def test_a_page_is_as_readable_as_its_source_and_no_more(self):
