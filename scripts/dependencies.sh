@@ -53,6 +53,7 @@ viewers golang-go command go
 viewers nodejs command node
 viewers npm command npm
 viewers chromium command ${CHROMIUM:-chromium}
+viewers firefox-esr command ${FIREFOX:-firefox-esr}
 viewers gdb command gdb
 viewers linux-perf command perf
 arm64 gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc

@@ -13,7 +13,7 @@ SECTIONS = {section.__name__: section for section in (
     sampling.idle, sampling.undisturbed, sampling.lockstep,
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
-    saving.imports, lookups.debug_data,
+    saving.page, saving.imports, lookups.debug_data,
     lua.lua, lua.lua_growth, hosts.record,
     real_julia.julia_report, real_julia.julia_cost, real_julia.julia_truth, real_julia.julia_harmless,
     growth.library, growth.command, growth.module,

@@ -49,16 +49,25 @@ def imports():
 
 
 def viewers():
-    """Against Go's pprof on a million samples, and the page for 100,000; `make viewers` installs both"""
+    """Against Go's pprof on a million samples; `make viewers` installs it"""
     with tempfile.TemporaryDirectory() as directory:
-        if not shutil.which("go") or not (BUILD / "viewers" / "installed").exists():
+        if not shutil.which("go"):
             yield Row("not installed", "")
             return
-        saved, page = f"{directory}/samples.pb.gz", f"{directory}/samples.html"
+        saved = f"{directory}/samples.pb.gz"
         run([SAMPLES, LARGE, saved])
         ours = best([*LAPSE, "report", "--format=flat", saved], 2).seconds
         yield figure("lapse report --format flat", ours, "s")
         yield at_least("  sooner than go tool pprof -top", run(["go", "tool", "pprof", "-top", saved]).seconds / ours, 2, "x")
-        run([SAMPLES, SMALL, page])
-        yield at_most("the page is drawn after", run(["node", ROOT / "test/formats/viewers/draw_time.mjs", page]).line("page")["ms"],
-                      1000, "ms")
+
+
+def page():
+    """The page for a million samples in Chromium, with 250,000 distinct stacks; `make viewers` installs what it needs"""
+    with tempfile.TemporaryDirectory() as directory:
+        if not (BUILD / "viewers" / "installed").exists():
+            yield Row("not installed", "")
+            return
+        run([SAMPLES, LARGE, f"{directory}/samples.html"])
+        for line in run(["node", ROOT / "test/formats/viewers/page_times.mjs", f"{directory}/samples.html"]).output.splitlines():
+            action, milliseconds = line.rsplit(" ", 1)
+            yield at_most(action, float(milliseconds), 2000 if action == "opening" else 100, "ms")

@@ -1,7 +1,7 @@
 .PHONY: test-viewers viewers diff-noise stress-formats
 
 FORMATS_TEST := $(BUILD)/test/formats
-VIEWER_PACKAGES := playwright-core@1.66.1 speedscope@1.25.0
+VIEWER_PACKAGES := puppeteer-core@24.43.1 speedscope@1.25.0
 C_TESTS += $(FORMATS_TEST)
 
 $(FORMATS_TEST): $(call objects,$(wildcard test/formats/*.c) test/profile/made_up.c test/support/check-main.c) \
