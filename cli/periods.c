@@ -1,6 +1,7 @@
 #include "cli/periods.h"
 
 #include "cli/paths.h"
+#include "runtime/vm/clock.h"
 #include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/standby.h"
@@ -101,9 +102,7 @@ static void save_period(void)
 
 static double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)clock_nanoseconds() / 1e9;
 }
 
 static void run_periods(void)

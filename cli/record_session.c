@@ -1,5 +1,5 @@
 #include "cli/record_session.h"
-#include "runtime/support/clock.h"
+#include "runtime/vm/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_MICROSECOND = 1000, SERVING_PERIOD_NS = 1000000, PROBLEM_BYTES = 768 };
+enum {
+    NS_PER_SECOND = 1000000000,
+    NS_PER_MICROSECOND = 1000,
+    SERVING_PERIOD_NS = 1000000,
+    PROBLEM_BYTES = 768
+};
 
 typedef struct {
     const Recording *recording;
@@ -26,6 +31,11 @@ typedef struct {
     bool has_ended, was_dismissed;
     int status;
 } Session;
+
+static struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
 
 static void tell_front(const Session *session, RecorderMessage message)
 {
@@ -140,7 +150,7 @@ static void follow(Session *session, uint64_t deadline_ns)
             session->has_ended = !lapse_recorder_has_processes(session->recorder);
         else if (was_signalled)
             reap_children(session);
-        const uint64_t time_ns = clock_read_ns(CLOCK_MONOTONIC);
+        const uint64_t time_ns = clock_nanoseconds();
         if (session->has_ended || time_ns >= deadline_ns)
             return;
         rest_ns = rest_ns < deadline_ns - time_ns ? rest_ns : deadline_ns - time_ns;
@@ -186,7 +196,7 @@ static bool report_while_serving(const Session *session)
     if (pthread_create(&reporter, NULL, report, &was_reported) != 0)
         return record_report_finish();
     for (;;) {
-        const struct timespec soon = timespec_of(clock_read_ns(CLOCK_MONOTONIC) + SERVING_PERIOD_NS);
+        const struct timespec soon = timespec_of(clock_nanoseconds() + SERVING_PERIOD_NS);
         if (pthread_clockjoin_np(reporter, NULL, CLOCK_MONOTONIC, &soon) == 0)
             return was_reported;
         lapse_recorder_collect(session->recorder);
@@ -202,7 +212,7 @@ void record_session(Recording *recording, const SignalForwarder *signals, int to
                        .signals = signals->descriptor};
     start(&session, recording, signals);
     follow(&session, recording->duration > 0
-                         ? clock_read_ns(CLOCK_MONOTONIC) + (uint64_t)(recording->duration * NS_PER_SECOND)
+                         ? clock_nanoseconds() + (uint64_t)(recording->duration * NS_PER_SECOND)
                          : UINT64_MAX);
     lapse_recorder_finish(session.recorder, session.has_ended ? cpu_time_used() : 0);
     const bool was_reported = report_while_serving(&session);

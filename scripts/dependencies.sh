@@ -49,6 +49,8 @@ jits default-jdk-headless command javac
 compilers cargo command cargo
 compilers golang-go command go
 compilers gfortran command gfortran
+compilers clang command clang++
+compilers dwz command dwz
 viewers golang-go command go
 viewers nodejs command node
 viewers npm command npm

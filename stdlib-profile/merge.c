@@ -126,6 +126,7 @@ static void merge_stats(lapse_stats *into, const lapse_stats *from)
     into->signals_sent += from->signals_sent;
     into->sampler_cpu_ns += from->sampler_cpu_ns;
     into->unsampled_cpu_ns += from->unsampled_cpu_ns;
+    into->kernel_tick_ns += from->kernel_tick_ns;
     for (size_t i = 0; i < LAPSE_LOSS_COUNT; i++)
         into->losses[i] += from->losses[i];
 }

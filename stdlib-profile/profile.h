@@ -128,10 +128,18 @@ static inline bool profile_is_from_recorder(const lapse_profile *profile)
     return profile->stats.clocks & (LAPSE_CLOCK_STOPS | LAPSE_CLOCK_RING);
 }
 
-/* Whether some thread's stacks all came at the kernel's tick. Their error then has no known bound. */
-static inline bool profile_is_tied_to_tick(const lapse_profile *profile)
+static inline bool profile_lacked_perf(const lapse_profile *profile)
 {
     return profile->stats.clocks & (LAPSE_CLOCK_TIMER | LAPSE_CLOCK_LIBRARY_TIMER);
+}
+
+/* Whether the stacks that came at the kernel's tick hold so much time that their error has no useful bound.
+ * Work in step with the tick can move all of that time from one row to another. */
+static inline bool profile_is_tied_to_tick(const lapse_profile *profile)
+{
+    enum { HARMLESS_PART = 10 };
+    return profile_lacked_perf(profile) ||
+           profile->stats.kernel_tick_ns > profile->stats.weight / HARMLESS_PART;
 }
 
 /* Null for a thread, task or process without a name. */

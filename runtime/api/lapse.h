@@ -380,6 +380,8 @@ typedef struct {
     uint64_t losses[LAPSE_LOSS_COUNT];
     /* The process's CPU time inside the regions that was used by no sampled thread, nor by the sampler. */
     uint64_t unsampled_cpu_ns;
+    /* The time in the kernel of the threads that perf's clock sampled. Only the kernel's tick samples it. */
+    uint64_t kernel_tick_ns;
 } lapse_stats;
 
 LAPSE_API lapse_status lapse_stats_get_sized(lapse_store store, lapse_stats *stats, size_t stats_size);

@@ -100,15 +100,34 @@ static bool parse_java(char *text, parsed_name *name)
     return true;
 }
 
-label_place jit_names_place(const char *name, const named_row *row)
+/* V8 gives inlined code the lines of its own function, and in Node 20 under the name of the caller's file.
+ * Where that shows, the last line that can be the function's own is taken. */
+static uint32_t line_of_v8(parsed_name function, const named_row *rows, size_t count)
+{
+    while (count-- > 0) {
+        const char *file = without_scheme(rows[count].file);
+        const bool is_path = file[0] == '/' || strncmp(file, "node:", strlen("node:")) == 0;
+        if (rows[count].line >= function.line && !(is_path && strcmp(file, function.file) != 0))
+            return rows[count].line;
+    }
+    return function.line;
+}
+
+label_place jit_names_place(const char *name, const named_row *rows, size_t count)
 {
     char text[NAME_BYTES];
     snprintf(text, sizeof text, "%s", name);
     parsed_name parsed = {.function = text, .file = ""};
-    if (!parse_v8(text, &parsed) && !parse_python(text, &parsed) && !parse_lapse(text, &parsed))
+    const bool is_v8 = parse_v8(text, &parsed);
+    if (!is_v8 && !parse_python(text, &parsed) && !parse_lapse(text, &parsed))
         parse_java(text, &parsed);
-    label_place place = {.line = row ? row->line : parsed.line};
-    lapse_function_register(parsed.function, row ? without_scheme(row->file) : parsed.file, parsed.library,
-                            &place.function);
+    if (is_v8 && parsed.line) {
+        parsed.line = line_of_v8(parsed, rows, count);
+    } else if (count) {
+        parsed.file = without_scheme(rows[count - 1].file);
+        parsed.line = rows[count - 1].line;
+    }
+    label_place place = {.line = parsed.line};
+    lapse_function_register(parsed.function, parsed.file, parsed.library, &place.function);
     return place;
 }

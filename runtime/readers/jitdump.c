@@ -55,6 +55,20 @@ static bool take(record_rest *rest, void *into, size_t size)
     return true;
 }
 
+static bool is_at_entry(record_rest rest, uint64_t code_address)
+{
+    line_entry entry;
+    return !take(&rest, &entry, sizeof entry) || entry.address - code_address < LARGEST_RECORD_BYTES;
+}
+
+/* Node 20 often writes freed memory in place of a file's name, and that may have zero bytes in it. */
+static void skip_name(record_rest *rest, uint64_t code_address)
+{
+    do
+        rest->at += strlen(rest->at) + 1;
+    while (!is_at_entry(*rest, code_address));
+}
+
 /* The name "\xff" stands for the file of the entry before. */
 static void read_lines(jitdump *self, record_rest rest)
 {
@@ -69,7 +83,7 @@ static void read_lines(jitdump *self, record_rest rest)
         const uint64_t offset = entry.address - record.address;
         if (strcmp(rest.at, "\xff") != 0 && strcmp(rest.at, file) != 0)
             file = text_intern(rest.at);
-        rest.at += strlen(rest.at) + 1;
+        skip_name(&rest, record.address);
         if (!file)
             return;
         self->has_exact_rows |= offset < ELF_HEADER_BYTES;

@@ -33,11 +33,10 @@ static void *find(void *const *tree, address_range range)
 
 static label_place place_in(const named_function *function, uintptr_t address)
 {
-    const named_row *row = NULL;
-    for (size_t i = 0; i < function->row_count && function->rows[i].offset <= address - function->range.low;
-         i++)
-        row = &function->rows[i];
-    return jit_names_place(function->name, row);
+    size_t count = 0;
+    while (count < function->row_count && function->rows[count].offset <= address - function->range.low)
+        count++;
+    return jit_names_place(function->name, function->rows, count);
 }
 
 /* Samples from before the function came keep the name that they have. If the label also has samples from

@@ -36,7 +36,8 @@ void named_code_move(named_code *self, uintptr_t from, uintptr_t to, uint64_t ti
 lapse_entry named_code_entry(named_code *self, uintptr_t address, uint64_t now_ns, bool is_innermost);
 void named_code_free(named_code *self);
 
-/* In jit-names.c. Makes a function and a line from what a JIT calls a piece of code. `row` may be null. */
-label_place jit_names_place(const char *name, const named_row *row);
+/* In jit-names.c. Makes a function and a line from what a JIT calls a piece of code, and from its rows up to
+ * the address. */
+label_place jit_names_place(const char *name, const named_row *rows, size_t count);
 
 #endif

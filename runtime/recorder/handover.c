@@ -23,11 +23,12 @@ static void open_ring(recorded_thread *thread, size_t copy_bytes)
     thread->ring_sampled = 0;
 }
 
-/* In wall-clock mode a look at each tick is needed anyway. */
+/* In wall-clock mode a look at each tick is needed anyway. perf copies one stack, and Go's walks lead to
+ * others. */
 void handover_consider(lapse_recorder *self, recorded_thread *thread, uint64_t ticks)
 {
     const bool suits = thread->stack_bytes + SPARE_COPY_BYTES <= RING_LARGEST_COPY_BYTES &&
-                       self->run.mode == LAPSE_MODE_CPU &&
+                       self->run.mode == LAPSE_MODE_CPU && !thread->process->runs_go &&
                        (thread->activity != LAPSE_ACTIVITY_KERNEL || rings_see_kernel());
     thread->steady_ticks = suits ? thread->steady_ticks + ticks : 0;
     if (thread->steady_ticks >=

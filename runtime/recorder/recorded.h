@@ -22,6 +22,7 @@ typedef struct recorded_process {
     uint64_t name_hash;    /* of the arguments from which its name was made */
     bool may_have_threads; /* one of its threads has run since they were last counted */
     bool is_32_bit;
+    bool runs_go;
 
     /* A child that sends no SIGCHLD is about to trace its parent, as LeakSanitizer's does. Neither is stopped
      * while it lives, for up to a second, since a thread can have only one tracer. */

@@ -42,7 +42,10 @@ copied_stack stacks_copy(recorded_thread *thread, const cpu_registers *registers
         low += CPU_RED_ZONE;
         size = other_process_read(memory, low, buffer, room);
     }
-    return (copied_stack){.registers = *registers, .copied = {low, low + size}, .bytes = buffer};
+    copied_stack copy = {.registers = *registers, .copied = {low, low + size}, .bytes = buffer};
+    if (thread->process->runs_go)
+        copied_stack_add_others(&memory->base, &copy);
+    return copy;
 }
 
 /* Returns whether the copy now holds the address. */
@@ -159,6 +162,7 @@ void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack cop
     thread->stack_bytes -= thread->stack_bytes / FORGETTING_PARTS;
     if (needed > thread->stack_bytes && needed <= LARGEST_STACK_BYTES)
         thread->stack_bytes = needed;
+    thread->process->runs_go |= reach.has_met_go;
     add_runtimes_part(self, thread, &copy, reach, is_blocked);
     kept_stack_insert(&thread->stack, 0, &routine, routine.owner != 0);
     if (has_changed) /* a parked task only borrows the id */

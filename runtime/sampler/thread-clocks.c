@@ -26,8 +26,20 @@ void thread_clocks_stop(os_thread *thread)
     os_thread_set_cpu_timer(thread, 0);
 }
 
-uint64_t thread_clocks_worth_ns(const thread_clocks *self, const queue_record *record)
+bool thread_clocks_is_kernel_tick(const thread_clocks *self, const queue_record *record)
 {
-    const bool is_beside_perf = record->kind == QUEUED_CPU_TIMER && self->leading == LAPSE_CLOCK_PERF;
-    return is_beside_perf ? WEIGH_REMAINDER : record->count * self->period_ns;
+    return record->kind == QUEUED_CPU_TIMER && self->leading == LAPSE_CLOCK_PERF;
+}
+
+void thread_clocks_weigh(const thread_clocks *self, const queue_record *record, weigher *weights,
+                         weigh_run *run)
+{
+    const bool is_kernel_tick = thread_clocks_is_kernel_tick(self, record);
+    const uint64_t before = weights->pending[LAPSE_STATE_RUNNING];
+    weigh_cpu_sample(weights, run, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns},
+                     is_kernel_tick ? WEIGH_REMAINDER : record->count * self->period_ns);
+    const uint64_t pending = weights->pending[LAPSE_STATE_RUNNING];
+    run->store->stats.stacks_walked += pending > 0;
+    if (is_kernel_tick)
+        run->store->stats.kernel_tick_ns += (pending - before) * run->interval_ns;
 }

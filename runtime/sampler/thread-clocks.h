@@ -3,7 +3,7 @@
  *
  * With perf's clock, the timer stands only for the time in the kernel. Without it, the timer takes every
  * stack. Those all come at the kernel's tick, so work that repeats in step with that tick gets arbitrary
- * shares. No other signal can be sent safely, so the source says in lapse_stats.clocks when that was so. */
+ * shares. No other signal can be sent safely, so lapse_stats says how much was sampled in this way. */
 #ifndef LAPSE_SAMPLER_THREAD_CLOCKS_H
 #define LAPSE_SAMPLER_THREAD_CLOCKS_H
 
@@ -28,8 +28,11 @@ void thread_clocks_start(thread_clocks *self, os_thread *thread, uint64_t interv
 bool thread_clocks_add_perf(thread_clocks *self, os_thread *thread, uint64_t interval_ns);
 /* The caller zeroes `leading` once it has read the last records. */
 void thread_clocks_stop(os_thread *thread);
-/* What a record from thread_clocks_begin_record is worth, for weigh_cpu_sample. */
-uint64_t thread_clocks_worth_ns(const thread_clocks *self, const queue_record *record);
+/* Whether a record from thread_clocks_begin_record stands for the time that perf's clock missed. */
+bool thread_clocks_is_kernel_tick(const thread_clocks *self, const queue_record *record);
+/* Makes pending what such a record is worth. */
+void thread_clocks_weigh(const thread_clocks *self, const queue_record *record, weigher *weights,
+                         weigh_run *run);
 
 /* ---- In the signal handler ---- */
 

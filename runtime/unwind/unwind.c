@@ -279,6 +279,19 @@ static inline uintptr_t evaluate_frame(stack_walk *walk, location where)
     return word;
 }
 
+/* GCC's unwind data says that a register is on the stack even after the epilogue has popped it. perf copies
+ * nothing below the stack pointer, but then the register itself has the caller's value. */
+static inline uintptr_t evaluate_saved(stack_walk *walk, const unwind_rule *rule, int role)
+{
+    const location where = rule->where[role];
+    if (walk->interrupted && walk->detached && where & LOCATION_INDIRECT) {
+        const uintptr_t address = evaluate(walk, where & ~LOCATION_INDIRECT);
+        if (address < walk->readable.low && walk->registers.value[CPU_SP] - address <= CPU_RED_ZONE)
+            return walk->registers.value[role];
+    }
+    return evaluate(walk, where);
+}
+
 static inline bool makes_progress(stack_walk *walk, const unwind_rule *rule, uintptr_t sp, uintptr_t pc)
 {
     if (rule->flags & RULE_SIGNAL)
@@ -428,7 +441,7 @@ bool rec_backtrace_ctx(const profiled_process *process, stack_walk *walk, rule_s
         if (rule.where[CPU_FRAME])
             value[CPU_FRAME] = evaluate_frame(walk, rule.where[CPU_FRAME]);
         uintptr_t sp = evaluate(walk, rule.where[CPU_SP]), pc = evaluate(walk, rule.where[CPU_PC]);
-        uintptr_t fp = evaluate(walk, rule.where[CPU_FP]), kept = evaluate(walk, rule.where[CPU_KEPT]);
+        uintptr_t fp = evaluate_saved(walk, &rule, CPU_FP), kept = evaluate_saved(walk, &rule, CPU_KEPT);
         pc &= cpu_address_mask;
         if (sp > stop_at && sp <= walk->stack.high)
             break;

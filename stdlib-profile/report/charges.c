@@ -1,5 +1,6 @@
 #include "stdlib-profile/report/charges.h"
 
+#include "stdlib-profile/report/known_code.h"
 #include "stdlib-profile/report/short_names.h"
 
 #include <ctype.h>
@@ -47,7 +48,7 @@ static uint32_t callee_of(const report *self, uint32_t stack, index_span frames,
 {
     for (size_t i = position; i-- > 0;) {
         const frame_facts *facts = &self->facts[frames.items[i]];
-        if (strcmp(facts->plain_name, "macro expansion") == 0)
+        if (known_code_is_glue(facts->plain_name))
             continue;
         if (facts->is_hosted || (with_c && facts->author != AUTHOR_NOBODY))
             return is_arithmetic(self, frames, i) ? NO_INDEX : as_callee(self, frames.items[i]);

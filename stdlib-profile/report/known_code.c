@@ -71,7 +71,8 @@ static const char STANDARD_PACKAGES[] =
 
 static const char SYSTEM_NAMES[] =
     /* C and the compilers' runtimes, for a program that has them linked in. */
-    "_start __libc_* __GI_* _IO_* _int_* tcache_* _dl_* __mem* __str* __pthread* pthread_* start_thread "
+    "_start __libc_* __GI_* _IO_* _int_* tcache_* malloc_consolidate unlink_chunk sysmalloc* _dl_* __mem* "
+    "__str* __pthread* pthread_* start_thread "
     "clone clone3 "
     "__clone* malloc calloc realloc free cfree memcpy memmove memset memcmp memchr strlen strcmp strncmp "
     "qsort qsort_r msort_with_tmp* *@plt *_[k] __asan* __tsan* __msan* __ubsan* __lsan* __sanitizer* "
@@ -147,6 +148,12 @@ bool known_code_can_be_derived(const char *plain_name)
     return is_listed(
         "*::clone *::eq *::cmp *::partial_cmp *::hash *::fmt *::default *::serialize *::deserialize",
         plain_name);
+}
+
+bool known_code_is_glue(const char *plain_name)
+{
+    return is_listed("macro?expansion Builtins_CEntry* Builtin:CEntry* *InterpreterEntryTrampoline",
+                     plain_name);
 }
 
 bool known_code_is_destructor(const char *plain_name)

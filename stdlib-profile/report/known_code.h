@@ -11,6 +11,8 @@ code_author known_code_by_name(const char *name);
 
 /* Whether Rust's `derive` can write a function of this name. */
 bool known_code_can_be_derived(const char *plain_name);
+/* Whether a frame only leads from a caller to its callee, and so is not worth naming as the callee. */
+bool known_code_is_glue(const char *plain_name);
 /* Whether a function destroys an object at the end of its life. */
 bool known_code_is_destructor(const char *plain_name);
 

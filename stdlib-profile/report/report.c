@@ -102,11 +102,16 @@ static void print_remark(report *self, const char *remark)
 static void print_tick_remark(report *self)
 {
     page *out = &self->out;
-    const bool is_general = self->profile->stats.clocks & LAPSE_CLOCK_TIMER;
+    const lapse_stats *stats = &self->profile->stats;
+    const char *what =
+        !profile_lacked_perf(self->profile)
+            ? page_format(out, "The %s in the kernel is", amounts_duration(self, stats->kernel_tick_ns))
+        : stats->clocks & LAPSE_CLOCK_TIMER ? "Without perf's clock, threads are"
+                                            : "Without perf's clock, the threads of C libraries are";
     page_text(out, page_format(out,
-                               "Without perf's clock, %s sampled only at the kernel's tick. Work that "
+                               "%s sampled only at the kernel's tick. Work that "
                                "repeats in step with the tick can get any share.",
-                               is_general ? "threads are" : "the threads of C libraries are"));
+                               what));
     if (self->lacks_margins)
         page_text(out, page_format(out, " So there are no margins; for other work they are at most %s.",
                                    amounts_sampling_error(self, 0.5)));

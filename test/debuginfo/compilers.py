@@ -73,3 +73,24 @@ class Go(Building):
     def test_a_frameless_leaf_has_its_caller(self):
         stacks = self.record(self.build_go("-ldflags=-s -w"), "plain")
         self.assert_whole(stacks, "runtime.goexit", "main.main", "main.plain", "main.middle", "main.leaf")
+
+    def assert_moves_between_stacks(self, *flags, **options):
+        chains = {"inC": ["runtime.asmcgocall", "(function at" if flags else "work_in_c"],
+                  "throughC": ["runtime.asmcgocall", "runtime.cgocallback", "main.fromC", "main.middle", "main.leaf"],
+                  "onSystemStack": ["runtime.systemstack", "runtime.Stack.func1"],
+                  "inKernelsCode": ["time.Now", "time.now"]}
+        path = self.build_go(*flags)
+        for step, chain in chains.items():
+            with self.subTest(step):
+                self.assert_whole(self.record(path, step, **options), "runtime.goexit", "main.main", f"main.{step}", *chain, least=30)
+        for step in ("growing", "signalled"):
+            with self.subTest(step):
+                stacks = self.record(path, step, **options)
+                self.assertGreater(stacks.through(f"main.{step}"), 30, stacks.counts)
+                self.assertLess(stacks.through("[stack cut short]"), 0.03 * stacks.through(), stacks.counts)
+
+    def test_stacks_are_whole_through_c_and_the_system_stack(self):
+        self.assert_moves_between_stacks()
+
+    def test_and_so_they_are_when_stripped(self):
+        self.assert_moves_between_stacks("-ldflags=-s -w")

@@ -105,6 +105,18 @@ class Files(Forms):
         self.assert_survives_damage(path, addresses, ".gnu_debugdata")
 
 
+class Epilogues(Building):
+    def test_a_register_that_was_popped_needs_no_copy_below_the_stack_pointer(self):
+        """Many samples land on the `ret` of a short function, and perf copies the stack from there up."""
+        source = self.program("""
+            long step(long x) { return x + 1; }
+            long twice(long x) { return step(step(x)); }
+            int main(void) { for (long x = 0; x < 300000000;) x = twice(x); }""", "short.c")
+        stacks = self.record(self.build(source, "-O0"))
+        self.assertGreater(stacks.through("step"), 20)
+        self.assertEqual(stacks.through("_start", "main", "twice", "step"), stacks.through("step"), stacks.counts)
+
+
 class DebugFrame(Forms):
     def build_without_tables(self, *flags, **options):
         path = self.build("hot.c", *NO_UNWIND_TABLES, *flags, **options)

@@ -25,6 +25,7 @@ PRIVATE_EXPORTS = {
     # The command
     "lapse_profile_extend", "lapse_recorder_open", "lapse_recorder_flush", "lapse_recorder_collect",
     "lapse_recorder_close", "lapse_recorder_finish", "lapse_recorder_has_processes", "lapse_profile_count_events",
+    "lapse_recorder_resume", "lapse_recorder_advice", "lapse_profile_set_remark",
 }
 
 
@@ -48,7 +49,8 @@ class Installed(ScratchCase):
         self.assertEqual(files - {"lib/liblapse-dwarf.so", "lib/lua/5.4/lapse.so"}, {
             "bin/lapse", "share/man/man1/lapse.1", "include/lapse.h", "include/lapse_profile.h", "lib/liblapse.a",
             "lib/liblapse.so", "lib/liblapse.so.1", f"lib/liblapse.so.1.{version}",
-            "lib/pkgconfig/lapse.pc"})
+            "lib/pkgconfig/lapse.pc", "share/lapse/julia/Project.toml", "share/lapse/julia/add.jl",
+            *(f"share/lapse/julia/src/{name}.jl" for name in ("Lapse", "data", "recorder", "regions", "reports"))})
         self.assertEqual(self.flags("--modversion"), [version])
         self.assertIn("soname: [liblapse.so.1]", self.output_of("readelf", "-d", PREFIX / "lib" / "liblapse.so"))
 

@@ -39,7 +39,7 @@ START_TEST(each_jits_names_are_taken_apart)
         {"count down", "count down :0"},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++)
-        ck_assert_str_eq(describe(label_shared(jit_names_place(CASES[i][0], NULL))), CASES[i][1]);
+        ck_assert_str_eq(describe(label_shared(jit_names_place(CASES[i][0], NULL, 0))), CASES[i][1]);
 }
 END_TEST
 
@@ -226,7 +226,7 @@ START_TEST(corrupt_jitdump_and_names_are_survived)
         char name[128] = "", *end = name;
         for (int i = 1 + rand_r(&seed) % 8; i > 0; i--)
             end = stpcpy(end, PARTS[(size_t)rand_r(&seed) % (sizeof PARTS / sizeof *PARTS)]);
-        ck_assert_uint_ne(jit_names_place(name, NULL).function, 0);
+        ck_assert_uint_ne(jit_names_place(name, NULL, 0).function, 0);
     }
     ck_assert_uint_gt(named, 500);
 }

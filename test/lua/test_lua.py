@@ -39,22 +39,26 @@ class Lua(LuaCase):
     def test_stacks_mix_lua_and_c_without_perf(self):
         self.check_shapes(WITHOUT_PERF)
 
-    def test_work_in_step_with_the_tick_gets_true_shares_or_no_margin(self):
+    def take_turns(self, work, launcher=()):
         """Two equal functions take turns, with the period of the usual kernel's tick."""
-        for launcher in ((), WITHOUT_PERF):
-            outcome = self.script("""local function parse(stop) while os.clock() < stop do end end
-                local function render(stop) while os.clock() < stop do end end
-                local start = os.clock()
-                for i = 0, 199 do parse(start + i * 0.004 + 0.002); render(start + i * 0.004 + 0.004) end""",
-                                  "-l", "lapse.auto", launcher=launcher)
-            text = " ".join(outcome.errors.split())
-            share, margin = re.search(r"takes ([\d.]+)% (±)?", text).groups()
-            if launcher or "perf was refused" in text:
-                self.assertIsNone(margin, text)
-                self.assertIn("in step with the tick can get any share", text)
-            else:
-                self.assertTrue(margin, text)
-                self.assertAlmostEqual(float(share), 50, delta=15, msg=text)
+        outcome = self.script(f"""local function parse(stop) while os.clock() < stop do {work} end end
+            local function render(stop) while os.clock() < stop do {work} end end
+            local start = os.clock()
+            for i = 0, 199 do parse(start + i * 0.004 + 0.002); render(start + i * 0.004 + 0.004) end""",
+                              "-l", "lapse.auto", launcher=launcher)
+        return " ".join(outcome.errors.split())
+
+    def test_work_that_only_the_tick_can_sample_gets_no_margin(self):
+        """With nothing else to do, the loops spend most of their time in the kernel, reading the clock."""
+        for text in (self.take_turns(""), self.take_turns("", WITHOUT_PERF)):
+            self.assertRegex(text, r"takes [\d.]+% of")
+            self.assertIn("in step with the tick can get any share", text)
+
+    def test_work_in_step_with_the_tick_gets_true_shares_on_perfs_clock(self):
+        text = self.take_turns("for i = 1, 20000 do end")
+        if "perf was refused" in text:
+            self.skipTest("perf is refused")
+        self.assertAlmostEqual(float(re.search(r"takes ([\d.]+)% ±", text)[1]), 50, delta=10, msg=text)
 
     def test_coroutines_pcall_and_hooks_behave_as_they_did(self):
         script = ROOT / "test" / "lua" / "unchanged.lua"

@@ -2,5 +2,5 @@
 
 test-compilers:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS) test compilers
-	@$(MAKE) all
-	$(TEST_ENVIRONMENT) -m unittest native.compilers
+	@$(MAKE) all $(LOOKUP)
+	$(TEST_ENVIRONMENT) -m unittest native.compilers debuginfo.compilers

@@ -54,6 +54,19 @@ START_TEST(stacks_that_all_came_at_the_kernels_tick_have_no_margin)
     assert_has(report_with("format=tree"), "Without perf's clock");
 }
 
+START_TEST(much_time_in_the_kernel_beside_perfs_clock_leaves_no_margin)
+{
+    add_needless_copy();
+    made_up->stats.clocks = LAPSE_CLOCK_PERF;
+    made_up->stats.weight = 1000 * MILLISECOND;
+    made_up->stats.kernel_tick_ns = 50 * MILLISECOND;
+    assert_has(report_with("format=summary"), "takes 90.0% ±");
+    made_up->stats.kernel_tick_ns = 300 * MILLISECOND;
+    const char *text = report_with("format=summary");
+    assert_has(text, "takes 90.0% of 1.00 s");
+    assert_has(text, "The 300 ms in the kernel is sampled only at the kernel's tick.");
+}
+
 START_TEST(a_foreign_call_is_named_past_the_runtime)
 {
     add_ticks("f@a.jl:1 foreign_call@libvm.c:1 deflate@zlib.c:1 longest_match@zlib.c:2", 60);
@@ -290,6 +303,7 @@ void add_summary_tests(Suite *suite)
     tcase_add_test(tests, library_time_is_charged_to_the_users_line);
     tcase_add_test(tests, a_margin_allows_for_stacks_that_came_at_the_kernels_tick);
     tcase_add_loop_test(tests, stacks_that_all_came_at_the_kernels_tick_have_no_margin, 0, 2);
+    tcase_add_test(tests, much_time_in_the_kernel_beside_perfs_clock_leaves_no_margin);
     tcase_add_test(tests, a_foreign_call_is_named_past_the_runtime);
     tcase_add_test(tests, activities_suggest_their_usual_fault);
     tcase_add_test(tests, samples_without_activities_are_not_called_own_code);

@@ -45,9 +45,7 @@ static void read_stack(adopted_thread *thread, queue_record *record, const momen
     if (thread->latest_awaits_frames)
         charge_latest(thread, now);
     source_read_stack(record, &thread->latest);
-    weigh_cpu_sample(weights, now->run, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns},
-                     thread_clocks_worth_ns(&thread->clocks, record));
-    now->run->store->stats.stacks_walked += weights->pending[LAPSE_STATE_RUNNING] > 0;
+    thread_clocks_weigh(&thread->clocks, record, weights, now->run);
     now->run->store->stats.clocks |= thread->clocks.leading;
     thread->latest_awaits_frames = thread->request;
     if (!thread->request)

@@ -75,26 +75,18 @@ static void try_perf(library_thread *thread, const moment *now)
         now->run->store->stats.clocks |= LAPSE_CLOCK_LIBRARY_TIMER;
 }
 
-static void charge(sampled_thread *common, weigh_reading reading, uint64_t worth_ns, lapse_stack stack,
-                   const moment *now)
-{
-    weigh_cpu_sample(&common->weigher, now->run, reading, worth_ns);
-    now->run->store->stats.stacks_walked += common->weigher.pending[LAPSE_STATE_RUNNING] > 0;
-    weigh_charge(&common->weigher, now->run, WEIGH_ANY_STATE, &(weigh_stack){.stack = stack});
-}
-
 static void collect(sampled_thread *common, const moment *now)
 {
     static kept_stack kept;
     for (queue_record *record; (record = queue_next(&common->queue));) {
-        const uint64_t worth_ns = thread_clocks_worth_ns(&library_of(common)->slot->clocks, record);
+        const thread_clocks *clocks = &library_of(common)->slot->clocks;
         /* Where the timer is blind to the kernel, charge_kernel_time takes its place beside perf's clock. */
         if (!library_of(common)->is_sampled ||
-            (worth_ns == WEIGH_REMAINDER && os_thread_hidden_kernel_ns(common->os)))
+            (thread_clocks_is_kernel_tick(clocks, record) && os_thread_hidden_kernel_ns(common->os)))
             continue;
         source_read_stack(record, &kept);
-        charge(common, (weigh_reading){.time_ns = record->time_ns, .cpu_ns = record->cpu_ns}, worth_ns,
-               kept.stack, now);
+        thread_clocks_weigh(clocks, record, &common->weigher, now->run);
+        weigh_charge(&common->weigher, now->run, WEIGH_ANY_STATE, &(weigh_stack){.stack = kept.stack});
     }
 }
 
@@ -105,8 +97,11 @@ static void charge_kernel_time(library_thread *thread, const moment *now)
     const uint64_t kernel_ns = os_thread_hidden_kernel_ns(thread->common.os);
     const uint64_t advance_ns = kernel_ns > thread->kernel_ns ? kernel_ns - thread->kernel_ns : 0;
     thread->kernel_ns += advance_ns;
-    charge(&thread->common, (weigh_reading){.time_ns = now->now_ns, .cpu_ns = thread->cpu_ns}, advance_ns,
-           (lapse_stack){&kernel, 1, LAPSE_END_ROOT}, now);
+    weigher *weights = &thread->common.weigher;
+    weigh_cpu_sample(weights, now->run, (weigh_reading){.time_ns = now->now_ns, .cpu_ns = thread->cpu_ns},
+                     advance_ns);
+    now->run->store->stats.stacks_walked += weights->pending[LAPSE_STATE_RUNNING] > 0;
+    weigh_charge(weights, now->run, WEIGH_ANY_STATE, &(weigh_stack){.stack = {&kernel, 1, LAPSE_END_ROOT}});
 }
 
 /* Returns whether the thread has run since the last call. */
