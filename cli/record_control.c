@@ -123,7 +123,7 @@ static bool add_source(Controlled *self)
     const char *name = take_word(self), *text = take_word(self);
     char *both = malloc(strlen(name) + strlen(text) + 2), **found = NULL;
     if (both) {
-        strcpy(stpcpy(both, name) + 1, text);
+        memcpy(stpcpy(both, name) + 1, text, strlen(text) + 1);
         found = tsearch(both, &sources, compare_names);
     }
     if (!found || *found != both)

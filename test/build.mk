@@ -26,6 +26,7 @@ test-julia: $(TEST_FIXTURES)
 stress:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS) test
 	@$(MAKE) stress-sampler
+	@$(MAKE) stress-record
 	@$(MAKE) stress-language
 	@$(MAKE) stress-endings
 	@$(MAKE) stress-formats

@@ -144,7 +144,7 @@ static uintptr_t find_lock(const julia_reader *self, const task_view *task, uint
         (task->stack.high - sp < LOCK_SEARCH_BYTES ? task->stack.high - sp : LOCK_SEARCH_BYTES) / WORD;
     uintptr_t *words = read_words(self, sp, count), lock = 0;
     for (size_t i = 0; words && i < count && !lock; i++)
-        if (words[i] % (2 * WORD) == 0 && words[i] > UINT32_MAX && !range_holds(task->stack, words[i], 1) &&
+        if (words[i] % (2UL * WORD) == 0 && words[i] > UINT32_MAX && !range_holds(task->stack, words[i], 1) &&
             target_word(self->process, words[i] + LOCK_QUEUE_OFFSET) == task->queue)
             lock = words[i];
     free(words);

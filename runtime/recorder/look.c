@@ -61,7 +61,7 @@ static void catch_up(lapse_recorder *self, recorded_thread *thread, uint64_t tic
 static void sample(lapse_recorder *self, recorded_thread *thread, uint64_t ticks, bool has_arrived)
 {
     for (int tries = 0; tries < MOST_TRIES; tries++, has_arrived = false) {
-        blocked_call call;
+        blocked_call call = {0};
         thread->place = has_arrived ? PLACE_ON_CPU : place_find(self, thread, &call);
         self->shares_cpu |= thread->place == PLACE_DISPLACED;
         approach_note_look(self, thread);

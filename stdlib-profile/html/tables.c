@@ -35,7 +35,7 @@ page_tables tables_start(report *owner, const comparison *changes)
     const size_t labels = owner->labels.count;
     return (page_tables){owner,
                          changes,
-                         .moves = {owner, changes},
+                         .moves = {.owner = owner, .changes = changes},
                          .function_numbers = arena_allocate(memory, labels, sizeof(uint32_t)),
                          .line_numbers = {arena_allocate(memory, labels, sizeof(uint32_t)),
                                           arena_allocate(memory, labels, sizeof(uint32_t))},

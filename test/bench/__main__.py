@@ -5,7 +5,7 @@ import sys
 import textwrap
 import time
 
-from bench import growth, hosts, language, lookups, lua, overhead, real_julia, reporting, sampling, saving
+from bench import growth, hosts, language, lookups, lua, overhead, real_julia, recorder, reporting, sampling, saving
 from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
@@ -14,7 +14,7 @@ SECTIONS = {section.__name__: section for section in (
     sampling.jitter, sampling.splits, sampling.roots, sampling.waiting, sampling.haste, sampling.budget, sampling.hour,
     reporting.faults, reporting.reports, reporting.million, reporting.allocations, saving.files, saving.viewers,
     saving.page, saving.imports, lookups.debug_data,
-    lua.lua, lua.lua_growth, hosts.record,
+    lua.lua, lua.lua_growth, hosts.record, recorder.record_splits, recorder.record_crowds,
     real_julia.julia_report, real_julia.julia_cost, real_julia.julia_truth, real_julia.julia_harmless,
     growth.library, growth.command, growth.module,
     language.start, language.numeric, language.dynamic, language.programs, language.redefine)}

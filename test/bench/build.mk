@@ -1,8 +1,9 @@
 .PHONY: bench bench-peers
 
-BENCH_PROGRAMS := $(BUILD)/bench/pauses $(BUILD)/bench/floor $(BUILD)/bench/samples $(BUILD)/bench/hour $(BUILD)/bench/features
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,pauses floor samples hour features crowds)
 
 $(BUILD)/bench/floor: $(call objects,test/bench/yardstick/floor.c)
+$(BUILD)/bench/crowds: $(call objects,test/bench/crowds.c)
 $(BUILD)/bench/pauses: $(call objects,test/bench/yardstick/pauses.c)
 $(BUILD)/bench/hour: $(call objects,test/bench/hour.c) $(LIBRARY_OBJECTS)
 $(BUILD)/bench/features: $(call objects,test/bench/features.c) $(LIBRARY_OBJECTS) \
@@ -17,7 +18,7 @@ $(BUILD)/bench/bare-clock.so: $(call objects,test/bench/yardstick/bare-clock.c r
 	$(call step,LINK,$@)
 	$(CC) -shared $(ALL_LDFLAGS) $^ -o $@
 
-bench: all $(BUILD)/test/record/without-perf $(BENCH_PROGRAMS) $(BUILD)/bench/bare-clock.so
+bench: all $(BUILD)/test/record/without-perf $(BUILD)/test/record/subject $(BENCH_PROGRAMS) $(BUILD)/bench/bare-clock.so
 	$(TEST_ENVIRONMENT) -m bench $(ONLY)
 
 bench-peers:

@@ -1,4 +1,5 @@
 ifeq ($(SYSTEM),linux)
+.PHONY: stress-record
 RECORD_TEST := $(BUILD)/test/record
 RECORD_LIBRARIES := $(addprefix $(RECORD_TEST)/,0.so 1.so 2.so)
 RECORD_FIXTURES := $(RECORD_LIBRARIES) $(addprefix $(RECORD_TEST)/,subject static-subject without-perf)
@@ -19,4 +20,9 @@ $(RECORD_FIXTURES): $(BUILD)/settings
 	$(call step,CC,$@)
 	$(CC) -I. -D_GNU_SOURCE $(WARNINGS) -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls -fno-ipa-icf \
 	    -pthread $(filter %.c,$^) $(FIXTURE_FLAGS) -o $@
+
+# Each way of sampling takes 100,000 samples of calls that a stop could spoil.
+stress-record:
+	LAPSE_TEST_LONG=1 $(MAKE) test ONLY=test_no_call_fails_or_is_cut_short TEST_FLAGS=--patience=10
+	LAPSE_TEST_LONG=1 $(MAKE) test-jits TEST_FLAGS=--patience=10
 endif

@@ -46,7 +46,7 @@ static void add_pairs(const dwarf_unit *unit, uint64_t offset, uint64_t value, s
         const uint64_t low = cursor_number(&list, size), high = cursor_number(&list, size);
         if (list.failed || (!low && !high))
             return;
-        if (low == UINT64_MAX >> (64 - 8 * size))
+        if (low == (size == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX))
             base = high;
         else
             ranges_add(file, all, (span){base + low, base + high, value, 0});

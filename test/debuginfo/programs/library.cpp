@@ -28,6 +28,7 @@ int main(int count, char **words)
 {
     std::vector<Order> orders;
     std::map<std::string, long> totals;
+    orders.reserve(count);
     for (int i = 0; i < count; i++)
         orders.push_back({words[i], scaled(words[i], i)});
     std::sort(orders.begin(), orders.end(), [](const Order &a, const Order &b) { return a.cents < b.cents; });
