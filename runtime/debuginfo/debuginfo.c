@@ -99,15 +99,19 @@ static void add_row_frame(debuginfo *info, const code_description *code, uint64_
 }
 
 /* It goes inwards, since a frame's name may depend on those around it. */
-static void tidy_frames(debuginfo *info, const code_language *language)
+static void tidy_frames(debuginfo *info, const code_language *language, dwarf_frame outermost)
 {
     const char *enclosing = NULL;
     for (size_t i = info->frames.count; i-- > 0;) {
         debug_frame *frame = &info->frames.items[i];
-        language_frame tidy = {.function = frame->function, .file = frame->file};
+        language_frame tidy = {.function = frame->function,
+                               .file = frame->file,
+                               .line = frame->line,
+                               .start_file = outermost.start_file,
+                               .start_line = i + 1 == info->frames.count ? outermost.start_line : 0};
         language->tidy(&tidy, enclosing);
         enclosing = tidy.encloses ? tidy.function : enclosing;
-        *frame = (debug_frame){tidy.function, tidy.file, frame->line, .library = tidy.library};
+        *frame = (debug_frame){tidy.function, tidy.file, tidy.line, .library = tidy.library};
     }
 }
 
@@ -161,5 +165,5 @@ void debuginfo_resolve(debuginfo *info, lapse_code code, uint64_t address, bool 
     if (count == 0)
         add_symbol_frame(info, file, plain, !hosted);
     if (language && hosted)
-        tidy_frames(info, language);
+        tidy_frames(info, language, count ? frames[count - 1] : plain);
 }

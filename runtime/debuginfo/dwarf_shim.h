@@ -14,6 +14,8 @@ typedef struct {
     const char *function, *file;
     uint32_t line;
     bool is_better_than_symbol; /* as Fortran's names are, and those of Rust's closures */
+    const char *start_file;     /* where the function is declared, if `start_line` is not zero */
+    uint32_t start_line;
 } dwarf_frame;
 
 typedef struct {

@@ -15,6 +15,10 @@ bool function_describe(lapse_function function, function_description *descriptio
 /* A frame of a language that is read from outside. */
 typedef struct {
     const char *function, *file;
+    uint32_t line;
+    /* Where the function starts. The line is zero if that is unknown, or if the frame was inlined. */
+    const char *start_file;
+    uint32_t start_line;
     bool library;
     bool encloses; /* it is a function, and not a part of one such as a macro's expansion */
 } language_frame;
@@ -23,7 +27,7 @@ typedef struct {
 typedef struct {
     /* Null for a symbol that is no function of the language's, and so counts as C. */
     const char *(*function_of_symbol)(const char *symbol);
-    /* Takes a function and a file as debug data has them, and fills the frame in. `enclosing` is the nearest
+    /* Takes a frame as debug data has it, corrects it, and fills in the rest. `enclosing` is the nearest
      * function into which it was inlined, or null. */
     void (*tidy)(language_frame *frame, const char *enclosing);
 } code_language;

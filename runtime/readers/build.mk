@@ -1,4 +1,3 @@
-# What is known of other runtimes. Names and marks serve every platform; the rest reads a Linux process.
-READERS_PORTABLE := $(addprefix runtime/readers/,julia-names.c marks.c)
-LIBRARY_SOURCES += $(if $(filter linux,$(SYSTEM)),$(wildcard runtime/readers/*.c),$(READERS_PORTABLE))
+# What is known of other runtimes. The marks serve every platform; the rest reads a Linux process.
+LIBRARY_SOURCES += $(if $(filter linux,$(SYSTEM)),$(wildcard runtime/readers/*.c),runtime/readers/marks.c)
 LIBRARY_LIBS += $(if $(filter linux,$(SYSTEM)),-ldw)

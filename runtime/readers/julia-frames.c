@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     source_row rows[MOST_NESTED_MACROS];
     size_t count;
+    uint32_t start_line; /* of the whole code, in the file of the first row */
 } source_chain;
 
 static uintptr_t member(const julia_reader *self, uintptr_t object, julia_member which)
@@ -103,6 +104,11 @@ static void read_packed_lines(const julia_reader *self, uintptr_t debug_info, ui
     memcpy(&inner_position, bytes + line_width + index_width, index_width);
     if (!line)
         return;
+    if (!chain->count) {
+        const uint32_t start =
+            (uint32_t)target_number(self->process, string + WORD + header_size, line_width);
+        chain->start_line = start ? start + (uint32_t)header.first_line - 1 : 0;
+    }
     chain->rows[chain->count++] =
         (source_row){file_of(self, debug_info), line + (uint32_t)header.first_line - 1};
     /* A simple vector starts with its length. */
@@ -142,11 +148,14 @@ static source_chain read_lines(const julia_reader *self, uintptr_t code, uint64_
     source_chain chain = {0};
     if (!has_type(self, code, self->code_type))
         return chain;
-    if (self->layout.has_packed_lines)
+    if (self->layout.has_packed_lines) {
         read_packed_lines(self, member(self, code, JULIA_CODE_DEBUG_INFO), position, &chain);
-    else
-        read_row(self, member(self, code, JULIA_CODE_LINE_TABLE),
-                 element(self, member(self, code, JULIA_CODE_ROWS), position, sizeof(int32_t)), 0, &chain);
+        return chain;
+    }
+    const uintptr_t rows = member(self, code, JULIA_CODE_LINE_TABLE);
+    read_row(self, rows, element(self, member(self, code, JULIA_CODE_ROWS), position, sizeof(int32_t)), 0,
+             &chain);
+    chain.start_line = (uint32_t)member(self, element(self, rows, 1, WORD), JULIA_ROW_LINE);
     return chain;
 }
 
@@ -165,12 +174,16 @@ static size_t make_markers(const julia_reader *self, const char *state, lapse_en
         !read_symbol(self, member(self, method, JULIA_METHOD_NAME), name, sizeof name))
         return 0;
     for (size_t i = 0; i < chain.count; i++) {
-        language_frame frame = {.function = i ? "macro expansion" : name, .file = file};
+        language_frame frame = {.function = i ? "macro expansion" : name,
+                                .file = file,
+                                .line = chain.rows[i].line,
+                                .start_file = file,
+                                .start_line = i ? 0 : chain.start_line};
         lapse_entry *marker = &markers[chain.count - 1 - i];
-        *marker = (lapse_entry){.value = chain.rows[i].line, .kind = LAPSE_ENTRY_MARKER};
         if (!read_symbol(self, chain.rows[i].file, file, sizeof file))
             return 0;
         julia_language.tidy(&frame, enclosing);
+        *marker = (lapse_entry){.value = frame.line, .kind = LAPSE_ENTRY_MARKER};
         enclosing = i ? enclosing : frame.function;
         lapse_function_register(frame.function, frame.file, frame.library, &marker->owner);
     }

@@ -1,4 +1,5 @@
 #include "runtime/readers/julia-names.h"
+#include "runtime/readers/julia-statements.h"
 #include "runtime/support/text.h"
 
 #include <stdio.h>
@@ -6,7 +7,7 @@
 
 enum { NAME_BYTES = 1024, PACKAGE_SLUG_LENGTH = 5 };
 
-static const char DIGITS[] = "0123456789";
+static const char DIGITS[] = "0123456789", THREADS_LOOP[] = "@threads loop";
 
 static const char *after(const char *text, const char *prefix)
 {
@@ -66,7 +67,7 @@ static const char *plain_function(const char *name)
     const size_t length = strlen(name) - (name[0] && name[strlen(name) - 1] == ';');
     const char *second = name[0] == '#' ? strchr(name + 1, '#') : NULL;
     if (strstr(name, "#threadsfor_fun"))
-        return "@threads loop";
+        return THREADS_LOOP;
     if (second && second > name + 1 + strspn(name + 1, DIGITS) && second + 1 < name + length &&
         second + 1 + strspn(second + 1, DIGITS) == name + length)
         return interned("", name + 1, (size_t)(second - name - 1));
@@ -91,9 +92,8 @@ static bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-/* Julia's own files have the paths of the machine that built it. They get the names that Julia prints, such
- * as
- * `@Random/src/RNGs.jl`. A file of Base has a relative path, before which reports put `@Base/`. */
+/* Julia's own files have the paths of the machine that built it. They get the names that Julia prints,
+ * such as `@Random/src/RNGs.jl`. A file of Base has a relative path, before which reports put `@Base/`. */
 static bool tidy_file(const char **file)
 {
     const char *path = *file, *rest;
@@ -116,11 +116,27 @@ static bool tidy_file(const char **file)
     return true;
 }
 
-/* The user's lines inside a macro such as @simd belong, for the user, to the function around the macro. */
+static void place_in_statement(language_frame *frame)
+{
+    const char *path = interned("", frame->start_file, NAME_BYTES);
+    if (strcmp(frame->file, path) != 0 || !julia_statement_has_line(path, frame->start_line, frame->line))
+        frame->line = frame->start_line;
+    frame->file = path;
+}
+
+/* The user's lines inside a macro such as @simd belong, for the user, to the function around the macro. The
+ * body of a generator has no place of its own, so as a library's it counts for the line that runs it. */
 static void tidy(language_frame *frame, const char *enclosing)
 {
-    frame->library = tidy_file(&frame->file);
     frame->function = plain_function(frame->function);
+    if (frame->start_line && strcmp(frame->function, "top-level scope") == 0)
+        place_in_statement(frame);
+    if (strcmp(frame->file, "none") == 0 && (int32_t)frame->line <= 0)
+        *frame = (language_frame){.function = frame->function, .file = ""};
+    frame->library = tidy_file(&frame->file);
+    if (frame->function[0] == '#' && !frame->function[1 + strspn(frame->function + 1, DIGITS)] &&
+        strcmp(frame->file, "threadingconstructs.jl") == 0)
+        frame->function = THREADS_LOOP;
     if (enclosing && !frame->library && strcmp(frame->function, "macro expansion") == 0)
         frame->function = enclosing;
     frame->encloses = strcmp(frame->function, "macro expansion") != 0;

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     void *functions, *places; /* trees, by address */
     uint64_t entries;
-    uint64_t unnamed_samples; /* whose innermost frame still has no name */
+    uint64_t unnamed_samples; /* whose innermost generated frame still has no name */
 } named_code;
 
 /* Copies the function, which takes the place of any that it overlaps. */

@@ -66,12 +66,12 @@ static perf_map locate_perf_map(pid_t process)
 void generated_name(const lapse_recorder *self, recorded_thread *thread)
 {
     process_readers *readers = thread->process->readers;
-    for (uint32_t i = 0; i < thread->stack.stack.length; i++) {
+    for (uint32_t i = 0, found = 0; i < thread->stack.stack.length; i++) {
         lapse_entry *entry = &thread->stack.memory[i];
         if (!lacks_code(entry))
             continue;
         if (!readers_has_perf_map(readers))
             readers_set_perf_map(readers, locate_perf_map(thread->process->memory.base.id));
-        *entry = readers_name(readers, self->now_ns, address_of(entry), i == 0);
+        *entry = readers_name(readers, self->now_ns, address_of(entry), found++ == 0);
     }
 }

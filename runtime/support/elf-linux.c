@@ -20,7 +20,7 @@ Elf *elf_open_bytes(const void *bytes, size_t size)
 Elf *elf_open_descriptor(int descriptor)
 {
     elf_version(EV_CURRENT);
-    return only_elf(elf_begin(descriptor, ELF_C_READ, NULL));
+    return only_elf(elf_begin(descriptor, ELF_C_READ_MMAP, NULL));
 }
 
 Elf_Scn *elf_find_section(Elf *file, const char *name, GElf_Shdr *header)

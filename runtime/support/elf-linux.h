@@ -9,6 +9,7 @@
 
 /* Null if it is no ELF file. Close the result with elf_end. The bytes are not copied or changed. */
 Elf *elf_open_bytes(const void *bytes, size_t size);
+/* The file is mapped, since copying the symbols of a large one would hold sampling up. */
 Elf *elf_open_descriptor(int descriptor);
 
 /* Null unless the file has the section and its contents. */

@@ -286,7 +286,8 @@ static inline uintptr_t evaluate_saved(stack_walk *walk, const unwind_rule *rule
     const location where = rule->where[role];
     if (walk->interrupted && walk->detached && where & LOCATION_INDIRECT) {
         const uintptr_t address = evaluate(walk, where & ~LOCATION_INDIRECT);
-        if (address < walk->readable.low && walk->registers.value[CPU_SP] - address <= CPU_RED_ZONE)
+        const uintptr_t sp = walk->registers.value[CPU_SP];
+        if (address < walk->readable.low && address < sp && sp - address <= CPU_RED_ZONE)
             return walk->registers.value[role];
     }
     return evaluate(walk, where);

@@ -79,7 +79,7 @@ static file_edit find_edit(const moved_lines *self, const char *const files[SIDE
                                   text_of(self->owner, sides[AFTER], later)};
     if (!texts[BEFORE].count || !texts[AFTER].count)
         return (file_edit){.is_changed = true};
-    uint32_t *numbers = arena_zeroed(&self->owner->memory, texts[BEFORE].count, sizeof *numbers);
+    uint32_t *numbers = arena_allocate(&self->owner->memory, texts[BEFORE].count, sizeof *numbers);
     pair_unique_lines(&self->owner->memory, texts, numbers);
     pair_neighbours(texts, numbers);
     return (file_edit){true, numbers, texts[BEFORE].count};

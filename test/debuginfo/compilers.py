@@ -75,7 +75,7 @@ class Go(Building):
         self.assert_whole(stacks, "runtime.goexit", "main.main", "main.plain", "main.middle", "main.leaf")
 
     def assert_moves_between_stacks(self, *flags, **options):
-        chains = {"inC": ["runtime.asmcgocall", "(function at" if flags else "work_in_c"],
+        chains = {"inC": ["runtime.asmcgocall", "work_in_c"],
                   "throughC": ["runtime.asmcgocall", "runtime.cgocallback", "main.fromC", "main.middle", "main.leaf"],
                   "onSystemStack": ["runtime.systemstack", "runtime.Stack.func1"],
                   "inKernelsCode": ["time.Now", "time.now"]}

@@ -16,6 +16,10 @@ class OtherRuntimes(Recorded):
         self.assertTrue(headline(summary).startswith(f"rank ({place(path, 'fault')}) takes "), summary)
         self.assertNotIn("has no names", summary)
 
+    def test_the_flags_are_given_when_the_time_is_in_nodes_own_builtins(self):
+        script = "const all = []; for (let i = 0; i < 15000; i++) all.includes('k' + i) || all.push('k' + i)"
+        self.assertIn("--perf-prof", self.flags_asked_for("node", "-e", script))
+
     def test_node_gets_its_functions_from_a_perf_map(self):
         summary = self.summary("sh", "-c", 'node --perf-basic-prof "$0" & wait; sleep 0.1; rm /tmp/perf-$!.map',
                                PROGRAMS / "app.js")

@@ -58,7 +58,7 @@ START_TEST(julias_frames_get_their_names_and_owners)
     };
     char text[256];
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
-        language_frame frame = {.function = CASES[i][0], .file = CASES[i][1]};
+        language_frame frame = {.function = CASES[i][0], .file = CASES[i][1], .line = 1};
         julia_language.tidy(&frame, "outer");
         snprintf(text, sizeof text, "%s%s %s", frame.library ? "*" : "", frame.function, frame.file);
         ck_assert_str_eq(text, CASES[i][2]);

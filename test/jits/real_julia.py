@@ -69,6 +69,10 @@ class OnJulia(Recorded):
         self.assert_near(stacks.through(top("first statement"), "compute ("), 300)
         self.assert_near(stacks.through(top("second statement"), "compute ("), 100)
         self.assert_near(stacks.through("macro expansion (@Base/timing.jl", top("third statement"), "compute ("), 100)
+        for comment in ("starts with a macro", "interpreted macro"):
+            self.assert_near(stacks.through(top(comment), "compute ("), 100)
+        self.assertGreater(stacks.through(top("generator"), "collect ("), 10)
+        self.assertNotIn("none:", self.report("--format=flat"))
         self.assertGreater(stacks.through("compute (", frame("blend", path, "inlined")), 100)
         self.assertGreater(stacks.through(frame("in_macro", path, "in a macro"), "sin (@Base/"), 100)
         self.assert_near(stacks.through(frame("multiply", path, "BLAS"), "mul! (@LinearAlgebra/src/"), 300)

@@ -248,9 +248,9 @@ dwarf_frame names_declaration(const dwarf_entry *function, dwarf_language langua
     const declared found = follow_origins(&declaration);
     language = found.language ? found.language : language;
     const dwarf_file *file = function->unit->file;
-    dwarf_frame frame = {*found.symbol ? found.symbol : found.name,
-                         found.file_unit ? lines_file(found.file_unit, found.file) : "", (uint32_t)found.line,
-                         false};
+    const char *path = found.file_unit ? lines_file(found.file_unit, found.file) : "";
+    dwarf_frame frame = {*found.symbol ? found.symbol : found.name, path, (uint32_t)found.line,
+                         .start_file = path, .start_line = (uint32_t)found.line};
     name_writer writer = {file->memory, .is_cpp = language == LANGUAGE_CPP};
     if (language == LANGUAGE_JULIA || !file->is_linked)
         frame.function = found.name;

@@ -64,7 +64,7 @@ class GoPprof(FilesCase):
         self.assertGreater(self.assert_agree("allocs.pb.gz", ["-unit=byte"])["main.hoard"], held)
         self.assert_agree("heap.pb.gz", ["-sample_index=alloc_objects"], ["--sample-type=alloc_objects"])
         self.assert_agree("goroutine.pb.gz", [])
-        self.assertRegex(self.lapse("report", "block.pb.gz").output, r"runtime.chanrecv1 .* m?s of delay")
+        self.assertRegex(self.lapse("report", "block.pb.gz").output, r"^main.main .* m?s of delay")
         self.assertIn("There are no samples", self.lapse("report", "mutex.pb.gz").output)
         for name in ("heap", "block", "goroutine"):
             self.assertNotIn("±", self.lapse("report", f"{name}.pb.gz").output)

@@ -64,3 +64,6 @@ in_macro(0.2)
 multiply(0.3)
 square(0.2)
 collect_garbage(0.2)
+@elapsed compute(0.1)  # starts with a macro
+@sync compute(0.1)  # interpreted macro
+[(sort!(rand(1_000_000)); i) for i in 1:4]  # generator
