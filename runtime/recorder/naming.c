@@ -24,6 +24,16 @@ static void append(char name[NAME_BYTES], const char *word, size_t length)
     snprintf(name + used, NAME_BYTES - used, " %.*s", (int)(length < NAME_BYTES ? length : NAME_BYTES), word);
 }
 
+/* A compiler's driver passes the source file twice. */
+static bool has_word(const char *name, const char *word)
+{
+    const size_t length = strlen(word);
+    for (const char *at = name; (at = strchr(at, ' ')); at++)
+        if (strncmp(at + 1, word, length) == 0 && (!at[1 + length] || at[1 + length] == ' '))
+            return true;
+    return false;
+}
+
 /* The name is the process's id and its command line. A server may have rewritten its first argument to hold
  * all the others, so only the first word of that counts as the program. */
 static void name_process(const lapse_recorder *self, const recorded_process *process, const char *text,
@@ -39,7 +49,8 @@ static void name_process(const lapse_recorder *self, const recorded_process *pro
     append(name, program, first_length - (size_t)(program - text));
     const char *argument = text;
     for (int i = 0; i < MOST_ARGUMENTS_TRIED && (argument += strlen(argument) + 1) < text + size; i++)
-        if (*argument && (has_all || (*argument != '-' && names_a_file(id, argument))))
+        if (*argument &&
+            (has_all || (*argument != '-' && !has_word(name, argument) && names_a_file(id, argument))))
             append(name, argument, strlen(argument));
     names_set(NAMES_OF_PROCESSES, process->number, name);
 }

@@ -51,10 +51,16 @@ function showKinds() {
                                    : kinds.map(([kind, text]) => [text, colorOf({ kind, name: "" })]));
 }
 
+// The first row of the summary's table of processes, as a sentence.
+function heaviestProcess() {
+  const row = / PID +Process$/.test(data.summary[0]) && data.summary[1].match(/^ +(\S+(?: +±\S+)?) .*?  (\d+)  (.*)/);
+  return row && `Process ${row[2]} has ${row[1].replace(/ +/, " ")} of the whole: ${row[3]}`;
+}
+
 // The summary's sentences, without its tables, whose first lines are indented. An indented line is a title and a text.
 function showOpening() {
   const paragraphs = data.summary.join("\n").split("\n\n").filter(text => /^\S/.test(text));
-  const sentences = [...paragraphs.flatMap(text => text.split("\n")), ...data.footer.slice(1)].filter(Boolean);
+  const sentences = [heaviestProcess(), ...paragraphs.flatMap(text => text.split("\n")), ...data.footer.slice(1)].filter(Boolean);
   for (const line of sentences) {
     const isReason = line.startsWith(" "), part = element(isReason ? "span" : "p", isReason ? line.slice(14).trim() : line);
     if (isReason) part.prepend(element("span", line.slice(0, 14).trim() + " ", "faint"));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef struct file_edit {
-    bool is_changed;
+    bool is_followed;
     uint32_t *numbers; /* for each earlier line from 0, its later number or zero */
     size_t count;
 } file_edit;
@@ -68,7 +68,7 @@ static void pair_neighbours(const source_lines texts[SIDES], uint32_t *numbers)
             numbers[i - 1] = numbers[i] - 1;
 }
 
-static file_edit find_edit(const moved_lines *self, const char *const files[SIDES])
+static file_edit find_edit(moved_lines *self, const char *const files[SIDES])
 {
     const lapse_profile *const *sides = self->changes->sides;
     const profile_source *earlier = hashed_source(sides[BEFORE], files[BEFORE]),
@@ -77,8 +77,10 @@ static file_edit find_edit(const moved_lines *self, const char *const files[SIDE
         return (file_edit){0};
     const source_lines texts[] = {text_of(self->owner, sides[BEFORE], earlier),
                                   text_of(self->owner, sides[AFTER], later)};
-    if (!texts[BEFORE].count || !texts[AFTER].count)
-        return (file_edit){.is_changed = true};
+    if (!texts[BEFORE].count || !texts[AFTER].count) {
+        self->lacks_text = true;
+        return (file_edit){0};
+    }
     uint32_t *numbers = arena_allocate(&self->owner->memory, texts[BEFORE].count, sizeof *numbers);
     pair_unique_lines(&self->owner->memory, texts, numbers);
     pair_neighbours(texts, numbers);
@@ -92,5 +94,5 @@ uint32_t moved_lines_follow(moved_lines *self, const char *file, uint32_t line, 
     if (index == self->edits.count)
         ARRAY_APPEND(&self->owner->memory, self->edits, find_edit(self, files));
     const file_edit *edit = &self->edits.items[index];
-    return !edit->is_changed ? line : line <= edit->count ? edit->numbers[line - 1] : 0;
+    return !edit->is_followed ? line : line <= edit->count ? edit->numbers[line - 1] : 0;
 }

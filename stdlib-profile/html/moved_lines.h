@@ -11,10 +11,11 @@ typedef struct {
     const comparison *changes;
     interner pairs; /* of files; their indexes are those of `edits` */
     ARRAY_OF(struct file_edit) edits;
+    bool lacks_text; /* of a file that has changed */
 } moved_lines;
 
-/* The line's number in the later file, or zero if it was changed or cannot be followed. A file is taken to be
- * unchanged unless both sides have its hash. The files are strings of the report's profile. */
+/* The line's number in the later file, or zero if it was changed or cannot be followed. Lines keep their
+ * numbers unless both texts are known. The files are strings of the report's profile. */
 uint32_t moved_lines_follow(moved_lines *self, const char *file, uint32_t line, const char *later_file);
 
 #endif

@@ -10,6 +10,7 @@ const EXPLANATIONS = {
 };
 
 const HAS_CHANGED = "The file has changed. These lines of its earlier text could not be followed:";
+const BY_NUMBER = "A file has changed, and its lines are matched by their numbers. To follow lines that moved, save the earlier run with --source.";
 const LACKS_SOURCE = "The page lacks its source." + (isComparison ? " Lines are matched by their numbers, which an edit may have changed." : "");
 
 const functionOfLine = line => functions[lines.functions[line]];
@@ -115,6 +116,7 @@ class SourcePanel {
     return [
       ...this.rowsOfFunction(sampled.filter(line => !lines.areEarlier[line]), text),
       ...(earlier.length > 0 ? [noteRow(HAS_CHANGED), ...this.rowsOfFunction(earlier, new Map())] : []),
+      ...(text.size > 0 && data.matchesByNumber ? [noteRow(BY_NUMBER)] : []),
       ...(text.size > 0 ? [] : [noteRow(hasNumbers ? LACKS_SOURCE : "The profile has no lines for it.")]),
     ];
   }

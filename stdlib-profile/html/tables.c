@@ -229,6 +229,7 @@ void tables_write(page_tables *self)
     bool has_hosted = false;
     for (size_t i = 0; i < owner->profile->frames.count; i++)
         has_hosted |= owner->facts[i].is_hosted && owner->profile->frames.items[i].line;
+    writing_number(owner, ",\n\"matchesByNumber\":", self->moves.lacks_text);
     writing_raw(owner, ",\n\"functions\":[");
     for (size_t i = 0; i < self->functions.count; i++) {
         writing_raw(owner, i ? ",\n" : "");

@@ -48,4 +48,13 @@ export function comparisonTests(pageTest) {
       "The file has changed. These lines of its earlier text could not be followed:", "900 | 3",
     ]);
   });
+
+  const hashed = (name, lines, count) => exported(`${name}.pb.gz`, "report", version("same", lines, { "find()": count }));
+  const overwritten = () => exported("overwritten.html", "diff", hashed("list", ["list()", "find()"], 900), hashed("set", ["set()", "find()"], 90));
+
+  pageTest("without the earlier text, lines are matched by their numbers", overwritten, async page => {
+    const rows = await rowsOf(page, "source");
+    assert.equal(rows[2], "900 | 90 | −90% | 3 | find()");
+    assert.match(rows.at(-1), /matched by their numbers/);
+  });
 }
