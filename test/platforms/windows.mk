@@ -1,6 +1,6 @@
 .PHONY: test-windows windows-programs
 
-WINDOWS := $(BUILD)/windows
+WINDOWS := $(abspath $(BUILD))/windows
 WINDOWS_SOURCES := $(WINDOWS)/sources
 WINDOWS_LIBRARIES := $(addprefix $(WINDOWS)/,libgc.a libjansson.a libutf8proc.a)
 MINGW := x86_64-w64-mingw32-
@@ -30,8 +30,9 @@ $(WINDOWS)/libjansson.a: THIRD_PARTY := $(WINDOWS_SOURCES)/jansson/src/*.c -I$(W
 $(WINDOWS)/libutf8proc.a: THIRD_PARTY := $(WINDOWS_SOURCES)/utf8proc/utf8proc.c -DUTF8PROC_STATIC
 $(WINDOWS_LIBRARIES): $(WINDOWS)/fetched
 	$(call step,CC,$@)
-	$(MINGW)gcc -O1 -w -r -nostdlib $(THIRD_PARTY) -o $(@:.a=.o)
-	$(MINGW)ar rcs $@ $(@:.a=.o)
+	mkdir -p $(@:.a=)
+	cd $(@:.a=) && $(MINGW)gcc -O1 -w -c $(THIRD_PARTY)
+	$(MINGW)ar rcs $@ $(@:.a=)/*.o
 
 # The rest is for the second make. There is no LLVM for mingw-w64 to link the JIT with.
 windows-programs: $(LAPSE) $(BUILD)/lib/liblapse$(LIBRARY_ENDING) $(HOST)
