@@ -81,7 +81,10 @@ def main():
     (BUILD / "wine").mkdir(exist_ok=True)
     # The server and Wine's services stay for all the tests, and must not hold the first test's pipes.
     quietly = partial(subprocess.run, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    quietly([*SERVER, "--persistent"])
+    # The server stands in for Windows' kernel, which never waits for a CPU. If it did, a suspension would land
+    # at Linux's next tick, in step with periodic work.
+    promptly = ["chrt", "--fifo", "1"]
+    quietly([*(promptly if quietly([*promptly, "true"]).returncode == 0 else []), *SERVER, "--persistent"])
     try:
         quietly([*WINE, "wineboot"], timeout=600, check=True)
         options = runner.parse_options()
