@@ -5,6 +5,7 @@
 #include "cli/periods.h"
 #include "runtime/vm/ending.h"
 #include "runtime/vm/heap_sampling.h"
+#include "runtime/vm/lower/lower.h"
 #include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 
@@ -110,7 +111,8 @@ static void print_last_words(void)
 static int print_at_exit(int status)
 {
     crash_lock_last_words();
-    bool saved = print_and_save();
+    /* A program that was refused before it began has only its error. */
+    bool saved = (status && !lower_has_run_program) || print_and_save();
     crash_unlock_last_words();
     return saved ? status : EXIT_USAGE;
 }

@@ -43,7 +43,7 @@ typedef struct {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMDIBuilderRef debug;
-    LLVMTypeRef bit, byte, word, real, pointer, none;
+    LLVMTypeRef bit, byte, word, single, real, pointer, none;
 
     Instance *root;
     LLVMValueRef body;     /* the root's function */

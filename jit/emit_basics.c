@@ -9,8 +9,10 @@ enum { MEMORY_NONE = 0, MEMORY_INACCESSIBLE_ONLY = 3 << 2 };
 
 LLVMTypeRef emit_leaf_type(const Emitter *emitter, LeafKind kind)
 {
-    if (kind == LEAF_BOOL || kind == LEAF_FLOAT)
-        return kind == LEAF_BOOL ? emitter->bit : emitter->real;
+    if (kind == LEAF_BOOL)
+        return emitter->bit;
+    if (kind == LEAF_FLOAT32 || kind == LEAF_FLOAT)
+        return kind == LEAF_FLOAT32 ? emitter->single : emitter->real;
     return kind > LEAF_FLOAT ? emitter->pointer
                              : llvm.IntTypeInContext(emitter->context, 8U << (kind - LEAF_8));
 }
@@ -40,6 +42,8 @@ LLVMValueRef emit_to_word(Emitter *emitter, LLVMValueRef leaf)
 {
     if (llvm.TypeOf(leaf) == emitter->pointer)
         return leaf;
+    if (llvm.TypeOf(leaf) == emitter->single)
+        leaf = llvm.BuildCast(emitter->builder, LLVMBitCast, leaf, emit_leaf_type(emitter, LEAF_32), "");
     return llvm.BuildZExtOrBitCast(emitter->builder, leaf, emitter->word, "");
 }
 
@@ -48,6 +52,8 @@ LLVMValueRef emit_from_word(Emitter *emitter, LLVMValueRef word, LeafKind kind)
     LLVMTypeRef type = emit_leaf_type(emitter, kind);
     if (type == emitter->pointer && llvm.TypeOf(word) != type)
         return llvm.BuildIntToPtr(emitter->builder, word, type, "");
+    if (kind == LEAF_FLOAT32)
+        word = emit_from_word(emitter, word, LEAF_32);
     return llvm.BuildTruncOrBitCast(emitter->builder, word, type, "");
 }
 

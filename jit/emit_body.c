@@ -138,7 +138,7 @@ static Held read_global(Emitter *emitter, Binding *binding, Fact fact)
     llvm.SetOrdering(value, LLVMAtomicOrderingMonotonic);
     if (binding->kind == BINDING_VARIABLE) {
         emit_require(emitter, llvm.BuildIsNotNull(emitter->builder, value, ""),
-                     (void (*)(void))error_raise_undefined, binding->name);
+                     (void (*)(void))binding_raise_undefined, binding);
         return held_box(fact.type, value);
     }
     return held_box(fact.type,
@@ -214,6 +214,12 @@ static void leave_block(Body *body, const Block *block, const Instruction *last)
     }
 }
 
+static bool takes_callers_inbounds(const Code *code, const Instruction *instruction)
+{
+    return code->source->library || code->inlining == INLINE_WITH_INBOUNDS ||
+           (instruction->opcode == OP_INTRINSIC && instruction->intrinsic == INTRINSIC_checks_bounds);
+}
+
 /* False if the path ends there. */
 static bool emit_instruction(Body *body, const Block *block, uint32_t position)
 {
@@ -221,7 +227,8 @@ static bool emit_instruction(Body *body, const Block *block, uint32_t position)
     const Instruction *instruction = &body->code->instructions[position];
     const Step *step = &body->compiled->steps[position];
     body->site.location = debug_locate(emitter, instruction->line, body->scope, body->caller.location);
-    body->site.inbounds = instruction->inbounds || (body->caller.inbounds && body->code->source->library);
+    body->site.inbounds =
+        instruction->inbounds || (body->caller.inbounds && takes_callers_inbounds(body->code, instruction));
     Held result = {.type = type_bottom, .defined = emit_bit(emitter, false)};
     if (instruction->opcode != OP_UNDEFINE) {
         if (!read_operands(body, instruction))

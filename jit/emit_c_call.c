@@ -25,9 +25,12 @@ static Held call_service(Emitter *emitter, const Symbol *name, Type *type, LLVMV
     const Service *service = service_find(name->name);
     bool is_primitive = type_is_primitive(type);
     LeafKind kind = is_primitive ? shape_of(type)->leaves[0].kind : LEAF_REFERENCE;
-    LLVMValueRef result = emit_call(emitter, emit_address(emitter, (const void *)service->function),
-                                    kind == LEAF_FLOAT ? emitter->real : emit_word_type(emitter, kind),
-                                    arguments, count, service->pure ? CALL_PURE : CALL_ANY);
+    LLVMValueRef result =
+        emit_call(emitter, emit_address(emitter, (const void *)service->function),
+                  type_is_float(type) ? emit_leaf_type(emitter, kind) : emit_word_type(emitter, kind),
+                  arguments, count, service->pure ? CALL_PURE : CALL_ANY);
+    if (type_is_float(type))
+        return held_primitive(type, result);
     return is_primitive ? held_primitive(type, emit_from_word(emitter, result, kind))
                         : held_box(type, result);
 }
@@ -48,7 +51,8 @@ static Held call_foreign(Emitter *emitter, Held function, Type *type, const LLVM
     size_t integers = 0, floats = 0;
     uint64_t float_positions = 0;
     for (size_t i = 0; i < count; i++) {
-        bool is_float = llvm.TypeOf(arguments[i]) == emitter->real;
+        bool is_float =
+            llvm.TypeOf(arguments[i]) == emitter->real || llvm.TypeOf(arguments[i]) == emitter->single;
         if (is_float ? floats == FOREIGN_FLOAT_LIMIT : integers == FOREIGN_INTEGER_LIMIT)
             return (Held){0};
         float_positions |= (uint64_t)is_float << i;
@@ -59,7 +63,7 @@ static Held call_foreign(Emitter *emitter, Held function, Type *type, const LLVM
     }
     fill(emitter, offsetof(ForeignCall, float_positions), emit_word(emitter, float_positions));
     fill(emitter, offsetof(ForeignCall, function), emit_primitive(emitter, function));
-    fill(emitter, offsetof(ForeignCall, returns_float), emit_word(emitter, type == type_float64));
+    fill(emitter, offsetof(ForeignCall, returns_float), emit_word(emitter, type_is_float(type)));
     LLVMValueRef bits = CALL_C(emitter, foreign_call, emitter->word, CALL_ANY, emitter->scratch);
     if (type == type_nothing)
         return held_constant(value_nothing);

@@ -329,6 +329,7 @@ void emit_module(Emitter *emitter, const char *entry_name, const char *body_name
     emitter->bit = llvm.IntTypeInContext(context, 1);
     emitter->byte = llvm.IntTypeInContext(context, 8);
     emitter->word = llvm.IntTypeInContext(context, 64);
+    emitter->single = llvm.FloatTypeInContext(context);
     emitter->real = llvm.DoubleTypeInContext(context);
     emitter->pointer = llvm.PointerTypeInContext(context, 0);
     emitter->none = llvm.VoidTypeInContext(context);

@@ -112,6 +112,17 @@ static LLVMValueRef on_integers(const Operands *on, IntrinsicId id)
     }
 }
 
+/* Before version 18, LLVM's interface for C cannot allow the regrouping. */
+static LLVMValueRef in_any_order(const Operands *on, LLVMOpcode opcode)
+{
+    LLVMValueRef result = llvm.BuildBinOp(on->builder, opcode, on->a, on->b, "");
+#if LLVM_VERSION_MAJOR >= 18
+    if (llvm.IsAInstruction(result))
+        llvm.SetFastMathFlags(result, LLVMFastMathAllowReassoc);
+#endif
+    return result;
+}
+
 static LLVMValueRef on_floats(const Operands *on, IntrinsicId id, size_t count)
 {
     static const LLVMOpcode opcodes[INTRINSIC_COUNT] = {[INTRINSIC_add] = LLVMFAdd,
@@ -125,6 +136,8 @@ static LLVMValueRef on_floats(const Operands *on, IntrinsicId id, size_t count)
         [INTRINSIC_sqrt] = "llvm.sqrt", [INTRINSIC_abs] = "llvm.fabs",    [INTRINSIC_floor] = "llvm.floor",
         [INTRINSIC_ceil] = "llvm.ceil", [INTRINSIC_trunc] = "llvm.trunc", [INTRINSIC_rint] = "llvm.rint",
         [INTRINSIC_fma] = "llvm.fma"};
+    if (id == INTRINSIC_add_in_any_order || id == INTRINSIC_multiply_in_any_order)
+        return in_any_order(on, id == INTRINSIC_add_in_any_order ? LLVMFAdd : LLVMFMul);
     if (opcodes[id])
         return llvm.BuildBinOp(on->builder, opcodes[id], on->a, on->b, "");
     if (predicates[id])
@@ -144,6 +157,8 @@ static LLVMValueRef cast(Emitter *emitter, Held value, Type *target, bool keeps_
     Form from = value.type->family->form, to = target->family->form;
     if (llvm.TypeOf(leaf) == type)
         return leaf;
+    if (from == FORM_FLOAT && to == FORM_FLOAT)
+        return llvm.BuildCast(builder, kind == LEAF_FLOAT ? LLVMFPExt : LLVMFPTrunc, leaf, type, "");
     /* The library may test the range after it has converted, so a result out of range must be harmless. */
     if (!keeps_bits && from == FORM_FLOAT)
         return llvm.BuildFreeze(

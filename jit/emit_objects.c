@@ -117,6 +117,11 @@ static Held get_field(Emitter *emitter, const Operation *operation)
 {
     Held holder = operation->arguments[0];
     int64_t found = field_named(operation);
+    const int32_t element = holder.type->concrete && holder.type->family == family_named_tuple
+                                ? type_element_index(holder.type, operation->arguments[1].constant)
+                                : -1;
+    if (element >= 0)
+        return emit_field(emitter, emit_field(emitter, holder, 0), (uint32_t)element);
     if (found < 0)
         return type_is_fixed_tuple(holder.type) && operation->arguments[1].type == type_int64
                    ? element_at(emitter, operation)

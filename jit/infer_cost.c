@@ -18,7 +18,7 @@ bool infer_should_inline(const Instance *callee)
     /* A handler's frame is resumed by longjmp, which its caller's values would not survive. */
     if (compiled->recursive || compiled->flow->has_handlers || callee->code->inlining == INLINE_NEVER)
         return false;
-    if (callee->code->inlining == INLINE_ALWAYS)
+    if (callee->code->inlining != INLINE_IF_SMALL)
         return compiled->cost <= LARGEST_INLINED;
     return (!compiled->has_loop || takes_short_tuple(callee)) && compiled->cost <= SMALL;
 }

@@ -89,6 +89,14 @@ static Type *tuple_field(Type *holder, const Type *tuple, Fact field)
     return any.type;
 }
 
+static Type *named_tuple_element(const Type *holder, Value name)
+{
+    if (!holder->concrete || !name)
+        return type_any;
+    const int32_t index = type_element_index(holder, name);
+    return index < 0 ? type_bottom : ((Type *)holder->parameters[1])->parameters[index];
+}
+
 static Type *field_result(Type *holder, Fact field)
 {
     Type *body = type_unwrap(holder);
@@ -96,6 +104,8 @@ static Type *field_result(Type *holder, Fact field)
         return type_any;
     if (body->family == family_tuple)
         return tuple_field(holder, body, field);
+    if (body->family == family_named_tuple && field.type != type_int64)
+        return named_tuple_element(holder, field.constant);
     int64_t index = infer_field_index(body, field.constant);
     if (field.constant)
         return index < 0 ? type_bottom : type_rewrap(type_field(body, (size_t)index), holder);

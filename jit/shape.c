@@ -10,8 +10,10 @@ static LeafKind leaf_kind_of(const Type *primitive)
     const Family *family = primitive->family;
     if (primitive == type_bool)
         return LEAF_BOOL;
-    if (family->form == FORM_FLOAT || family->form == FORM_POINTER)
-        return family->form == FORM_FLOAT ? LEAF_FLOAT : LEAF_POINTER;
+    if (family->form == FORM_FLOAT)
+        return primitive == type_float32 ? LEAF_FLOAT32 : LEAF_FLOAT;
+    if (family->form == FORM_POINTER)
+        return LEAF_POINTER;
     return (LeafKind)(LEAF_8 + __builtin_ctz(family->width));
 }
 

@@ -10,6 +10,7 @@ typedef enum {
     LEAF_16,
     LEAF_32,
     LEAF_64,
+    LEAF_FLOAT32,
     LEAF_FLOAT,
     LEAF_POINTER,
     LEAF_REFERENCE

@@ -9,7 +9,8 @@
 
 /* The time samples as words, one record for each interval of weight, in an array that the caller frees.
  * A record is a stack's locations, innermost first, and a zero. With `meta`, the locations are followed by
- * the thread, the task, the time, 1 for running or 2 for waiting, and two zeros: this is Julia's layout.
+ * the thread, the task, the time, a state and two zeros: this is Julia's layout. The state is 3 in wall-clock
+ * mode, and otherwise 1 for running or 2 for waiting.
  * The last location of a stack that was cut short or was not seen is one whose frame says so. */
 LAPSE_API lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count);
 LAPSE_API bool lapse_words_have_meta(const uint64_t *words, size_t count);

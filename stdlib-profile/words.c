@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { META_THREAD, META_TASK, META_TIME, META_STATE, META_WORDS = 6 };
-enum { AWAKE = 1, ASLEEP = 2, LAST_STATE = 3 };
+enum { AWAKE = 1, ASLEEP = 2, WALL_CLOCK = 3 };
 
 /* Carries each sample's remainder forward, so that the records add up to the total weight. */
 static uint64_t records_for(const lapse_profile *profile, const lapse_sample *sample, uint64_t *carry)
@@ -22,6 +22,13 @@ static uint64_t nonzero(uint64_t word)
     return word ? word : 1;
 }
 
+static uint64_t state_word(const lapse_sample *sample)
+{
+    return sample->mode == LAPSE_MODE_WALL        ? WALL_CLOCK
+           : sample->state == LAPSE_STATE_RUNNING ? AWAKE
+                                                  : ASLEEP;
+}
+
 static uint64_t *write_record(const lapse_profile *profile, const lapse_sample *sample, bool meta,
                               uint64_t *words)
 {
@@ -31,8 +38,7 @@ static uint64_t *write_record(const lapse_profile *profile, const lapse_sample *
     if (stack->cut)
         *words++ = stack->length ? CUT_WORD : NO_STACK_WORD;
     const uint64_t tail[META_WORDS] = {nonzero(sample->thread), nonzero(sample->task),
-                                       nonzero(sample->time_ns),
-                                       sample->state == LAPSE_STATE_RUNNING ? AWAKE : ASLEEP};
+                                       nonzero(sample->time_ns), state_word(sample)};
     size_t length = meta ? META_WORDS : 1;
     memcpy(words, tail + META_WORDS - length, length * sizeof *words);
     return words + length;
@@ -73,7 +79,7 @@ lapse_status lapse_words_fetch(bool meta, uint64_t **words, size_t *count)
 static bool is_meta(const uint64_t *meta)
 {
     return meta[META_WORDS - 1] == 0 && meta[META_WORDS - 2] == 0 && meta[META_STATE] >= AWAKE &&
-           meta[META_STATE] <= LAST_STATE && meta[META_TIME] && meta[META_TASK] && meta[META_THREAD];
+           meta[META_STATE] <= WALL_CLOCK && meta[META_TIME] && meta[META_TASK] && meta[META_THREAD];
 }
 
 bool lapse_words_have_meta(const uint64_t *words, size_t count)

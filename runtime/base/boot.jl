@@ -10,7 +10,8 @@ const Dims = Tuple{Vararg{Int,N}} where {N}
 const BitSigned = Union{Int8,Int16,Int32,Int64}
 const BitUnsigned = Union{UInt8,UInt16,UInt32,UInt64}
 const BitInteger = Union{BitSigned,BitUnsigned}
-const BitNumber = Union{BitInteger,Float64}
+const BitFloat = Union{Float32,Float64}
+const BitNumber = Union{BitInteger,BitFloat}
 const BitOrdered = Union{BitNumber,Bool,Char}
 const Bytes = Ptr{UInt8}
 

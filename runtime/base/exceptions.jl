@@ -108,7 +108,10 @@ end
 
 struct UndefVarError <: Exception
     var::Symbol
+    scope::Any # the module of a global, and otherwise nothing
 end
+
+UndefVarError(var::Symbol) = UndefVarError(var, nothing)
 
 throw(exception) = Core.throw(exception)
 error(message::AbstractString) = throw(ErrorException(message))

@@ -10,7 +10,6 @@ const no_keywords = Core.new(NoKeywords, ())
 keyword_error(keywords::Keywords, call::Tuple) = MethodError(keyword_call, (keywords, call...))
 
 keys(::Keywords{Names}) where {Names} = Names
-values(keywords::Keywords) = KeywordValues(keywords)
 length(keywords::Keywords) = length(keywords.values)
 valtype(keywords::Keywords) = eltype(keywords.values)
 eltype(::Type{Keywords{Names,Values}}) where {Names,Values} = Pair{Symbol,eltype(Values)}
@@ -25,26 +24,6 @@ show(io::IO, keywords::Keywords) = print(io, "Base.Pairs(", join(map(repr, colle
 function iterate(keywords::Keywords, position::Int = 1)
     position > length(keywords) && return nothing
     return (keys(keywords)[position] => keywords.values[position], position + 1)
-end
-
-# What `values` gives, which in Julia is a named tuple.
-struct KeywordValues{K}
-    keywords::K
-end
-
-length(named::KeywordValues) = length(named.keywords)
-keys(named::KeywordValues) = keys(named.keywords)
-values(named::KeywordValues) = named.keywords.values
-pairs(named::KeywordValues) = named.keywords
-eltype(named::KeywordValues) = eltype(values(named))
-iterate(named::KeywordValues, state...) = iterate(values(named), state...)
-getindex(named::KeywordValues, key) = key isa Symbol ? named.keywords[key] : values(named)[key]
-keywords_from(named::KeywordValues) = named.keywords
-
-function show(io::IO, named::KeywordValues)
-    length(named) == 0 && return print(io, "NamedTuple()")
-    entries = join(("$name = $(repr(value))" for (name, value) in named.keywords), ", ")
-    print(io, '(', entries, length(named) == 1 ? ",)" : ")")
 end
 
 # The values for the first N of the names, from `first` or else from `second`. The recursion keeps their types

@@ -12,7 +12,8 @@ oftype(x, y) = convert(typeof(x), y)
 
 promote_rule(::Type, ::Type) = Union{}
 promote_rule(::Type{Bool}, ::Type{T}) where {T<:Number} = T
-promote_rule(::Type{Float64}, ::Type{T}) where {T<:BitInteger} = Float64
+promote_rule(::Type{F}, ::Type{<:BitInteger}) where {F<:BitFloat} = F
+promote_rule(::Type{Float64}, ::Type{Float32}) = Float64
 
 function promote_rule(::Type{A}, ::Type{B}) where {A<:BitInteger,B<:BitInteger}
     Core.cell_size(A) == Core.cell_size(B) && return A <: Unsigned ? A : B

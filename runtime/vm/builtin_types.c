@@ -8,7 +8,7 @@ BUILTIN_TYPES(DEFINE_TYPE)
 #undef DEFINE_TYPE
 Type *type_bottom, *type_byte_pointer;
 Value value_vararg;
-Family *family_type, *family_tuple, *family_pointer;
+Family *family_type, *family_tuple, *family_named_tuple, *family_pointer;
 
 static Type *declare(const char *name, Form form, Type *super)
 {
@@ -71,6 +71,7 @@ static void declare_numbers(void)
     type_integer = declare("Integer", FORM_ABSTRACT, type_real);
     type_signed = declare("Signed", FORM_ABSTRACT, type_integer);
     type_unsigned = declare("Unsigned", FORM_ABSTRACT, type_integer);
+    type_float32 = declare_primitive("Float32", FORM_FLOAT, 4, type_abstract_float);
     type_float64 = declare_primitive("Float64", FORM_FLOAT, 8, type_abstract_float);
     type_bool = declare_primitive("Bool", FORM_UNSIGNED, 1, type_integer);
     type_int8 = declare_primitive("Int8", FORM_SIGNED, 1, type_signed);
@@ -95,6 +96,19 @@ static void declare_pointers(void)
     type_pointer = family_pointer->wrapper;
     type_c_string = declare_primitive("Cstring", FORM_POINTER, sizeof(void *), type_any);
     type_byte_pointer = type_instantiate(family_pointer, (Value[]){type_uint8}, 1);
+}
+
+static void declare_named_tuple(void)
+{
+    Type *variables[] = {type_variable_new(symbol_from("names"), type_any),
+                         type_variable_new(symbol_from("T"), type_tuple)};
+    Symbol *field = symbol_from("#elements");
+    family_named_tuple = family_new(module_base, symbol_from("NamedTuple"), FORM_STRUCT,
+                                    heap_copy(variables, sizeof variables), 2);
+    family_named_tuple->assigned_count = 1;
+    family_complete(family_named_tuple, type_any, heap_copy(&field, sizeof(Symbol *)),
+                    family_named_tuple->variables + 1, 1);
+    type_named_tuple = family_named_tuple->wrapper;
 }
 
 static void declare_others(void)
@@ -128,6 +142,7 @@ void builtin_types_start(void)
     declare_pointers();
     declare_others();
     values_start();
+    declare_named_tuple();
     module_base->header.type = type_module;
     module_main = module_new(symbol_from("Main"), NULL, false);
     module_use(module_main, module_base);

@@ -40,7 +40,12 @@ typedef struct {
     const Operand *operands;
 } Instruction;
 
-typedef enum { INLINE_IF_SMALL, INLINE_ALWAYS, INLINE_NEVER } Inlining;
+typedef enum {
+    INLINE_IF_SMALL,
+    INLINE_ALWAYS,
+    INLINE_WITH_INBOUNDS, /* always, and an @inbounds around the call holds inside it */
+    INLINE_NEVER
+} Inlining;
 
 /* Slots come in this order: the parameters, of which the first is the function itself and the last
  * holds a tuple if the method takes variable arguments; the variables of the `where` clauses,

@@ -127,7 +127,7 @@ void error_raise_type(const char *context, Value expected, Value got)
 
 void error_raise_undefined(Symbol *name)
 {
-    error_raise_new("UndefVarError", (Value[]){name}, 1);
+    error_raise_new("UndefVarError", (Value[]){name, value_nothing}, 2);
 }
 
 void error_raise_divide(void)

@@ -166,6 +166,15 @@ void heap_collect(void)
     heap_run_finalizers();
 }
 
+bool heap_set_collecting(bool is_on)
+{
+    static atomic_bool is_off;
+    const bool was_on = !atomic_exchange(&is_off, !is_on);
+    if (was_on != is_on)
+        (is_on ? GC_enable : GC_disable)();
+    return was_on;
+}
+
 struct Weak {
     GC_hidden_pointer target;
 };

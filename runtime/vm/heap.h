@@ -51,6 +51,8 @@ typedef struct {
 
 HeapTotals heap_totals(void);
 void heap_collect(void);
+/* Returns whether it was on. */
+bool heap_set_collecting(bool is_on);
 
 /* A reference that does not keep its target alive. Reading gives null once the target is gone. */
 typedef struct Weak Weak;

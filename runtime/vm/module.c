@@ -116,21 +116,45 @@ static void rebind(Binding *binding, BindingKind kind, Value value)
         remember_constant(binding);
     binding->kind = kind;
     binding->value = value;
+    binding->variable = NULL;
     if (changed)
         world_changed(&binding->dependents);
     runtime_unlock();
 }
 
+/* Null if the name means a constant. */
+static Binding *variable_of(Binding *binding)
+{
+    return binding->kind == BINDING_VARIABLE ? binding : binding->variable;
+}
+
 void module_import(Module *module, Module *from, Symbol *name, BindingKind kind)
 {
     Value value = binding_get(module_binding(from, name));
-    Binding *binding = module_binding(module, name);
-    if (module == from ||
+    Binding *binding = module_binding(module, name), *variable = variable_of(module_binding(from, name));
+    if (module == from || (variable && binding->variable == variable) ||
         (binding->value == value && binding->kind != BINDING_IMPLICIT && binding->kind != BINDING_USED))
         return;
     if (!is_unclaimed(binding) && binding->value != value)
         refuse(binding, "import over", "it is already defined");
-    rebind(binding, kind, value);
+    rebind(binding, kind, variable ? NULL : value);
+    binding->variable = variable;
+}
+
+/* Null if no module in use exports the name, or if two give it different meanings. */
+static Binding *find_exported(const Binding *binding)
+{
+    const Module *module = binding->module;
+    Binding *found = NULL;
+    for (uint32_t i = 0; i < module->used.count; i++) {
+        Binding *offered = find(module->used.items[i], binding->name);
+        if (!offered || !offered->exported || offered->is_resolving || !binding_resolve(offered))
+            continue;
+        if (found && binding_resolve(found) != binding_resolve(offered))
+            return NULL;
+        found = offered;
+    }
+    return found;
 }
 
 Value binding_resolve(Binding *binding)
@@ -138,33 +162,38 @@ Value binding_resolve(Binding *binding)
     Value past = past_constant(binding);
     if (past)
         return past;
-    if (binding->value || binding->kind != BINDING_UNDECLARED)
-        return binding->value;
-    runtime_lock();
-    const Module *module = binding->module;
-    for (uint32_t i = 0; i < module->used.count && binding->kind == BINDING_UNDECLARED; i++) {
-        Binding *offered = find(module->used.items[i], binding->name);
-        if (offered && offered->exported && binding_resolve(offered)) {
+    if (!binding->value && binding->kind == BINDING_UNDECLARED) {
+        runtime_lock();
+        binding->is_resolving = true;
+        Binding *offered = binding->kind == BINDING_UNDECLARED ? find_exported(binding) : NULL;
+        binding->is_resolving = false;
+        if (offered) {
+            binding->variable = variable_of(offered);
+            binding->value = binding->variable ? NULL : offered->value;
             binding->kind = BINDING_IMPLICIT;
-            binding->value = offered->value;
         }
+        runtime_unlock();
     }
-    runtime_unlock();
-    return binding->value;
+    return (binding->variable ? binding->variable : binding)->value;
+}
+
+void binding_raise_undefined(Binding *binding)
+{
+    error_raise_new("UndefVarError", (Value[]){binding->name, binding->module}, 2);
 }
 
 Value binding_get(Binding *binding)
 {
     Value value = binding_resolve(binding);
     if (!value)
-        error_raise_undefined(binding->name);
+        binding_raise_undefined(binding);
     return value;
 }
 
 Value binding_constant(Binding *binding)
 {
     Value value = binding_resolve(binding);
-    return binding->kind == BINDING_VARIABLE ? NULL : value;
+    return variable_of(binding) ? NULL : value;
 }
 
 void binding_declare(Binding *binding, Type *type)

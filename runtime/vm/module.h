@@ -20,7 +20,9 @@ typedef struct Binding {
     Module *module;
     BindingKind kind;
     bool exported;
-    Type *declared_type;               /* null for any */
+    bool is_resolving;        /* modules may use each other */
+    struct Binding *variable; /* another module's, if that is what the name means. `value` is then null */
+    Type *declared_type;      /* null for any */
     struct PastConstant *_Atomic past; /* what threads in earlier worlds see, latest first */
     Dependents *dependents;            /* code that took the value for a constant */
 } Binding;
@@ -49,6 +51,7 @@ void module_import(Module *module, Module *from, Symbol *name, BindingKind kind)
 Value binding_resolve(Binding *binding);
 /* The same, but raises UndefVarError. */
 Value binding_get(Binding *binding);
+_Noreturn void binding_raise_undefined(Binding *binding);
 /* The value if it is a constant, and otherwise null. */
 Value binding_constant(Binding *binding);
 /* Converts to the declared type. */

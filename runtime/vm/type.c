@@ -337,3 +337,19 @@ int32_t type_field_index(const Type *data_type, const Symbol *name)
             return (int32_t)i;
     return -1;
 }
+
+bool type_is_whole_named_tuple(const Type *type)
+{
+    return type->family == family_named_tuple && type_of(type->parameters[0])->family == family_tuple &&
+           is_type(type->parameters[1]) && type_is_fixed_tuple(type->parameters[1]) &&
+           ((Type *)type->parameters[1])->count == type_of(type->parameters[0])->count;
+}
+
+int32_t type_element_index(const Type *whole_named_tuple, const void *name)
+{
+    Value names = whole_named_tuple->parameters[0];
+    for (uint32_t i = 0; i < field_count(names); i++)
+        if (field_get(names, i) == name)
+            return (int32_t)i;
+    return -1;
+}

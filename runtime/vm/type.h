@@ -88,6 +88,7 @@ struct Type {
     X(vararg, TypeofVararg) \
     X(type, Type) \
     X(tuple, Tuple) \
+    X(named_tuple, NamedTuple) \
     X(function, Function) \
     X(nothing, Nothing) \
     X(symbol, Symbol) \
@@ -111,6 +112,7 @@ struct Type {
     X(uint16, UInt16) \
     X(uint32, UInt32) \
     X(uint64, UInt64) \
+    X(float32, Float32) \
     X(float64, Float64) \
     X(ref, Ref) \
     X(pointer, Ptr) \
@@ -125,7 +127,7 @@ BUILTIN_TYPES(DECLARE_TYPE)
 #undef DECLARE_TYPE
 extern Type *type_bottom, *type_byte_pointer;
 extern Value value_vararg; /* `Vararg` */
-extern Family *family_type, *family_tuple, *family_pointer;
+extern Family *family_type, *family_tuple, *family_named_tuple, *family_pointer;
 
 /* Deeper types are refused, which bounds every recursion over one. */
 enum { TYPE_DEPTH_LIMIT = 200 };
@@ -147,6 +149,11 @@ static inline bool is_type(const void *value)
 static inline bool type_is_primitive(const Type *type)
 {
     return type->concrete && type->family->form >= FORM_SIGNED;
+}
+
+static inline bool type_is_float(const Type *type)
+{
+    return type == type_float64 || type == type_float32;
 }
 
 /* The members of a union; any other type is its own only member. */
@@ -207,6 +214,11 @@ uint32_t type_field_count(const Type *data_type);
 Type *type_field(Type *data_type, size_t index);
 /* -1 if there is none. */
 int32_t type_field_index(const Type *data_type, const Symbol *name);
+/* A named tuple has one field, the tuple of its elements, and its names are those of the elements. This is
+ * true if its type has the names and a tuple type of as many elements. */
+bool type_is_whole_named_tuple(const Type *type);
+/* -1 if the named tuple has no element of that name. */
+int32_t type_element_index(const Type *whole_named_tuple, const void *name);
 
 /* As the program would write it. */
 String *type_text(Value type);

@@ -89,19 +89,39 @@ static const char *alias_of(const Type *type)
     return NULL;
 }
 
-static const char *bits_alias_of(const Type *type)
+/* One that stands for the type with its parameter. */
+static const char *whole_alias_of(const Type *type)
 {
-    if (type->family->module != module_base || strcmp(type->family->name->name, "BitArray") != 0 ||
-        type_of(type->parameters[0]) != type_int64)
+    if (type->family->module != module_base || type->count != 1)
         return NULL;
-    uint64_t rank = bits_of(type->parameters[0]);
+    const char *name = type->family->name->name;
+    Value parameter = type->parameters[0];
+    if (strcmp(name, "Complex") == 0)
+        return parameter == type_float64 ? "ComplexF64" : parameter == type_float32 ? "ComplexF32" : NULL;
+    uint64_t rank =
+        strcmp(name, "BitArray") == 0 && type_of(parameter) == type_int64 ? bits_of(parameter) : 0;
     return rank == 1 ? "BitVector" : rank == 2 ? "BitMatrix" : NULL;
+}
+
+static void add_named_tuple_type(Text *text, const Type *type)
+{
+    const Type *elements = type->parameters[1];
+    add(text, "@NamedTuple{");
+    for (uint32_t i = 0; i < elements->count; i++) {
+        add(text, i ? ", " : "");
+        add(text, ((Symbol *)field_get(type->parameters[0], i))->name);
+        if (elements->parameters[i] != type_any) {
+            add(text, "::");
+            add_value(text, elements->parameters[i]);
+        }
+    }
+    add(text, "}");
 }
 
 static void add_module(Text *text, const Module *module)
 {
-    if (module->parent == module_base && module != module_base)
-        add(text, "Base.");
+    if (module->parent)
+        add_module(text, module->parent);
     add(text, module->name->name);
     add(text, ".");
 }
@@ -109,7 +129,7 @@ static void add_module(Text *text, const Module *module)
 /* Unless the program can name it without. */
 static bool needs_module(const Family *family)
 {
-    return family->module->library &&
+    return family->module != module_main &&
            binding_resolve(module_binding(module_main, family->name)) != family->wrapper;
 }
 
@@ -120,9 +140,13 @@ static void add_data_type(Text *text, const Type *type)
         add_tuple_type(text, type);
         return;
     }
+    if (type_is_whole_named_tuple(type)) {
+        add_named_tuple_type(text, type);
+        return;
+    }
     const char *alias = alias_of(type), *name = alias ? alias : family->name->name;
-    if (bits_alias_of(type)) {
-        add(text, bits_alias_of(type));
+    if (whole_alias_of(type)) {
+        add(text, whole_alias_of(type));
         return;
     }
     if (family->is_closure || family->is_function) {
@@ -153,9 +177,9 @@ static int rank_in_union(Type *type)
 /* Julia's modules in the order of their names: Base, Core, Main. */
 static int rank_of_module(const Family *family)
 {
-    static const char *const in_base[] = {"AbstractDict", "AbstractSet", "BitArray",  "Channel",
-                                          "Dict",         "Set",         "StepRange", "SubArray",
-                                          "SubString",    "UnitRange"};
+    static const char *const in_base[] = {"AbstractDict", "AbstractSet", "BitArray", "Channel",
+                                          "Complex",      "Dict",        "Set",      "StepRange",
+                                          "SubArray",     "SubString",   "UnitRange"};
     if (!family->module->library)
         return 2;
     for (size_t i = 0; i < sizeof in_base / sizeof *in_base; i++)

@@ -45,6 +45,13 @@ Value box_float(double number)
     return new_primitive(type_float64, bits);
 }
 
+Value box_float32(float number)
+{
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return new_primitive(type_float32, bits);
+}
+
 Value box_char(uint32_t bits)
 {
     return new_primitive(type_char, bits);
@@ -59,9 +66,12 @@ int64_t unbox_int(Value value)
 
 double unbox_float(Value value)
 {
-    double number;
-    memcpy(&number, payload_of(value), sizeof number);
-    return number;
+    union {
+        uint64_t bits;
+        float narrow;
+        double wide;
+    } number = {bits_of(value)};
+    return type_of(value) == type_float32 ? number.narrow : number.wide;
 }
 
 String *string_new(const char *bytes, size_t length)

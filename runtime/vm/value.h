@@ -63,11 +63,12 @@ static inline Value box_bool(bool truth)
 Value box_bits(Type *type, uint64_t bits);
 Value box_int(int64_t number);
 Value box_float(double number);
+Value box_float32(float number);
 /* A Char holds its UTF-8 bytes from the top byte down. */
 Value box_char(uint32_t bits);
 /* The value of any integer, extended by its sign if it has one. */
 int64_t unbox_int(Value value);
-double unbox_float(Value value);
+double unbox_float(Value value); /* of either width */
 
 /* With null `bytes` the caller fills the string in. */
 String *string_new(const char *bytes, size_t length);

@@ -53,6 +53,14 @@ function setting(name::Symbol, given, old, kind::Type, expected::String)
     return given
 end
 
+"The seconds for which a running program profiles itself when it gets SIGUSR1."
+get_peek_duration()::Float64 = ccall(:peek_duration, Float64, ())
+
+function set_peek_duration(seconds::Float64)
+    0 <= seconds <= 86_400 || throw(ArgumentError("the duration cannot be $seconds: it must be from 0 to a day"))
+    ccall(:peek_set_duration, Nothing, (Float64,), seconds)
+end
+
 "Names the calling thread, for reports and for the option `threads`."
 name_thread(name::AbstractString) = ccall(:profile_name_thread, Nothing, (Any,), String(name))
 

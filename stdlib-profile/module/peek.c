@@ -10,15 +10,24 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PEEK_SECONDS = 1 };
-
 static Standby peeker;
+static _Atomic double duration = 1;
 
 /* `lock` guards the rest. Whoever ends a peek leaves its result for the peeking thread to print. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool peeking;
 static lapse_profile *result;
 static lapse_status result_status;
+
+double peek_duration(void)
+{
+    return duration;
+}
+
+void peek_set_duration(double seconds)
+{
+    duration = seconds;
+}
 
 static lapse_report_options peek_options(void)
 {
@@ -62,10 +71,14 @@ static void begin(void)
     }
     bool waits = peeking;
     pthread_mutex_unlock(&lock);
-    dprintf(STDERR_FILENO, waits ? "\n%s: profiling for a second.\n" : "\n%s: the profile so far.\n",
-            PEEK_SIGNAL_NAME);
-    if (waits)
-        nanosleep(&(struct timespec){.tv_sec = PEEK_SECONDS}, NULL);
+    if (!waits) {
+        dprintf(STDERR_FILENO, "\n%s: the profile so far.\n", PEEK_SIGNAL_NAME);
+        return;
+    }
+    const double seconds = duration;
+    const time_t whole = (time_t)seconds;
+    dprintf(STDERR_FILENO, "\n%s: profiling for %g s.\n", PEEK_SIGNAL_NAME, seconds);
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
 
 static void peek(void)

@@ -4,7 +4,8 @@
     fetch(; include_meta = true)
 
 A copy of the samples. Each is its stack, innermost first, and a zero. With `include_meta`, the stack is
-followed by the thread, the task, the time, 1 for running or 2 for waiting, and two zeros.
+followed by the thread, the task, the time, a state and two zeros. The state is 3 in wall-clock mode, and
+otherwise 1 for running or 2 for waiting.
 """
 function fetch(; include_meta::Bool = true, limitwarn::Bool = true)::Words
     count = Ref{Int}(0)
@@ -17,6 +18,20 @@ function fetch(; include_meta::Bool = true, limitwarn::Bool = true)::Words
         ccall(:free, Nothing, (Ptr{UInt64},), words)
     end
 end
+
+"The number of words that `fetch` would give."
+len_data()::Int = length(fetch())
+
+# The number of words between a stack and its two zeros, and how far each lies before the second zero.
+const nmeta = 4
+const META_OFFSET_SLEEPSTATE = 2
+const META_OFFSET_CPUCYCLECLOCK = 3
+const META_OFFSET_TASKID = 4
+const META_OFFSET_THREADID = 5
+
+"Whether word `i` is the last of a record that has its metadata."
+is_block_end(data::AbstractVector{<:Integer}, i::Integer)::Bool =
+    i > nmeta + 1 && data[i] == 0 && data[i-1] == 0 && data[i-META_OFFSET_SLEEPSTATE] != 0
 
 has_meta(data::Words)::Bool = ccall(:lapse_words_have_meta, Bool, (Ptr{UInt64}, Int), data, length(data))
 
@@ -85,6 +100,7 @@ function's caller is the nearest hosted frame. The options choose among function
 """
 function callers(callee::Union{AbstractString,Symbol,Function}, data::Words, table::AbstractDict;
                  filename = nothing, linerange = nothing)::Vector{Tuple{Int,StackFrame}}
+    linerange === nothing || filename !== nothing || throw(ArgumentError("`linerange` needs a `filename`"))
     name = Symbol(string(callee))
     is_callee(frame::StackFrame)::Bool =
         frame.func === name && (filename === nothing || frame.file === Symbol(filename)) &&

@@ -172,6 +172,8 @@ void profile_sampling_install(void)
                                        SERVICE(profile_name_thread),
                                        SERVICE(profile_name_task),
                                        SERVICE(profile_fetch),
+                                       SERVICE(peek_duration),
+                                       SERVICE(peek_set_duration),
                                        SERVICE(profile_allocations_take),
                                        SERVICE(profile_allocations_fill),
                                        SERVICE(profile_allocation_depth),

@@ -10,7 +10,8 @@ FLOATS = ("0.0 (-0.0) 0.5 1.0 (-1.5) 2.5 3.0 0.1 255.5 256.0 (-7.25) 1.0e-310 1.
           "1.8446744073709552e19").split()
 
 # A form's <kind> is an expression of that kind, and <a|b> is one of the words. A number is an integer or a
-# float, a maybe is a number or nothing, and an anything may be of any kind. Repeated forms are likelier.
+# float, a single is a Float32, a maybe is a number or nothing, and an anything may be of any kind. Repeated forms are
+# likelier.
 FORMS = {
     "integer": [
         "(<integer> <+|-|*> <integer>)", "(<integer> <+|-|*> <integer>)", "(<integer> <&|⊻> <integer>)",
@@ -21,11 +22,15 @@ FORMS = {
         "<trunc|floor|ceil|round>(<type>, <float>)", "(<integer> <+|*> <bool>)", "length(<vector>)",
         "<vector>[<index>]", "<vector>[end]", "sum(<vector>)", "<point>.x", "<cell>.count", "<tuple>[1]",
         "(<integer>, <integer>, <integer>)[<index>]", "weight(<anything>)", "(opaque(<integer>)::<Integer|Signed>)",
+        "<named>.count", "sum(<vector> .<compare> <number>)", "(@view <vector>[<index>:end])[<index>]",
+        "simd_sum(<vector>)", "Int(Level(<index>))",
     ],
     "float": [
         "(<float> <+|-|*|/> <float>)", "(<float> <+|-|*> <number>)", "(<number> / <number>)", "(-<float>)",
         "<abs|floor|ceil|round|trunc|sqrt|sign>(<float>)", "<min|max|rem|mod>(<float>, <float>)",
         "Float64(<number>)", "(<float>^<2|3>)", "<point>.y", "<tuple>[2]", "(<bool> * <float>)",
+        "Float64(<single>)", "(<single> <+|*> <float>)", "<real|imag|abs2>(<complex>)", "<named>[<:size|2>]",
+        "((<float>, <float>) .<+|-|*> <float>)[<index>]",
     ],
     "bool": [
         "(<integer> <compare> <integer>)", "(<number> <compare> <number>)", "(<float> <compare> <float>)",
@@ -33,7 +38,8 @@ FORMS = {
         "<isnan|isinf|isfinite>(<float>)", "<iseven|iszero>(<integer>)", "<isequal|isless>(<number>, <number>)",
         "(<integer> === <integer>)", "(<maybe> === nothing)", "(<tuple> == <tuple>)", "(<integer> in <vector>)",
         "(<anything> isa <Int|Integer|Unsigned|Real|Float64|Tuple|Point|Union{Nothing,Bool}>)",
-        "(<cell> === <cell>)", "(<integer> in <index>:<index>)",
+        "(<cell> === <cell>)", "(<integer> in <index>:<index>)", "(<single> <compare> <number>)",
+        "(<complex> == <complex>)", "<isequal|==>(<named>, <named>)",
     ],
     "number": [
         "<integer>", "<float>", "(<bool> ? <integer> : <float>)", "(<number> <+|-|*> <number>)", "<cell>.loose",
@@ -45,10 +51,18 @@ FORMS = {
     "point": ["Point(<integer>, <number>)", "Point(<tuple>...)", "Wrapper(<point>).item"],
     "cell": ["Cell(<index>, <number>, <index|nothing>, <point>)"],
     "vector": ["Int[<index>, <integer>, <index>]", "Int[<index>]", "<vector>[<index>:<index>]", "copy(<vector>)",
-               "Int[k * <index> for k in 1:<index>]", "Int[k for k in <vector> if k <compare> <number>]"],
+               "Int[k * <index> for k in 1:<index>]", "Int[k for k in <vector> if k <compare> <number>]",
+               "(<vector> .<+|-|*> <vector>)", "(<abs|sign>.(<vector>) .<+|*> <index>)", "(@. 2 * $(<vector>) - 1)",
+               "ifelse.(<vector> .<compare> <number>, <index>, <vector>)"],
+    "single": ["Float32(<number>)", "(<single> <+|-|*|/> <single>)", "(<single> <+|*> <integer>)", "(-<single>)",
+               "<abs|floor|round|sqrt>(<single>)", "<min|max>(<single>, <single>)", "(<single>^<2|3>)"],
+    "complex": ["Complex(<float>, <float>)", "(<complex> <+|-|*> <complex>)", "(<complex> <+|-|*> <float>)",
+                "conj(<complex>)", "(<complex>^2)"],
+    "named": ["(count = <integer>, size = <float>)", "merge(<named>, (size = <float>,))", "(; <named>..., count = <integer>)"],
     "closure": ["(z -> z <+|-|*> <number>)", "(z -> <bool> ? z : <number>)", "abs", "scale"],
     "anything": ["<integer>", "<float>", "<bool>", "<maybe>", "<tuple>", "<point>", "(<bool> ? <anything> : <anything>)",
-                 "(<anything>, <anything>)", "Wrapper(<anything>)", "<:word|\"text\"|'c'>"],
+                 "(<anything>, <anything>)", "Wrapper(<anything>)", "<single>", "<complex>", "<named>",
+                 "(<vector> .<+|*|/> <number>)", "<:word|\"text\"|'c'>"],
 }
 
 LEAVES = {
@@ -56,6 +70,8 @@ LEAVES = {
     "tuple": ["(<integer>, <float>)"], "point": ["Point(<index>, <float>)"], "closure": ["abs", "scale"],
     "cell": ["Cell(<index>, <number>, nothing, <point>)"], "vector": ["Int[<index>, <index>, 7, -3]"],
     "anything": ["<integer>", "<float>", "<maybe>"], "float": FLOATS,
+    "single": ["0.0f0", "1.5f0", "(-0.1f0)", "3.0f38", "16777216.0f0", "1.0f-40", "NaN32", "Inf32"],
+    "complex": ["Complex(<float>, <float>)"], "named": ["(count = <integer>, size = <float>)"],
 }
 
 WORDS = {"shift": ["<<", ">>", ">>>"], "compare": ["<", "<=", "==", "!=", ">", ">="]}

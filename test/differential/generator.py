@@ -35,6 +35,14 @@ weight(x::Int) = 3
 weight(x::Union{Nothing,Float64}) = 4
 weight(x::Tuple{Any,Float64}) = 5
 weight(x::Wrapper{T}) where {T<:Real} = 6
+@enum Level low middle high
+function simd_sum(v)
+    total = 0
+    @inbounds @simd for i in eachindex(v)
+        total += v[i]
+    end
+    return total
+end
 function try_case(f, arguments...)
     empty!(NOTES)
     try
@@ -47,15 +55,18 @@ function try_case(f, arguments...)
 end
 """
 
-KINDS = ["integer"] * 4 + ["float"] * 2 + ["number", "bool", "maybe", "tuple", "point", "cell", "vector"]
+KINDS = ["integer"] * 4 + ["float"] * 2 + ["number", "bool", "maybe", "tuple", "point", "cell", "vector",
+                                           "vector", "single", "complex", "named"]
 SIMPLE_STATEMENTS = [
     "note(<anything>)", "note(<integer>)", "note(<number>)", "note(<bool>)", "<vector>[<index>] = <number>",
     "<cell>.count <+=|-=|*=> <integer>", "<cell>.loose = <number>", "<cell>.optional = <maybe>",
     "<cell>.point = <point>", "note(<cell>.point)", "(<bool> && <bool>) && return <anything>",
     "(<bool> && <bool>) && error(\"raised\")", "<bool> && (late = <number>)", "<bool> && <bool> && note(late)",
-    "grow!(<vector>, <index>)",
+    "grow!(<vector>, <index>)", "<vector> <.=|.+=|.*=> <vector>", "<vector>[<index>:end] <.=|.-=> <index>",
+    "let w = <vector>; @views w[2:end] .+= w[1:end-1]; note(copy(w)); end",
 ]
-UPDATES = {"integer": ["+=", "-=", "*=", "⊻=", "÷=", ">>="], "float": ["+=", "*=", "/="], "number": ["+=", "*="]}
+UPDATES = {"integer": ["+=", "-=", "*=", "⊻=", "÷=", ">>="], "float": ["+=", "*=", "/="], "number": ["+=", "*="],
+           "single": ["+=", "/="], "complex": ["+=", "*="], "vector": [".+=", ".="]}
 LOOPS = ["for {0} in 1:<index>", "for {0} in <index>:-1:0", "for {0} in 0:2:5, other in 1:2",
          "for {0} in copy(<vector>)", "for {0} in (<integer>, <integer>)", "for {0} in typemax(Int)-2:typemax(Int)",
          "for (other, {0}) in enumerate(copy(<vector>))"]

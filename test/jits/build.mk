@@ -25,6 +25,6 @@ $(INSTALLED_JULIAS): $(abspath $(BUILD))/julia-%/bin/julia:
 test-jits:
 	@$(DEPENDENCIES) install $(BUILD_GROUPS) test jits
 	@$(MAKE) all $(TEST_FIXTURES) $(subst :, ,$(JULIAS))
-	LAPSE_JULIAS='$(JULIAS)' $(RUN_TESTS) --module=jits.real_julia --module=jits.other_runtimes \
+	LAPSE_JULIAS='$(JULIAS)' $(RUN_TESTS) $(addprefix --module=jits.,real_julia other_runtimes names_of_julia) \
 	    $(addprefix --module=docs.test_examples.Examples.test_,README_md docs_julia_md) $(TEST_FLAGS)
 endif

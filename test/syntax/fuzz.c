@@ -20,6 +20,8 @@ static const char *const fragments[] = {
     " do x\n", " for i in x", " if x", " else ", " return ", " break ", " continue ", " global ", " local ", " const ",
     " let ", " try ", " catch ", " finally ", " function ", " struct ", "@show ", "@inbounds ", "@inline ", "@assert ",
     "begin end", "(() -> x)", "(try x finally x end)", "(break)", "(return)", "(f() = x)", "(local x)", "(global x)",
+    " .+ ", " .= ", ".(x)", ".-", " .&& ", "@. ", "@views ", "@view ", "@simd ", "@fastmath ", "@sync ", "@async ", "@enum ",
+    "@kwdef ", "@NamedTuple{", " module M ", "(; x)", "1f0",
 };
 /* clang-format on */
 
@@ -127,7 +129,7 @@ void fuzz_scripts(uint64_t seed)
 {
     glob_t paths;
     require(glob("test/{programs,language/"
-                 "{syntax,scope,functions,closures,keywords,structs,exceptions,macros}}/*.jl",
+                 "{syntax,scope,functions,closures,keywords,structs,exceptions,macros,idiom}}/*.jl",
                  GLOB_BRACE, NULL, &paths) == 0);
     LIST(String *) scripts = {0};
     for (size_t i = 0; i < paths.gl_pathc; i++)

@@ -41,9 +41,9 @@ static void check_inputs(uint64_t seed __attribute__((unused)))
         "f(1,\n",     "[1 2\n",       "if x\n",  "x = \n",    "1 +\n",
         "\"a\n",      "\"\"\"a\"\n",  "#= a\n",  "x ? 1 :\n", "a, \n",
         "f() do x\n", "try\n",        "\"$(1\n", "x -> \n",   "mutable struct A\n",
-        "using A,\n", "@time begin\n"};
+        "using A,\n", "@time begin\n", "x .+\n", "module M\n"};
     static const char *const finished[] = {"",        "1\n",   "\"doc\"\n", "1 )\n",  "f(1]\n",   "end\n",
-                                           "x # (\n", "'('\n", "1 2 (\n",   "x .+\n", "return\n", "+\n"};
+                                           "x # (\n", "'('\n", "1 2 (\n",   "return\n", "+\n"};
     for (size_t i = 0; i < sizeof unfinished / sizeof *unfinished; i++)
         ck_assert_msg(syntax_is_incomplete(unfinished[i], strlen(unfinished[i])), "%s", unfinished[i]);
     for (size_t i = 0; i < sizeof finished / sizeof *finished; i++)

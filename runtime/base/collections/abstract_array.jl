@@ -6,6 +6,7 @@ export ndims, axes, eachindex, keys, values, pairs, keytype, valtype, IndexStyle
 abstract type IndexStyle end
 struct IndexLinear <: IndexStyle end
 struct IndexCartesian <: IndexStyle end
+IndexStyle(a::AbstractArray) = IndexStyle(typeof(a))
 IndexStyle(::Type) = IndexCartesian()
 IndexStyle(::Type{<:Union{DenseArray,AbstractRange,CartesianIndices}}) = IndexLinear()
 
@@ -40,6 +41,8 @@ eachindex(a::AbstractArray) =
 eachindex(a::AbstractArray, b::AbstractArray, rest::AbstractArray...) =
     eachindex(a) == eachindex(b, rest...) ? eachindex(a) :
         throw(DimensionMismatch("the arrays' indices differ"))
+eachindex(::IndexLinear, a::AbstractArray) = OneTo(length(a))
+eachindex(::IndexCartesian, a::AbstractArray) = CartesianIndices(a)
 first(a::AbstractArray) = a[1]
 get(a::AbstractArray, i::Union{Integer,CartesianIndex}, default) = checkbounds(Bool, a, i) ? a[i] : default
 get(a::AbstractArray, i::Dims, default) = get(a, CartesianIndex(i), default)
@@ -89,23 +92,27 @@ end
 
 function elementwise(operator, a::AbstractArray, b::AbstractArray)
     check_same_size(a, b)
-    a isa AbstractRange && b isa AbstractRange && throw_left_out("arithmetic on two ranges")
-    return in_shape(map(i -> operator(a[i], b[i]), 1:length(a)), size(a))
+    return broadcast(operator, a, b)
 end
 
 +(a::AbstractArray, b::AbstractArray) = elementwise(+, a, b)
 -(a::AbstractArray, b::AbstractArray) = elementwise(-, a, b)
 +(a::AbstractArray) = a
--(a::AbstractArray) = map(-, a)
-*(x::Number, a::AbstractArray) = map(element -> x * element, a)
-*(a::AbstractArray, x::Number) = map(element -> element * x, a)
-/(a::AbstractArray, x::Number) = map(element -> element / x, a)
+-(a::AbstractArray) = .-a
+*(x::Number, a::AbstractArray) = x .* a
+*(a::AbstractArray, x::Number) = a .* x
+/(a::AbstractArray, x::Number) = a ./ x
 *(a::AbstractMatrix, b::AbstractArray) = throw_left_out("linear algebra (a product of matrices)")
 ^(a::AbstractMatrix, n::Number) = throw_left_out("linear algebra (a power of a matrix)")
 float(r::AbstractRange) = float(first(r)):float(step(r)):float(last(r))
-float(a::AbstractArray) = eltype(a) === Float64 ? a : map(float, a)
+float(a::AbstractArray) = eltype(a) <: AbstractFloat ? a : map(float, a)
 clamp!(a::AbstractArray, low, high) = map!(x -> clamp(x, low, high), a, a)
-diff(a::AbstractVector) = [a[i+1] - a[i] for i in 1:length(a)-1]
+
+function diff(a::AbstractArray; dims::Integer = ndims(a) == 1 ? 1 : throw(UndefKeywordError(:dims)))
+    1 <= dims <= ndims(a) || throw_argument("dimension $dims out of range (1:$(ndims(a)))")
+    part(start, stop) = view(a, ntuple(d -> d == dims ? (start:stop) : (1:size(a, d)), Val(ndims(a)))...)
+    return part(2, size(a, dims)) .- part(1, size(a, dims) - 1)
+end
 
 function reverse!(a::AbstractArray, start::Integer, stop::Integer = length(a))
     while start < stop

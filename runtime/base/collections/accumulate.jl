@@ -40,17 +40,17 @@ function cumsum!(to::AbstractVector, from::AbstractVector)
     return to
 end
 
-function cumsum!(to::Vector{Float64}, from::AbstractVector{Float64})
+function cumsum!(to::Vector{F}, from::AbstractVector{F}) where {F<:BitFloat}
     copyto!(to, from)
     length(from) > 1 && cumsum_pairwise!(to, to[1], 2, length(from) - 1)
     return to
 end
 
-cumsum(a::AbstractVector{Float64}; dims::Integer = 1) =
-    dims == 1 ? cumsum!(Vector{Float64}(undef, length(a)), a) : collect(a)
+cumsum(a::AbstractVector{F}; dims::Integer = 1) where {F<:BitFloat} =
+    dims == 1 ? cumsum!(Vector{F}(undef, length(a)), a) : collect(a)
 
 # Gives the sum of the `count` elements from `start`, and replaces each with `before` plus the sum so far.
-function cumsum_pairwise!(a::Vector{Float64}, before::Float64, start::Int, count::Int)
+function cumsum_pairwise!(a::Vector{F}, before::F, start::Int, count::Int) where {F<:BitFloat}
     if count >= 128
         half = count >> 1
         left = cumsum_pairwise!(a, before, start, half)

@@ -166,6 +166,8 @@ zero_cells(data::Ptr{T}, count::Int) where {T} =
 # Lets the collector have what cells that are no longer in use refer to.
 @inline forget_cells(data::Ptr{T}, count::Int) where {T} = Core.is_bits(T) ? nothing : zero_cells(data, count)
 
+similar(::Type{A}, dims::Tuple) where {A<:AbstractArray} = A(undef, to_dims(dims))
+similar(::Type{A}, dims::Extent...) where {A<:AbstractArray} = similar(A, dims)
 similar(a::AbstractArray{T}) where {T} = similar(a, T, size(a))
 similar(a::AbstractArray, ::Type{T}) where {T} = similar(a, T, size(a))
 similar(a::AbstractArray{T}, dims::Tuple) where {T} = similar(a, T, to_dims(dims))

@@ -39,7 +39,7 @@ findnext(collection, start::Integer) = findnext(identity, collection, start)
 findprev(collection, start::Integer) = findprev(identity, collection, start)
 
 # NaN wins a search for the least as well as for the greatest.
-is_unordered(x) = x isa Float64 && isnan(x)
+is_unordered(x) = x isa BitFloat && isnan(x)
 is_greater(a, b) = is_unordered(a) || is_unordered(b) ? isless(a, b) : isless(b, a)
 
 # Of (value, place) pairs, the first whose value no other beats.

@@ -24,16 +24,17 @@ function float_range(origin::Twice, stride::Twice, scale::Float64, count::Int,
 end
 
 # The denominator of a small fraction that rounds to x, by continued fractions; zero if there is none.
-function small_denominator(x::Float64)
+function small_denominator(x::F) where {F<:BitFloat}
+    largest = F === Float64 ? 16777216 : 2048
     top, bottom, last_top, last_bottom = 1, 0, 0, 1
     rest = x
-    while abs(rest) <= 16777216.0
+    while abs(rest) <= largest
         term = trunc(Int, rest)
         top, last_top = term * top + last_top, top
         bottom, last_bottom = term * bottom + last_bottom, bottom
-        max(abs(top), abs(bottom)) > 16777216 && break
-        top / bottom == x && return abs(bottom)
-        rest = 1.0 / (rest - term)
+        max(abs(top), abs(bottom)) > largest && break
+        F(top) / F(bottom) == x && return abs(bottom)
+        rest = one(F) / (rest - term)
     end
     return 0
 end
@@ -50,8 +51,11 @@ function range_of_length(start::Float64, step::Float64, count::Int)
     return float_range(twice(round(start * scale)), twice(round(step * scale)), scale, count)
 end
 
-(:)(start::Real, stop::Real) = start:1.0:stop
-(:)(start::Real, step::Real, stop::Real) = Float64(start):Float64(step):Float64(stop)
+(:)(start::Real, stop::Real) = start:1:stop
+(:)(start::Real, step::Real, stop::Real) =
+    are_narrow((start, step, stop)) ? narrowed(as_meant(start):as_meant(step):as_meant(stop)) :
+    Float64(start):Float64(step):Float64(stop)
+are_narrow(values::Tuple) = promoted_type(values) === Float32
 
 function (:)(start::Float64, step::Float64, stop::Float64)
     step == 0.0 && throw_argument("range step cannot be zero")
@@ -94,7 +98,10 @@ function range_from(start, step, stop, count)
     elseif stop !== nothing
         step === nothing ||
             throw_argument("a range cannot be given all of `start`, `step`, `stop` and `length`")
+        are_narrow((start, stop)) && return narrowed(range_between(as_meant(start), as_meant(stop), Int(count)))
         return range_between(Float64(start), Float64(stop), Int(count))
+    elseif are_narrow((start, something(step, 1)))
+        return narrowed(range_of_length(as_meant(start), as_meant(something(step, 1)), Int(count)))
     elseif start isa Float64 || step isa Float64
         return range_of_length(Float64(start), Float64(something(step, 1)), Int(count))
     end
@@ -106,39 +113,25 @@ convert(::Type{FloatRange}, r::OrdinalRange{<:Integer}) =
 promote_rule(::Type{FloatRange}, ::Type{<:OrdinalRange{<:Integer}}) = FloatRange
 
 length(r::StepRangeLen) = r.len
-first(r::StepRangeLen) = scaled_down(r.origin, r.scale)
-last(r::StepRangeLen) = r.stop
-step(r::StepRangeLen) = scaled_down(r.stride, r.scale)
+first(r::FloatRange) = scaled_down(r.origin, r.scale)
+last(r::FloatRange) = r.stop
+step(r::FloatRange) = scaled_down(r.stride, r.scale)
 reverse(r::StepRangeLen) = r[r.len:-1:1]
 
-@inline function getindex(r::StepRangeLen, i::Int)
+@inline function getindex(r::FloatRange, i::Int)
     Core.checks_bounds() && !(1 <= i <= r.len) && throw_bounds(r, i)
     i == r.len && return r.stop
     r.is_simple && return (r.origin.hi + r.stride.hi * Float64(i - 1)) / r.scale
     return scaled_down(position_of(r.origin, r.stride, i), r.scale)
 end
 
-function getindex(r::StepRangeLen, indices::OrdinalRange{Int})
+function getindex(r::FloatRange, indices::OrdinalRange{Int})
     checkbounds(r, indices)
     origin = position_of(r.origin, r.stride, first(indices))
     return float_range(origin, times(r.stride, Float64(step(indices))), r.scale, length(indices))
 end
 
--(r::StepRangeLen) = float_range(negated(r.origin), negated(r.stride), r.scale, r.len, 0.0 - r.stop)
-*(r::AbstractRange{<:Real}, x::Real) = x * r
-
-function *(x::Real, r::AbstractRange{<:Real})
-    x isa Integer && r isa OrdinalRange && return x * first(r):x * step(r):x * last(r)
-    r isa OrdinalRange && return range_of_length(Float64(x * first(r)), Float64(x * step(r)), length(r))
-    return float_range(times(r.origin, Float64(x)), times(r.stride, Float64(x)), r.scale, r.len)
-end
-
-function /(r::AbstractRange{<:Real}, x::Real)
-    r isa OrdinalRange && return range_of_length(first(r) / x, step(r) / x, length(r))
-    return float_range(over(r.origin, Float64(x)), over(r.stride, Float64(x)), r.scale, r.len)
-end
-
-function sum(r::StepRangeLen)
+function sum(r::FloatRange)
     ends = plus(r.origin, position_of(r.origin, r.stride, r.len))
     return scaled_down(times(ends, r.len / 2), r.scale)
 end

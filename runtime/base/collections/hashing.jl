@@ -23,6 +23,8 @@ hash(a::AbstractArray, seed::UInt64) = fold_iterator(identity, hash_next, hash(s
 hash(collection::Union{AbstractSet,AbstractDict}, seed::UInt64) =
     hash(fold_iterator(hash, xor, UInt64(length(collection)), collection), seed)
 
+hash(x::Float32, seed::UInt64) = hash(Float64(x), seed)
+
 function hash(x::Float64, seed::UInt64)
     if isinteger(x) && x !== -0.0
         fits_integer(Int, x) && return hash(Core.cast(Int, x), seed)

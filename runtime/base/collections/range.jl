@@ -89,7 +89,7 @@ function getindex(r::OrdinalRange, indices::OrdinalRange{Int})
 end
 
 (in)(x::Integer, r::AbstractUnitRange) = (first(r) <= x) & (x <= last(r))
-(in)(x::Float64, r::OrdinalRange{<:Integer}) = isinteger(x) && fits_integer(Int, x) && Int(x) in r
+(in)(x::BitFloat, r::OrdinalRange{<:Integer}) = isinteger(x) && fits_integer(Int, Float64(x)) && Int(x) in r
 (in)(x::Integer, r::StepRange{<:Integer}) = is_step_of(x, r)
 (in)(c::Char, r::StepRange{Char}) = is_step_of(c, r)
 

@@ -23,6 +23,10 @@ evenly_spaced(::AbstractRange, ::Int...) = Val{true}()
 evenly_spaced(::Slice, next::AbstractUnitRange, rest...) = evenly_spaced(next, rest...)
 
 view(a::AbstractArray, indices...) = view_of(a, checked_indices(a, indices))
+# For `@views`, and for the left side of `.=`.
+@inline maybe_view(collection, indices...) =
+    collection isa AbstractArray && !(indices isa Tuple{Vararg{Union{Integer,CartesianIndex}}}) ?
+    view(collection, indices...) : collection[indices...]
 size(v::SubArray) = v.dims
 parent(v::SubArray) = v.parent
 parent(a::AbstractArray) = a
@@ -51,9 +55,24 @@ end
     return v
 end
 
-const Block = SubArray{T,2,P,<:Tuple{AbstractVector,AbstractVector}} where {T,P}
-@inline getindex(v::Block, i::Int, j::Int) = v.parent[v.indices[1][i], v.indices[2][j]]
-@inline setindex!(v::Block, value, i::Int, j::Int) = (v.parent[v.indices[1][i], v.indices[2][j]] = value; v)
+# The parent's indices for a position in a view, all of whose indices are numbers or vectors.
+@inline position_in(indices::Tuple, at::Tuple) =
+    indices === () ? () :
+    indices[1] isa Int ? (indices[1], position_in(tail(indices), at)...) :
+    (@inbounds(indices[1][at[1]]), position_in(tail(indices), tail(at))...)
+
+const Block = SubArray{T,N,P,<:Tuple{Vararg{Union{Int,AbstractVector}}}} where {T,N,P}
+
+@inline function checked_position(v::Block, at::Tuple)
+    Core.checks_bounds() && !all_pairs_from(is_within, at, v.dims) && throw_bounds(v, at)
+    return position_in(v.indices, at)
+end
+
+@inline getindex(v::Block{T,2}, i::Int, j::Int) where {T} = v.parent[checked_position(v, (i, j))...]
+@inline getindex(v::Block{T,3}, i::Int, j::Int, k::Int) where {T} = v.parent[checked_position(v, (i, j, k))...]
+@inline setindex!(v::Block{T,2}, value, i::Int, j::Int) where {T} = (v.parent[checked_position(v, (i, j))...] = value; v)
+@inline setindex!(v::Block{T,3}, value, i::Int, j::Int, k::Int) where {T} =
+    (v.parent[checked_position(v, (i, j, k))...] = value; v)
 
 # Folds `step(state, position)` over each combination of the indices, the first of which moves fastest.
 @inline fold_positions(step, state, ::Tuple{}, chosen::Tuple) = step(state, chosen)

@@ -23,8 +23,8 @@ to_integer(::Type{T}, x::Bool) where {T} = Core.cast(T, x)
 to_integer(::Type{T}, x::Char) where {T} = to_integer(T, codepoint(x))
 to_integer(::Type{T}, x::Ptr) where {T} = to_integer(T, Core.cast(UInt64, x))
 
-function to_integer(::Type{T}, x::Float64) where {T}
-    fits_integer(T, x) && Core.trunc(x) == x || throw_inexact(Core.type_name(T), T, x)
+function to_integer(::Type{T}, x::BitFloat) where {T}
+    fits_integer(T, Float64(x)) && Core.trunc(x) == x || throw_inexact(Core.type_name(T), T, x)
     return Core.cast(T, x)
 end
 
@@ -43,7 +43,7 @@ UInt64(x::IntegerSource) = to_integer(UInt64, x)
 Int64(x::Int64) = Core.cast(Int64, x)
 Bool(x::Real) = x == 0 ? false : x == 1 ? true : throw_inexact(:Bool, Bool, x)
 Integer(x::Integer) = x
-Integer(x::Union{Float64,Char}) = Int(x)
+Integer(x::Union{BitFloat,Char}) = Int(x)
 Signed(x::Real) = x isa BitInteger ? signed(typeof(x))(x) : Int(x)
 Unsigned(x::Real) = x isa BitInteger ? unsigned(typeof(x))(x) : UInt(x)
 

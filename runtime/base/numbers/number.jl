@@ -66,7 +66,7 @@ sign(x::Real) = x < zero(x) ? -one(x) : x > zero(x) ? one(x) : x
 flipsign(x::Real, y::Real) = ifelse(signbit(y), -x, +x)
 copysign(x::Real, y::Real) = ifelse(signbit(x) != signbit(y), -x, +x)
 float(x::Real) = AbstractFloat(x)
-float(::Type{T}) where {T<:Real} = Float64
+float(::Type{T}) where {T<:Real} = T === Float32 ? T : Float64
 real(x::Real) = x
 isreal(x::Real) = true
 isinteger(x::Integer) = true
@@ -81,8 +81,9 @@ function clamp(x::X, low::L, high::H) where {X,L,H}
     return x > high ? convert(T, high) : x < low ? convert(T, low) : convert(T, x)
 end
 
-default_tolerance(A::Type, B::Type, atol::Real) =
-    atol == 0 && (A <: AbstractFloat || B <: AbstractFloat) ? sqrt(eps()) : 0.0
+default_tolerance(T::Type) = T <: Union{BitFloat,ComplexF32,ComplexF64} && isconcretetype(T) ? Float64(sqrt(eps(real(T)))) :
+                             T <: AbstractFloat ? sqrt(eps()) : 0.0
+default_tolerance(A::Type, B::Type, atol::Real) = atol == 0 ? max(default_tolerance(A), default_tolerance(B)) : 0.0
 
 isapprox(b; tolerances...) = a -> isapprox(a, b; tolerances...)
 
@@ -120,7 +121,7 @@ end
 
 # `x^n` where n is written as an integer.
 literal_pow(x, ::Val{n}) where {n} = n < 0 ? inv(x)^(-n) : x^n
-literal_pow(x::BitNumber, ::Val{n}) where {n} = n < 0 ? Float64(x)^n : x^n
+literal_pow(x::BitNumber, ::Val{n}) where {n} = n < 0 ? float(x)^n : x^n
 literal_pow(x::BitNumber, ::Val{2}) = Core.multiply(x, x)
 literal_pow(x::BitNumber, ::Val{3}) = x * x * x
 literal_pow(x::BitNumber, ::Val{-1}) = inv(x)

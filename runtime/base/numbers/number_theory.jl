@@ -83,7 +83,7 @@ function binomial(n::Integer, k::Integer)
 end
 
 ispow2(n::Integer) = n > 0 && count_ones(n) == 1
-ispow2(x::Float64) = x > 0.0 && significand(x) == 1.0
+ispow2(x::BitFloat) = x > 0.0 && significand(x) == 1.0
 
 function prevpow(base::Real, x::Real)
     x >= 1 || throw_domain(x, "`x` must be ≥ 1.")

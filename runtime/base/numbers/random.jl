@@ -28,10 +28,12 @@ end
 random_index(count::Int) =
     count > 0 ? random_below(count % UInt64) % Int + 1 : throw_argument("collection must be non-empty")
 
-unit_float(bits::UInt64) = Float64((bits >> 11) % Int) * 1.1102230246251565e-16
+unit_float(::Type{Float64}, bits::UInt64) = Float64((bits >> 11) % Int) * 1.1102230246251565e-16
+unit_float(::Type{Float32}, bits::UInt64) = Float32((bits >> 40) % Int32) * 5.9604645f-8
 
-rand() = unit_float(random_bits())
-rand(::Type{Float64}) = rand()
+rand() = rand(Float64)
+rand(::Type{F}) where {F<:BitFloat} = unit_float(F, random_bits())
+rand(::Type{T}) where {T<:Number} = T <: Complex ? T(rand(real(T)), rand(real(T))) : throw(MethodError(rand, (T,)))
 rand(::Type{Bool}) = random_bits() % Int < 0
 rand(::Type{T}) where {T<:BitInteger} = random_bits() % T
 rand(values::Union{AbstractArray,Tuple}) = values[random_index(length(values))]
@@ -43,7 +45,7 @@ function rand(range::UnitRange{T}) where {T<:BitInteger}
     return first(range) + (count == 0 ? random_bits() : random_below(count)) % T
 end
 
-function fill_by!(draw, array::Array)
+function fill_by!(draw, array::AbstractArray)
     for i in 1:length(array)
         @inbounds array[i] = draw()
     end
@@ -58,17 +60,18 @@ end
     return xor(bits, bits >> 31)
 end
 
-function fill_uniform!(array::Array{Float64})
+function fill_uniform!(array::Array{F}) where {F<:BitFloat}
     seed = random_bits()
     data = array.data
     for i in 1:length(array)
-        Core.store(data, i, unit_float(split_mix(seed, i)))
+        Core.store(data, i, unit_float(F, split_mix(seed, i)))
     end
     return array
 end
 
 rand(count::Integer, dims::Integer...) = fill_uniform!(Array{Float64}(undef, count, dims...))
 rand(::Type{T}, count::Integer, dims::Integer...) where {T} =
+    T <: BitFloat ? fill_uniform!(Array{T}(undef, count, dims...)) :
     fill_by!(() -> rand(T), Array{T}(undef, count, dims...))
 rand(values::Union{AbstractArray,Tuple}, count::Integer, dims::Integer...) =
     fill_by!(() -> rand(values), Array{eltype(values)}(undef, count, dims...))
@@ -86,3 +89,7 @@ function randn()
 end
 
 randn(count::Integer, dims::Integer...) = fill_by!(randn, Array{Float64}(undef, count, dims...))
+randn(::Type{T}) where {T<:Number} = T <: Complex ? T(randn() / sqrt(2), randn() / sqrt(2)) : T(randn())
+randn(::Type{T}, count::Integer, dims::Integer...) where {T} = fill_by!(() -> randn(T), Array{T}(undef, count, dims...))
+randn(::Type{T}, dims::Dims) where {T} = randn(T, dims...)
+randn(dims::Dims) = randn(dims...)

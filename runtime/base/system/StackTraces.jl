@@ -14,6 +14,8 @@ end
 
 StackFrame(func, file, line) = StackFrame(Symbol(func), Symbol(file), line, nothing, false, false, 0)
 
+const UNKNOWN = StackFrame(Symbol(""), Symbol(""), -1, nothing, true, false, 0)
+
 const StackTrace = Vector{StackFrame}
 
 in_library(frame::StackFrame) = frame.linfo === :library

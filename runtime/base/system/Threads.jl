@@ -19,14 +19,12 @@ end
 function parallel_for(body, values)
     width = min(nthreads(), length(values))
     each, extra = divrem(length(values), max(width, 1))
-    tasks = map(1:width) do number
+    tasks = Task[]
+    for number in 1:width
         start = (number - 1) * each + min(number - 1, extra)
         task = Task(() -> run_share(body, values, start+1:start+each+(number <= extra)))
         task.thread_number = number
-        schedule(task)
+        push!(tasks, schedule(task))
     end
-    foreach(Base.wait_until_finished, tasks)
-    failures = Any[TaskFailedException(task) for task in tasks if istaskfailed(task)]
-    isempty(failures) || throw(CompositeException(failures))
-    return nothing
+    return Base.wait_for_group(Base.TaskGroup(ReentrantLock(), tasks))
 end

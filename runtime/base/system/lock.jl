@@ -20,7 +20,8 @@ end
 
 acquire(guard::ReentrantLock, cause::Int) =
     ccall(:lock_acquire, Nothing, (Bytes, Int), Core.address(guard), cause)
-lock(guard::ReentrantLock) = acquire(guard, WAIT_LOCK)
+lock(guard::ReentrantLock) =
+    !takes_turns() ? acquire(guard, WAIT_LOCK) : trylock(guard) ? nothing : out_of_turn(() -> acquire(guard, WAIT_LOCK))
 trylock(guard::ReentrantLock) = ccall(:lock_try, Bool, (Bytes,), Core.address(guard))
 unlock(guard::ReentrantLock) = ccall(:lock_release, Nothing, (Bytes,), Core.address(guard))
 islocked(guard::ReentrantLock) = ccall(:lock_is_held, Bool, (Bytes,), Core.address(guard))
@@ -44,8 +45,18 @@ mutable struct Signal
 end
 
 # The caller of these holds the lock. A wait lets go of it meanwhile, and may end for no reason.
-await(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int) =
+sleep_on(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int) =
     ccall(:signal_wait, Nothing, (Bytes, Bytes, Int, Int), Core.address(signal), Core.address(guard), cause,
           holder)
 wake_one(signal::Signal) = ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), false)
 wake_all(signal::Signal) = ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), true)
+
+# The same for a task that may take turns. The task that has the turn may need the lock.
+function await(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int)
+    takes_turns() || return sleep_on(signal, guard, cause, holder)
+    try
+        out_of_turn(() -> run_and_unlock(() -> sleep_on(signal, guard, cause, holder), guard))
+    finally
+        acquire(guard, cause)
+    end
+end

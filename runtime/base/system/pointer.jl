@@ -1,6 +1,6 @@
 # Pointers, references, and the arguments of `ccall`.
 export Cvoid, Cchar, Cuchar, Cshort, Cushort, Cint, Cuint, Clong, Culong, Clonglong, Culonglong, Csize_t,
-       Cssize_t, Cptrdiff_t, Cintmax_t, Cuintmax_t, Cwchar_t, Cdouble, C_NULL, unsafe_load, unsafe_store!,
+       Cssize_t, Cptrdiff_t, Cintmax_t, Cuintmax_t, Cwchar_t, Cfloat, Cdouble, C_NULL, unsafe_load, unsafe_store!,
        unsafe_string, unsafe_wrap, unsafe_copyto!
 
 const Cvoid = Nothing
@@ -20,6 +20,7 @@ const Cuintmax_t = UInt64
 const Csize_t = UInt64
 const Cssize_t = Int64
 const Cptrdiff_t = Int64
+const Cfloat = Float32
 const Cdouble = Float64
 const C_NULL = Core.cast(Ptr{Nothing}, 0)
 
@@ -43,6 +44,8 @@ hash(p::Address, seed::UInt64) = hash(Core.cast(UInt, p), seed)
 unsafe_load(p::Ptr, i::Integer = 1) = Core.load(p, Int(i))
 unsafe_store!(p::Ptr{T}, value, i::Integer = 1) where {T} = (Core.store(p, Int(i), convert(T, value)::T); p)
 unsafe_copyto!(to::Ptr{T}, from::Ptr{T}, count::Integer) where {T} = (move_cells(to, from, Int(count)); to)
+unsafe_copyto!(to::Array, start::Integer, from::Array, source::Integer, count::Integer) =
+    copyto!(to, start, from, source, count)
 unsafe_string(p::Address) = unsafe_string(p, p == C_NULL ? 0 : ccall(:strlen, Int, (Bytes,), p))
 
 function unsafe_string(p::Address, count::Integer)

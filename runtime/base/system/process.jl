@@ -49,12 +49,16 @@ end
 # The file that is being run, against which `include` resolves a relative path.
 const current_file = Ref("")
 
-function run_file(path::String)
+# For `@__FILE__` and `@__DIR__`. The REPL's inputs are not files.
+source_path(name::Symbol) = isfile(String(name)) ? abspath(String(name)) : String(name)
+source_directory(name::Symbol) = isfile(String(name)) ? dirname(source_path(name)) : pwd()
+
+function run_file(path::String, scope::Module = Main)
     text = read(path, String)
     outer = current_file[]
     current_file[] = with_slashes(isabspath(path) ? path : joinpath(pwd(), path))
     try
-        return Core.include_text(Main, path, text)
+        return Core.include_text(scope, path, text)
     finally
         current_file[] = outer
     end
@@ -66,18 +70,19 @@ function throw_load_error(file::String, exception)
     rethrow(LoadError(file, outermost === nothing ? 0 : frames[outermost].line, exception))
 end
 
-function include(path::AbstractString)
+function include(scope::Module, path::AbstractString)
+    ccall(:module_is_library, Bool, (Any,), scope) && include_string(scope, "")
     file = abspath(joinpath(dirname(current_file[]), path))
     close(open(file))
     try
-        return run_file(file)
+        return run_file(file, scope)
     catch exception
         throw_load_error(file, exception)
     end
 end
 
 function include_string(scope::Module, text::AbstractString, file::AbstractString = "string")
-    scope === Main || throw_left_out("running code in a module other than Main")
+    ccall(:module_is_library, Bool, (Any,), scope) && throw_left_out("running code in the module $scope")
     try
         return Core.include_text(scope, String(file), String(text))
     catch exception
@@ -85,4 +90,6 @@ function include_string(scope::Module, text::AbstractString, file::AbstractStrin
     end
 end
 
-include(scope::Module, path::AbstractString) = scope === Main ? include(path) : include_string(scope, "")
+include(path::AbstractString) = include(Main, path)
+# The `include` of a module of the program's.
+include_into(scope::Module) = path -> include(scope, path)

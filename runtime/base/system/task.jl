@@ -13,7 +13,9 @@ mutable struct Task
     guard::ReentrantLock
     finished::Signal
     watchers::Vector{Any} # functions to call when it has finished
-    Task(code) = new(code, 0, :runnable, nothing, nothing, nothing, 0, ReentrantLock(), Signal(), Any[])
+    turns::Any            # the Turns that it shares with other tasks, or nothing
+    has_turn::Signal
+    Task(code) = new(code, 0, :runnable, nothing, nothing, nothing, 0, ReentrantLock(), Signal(), Any[], nothing, Signal())
 end
 
 struct TaskFailedException <: Exception
@@ -43,6 +45,7 @@ show(io::IO, task::Task) = print(io, "Task (", task.state, ") @", repr(objectid(
 
 function run_task(task::Task)
     try
+        task.turns === nothing || await_turn(task.turns, task)
         task.result = task.code()
     catch exception
         task.result = task.exception = exception
@@ -56,6 +59,7 @@ function run_task(task::Task)
     for watcher in task.watchers
         watcher()
     end
+    task.turns === nothing || end_turn(task.turns, task)
 end
 
 function schedule(task::Task)
@@ -92,9 +96,10 @@ end
 
 fetch(task::Task) = (wait(task); task.result)
 fetch(value) = value
-yield() = ccall(:sched_yield, Nothing, ())
+yield() = takes_turns() ? pass_turn() : ccall(:sched_yield, Nothing, ())
 
 function sleep(seconds::Real)
     seconds >= 0 || throw_argument("cannot sleep for $seconds seconds")
+    takes_turns() && return out_of_turn(() -> ccall(:sleep_seconds, Nothing, (Float64,), seconds))
     ccall(:sleep_seconds, Nothing, (Float64,), seconds)
 end

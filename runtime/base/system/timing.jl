@@ -1,4 +1,4 @@
-# Clocks, and what @time, @elapsed and @allocated call.
+# Clocks, and what @time, @timed, @elapsed and @allocated call.
 export time, time_ns
 
 time() = ccall(:clock_seconds, Float64, ())
@@ -47,3 +47,16 @@ end
     print_timing(measurement, label)
     return value
 end
+
+struct GC_Diff
+    allocd::Int
+    poolalloc::Int
+    total_time::Int
+end
+
+gc_alloc_count(counts::GC_Diff) = counts.poolalloc
+
+@noinline timing_record(m::Measurement, value) =
+    (value = value, time = m.elapsed_ns / 1e9, bytes = m.bytes, gctime = m.collecting_ns / 1e9,
+     gcstats = GC_Diff(m.bytes, m.objects, m.collecting_ns), lock_conflicts = 0,
+     compile_time = m.compiling_ns / 1e9, recompile_time = 0.0)

@@ -7,7 +7,8 @@ display(x) = (show(stdout, PlainText(), x); println())
 show(io::IO, format::AbstractString, x) = show(io, MIME(format), x)
 show(io::IO, ::PlainText, x) = show(io, x)
 show(io::IO, ::PlainText, r::AbstractRange) = show(io, r)
-show(io::IO, ::PlainText, x::Irrational) = print(io, x, " = ", first(string(Float64(x)), 15), "...")
+show(io::IO, ::PlainText, x::Irrational) =
+    is_compact(io) ? print(io, x) : print(io, x, " = ", first(string(Float64(x)), 15), "...")
 
 function display_result(value)
     value === nothing && return nothing
@@ -63,9 +64,14 @@ end
 function cell_of(io::IO, a::AbstractArray, i::Int)
     isassigned(a, i) || return Cell("#undef", 3, 3)
     x = a[i]
-    text = repr(x; context = io)
+    text = x isa Union{Irrational,Enum} ? repr(PlainText(), x; context = io) : repr(x; context = io)
     left = 0
-    if x isa Number
+    if x isa Complex
+        sign = findlast(i -> text[i] in "+-" && !(text[i-1] in "ef"), 2:length(text))
+        left = sign === nothing ? 0 : sign + 1
+    elseif x isa Irrational
+        left = 1
+    elseif x isa Number
         point = x isa Integer ? nothing : findfirst(in(".eEfF"), text)
         left = textwidth(point === nothing ? text : slice(text, 1, point))
     elseif has_arrow(io, x)

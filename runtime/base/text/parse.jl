@@ -62,10 +62,10 @@ function read_number(failed, ::Type{Bool}, text::AbstractString, ::Nothing)
     return s == "true" || s == "1"
 end
 
-function read_number(failed, ::Type{Float64}, text::AbstractString, ::Nothing)
-    bits = ccall(:float_parse, UInt64, (Bytes, Int), pointer(text), ncodeunits(text))
-    bits == typemax(UInt64) || return reinterpret(Float64, bits)
-    return failed(ArgumentError, () -> "cannot parse $(repr(text)) as Float64")
+function read_number(failed, ::Type{F}, text::AbstractString, ::Nothing) where {F<:BitFloat}
+    bits = ccall(:float_parse, UInt64, (Bytes, Int, Bool), pointer(text), ncodeunits(text), F === Float32)
+    bits == typemax(UInt64) || return F(reinterpret(Float64, bits))
+    return failed(ArgumentError, () -> "cannot parse $(repr(text)) as $F")
 end
 
 raise_failure(Kind::Type, message::Function) = throw(Kind(message()))

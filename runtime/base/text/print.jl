@@ -10,6 +10,7 @@ print(io::IO) = nothing
 print(io::IO, x) = (show(io, x); nothing)
 print(io::IO, x::Union{Text,Symbol}) = (write(io, x); nothing)
 print(io::IO, n::BitUnsigned) = print(io, string(n))
+print(io::IO, x::Float32) = print(io, float_text(x, is_compact(io)))
 print(io::IO, b::Bool) = print(io, b ? "true" : "false")
 print(io::IO, f::Function) = is_struct_function(f) || f isa Colon ? show(io, f) : print(io, nameof(f))
 print(io::IO, a, b, rest...) = print_all(io, (a, b, rest...), false)
@@ -44,7 +45,8 @@ end
 printstyled(values...; styles...) = print(values...)
 
 string(s::AbstractString) = s
-string(x::Float64) = ccall(:float_text, String, (Float64, Bool), x, false)
+float_text(x::BitFloat, compact::Bool) = ccall(:float_text, String, (Float64, Bool, Bool), x, x isa Float32, compact)
+string(x::BitFloat) = float_text(x, false)
 string(c::Char) = string_of_chars(c, ncodeunits(c))
 string(b::Bool) = b ? "true" : "false"
 

@@ -1,17 +1,17 @@
 # `show`: values as a program would write them. show_collection.jl has the containers.
-export show, summary
+export show, summary, parentmodule
 
 show(x) = show(stdout, x)
 show(io::IO, ::Nothing) = print(io, "nothing")
 show(io::IO, n::BitSigned) = print(io, string(n))
 show(io::IO, n::BitUnsigned) = print(io, "0x", hex_digits(n, 2 * sizeof(n)))
 show(io::IO, b::Bool) = print(io, get(io, :typeinfo, Any) in (Bool, Union{Nothing,Bool}) ? Int(b) : b)
-show(io::IO, x::Float64) = print(io, ccall(:float_text, String, (Float64, Bool), x, is_compact(io)))
+show(io::IO, x::Float64) = print(io, float_text(x, is_compact(io)))
 show(io::IO, ::Irrational{name}) where {name} = print(io, name)
 show(io::IO, c::Char) = print(io, '\'', c == '\'' || c == '\\' ? string('\\', c) : escaped(c, ' '), '\'')
 show(io::IO, s::AbstractString) = print(io, '"', escape_string(s, "\"\$"), '"')
 show(io::IO, T::Type) = print(io, Core.type_text(T))
-show(io::IO, m::Module) = print(io, m in (GC, Iterators, StackTraces, Threads) ? "Base." : "", nameof(m))
+show(io::IO, m::Module) = print(io, parentmodule(m) === m ? "" : "$(parentmodule(m)).", nameof(m))
 show(io::IO, f::Function) =
     is_struct_function(f) ? show_default(io, f) : print(io, is_anonymous(f) ? "$(typeof(f))()" : nameof(f))
 show(io::IO, f::ComposedFunction) =
@@ -26,15 +26,25 @@ show(io::IO, all::CartesianIndices) =
     print(io, "CartesianIndices(", map(r -> r isa OneTo ? r.stop : r, all.indices), ")")
 show(io::IO, r::UnitRange) = print(io, repr(r.start), ':', repr(r.stop))
 show(io::IO, r::OneTo) = print(io, "Base.OneTo(", r.stop, ")")
-show(io::IO, r::AbstractRange) = print(io, repr(first(r)), ':', repr(step(r)), ':', repr(last(r)))
+show(io::IO, r::AbstractRange) =
+    iszero(step(r)) ? print(io, "StepRangeLen(", repr(first(r)), ", ", repr(step(r)), ", ", length(r), ')') :
+    print(io, repr(first(r)), ':', repr(step(r)), ':', repr(last(r)))
 show(io::IO, e::Enumerate) = print(io, "enumerate(", repr(e.source), ")")
 show(io::IO, z::Zip) = print(io, "zip(", join(map(repr, z.sources), ", "), ")")
 show(io::IO, x::Some) = print(io, "Some(", repr(x.value), ")")
 
+parentmodule(m::Module) =
+    m in (GC, Iterators, StackTraces, Threads) ? Base : ccall(:module_parent, Any, (Any,), m)::Module
 nameof(m::Module) = ccall(:module_name, Symbol, (Any,), m)
 is_anonymous(f::Function) = startswith(String(nameof(f)), '#')
 is_struct_function(f::Function) = ccall(:function_is_struct, Bool, (Any,), f)
 is_compact(io::IO) = get(io, :compact, false)::Bool
+
+function show(io::IO, x::Float32)
+    text = float_text(x, is_compact(io))
+    is_known = is_compact(io) || get(io, :typeinfo, Any) === Float32
+    print(io, 'e' in text ? replace(text, 'e' => 'f') : is_known ? text : isfinite(x) ? text * "f0" : text * "32")
+end
 
 starts_name(c::Char) = isletter(c) || c == '_' || c > '\ua0' && category(c) in (10, 20, 22)
 continues_name(c::Char) =

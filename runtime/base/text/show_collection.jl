@@ -7,6 +7,7 @@ function is_evident(T::Type)
     isconcretetype(T) || return false
     T <: Array && return is_evident(eltype(T))
     T <: AbstractDict && return is_evident(keytype(T)) && is_evident(valtype(T))
+    T <: NamedTuple && return is_evident(Core.field_type(T, 1))
     T <: Union{Tuple,Pair} && return all(is_evident, fieldtypes(T))
     return !(T <: Union{BitOrdered,AbstractString,Address}) && !Core.is_mutable(T) && fieldcount(T) == 0
 end

@@ -29,7 +29,7 @@ showerror(io::IO, e::LoadError) =
 
 function showerror(io::IO, e::UndefVarError)
     print(io, "UndefVarError: `", e.var, "` not defined")
-    is_left_out(e.var) && print(io, ": it is part of Julia, but outside the subset that Lapse runs")
+    is_left_out(e.var, e.scope) && print(io, ": it is part of Julia, but outside the subset that Lapse runs")
     return nothing
 end
 
@@ -148,6 +148,17 @@ show_backtrace(io::IO, trace::AbstractVector) = print_trace(io, trace)
 harmless(text::String) =
     join(c == '\n' || c == '\t' || isvalid(c) && !iscntrl(c) ? string(c) : escaped(c, '0') for c in text)
 
+shell_word(text::String) =
+    !isempty(text) && all(c -> isletter(c) || isdigit(c) || c in "/._-=+,:", text) ? text :
+    "'" * replace(text, "'" => "'\\''") * "'"
+
+# What a program that was refused can be profiled with.
+function way_around(message::String)
+    is_refusal = occursin("Lapse does not support", message) || occursin("outside the subset", message)
+    is_refusal && isfile(PROGRAM_FILE) || return ""
+    return "\nTo profile it on real Julia: lapse record -- julia " * join(map(shell_word, [PROGRAM_FILE; ARGS]), ' ')
+end
+
 function report_error(thrown::Thrown)
     exception = thrown.exception
     message = try
@@ -156,5 +167,5 @@ function report_error(thrown::Thrown)
         string(typeof(exception), " (showing it raised another error)")
     end
     trace = exception isa ParseError ? "" : sprint(print_trace, locations(thrown))
-    println(stderr, "ERROR: ", harmless(message * trace))
+    println(stderr, "ERROR: ", harmless(message * trace * way_around(message)))
 end

@@ -138,6 +138,7 @@ end
 
 SubString(s::AbstractString, range::AbstractUnitRange) = SubString(s, first(range), last(range))
 view(s::AbstractString, range::AbstractUnitRange) = SubString(s, range)
+maybe_view(s::AbstractString, range::AbstractUnitRange) = SubString(s, range)
 getindex(s::AbstractString, range::AbstractUnitRange) =
     s isa String ? String(SubString(s, range)) : SubString(s, range)
 getindex(s::AbstractString, indices::AbstractVector{<:Integer}) = join(s[i] for i in indices)

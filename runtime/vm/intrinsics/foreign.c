@@ -27,11 +27,11 @@ static void prepare(ForeignCall *call, const Value *arguments, size_t count)
 {
     const Type *declared = arguments[2];
     size_t integers = 0, floats = 0;
-    call->returns_float = arguments[0] == type_float64;
+    call->returns_float = type_is_float(arguments[0]);
     for (size_t i = 3; i < count; i++) {
         Value value = arguments[i];
         bool as_object = i - 3 < declared->count && declared->parameters[i - 3] == type_any;
-        bool is_float = !as_object && type_of(value) == type_float64;
+        bool is_float = !as_object && type_is_float(type_of(value));
         if (!as_object && !type_is_primitive(type_of(value)))
             error_raise_message("ArgumentError", "ccall cannot pass a %s", type_text(type_of(value))->bytes);
         if (is_float ? floats == FOREIGN_FLOAT_LIMIT : integers == FOREIGN_INTEGER_LIMIT)
@@ -39,7 +39,7 @@ static void prepare(ForeignCall *call, const Value *arguments, size_t count)
                                 FOREIGN_INTEGER_LIMIT, FOREIGN_FLOAT_LIMIT);
         call->float_positions |= (uint64_t)is_float << (i - 3);
         if (is_float)
-            call->floats[floats++] = unbox_float(value);
+            memcpy(&call->floats[floats++], payload_of(value), sizeof(double));
         else
             call->integers[integers++] = as_object ? (uintptr_t)value : (uint64_t)unbox_int(value);
     }

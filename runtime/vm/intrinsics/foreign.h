@@ -13,7 +13,7 @@ typedef struct {
     uint64_t float_positions; /* a bit for each argument, from the lowest */
     uint64_t result;
     uint64_t integers[FOREIGN_INTEGER_LIMIT];
-    double floats[FOREIGN_FLOAT_LIMIT];
+    double floats[FOREIGN_FLOAT_LIMIT]; /* a Float32 is in the low half, as it is in its register */
 } ForeignCall;
 
 /* Takes a ForeignCall, and fills in its result. One file for each calling convention. */

@@ -20,16 +20,24 @@ static Value like(Value model, uint64_t bits)
     return box_bits(type_of(model), bits);
 }
 
+/* A double has over twice the digits of a float, so rounding twice does no harm to + - * / and sqrt. */
+static Value float_like(Value model, double number)
+{
+    return type_of(model) == type_float32 ? box_float32((float)number) : box_float(number);
+}
+
 #define ARITHMETIC(name, sign)                                                                               \
     DEFINE_INTRINSIC(name)                                                                                   \
     {                                                                                                        \
         Value a = arguments[0], b = arguments[1];                                                            \
-        return form_of(a) == FORM_FLOAT ? box_float(unbox_float(a) sign unbox_float(b))                      \
+        return form_of(a) == FORM_FLOAT ? float_like(a, unbox_float(a) sign unbox_float(b))                  \
                                         : like(a, bits_of(a) sign bits_of(b));                               \
     }
 ARITHMETIC(add, +)
 ARITHMETIC(subtract, -)
 ARITHMETIC(multiply, *)
+ARITHMETIC(add_in_any_order, +)
+ARITHMETIC(multiply_in_any_order, *)
 
 #define COMPARISON(name, sign)                                                                               \
     DEFINE_INTRINSIC(name)                                                                                   \
@@ -55,7 +63,7 @@ BITWISE(bit_xor, ^)
 #define FLOAT_FUNCTION(name, function)                                                                       \
     DEFINE_INTRINSIC(name)                                                                                   \
     {                                                                                                        \
-        return box_float(function(unbox_float(arguments[0])));                                               \
+        return float_like(arguments[0], function(unbox_float(arguments[0])));                                \
     }
 FLOAT_FUNCTION(sqrt, sqrt)
 FLOAT_FUNCTION(abs, fabs)
@@ -66,14 +74,16 @@ FLOAT_FUNCTION(rint, rint)
 
 DEFINE_INTRINSIC(fma)
 {
-    return box_float(fma(unbox_float(arguments[0]), unbox_float(arguments[1]), unbox_float(arguments[2])));
+    double a = unbox_float(arguments[0]), b = unbox_float(arguments[1]), c = unbox_float(arguments[2]);
+    return type_of(arguments[0]) == type_float32 ? box_float32(fmaf((float)a, (float)b, (float)c))
+                                                 : box_float(fma(a, b, c));
 }
 
 DEFINE_INTRINSIC(divide)
 {
     Value a = arguments[0], b = arguments[1];
     if (form_of(a) == FORM_FLOAT)
-        return box_float(unbox_float(a) / unbox_float(b));
+        return float_like(a, unbox_float(a) / unbox_float(b));
     bool is_signed = form_of(a) == FORM_SIGNED;
     if (!bits_of(b) || (is_signed && unbox_int(b) == -1 && bits_of(a) == UINT64_C(1) << (width_of(a) - 1)))
         error_raise_divide();
@@ -93,7 +103,7 @@ DEFINE_INTRINSIC(remainder)
 DEFINE_INTRINSIC(negate)
 {
     Value a = arguments[0];
-    return form_of(a) == FORM_FLOAT ? box_float(-unbox_float(a)) : like(a, -bits_of(a));
+    return form_of(a) == FORM_FLOAT ? float_like(a, -unbox_float(a)) : like(a, -bits_of(a));
 }
 
 DEFINE_INTRINSIC(bit_not)
@@ -156,11 +166,15 @@ DEFINE_INTRINSIC(cast)
     Type *type = require_primitive(arguments[0]);
     Value value = arguments[1];
     Form from = form_of(value), to = type->family->form;
-    if (from == FORM_FLOAT && to == FORM_FLOAT)
+    if (type == type_of(value))
         return value;
+    if (from == FORM_FLOAT && to == FORM_FLOAT)
+        return type == type_float32 ? box_float32((float)unbox_float(value)) : box_float(unbox_float(value));
     if (from == FORM_FLOAT)
         return box_bits(type, unbox_float(value) < 0 ? (uint64_t)(int64_t)unbox_float(value)
                                                      : (uint64_t)unbox_float(value));
+    if (type == type_float32)
+        return box_float32(from == FORM_SIGNED ? (float)unbox_int(value) : (float)bits_of(value));
     if (to == FORM_FLOAT)
         return box_float(from == FORM_SIGNED ? (double)unbox_int(value) : (double)bits_of(value));
     return box_bits(type, (uint64_t)unbox_int(value));

@@ -100,6 +100,11 @@ DEFINE_INTRINSIC(getfield)
     Binding *global = global_of(holder, arguments[1]);
     if (global)
         return binding_get(global);
+    const int32_t element = type_of(holder)->family == family_named_tuple
+                                ? type_element_index(type_of(holder), arguments[1])
+                                : -1;
+    if (element >= 0)
+        return field_get(field_get(holder, 0), (size_t)element);
     Value value = field_get(holder, require_field(holder, type_of(holder), arguments[1]));
     if (!value)
         error_raise_undefined_reference();
@@ -115,10 +120,10 @@ DEFINE_INTRINSIC(setfield)
         return value_nothing;
     }
     Type *type = type_of(holder);
-    size_t index = require_field(holder, type, arguments[1]);
     if (type->family->form != FORM_MUTABLE)
         error_raise_message("ErrorException", "setfield!: immutable struct of type %s cannot be changed",
                             type->family->name->name);
+    size_t index = require_field(holder, type, arguments[1]);
     field_set(holder, index, require_value("setfield!", arguments[2], type_field(type, index)));
     return value_nothing;
 }
@@ -144,5 +149,8 @@ DEFINE_INTRINSIC(field_type)
         return type_any;
     if (body->kind != TYPE_DATA || (body->family == family_tuple && !type_is_fixed_tuple(body)))
         error_raise_type("fieldtype", type_data_type, type);
+    const int32_t element = type_is_whole_named_tuple(body) ? type_element_index(body, arguments[1]) : -1;
+    if (element >= 0)
+        return type_field(body->parameters[1], (size_t)element);
     return type_rewrap(type_field(body, require_field(type, body, arguments[1])), type);
 }

@@ -36,7 +36,8 @@ Node *rewrite_index(Context *context, const Node *node)
     nodes_push(&arguments, build_absent());
     Node *collection = index_parts(context, &block, node, &arguments);
     arguments.items[0] = collection;
-    return block_finish(&block, build_call(build_base("getindex"), arguments.items, arguments.count));
+    return block_finish(&block, build_call(build_base(node->flags & NODE_VIEWS ? "maybe_view" : "getindex"),
+                                           arguments.items, arguments.count));
 }
 
 Node *rewrite_end(Context *context, const Node *node)

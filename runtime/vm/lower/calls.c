@@ -31,15 +31,6 @@ static Node *rewrite_splatted(const Node *call)
     return apply;
 }
 
-Node *rewrite_tuple(Context *context, const Node *node)
-{
-    if (find_keyword(node))
-        context_refuse(context, node, "named tuples");
-    if (node_has_child(node, NODE_SPLAT))
-        return build_call(build_base("tuple"), node->children, node->count);
-    return build_intrinsic(INTRINSIC_tuple, node_new(NODE_INTRINSIC, node->children, node->count));
-}
-
 /* ---- Keywords ---- */
 
 typedef struct {
@@ -116,6 +107,35 @@ static Node *rewrite_keyword_call(const Context *context, const Node *call)
     if (keywords.may_be_empty)
         full = NODE(NODE_IF, CORE(isa, given, build_base("NoKeywords")), plain, full);
     return block_finish(&block, full);
+}
+
+/* ---- Tuples ---- */
+
+/* Its elements are gathered as a call's keywords are. */
+static Node *rewrite_named_tuple(const Context *context, const Node *node)
+{
+    Keywords keywords = {0};
+    for (uint32_t i = 0; i < node->count; i++) {
+        Node *item = node->children[i];
+        if (item->kind == NODE_KEYWORDS && i == 0)
+            for (uint32_t k = 0; k < item->count; k++)
+                add_keyword(context, &keywords, item->children[k]);
+        else if (node_is_keyword(item) || (item->kind == NODE_SPLAT && i > 0))
+            add_keyword(context, &keywords, item);
+        else
+            context_fail(context, item, "each element of a named tuple needs a name");
+    }
+    finish_named(&keywords);
+    return CALL_BASE("values", keywords.merged ? keywords.merged : build_base("no_keywords"));
+}
+
+Node *rewrite_tuple(Context *context, const Node *node)
+{
+    if (find_keyword(node))
+        return rewrite_named_tuple(context, node);
+    if (node_has_child(node, NODE_SPLAT))
+        return build_call(build_base("tuple"), node->children, node->count);
+    return build_intrinsic(INTRINSIC_tuple, node_new(NODE_INTRINSIC, node->children, node->count));
 }
 
 /* ---- ccall ---- */

@@ -20,11 +20,13 @@ static Node *rewrite_annotation(const Context *context, const Node *node)
 /* Null for a node that stays. */
 static Node *rewrite(Context *context, const Node *node)
 {
+    if (node_is_broadcast(node))
+        return rewrite_broadcast(node);
     switch (node->kind) {
     case NODE_NAME:
         if (name_is_placeholder(node->name))
             context_fail(context, node, "`%s` can be assigned to, but never read", node->name->name);
-        return NULL;
+        return node_is_dotted_name(node) ? rewrite_dotted_name(node) : NULL;
     case NODE_CALL:
         return rewrite_call(context, node);
     case NODE_CHAIN:
@@ -34,7 +36,8 @@ static Node *rewrite(Context *context, const Node *node)
     case NODE_ASSIGN:
         return rewrite_assignment(context, node);
     case NODE_UPDATE:
-        return rewrite_update(context, node);
+        return node_is_dotted_name(node->children[1]) ? rewrite_dotted_update(context, node)
+                                                      : rewrite_update(context, node);
     case NODE_STRING:
         return build_call(build_base("string"), node->children, node->count);
     case NODE_TUPLE:
@@ -88,6 +91,10 @@ static Node *rewrite(Context *context, const Node *node)
         return rewrite_macro(context, node);
     case NODE_DEFERRED:
         return syntax_parse_deferred(context->source, node);
+    case NODE_MODULE:
+        context_fail(context, node, "`module` is allowed only at the top level");
+    case NODE_ESCAPED:
+        context_refuse(context, node, "interpolation outside a string (`$`)");
     case NODE_SPLAT:
         context_fail(context, node, "`...` belongs in a call, a tuple or an array");
     case NODE_KEYWORDS:

@@ -136,9 +136,10 @@ static Routine *routine_new(const Function *function)
     unsigned flags = function->node->flags;
     routine->name = function->name;
     routine->line = function->context->place->line;
-    routine->inlining = flags & NODE_NOINLINE ? INLINE_NEVER
-                        : flags & NODE_INLINE ? INLINE_ALWAYS
-                                              : INLINE_IF_SMALL;
+    routine->inlining = flags & NODE_NOINLINE     ? INLINE_NEVER
+                        : flags & NODE_PROPAGATES ? INLINE_WITH_INBOUNDS
+                        : flags & NODE_INLINE     ? INLINE_ALWAYS
+                                                  : INLINE_IF_SMALL;
     routine->context = *function->context;
     routine->context.place =
         node_at(function->context->place, build_absent()); /* which keeps no tree alive */

@@ -1,4 +1,5 @@
 #include "runtime/vm/lower/lower.h"
+#include "runtime/vm/vm.h"
 
 #include "runtime/vm/code.h"
 #include "runtime/vm/heap.h"
@@ -60,14 +61,61 @@ Code *lower_statement(const Context *context, Node *statement)
     return code;
 }
 
+atomic_bool lower_has_run_program;
+
+/* Whether a statement does more than to load and to define. */
+static bool does_work(const Node *statement)
+{
+    switch (statement->kind) {
+    case NODE_USING:
+    case NODE_IMPORT:
+    case NODE_EXPORT:
+    case NODE_FUNCTION:
+    case NODE_STRUCT:
+    case NODE_ABSTRACT:
+        return false;
+    default:
+        return statement->kind != NODE_CALL || !node_is_name(statement->children[0], "include");
+    }
+}
+
+static Value run_block(const Context *context, const Node *block);
+
+static Value run_module(const Context *outer, const Node *node)
+{
+    Symbol *name = node->children[0]->name;
+    Value module = module_new(name, outer->module, false);
+    const Context context = {.module = module, .source = outer->source};
+    module_use(module, module_base);
+    binding_set_constant(module_binding(module, name), module);
+    binding_set_constant(module_binding(module, symbol_from("include")),
+                         vm_call_base("include_into", &module, 1));
+    binding_set_constant(module_binding(outer->module, name), module);
+    run_block(&context, node->children[1]);
+    world_enter_latest();
+    Value start = module_binding(module, symbol_from("__init__"))->value;
+    if (start)
+        vm_call(&start, 1);
+    return module;
+}
+
+static Value run_statement(const Context *context, Node *statement)
+{
+    if (statement->kind == NODE_MODULE)
+        return run_module(context, statement);
+    Code *code = lower_statement(context, statement);
+    if (!context->source->library && does_work(statement))
+        lower_has_run_program = true;
+    return vm_run_code(code);
+}
+
 static Value run_block(const Context *context, const Node *block)
 {
     Value last = value_nothing;
     for (uint32_t i = 0; i < block->count; i++) {
         Node *statement = block->children[i];
         world_enter_latest();
-        last = can_split(statement) ? run_block(context, statement)
-                                    : vm_run_code(lower_statement(context, statement));
+        last = can_split(statement) ? run_block(context, statement) : run_statement(context, statement);
     }
     return last;
 }

@@ -2,59 +2,36 @@
 #include "runtime/vm/code.h"
 #include "runtime/vm/lower/context.h"
 #include "runtime/vm/lower/lower.h"
-#include "runtime/vm/lower/rewrite.h"
+#include "runtime/vm/lower/macro_use.h"
 #include "runtime/vm/module.h"
 #include "runtime/vm/syntax/node.h"
 #include "runtime/vm/syntax/syntax.h"
 #include "runtime/vm/type.h"
 #include "runtime/vm/value.h"
+#include "runtime/vm/vm.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-typedef struct {
-    Context *context;
-    Module *home; /* whose functions the expansion calls */
-    Node *const *arguments;
-    uint32_t count;
-    Node *last;
-} Use;
+/* ---- The place in the source ---- */
 
-static Node *call_home(const Use *use, const char *function, Node *const *arguments, uint32_t count)
+static Node *macro_file(const Use *use)
 {
-    return build_call(build_global(use->home, function), arguments, count);
+    Value name = use->context->source->name;
+    return build_constant(vm_call_base("source_path", &name, 1));
 }
 
-/* ---- Hints ---- */
-
-/* On a definition or alone in its body. On anything else it changes no result, and is dropped. */
-static Node *hint_inlining(const Use *use, Inlining inlining)
+static Node *macro_directory(const Use *use)
 {
-    if (use->count == 0) {
-        if (use->context->routine)
-            use->context->routine->inlining = inlining;
-        return build_nothing();
-    }
-    if (use->last->kind != NODE_FUNCTION && use->last->kind != NODE_LAMBDA)
-        return use->last;
-    return node_flagged(node_copy(use->last), inlining == INLINE_ALWAYS ? NODE_INLINE : NODE_NOINLINE);
+    Value name = use->context->source->name;
+    return build_constant(vm_call_base("source_directory", &name, 1));
 }
 
-static Node *macro_inline(const Use *use)
+static Node *macro_line(const Use *use)
 {
-    return hint_inlining(use, INLINE_ALWAYS);
-}
-
-static Node *macro_noinline(const Use *use)
-{
-    return hint_inlining(use, INLINE_NEVER);
-}
-
-static Node *macro_inbounds(const Use *use)
-{
-    return NODE(NODE_INBOUNDS, use->last);
+    return build_constant(box_int(use->context->place->line));
 }
 
 /* ---- Checking and printing ---- */
@@ -122,6 +99,11 @@ static Node *measured(const Use *use, const char *report, Node *label)
 static Node *macro_time(const Use *use)
 {
     return measured(use, "timing_report", use->count > 1 ? use->arguments[0] : build_nothing());
+}
+
+static Node *macro_timed(const Use *use)
+{
+    return measured(use, "timing_record", NULL);
 }
 
 static Node *macro_elapsed(const Use *use)
@@ -199,39 +181,6 @@ static Node *macro_profile_allocations(const Use *use)
     return profile_region(use, options);
 }
 
-/* ---- Threads. Every task has a thread, so the choice of a pool or a schedule changes nothing. ---- */
-
-static void check_option(const Use *use, const char *first, const char *second)
-{
-    const Node *option = use->arguments[0];
-    if (use->count > 1 && !(node_is_constant(option, type_symbol) &&
-                            (!strcmp(option->name->name, first) || !strcmp(option->name->name, second))))
-        context_fail(use->context, option, "expected `:%s` or `:%s`", first, second);
-}
-
-static Node *macro_spawn(const Use *use)
-{
-    check_option(use, "default", "interactive");
-    Node *task = build_lambda(use->context, node_leaf(NODE_TUPLE, NULL), use->last);
-    return call_home(use, "spawn", &task, 1);
-}
-
-static Node *macro_threads(const Use *use)
-{
-    check_option(use, "static", "dynamic");
-    if (use->last->kind != NODE_FOR || use->last->children[0]->count != 1)
-        context_fail(use->context, use->last, "`@threads` needs a `for` loop over one range");
-    const Node *range = use->last->children[0]->children[0];
-    Node *body = use->last->children[1];
-    if (node_escapes(body, NODE_BREAK) || node_escapes(body, NODE_RETURN))
-        context_refuse(use->context, use->last, "`break` or `return` in a `@threads` loop");
-    if (node_escapes(body, NODE_CONTINUE))
-        body = NODE(NODE_LOOP, build_constant(value_true), body, node_leaf(NODE_BREAK, NULL));
-    Node *pass = build_lambda(use->context, NODE(NODE_TUPLE, range->children[0]),
-                              NODE(NODE_BLOCK, body, build_nothing()));
-    return call_home(use, "parallel_for", (Node *[]){pass, range->children[1]}, 2);
-}
-
 /* ---- The table ---- */
 
 typedef struct {
@@ -241,7 +190,23 @@ typedef struct {
 } Macro;
 
 static const Macro macros[] = {
+    {"@.", "Base", 1, 1, macro_dots},
+    {"@NamedTuple", "Base", 0, UINT32_MAX, macro_named_tuple},
+    {"@__DIR__", "Base", 0, 0, macro_directory},
+    {"@__FILE__", "Base", 0, 0, macro_file},
+    {"@__LINE__", "Base", 0, 0, macro_line},
     {"@allocated", "Base", 1, 1, macro_allocated},
+    {"@async", "Base", 1, 1, macro_async},
+    {"@boundscheck", "Base", 1, 1, macro_boundscheck},
+    {"@enum", "Base", 2, UINT32_MAX, macro_enum},
+    {"@fastmath", "Base", 1, 1, macro_fastmath},
+    {"@kwdef", "Base", 1, 1, macro_kwdef},
+    {"@propagate_inbounds", "Base", 1, 1, macro_propagate_inbounds},
+    {"@simd", "Base", 1, 2, macro_simd},
+    {"@sync", "Base", 1, 1, macro_sync},
+    {"@timed", "Base", 1, 1, macro_timed},
+    {"@view", "Base", 1, 1, macro_view},
+    {"@views", "Base", 1, 1, macro_views},
     {"@assert", "Base", 1, UINT32_MAX, macro_assert},
     {"@elapsed", "Base", 1, 1, macro_elapsed},
     {"@inbounds", "Base", 1, 1, macro_inbounds},

@@ -1,4 +1,4 @@
-/* `using`, `import` and `export`. Only built-in modules exist, so a path is followed while it is lowered. */
+/* `using`, `import` and `export`. A path is followed while it is lowered. */
 #include "runtime/vm/lower/context.h"
 #include "runtime/vm/lower/load.h"
 #include "runtime/vm/lower/rewrite.h"
@@ -37,17 +37,36 @@ Module *module_at_path(const Context *context, const Node *path, uint32_t count)
     return first ? follow_path(context, first, path, count) : NULL;
 }
 
+/* The first dot of `..Name` is the present module, and each other leads to a parent. */
+static Module *relative_module(const Context *context, const Node *path, uint32_t count)
+{
+    Module *module = context->module;
+    for (uint32_t i = 1; i < count; i++) {
+        const Node *part = path->children[i];
+        module = !node_is_dotted_name(part) ? module_named(module, part->name)
+                 : module->parent           ? module->parent
+                                            : module;
+        if (!module)
+            context_fail(context, part, "no module `%s` is defined here", part->name->name);
+    }
+    return module;
+}
+
 static Module *package_at_path(const Context *context, const Node *path, uint32_t count)
 {
+    static const char *const PACKAGES[] = {"Libdl", "Printf", "Profile", "Random"};
     const Node *root = path->children[0];
+    if (node_is_dotted_name(root))
+        return relative_module(context, path, count);
     Module *first = module_named(module_base, root->name);
-    if (!first &&
-        (node_is_name(root, "Profile") || node_is_name(root, "Printf") || node_is_name(root, "Libdl")))
-        first = vm_library_module(root->name, module_base);
+    for (size_t i = 0; !first && i < sizeof PACKAGES / sizeof *PACKAGES; i++)
+        if (node_is_name(root, PACKAGES[i]))
+            first = vm_library_module(root->name, module_base);
     if (!first)
         context_refuse(
             context, root,
-            string_format("the package `%s`; it has Profile, Printf and Libdl", root->name->name)->bytes);
+            string_format("the package `%s`; it has Profile, Printf, Random and Libdl", root->name->name)
+                ->bytes);
     return follow_path(context, first, path, count);
 }
 

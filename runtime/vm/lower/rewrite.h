@@ -69,6 +69,17 @@ Node *rewrite_comparison(const Node *node);
 Node *rewrite_chain(const Node *node);
 Node *rewrite_tuple(Context *context, const Node *node);
 
+/* ---- broadcasts.c ---- */
+
+/* Whether it is a dotted call, or a run of operators with a dotted one. */
+bool node_is_broadcast(const Node *node);
+Node *rewrite_broadcast(const Node *node);
+/* For `.+` as a value. */
+Node *rewrite_dotted_name(const Node *name);
+Node *rewrite_dotted_update(Context *context, const Node *node);
+/* What `@.` makes of an expression. */
+Node *with_dots(const Node *node);
+
 /* ---- arrays.c ---- */
 
 Node *rewrite_index(Context *context, const Node *node);

@@ -39,7 +39,7 @@ static Value next_argument(Reader *reader)
 
 static bool is_integer(Value value)
 {
-    return type_is_primitive(type_of(value)) && type_of(value) != type_float64 && type_of(value) != type_char;
+    return type_is_primitive(type_of(value)) && !type_is_float(type_of(value)) && type_of(value) != type_char;
 }
 
 static int read_size(Reader *reader)
@@ -137,7 +137,7 @@ static void add_float(TextBuilder *text, Specification how, double number)
         char *digits = text_extend(&body, room);
         body.length = (size_t)snprintf(digits, room, format, how.precision, fabs(number));
     } else {
-        text_add_float(&body, fabs(number), false);
+        text_add_float(&body, fabs(number), false, false);
         how.zeros = false;
     }
     const char *sign = isnan(number) ? "" : sign_of(&how, signbit(number));
@@ -166,7 +166,7 @@ static void add_integer(TextBuilder *text, Specification how, Value value)
 
 static double as_float(Value value)
 {
-    if (type_of(value) == type_float64)
+    if (type_is_float(type_of(value)))
         return unbox_float(value);
     return type_of(value) == type_uint64 ? (double)bits_of(value) : (double)unbox_int(value);
 }
@@ -182,7 +182,7 @@ static void add_argument(TextBuilder *text, Reader *reader)
         add_text(text, how, value);
     } else if (wants_integer && is_integer(value)) {
         add_integer(text, how, value);
-    } else if (is_integer(value) || type_of(value) == type_float64) {
+    } else if (is_integer(value) || type_is_float(type_of(value))) {
         if (wants_integer) {
             how.conversion = 'f';
             how.precision = 0;

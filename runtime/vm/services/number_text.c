@@ -57,39 +57,40 @@ static Decimal nearest_decimal(double number, int count)
     return decimal;
 }
 
-static bool reads_back(Decimal decimal, double number)
+static bool reads_back(Decimal decimal, double number, bool single)
 {
     char text[40];
     snprintf(text, sizeof text, "%llue%d", (unsigned long long)decimal.digits, decimal.exponent);
-    return strtod(text, NULL) == number;
+    return (single ? strtof(text, NULL) : strtod(text, NULL)) == number;
 }
 
 /* Any decimal of DBL_DIG digits survives a round trip through a normal float, so fewer need not be tried.
  * Below a power of two the floats are closer together, and the decimal above may be the one that fits. */
-static Decimal shortest_by_search(double number)
+static Decimal shortest_by_search(double number, bool single)
 {
-    for (int count = number < DBL_MIN ? 1 : DBL_DIG;; count++) {
+    const int safe_digits = single ? FLT_DIG : DBL_DIG;
+    for (int count = number < (single ? FLT_MIN : DBL_MIN) ? 1 : safe_digits;; count++) {
         Decimal decimal = nearest_decimal(number, count), above = {decimal.digits + 1, decimal.exponent};
-        if (count == DBL_DECIMAL_DIG || reads_back(decimal, number))
+        if (count == DBL_DECIMAL_DIG || reads_back(decimal, number, single))
             return decimal;
         int ignored;
-        if (frexp(number, &ignored) == 0.5 && reads_back(above, number))
+        if (frexp(number, &ignored) == 0.5 && reads_back(above, number, single))
             return above;
     }
 }
 
 /* The same for everyday magnitudes, ten times faster: the number and the half gaps to its neighbours
  * are exact in 128-bit fixed point, and digits are taken until the rest is inside a gap. */
-static bool shortest_by_fixed_point(double number, Decimal *decimal)
+static bool shortest_by_fixed_point(double number, int bits, Decimal *decimal)
 {
     typedef unsigned __int128 Fixed;
     enum { MOST_FRACTION_BITS = 124 };
     int exponent;
     double mantissa = frexp(number, &exponent);
-    int point = DBL_MANT_DIG + 2 - exponent;
+    int point = bits + 2 - exponent;
     if (point < 3 || point > MOST_FRACTION_BITS)
         return false;
-    Fixed one = (Fixed)1 << point, rest = (Fixed)(uint64_t)(mantissa * 0x1p53) << 2;
+    Fixed one = (Fixed)1 << point, rest = (Fixed)(uint64_t)(mantissa * (double)(UINT64_C(1) << bits)) << 2;
     Fixed gap_above = 2, gap_below = mantissa == 0.5 ? 1 : 2;
     for (*decimal = (Decimal){0};; decimal->exponent--) {
         decimal->digits = decimal->digits * 10 + (uint64_t)(rest >> point);
@@ -125,7 +126,7 @@ static void add_decimal(TextBuilder *text, Decimal decimal, bool scientific)
     }
 }
 
-void text_add_float(TextBuilder *text, double number, bool compact)
+void text_add_float(TextBuilder *text, double number, bool single, bool compact)
 {
     if (signbit(number) && !isnan(number))
         text_add(text, "-", 1);
@@ -138,8 +139,8 @@ void text_add_float(TextBuilder *text, double number, bool compact)
     Decimal decimal;
     if (compact)
         decimal = nearest_decimal(number, COMPACT_DIGITS);
-    else if (!shortest_by_fixed_point(number, &decimal))
-        decimal = shortest_by_search(number);
+    else if (!shortest_by_fixed_point(number, single ? FLT_MANT_DIG : DBL_MANT_DIG, &decimal))
+        decimal = shortest_by_search(number, single);
     /* When only the whole digits are left, ".0" would hide a fraction. */
     add_decimal(text, decimal, compact && !decimal.exponent && fabs(number - (double)decimal.digits) > 0.05);
 }
@@ -152,17 +153,17 @@ static String *integer_text(uint64_t magnitude, bool negative, unsigned base, in
     return string_new(text.bytes, text.length);
 }
 
-static String *float_text(double number, bool compact)
+static String *float_text(double number, bool single, bool compact)
 {
     TextBuilder text;
     text_start(&text);
-    text_add_float(&text, number, compact);
+    text_add_float(&text, number, single, compact);
     return string_new(text.bytes, text.length);
 }
 
 /* Space around the number is allowed. One that is too large or too small for a float is refused.
- * Gives the bits of the float, or UINT64_MAX to refuse it; no NaN is given with those bits. */
-static uint64_t float_parse(const char *bytes, size_t count)
+ * Gives the bits of the number as a double, or UINT64_MAX to refuse it; no NaN is given with those bits. */
+static uint64_t float_parse(const char *bytes, size_t count, bool single)
 {
     TextBuilder text;
     text_start(&text);
@@ -170,7 +171,7 @@ static uint64_t float_parse(const char *bytes, size_t count)
     text_add(&text, "", 1);
     char *end;
     errno = 0;
-    double number = strtod(text.bytes, &end);
+    double number = single ? strtof(text.bytes, &end) : strtod(text.bytes, &end);
     bool valid = end != text.bytes && !(errno == ERANGE && (number == 0 || isinf(number)));
     while (isspace((unsigned char)*end))
         end++;

@@ -113,6 +113,7 @@ const Service process_services[] = {
     SERVICE(clock_seconds),
     SERVICE(clock_nanoseconds),
     SERVICE(heap_collect),
+    SERVICE(heap_set_collecting),
     SERVICE(library_open),
     SERVICE(library_ending),
     SERVICE(dlsym),

@@ -25,6 +25,21 @@ static Symbol *module_name(const Module *module)
     return module->name;
 }
 
+static Value module_parent(Module *module)
+{
+    return module->parent && !module->library ? module->parent : module;
+}
+
+static bool module_is_library(const Module *module)
+{
+    return module->library;
+}
+
+static Module *type_module_of(Type *type)
+{
+    return type->family->module;
+}
+
 static int64_t function_method_count(Value function)
 {
     int64_t count = 0;
@@ -83,6 +98,9 @@ const Service reflection_services[] = {
     SERVICE(call_in_latest_world),
     SERVICE(struct_clone),
     SERVICE(module_name),
+    SERVICE(module_is_library),
+    SERVICE(type_module_of),
+    SERVICE(module_parent),
     SERVICE(function_method_count),
     SERVICE(trace_locations),
     SERVICE(trace_lookup),

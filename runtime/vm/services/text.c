@@ -50,8 +50,8 @@ void text_add_plain(TextBuilder *text, Value value)
     if (type == type_string || type == type_symbol) {
         const String *string = value;
         text_add(text, string->bytes, (size_t)string->length);
-    } else if (type == type_float64) {
-        text_add_float(text, unbox_float(value), false);
+    } else if (type_is_float(type)) {
+        text_add_float(text, unbox_float(value), type == type_float32, false);
     } else if (type == type_char) {
         add_char(text, (uint32_t)bits_of(value));
     } else if (type == type_bool) {

@@ -21,8 +21,8 @@ void text_add_each(TextBuilder *text, Value tuple);
 
 /* `pad` is the least number of digits. */
 void text_add_integer(TextBuilder *text, uint64_t magnitude, bool negative, unsigned base, int64_t pad);
-/* The fewest digits that read back as the number, and at most six if `compact`. */
-void text_add_float(TextBuilder *text, double number, bool compact);
+/* The fewest digits that read back as the number, as a Float32 if `single`, and at most six if `compact`. */
+void text_add_float(TextBuilder *text, double number, bool single, bool compact);
 
 /* The bits of the Char at `*position`, which is moved past it. */
 uint32_t char_next(const char *bytes, size_t count, size_t *position);

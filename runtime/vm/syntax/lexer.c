@@ -215,12 +215,26 @@ static TokenKind punctuation_kind(char byte)
     return kinds[(unsigned char)byte];
 }
 
+/* Null unless the dot before this text makes an operator broadcast. */
+static const Operator *operator_after_dot(const char *text)
+{
+    const Operator *found = is_letter(*text) ? NULL : operator_at(text);
+    return found && found->role != OPERATOR_COLON &&
+                   (found->role <= OPERATOR_LOGICAL || found->role == OPERATOR_REFUSED)
+               ? found
+               : NULL;
+}
+
 static void read_operator(Lexer *lexer, Token *token)
 {
     token->kind = TOKEN_OPERATOR;
     token->infix = operator_at(token->start);
+    token->dotted =
+        token->infix && token->infix->role == OPERATOR_DOT && operator_after_dot(token->start + 1);
+    if (token->dotted)
+        token->infix = operator_after_dot(token->start + 1);
     if (token->infix) {
-        token->end = token->start + token->infix->length;
+        token->end = token->start + token->dotted + token->infix->length;
         return;
     }
     utf8proc_int32_t point = 0;

@@ -41,11 +41,17 @@ enum { FIRST_KEYWORD = TOKEN_BAREMODULE };
 typedef struct {
     TokenKind kind;
     bool spaced; /* white space or a comment comes just before it */
+    bool dotted; /* an operator that broadcasts, such as `.+` */
     uint32_t line;
     const char *start, *end;
     Symbol *name;          /* of TOKEN_NAME */
     const Operator *infix; /* of TOKEN_OPERATOR, and of the names `in` and `isa` */
 } Token;
+
+static inline Symbol *token_operator_name(const Token *token)
+{
+    return token->dotted ? token->infix->dotted_name : token->infix->name;
+}
 
 typedef struct {
     const Source *source;

@@ -54,6 +54,11 @@ bool node_is_name(const Node *node, const char *name)
     return node->kind == NODE_NAME && node->name->name[0] == name[0] && strcmp(node->name->name, name) == 0;
 }
 
+bool node_is_dotted_name(const Node *node)
+{
+    return node->kind == NODE_NAME && node->name->name[0] == '.';
+}
+
 bool node_is_constant(const Node *node, const Type *type)
 {
     return node->kind == NODE_CONSTANT && type_of(node->value) == type;

@@ -57,6 +57,9 @@ typedef enum {
     NODE_IMPORT,        /* the same */
     NODE_PATH,          /* names */
     NODE_EXPORT,        /* names */
+    NODE_MODULE,        /* name, body */
+    NODE_DOTTED,        /* the function of `f.(x)`. A dotted operator is a name that starts with its dot */
+    NODE_ESCAPED,       /* the value of a `$` in a macro's argument */
     NODE_MACRO,         /* NODE_PATH that ends in the macro's name, arguments */
     NODE_DEFERRED,      /* the body of a library function, not yet parsed */
     NODE_ABSENT,
@@ -100,6 +103,8 @@ typedef enum {
     NODE_ALWAYS_DEFINED = 1 << 11, /* a read of a variable that is assigned on every path to it */
     NODE_JOINS = 1 << 12,          /* a `+` or `*` after the same: Julia makes one call of them */
     NODE_OUTER = 1 << 13,          /* a range, or its name, whose variable is a local around the loop */
+    NODE_VIEWS = 1 << 14,          /* a NODE_INDEX inside `@views` */
+    NODE_PROPAGATES = 1 << 15, /* of a function: it is inlined, and its caller's `@inbounds` holds in it */
 } NodeFlag;
 
 typedef struct Node {
@@ -160,6 +165,7 @@ static inline Node *node_at(const Node *place, Node *node)
 }
 
 bool node_is_name(const Node *node, const char *name);
+bool node_is_dotted_name(const Node *node);
 bool node_is_constant(const Node *node, const Type *type);
 /* Whether it is `left operator right`. */
 bool node_is_infix(const Node *node, const char *operator_name);

@@ -63,17 +63,20 @@ static Value float_value(Lexer *lexer, bool negative)
         if (*at != '_')
             builder_add_byte(&digits, *at);
     bool decimal = number_is_decimal(token->start);
-    if (decimal && strchr(digits.bytes, 'f'))
-        lexer_refuse(lexer, token->start, "Float32 literals");
+    char *single = decimal ? strchr(digits.bytes, 'f') : NULL;
+    if (single)
+        *single = 'e';
     if (!decimal && !strpbrk(digits.bytes, "pP"))
         lexer_fail(lexer, token->start, "a hexadecimal float needs a `p` exponent");
     char *end = NULL;
-    double number = strtod(digits.bytes, &end);
+    double number = single ? strtof(digits.bytes, &end) : strtod(digits.bytes, &end);
     if (*end)
         lexer_fail(lexer, token->start, "invalid number");
     if (isinf(number))
-        lexer_fail(lexer, token->start, "this number is too large for a Float64");
-    return box_float(number);
+        lexer_fail(lexer, token->start,
+                   single ? "this number is too large for a Float32"
+                          : "this number is too large for a Float64");
+    return single ? box_float32((float)number) : box_float(number);
 }
 
 /* An unsigned literal is as wide as its digits need, leading zeros included. */

@@ -44,7 +44,7 @@ static bool sees_infix(Parser *parser, Precedence precedence)
 /* A line may break after an infix operator. */
 static Node *take_infix(Parser *parser)
 {
-    Node *name = parser_take_leaf(parser, NODE_NAME, parser->lexer.token.infix->name);
+    Node *name = parser_take_leaf(parser, NODE_NAME, token_operator_name(&parser->lexer.token));
     parser_skip_newlines(parser);
     return name;
 }
@@ -117,10 +117,12 @@ static bool sees_signed_number(Parser *parser)
 {
     const Token *token = parser_peek(parser);
     const char *sign = token->infix->name->name, *digits = token->end;
-    if ((*sign != '-' && *sign != '+') || !is_digit(digits[*digits == '.']) || !number_is_decimal(digits))
+    if (token->dotted || (*sign != '-' && *sign != '+') || !is_digit(digits[*digits == '.']) ||
+        !number_is_decimal(digits))
         return false;
     const char *after = number_end(digits);
-    return after[strspn(after, " \t")] != '^' && *after != '[' && *after != '{';
+    const char *next = after + strspn(after, " \t");
+    return next[*next == '.'] != '^' && *after != '[' && *after != '{';
 }
 
 static Node *parse_signed_number(Parser *parser)
@@ -162,7 +164,7 @@ static Node *parse_prefix_parentheses(Parser *parser, Node *function)
 static Node *parse_prefix_operator(Parser *parser)
 {
     Token token = *parser_peek(parser);
-    Node *function = parser_take_leaf(parser, NODE_NAME, token.infix->name);
+    Node *function = parser_take_leaf(parser, NODE_NAME, token_operator_name(&token));
     if (parser_sees_closer(parser) || parser_sees_operator(parser, OPERATOR_ASSIGN) ||
         sees_infix(parser, PRECEDENCE_PAIR))
         return function;
@@ -222,7 +224,8 @@ static bool sees_juxtaposed(Parser *parser)
     case TOKEN_END:
         return is_digit(before) && (parser->mode & MODE_INDEX);
     case TOKEN_OPERATOR:
-        return after_value && token->infix->role == OPERATOR_PREFIX && strstr("√∛", token->infix->text);
+        return after_value && !token->dotted && token->infix->role == OPERATOR_PREFIX &&
+               strstr("√∛", token->infix->text);
     default:
         return false;
     }
@@ -253,6 +256,12 @@ static Node *parse_run(Parser *parser, Node *first, Precedence precedence, NodeK
     parser_push(parser, first);
     while (sees_infix(parser, precedence)) {
         Node *function = take_infix(parser);
+        if (logical && node_is_dotted_name(function)) { /* it groups to the right, as a call */
+            Node *left = parser->stack.items[--parser->stack.count];
+            parser_push(parser, infix_call(function, left, parse_operation(parser, precedence)));
+            return parser->stack.count - mark > 1 ? parser_collect(parser, kind, mark)
+                                                  : parser->stack.items[--parser->stack.count];
+        }
         if (previous && previous->name == function->name &&
             (node_is_name(function, "+") || node_is_name(function, "*")))
             function->flags |= NODE_JOINS;
@@ -353,7 +362,7 @@ static Node *finish_assignment(Parser *parser, Node *target, Node *(*parse_value
 {
     if (!sees_infix(parser, PRECEDENCE_ASSIGNMENT))
         return target;
-    bool updates = parser_sees_operator(parser, OPERATOR_UPDATE);
+    bool updates = parser_sees_operator(parser, OPERATOR_UPDATE) || parser->lexer.token.dotted;
     Node *function = take_infix(parser);
     parser_descend(parser);
     bool defines = !updates && node_is_signature(target);

@@ -38,7 +38,7 @@ static Operator operators[] = {
     SYNTAX("!", NONE, PREFIX), SYNTAX("~", NONE, PREFIX), SYNTAX("√", NONE, PREFIX), SYNTAX("∛", NONE, PREFIX),
     SYNTAX("::", ANNOTATION, ANNOTATE), SYNTAX("->", NONE, ARROW), SYNTAX(".", NONE, DOT),
     REFUSED("//", "rational numbers (`//`)"),
-    REFUSED("$", "interpolation outside a string (`$`)"), REFUSED("`", "command literals"),
+    SYNTAX("$", NONE, DOLLAR), REFUSED("`", "command literals"),
     REFUSED("..", "the operator `..`"), REFUSED("++", "the operator `++`"), REFUSED("--", "the operator `--`"),
     REFUSED("<|", "the operator `<|`"), REFUSED(":=", "the operator `:=`"),
 };
@@ -53,6 +53,7 @@ static void index_operators(void)
         entry->length = strlen(entry->text);
         entry->name =
             symbol_from(entry->meaning && entry->role != OPERATOR_REFUSED ? entry->meaning : entry->text);
+        entry->dotted_name = symbol_from(string_format(".%s", entry->name->name)->bytes);
         const Operator **link = &by_first_byte[(unsigned char)entry->text[0]];
         while (*link && (*link)->length > entry->length)
             link = &operators[*link - operators].next;
@@ -77,6 +78,7 @@ const Operator *operator_at(const char *text)
 
 const Operator *operator_named(const Symbol *name)
 {
-    const Operator *found = operator_at(name->name);
-    return found && found->length == (size_t)name->length ? found : NULL;
+    const size_t dots = name->name[0] == '.' && name->length > 1;
+    const Operator *found = operator_at(name->name + dots);
+    return found && found->length + dots == (size_t)name->length ? found : NULL;
 }

@@ -38,6 +38,7 @@ typedef enum {
     OPERATOR_ARROW,
     OPERATOR_SPLAT,
     OPERATOR_DOT,
+    OPERATOR_DOLLAR,
     OPERATOR_REFUSED,
 } OperatorRole;
 
@@ -47,13 +48,14 @@ typedef struct Operator {
     OperatorRole role;
     const char *meaning; /* the function if `text` is not its name; for a refused one, the feature */
     Symbol *name;        /* of the function */
+    Symbol *dotted_name;
     size_t length;
     const struct Operator *next; /* the next, no longer than this one, that has the same first byte */
 } Operator;
 
 /* The longest operator that the text starts with, or null. `in` and `isa` count. */
 const Operator *operator_at(const char *text);
-/* The operator that is spelt just so, or null. */
+/* The operator that is spelt just so, perhaps after a dot, or null. */
 const Operator *operator_named(const Symbol *name);
 
 #endif

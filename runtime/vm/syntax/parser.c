@@ -57,6 +57,8 @@ void parser_expected(Parser *parser, const char *what)
                               string_format("expected %s, but the input ends", what)->bytes);
     if (token->kind == TOKEN_OPERATOR && token->infix->role == OPERATOR_REFUSED)
         lexer_refuse(lexer, token->start, token->infix->meaning);
+    if (token->kind == TOKEN_OPERATOR && token->infix->role == OPERATOR_DOLLAR)
+        lexer_refuse(lexer, token->start, "interpolation outside a string (`$`)");
     if (token->kind == TOKEN_NEWLINE)
         lexer_fail(lexer, token->start, string_format("expected %s, but the line ends", what)->bytes);
     int length = token->end - token->start > LONGEST_SHOWN ? LONGEST_SHOWN : (int)(token->end - token->start);

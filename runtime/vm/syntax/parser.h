@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     Lexer lexer;
     unsigned mode;
-    uint32_t depth, open_blocks;
+    uint32_t depth, open_blocks, open_macros;
     bool used_end; /* the innermost index so far has `begin` or `end` */
     bool ends_in_semicolon;
     NodeList stack; /* the children of unfinished nodes */

@@ -17,7 +17,7 @@ static Symbol *spelling(Parser *parser)
     if (token->kind == TOKEN_NAME)
         return token->name;
     if (token->kind == TOKEN_OPERATOR && token->infix->role < OPERATOR_ASSIGN)
-        return token->infix->name;
+        return token_operator_name(token);
     if (token->kind == TOKEN_OPERATOR || (int)token->kind >= FIRST_KEYWORD)
         return symbol_new(token->start, token->end - token->start);
     return NULL;
@@ -61,8 +61,6 @@ Node *parse_macro_name(Parser *parser)
 {
     Token at = *parser_peek(parser);
     parser_advance(parser);
-    if (*at.end == '.')
-        lexer_refuse(&parser->lexer, at.start, "broadcasting (`@.`)");
     if (parser_peek(parser)->spaced || !spelling(parser))
         parser_expected(parser, "the name of a macro");
     return parser_place(parser, &at, parser_take_leaf(parser, NODE_NAME, macro_symbol(spelling(parser))));
@@ -89,6 +87,20 @@ static void push_macro_name(Parser *parser)
     parser_push(parser, name);
 }
 
+static void push_macro_arguments(Parser *parser)
+{
+    const Token *next = &parser->lexer.token;
+    if ((next->kind == TOKEN_OPEN_PARENTHESIS && !next->spaced) || next->kind == TOKEN_OPEN_BRACE) {
+        parse_list(parser, next->kind == TOKEN_OPEN_BRACE ? TOKEN_CLOSE_BRACE : TOKEN_CLOSE_PARENTHESIS);
+        return;
+    }
+    unsigned outer = parser_set_mode(parser, (parser->mode & ~MODE_SKIP_NEWLINES) | MODE_SPACE_SEPARATES);
+    bool takes_loop = parser_sees(parser, TOKEN_FOR);
+    for (; takes_loop || !parser_sees_closer(parser); takes_loop = false)
+        parser_push(parser, parse_statement(parser));
+    parser->mode = outer;
+}
+
 static Node *parse_macro(Parser *parser, Node *qualifier)
 {
     uint32_t mark = parser->stack.count;
@@ -96,16 +108,9 @@ static Node *parse_macro(Parser *parser, Node *qualifier)
         push_path(parser, qualifier);
     push_macro_name(parser);
     parser_push(parser, parser_collect(parser, NODE_PATH, mark));
-    const Token *next = &parser->lexer.token;
-    if (next->kind == TOKEN_OPEN_PARENTHESIS && !next->spaced) {
-        parse_list(parser, TOKEN_CLOSE_PARENTHESIS);
-        return parser_collect(parser, NODE_MACRO, mark);
-    }
-    unsigned outer = parser_set_mode(parser, (parser->mode & ~MODE_SKIP_NEWLINES) | MODE_SPACE_SEPARATES);
-    bool takes_loop = parser_sees(parser, TOKEN_FOR);
-    for (; takes_loop || !parser_sees_closer(parser); takes_loop = false)
-        parser_push(parser, parse_statement(parser));
-    parser->mode = outer;
+    parser->open_macros++;
+    push_macro_arguments(parser);
+    parser->open_macros--;
     return parser_collect(parser, NODE_MACRO, mark);
 }
 
@@ -153,22 +158,16 @@ static Node *parse_curly(Parser *parser, Node *head)
     return parser_collect(parser, NODE_CURLY, mark);
 }
 
-static _Noreturn void refuse_broadcast(Parser *parser, const Token *dot)
-{
-    lexer_refuse(&parser->lexer, dot->start,
-                 "broadcasting (dotted calls and operators); use `map` or a loop");
-}
-
 static Node *parse_field(Parser *parser, Node *object)
 {
     Token dot = *parser_peek(parser);
     parser_advance(parser);
-    if (parser_sees_operator(parser, OPERATOR_COLON))
-        parser_advance(parser);
-    else if (parser_sees(parser, TOKEN_OPERATOR) || parser_sees(parser, TOKEN_OPEN_PARENTHESIS))
-        refuse_broadcast(parser, &dot);
     if (dot.spaced)
         lexer_fail(&parser->lexer, dot.start, "no space may come before the `.` of a field");
+    if (parser_sees(parser, TOKEN_OPEN_PARENTHESIS))
+        return parse_call(parser, node_at(object, NODE(NODE_DOTTED, object)));
+    if (parser_sees_operator(parser, OPERATOR_COLON))
+        parser_advance(parser);
     if (parser_sees(parser, TOKEN_AT))
         return parse_macro(parser, object);
     parser_skip_newlines(parser);
@@ -223,16 +222,28 @@ Node *parse_suffixes(Parser *parser, Node *atom)
 
 /* ---- Atoms ---- */
 
+static Node *parse_atom(Parser *parser);
+
+static Node *parse_escaped(Parser *parser)
+{
+    Token dollar = *parser_peek(parser);
+    parser_descend(parser);
+    parser_advance(parser);
+    Node *value = parse_atom(parser);
+    parser->depth--;
+    return parser_place(parser, &dollar, NODE(NODE_ESCAPED, value));
+}
+
 static Node *parse_operator_atom(Parser *parser)
 {
     const Token *token = parser_peek(parser);
     if (token->infix->role == OPERATOR_COLON)
         return parse_colon(parser);
-    if (token->infix->role == OPERATOR_DOT && operator_at(token->end))
-        refuse_broadcast(parser, token);
+    if (token->infix->role == OPERATOR_DOLLAR && parser->open_macros)
+        return parse_escaped(parser);
     if (token->infix->role >= OPERATOR_ASSIGN)
         parser_expected(parser, "an expression");
-    return parser_take_leaf(parser, NODE_NAME, token->infix->name);
+    return parser_take_leaf(parser, NODE_NAME, token_operator_name(token));
 }
 
 static Node *parse_atom(Parser *parser)

@@ -190,6 +190,14 @@ static Node *parse_abstract_type(Parser *parser)
     return NODE(NODE_ABSTRACT, head);
 }
 
+static Node *parse_module(Parser *parser)
+{
+    if (!parser_sees(parser, TOKEN_NAME))
+        parser_expected(parser, "the name of a module");
+    Node *name = parser_take_leaf(parser, NODE_NAME, parser->lexer.token.name);
+    return NODE(NODE_MODULE, name, parse_statements(parser, parse_documented));
+}
+
 static Node *parse_closed(Parser *parser, Node *(*parse_inside)(Parser *))
 {
     Token opening = *parser_peek(parser);
@@ -251,12 +259,14 @@ static void push_imported_names(Parser *parser)
     } while (parser_accept(parser, TOKEN_COMMA));
 }
 
-/* `.Name` is a name in Main. */
+/* The path of `..Name` starts with a name `.` for each dot. In `Base.+` the dot is part of the next token. */
 static Node *parse_path(Parser *parser)
 {
     uint32_t mark = parser->stack.count;
-    if (parser_sees_operator(parser, OPERATOR_DOT))
-        parser_push(parser, parser_take_leaf(parser, NODE_NAME, symbol_from("Main")));
+    for (const Token *token; (token = parser_peek(parser))->kind == TOKEN_OPERATOR && *token->start == '.';
+         parser_advance(parser))
+        for (const char *dot = token->start; dot < token->end && *dot == '.'; dot++)
+            parser_push(parser, parser_place(parser, token, node_leaf(NODE_NAME, symbol_from("."))));
     parser_push(parser, parse_imported_name(parser));
     while (parser_sees_operator(parser, OPERATOR_DOT)) {
         parser_advance(parser);
@@ -264,6 +274,8 @@ static Node *parse_path(Parser *parser)
             parser_advance(parser);
         parser_push(parser, parse_imported_name(parser));
     }
+    if (parser_peek(parser)->dotted)
+        parser_push(parser, parser_take_leaf(parser, NODE_NAME, parser->lexer.token.infix->name));
     return parser_collect(parser, NODE_PATH, mark);
 }
 
@@ -373,12 +385,11 @@ Node *parse_keyword_form(Parser *parser)
     case TOKEN_CONTINUE:
         return parser_take_leaf(parser, NODE_CONTINUE, NULL);
     case TOKEN_EXPORT:
-        if (!parser->lexer.source->library)
-            lexer_refuse(&parser->lexer, token->start, "user modules (`export`)");
         return parse_open(parser, parse_export);
     case TOKEN_MODULE:
+        return parse_closed(parser, parse_module);
     case TOKEN_BAREMODULE:
-        lexer_refuse(&parser->lexer, token->start, "user modules (`module`)");
+        lexer_refuse(&parser->lexer, token->start, "`baremodule`");
     case TOKEN_MACRO:
         lexer_refuse(&parser->lexer, token->start, "user macros (`macro`)");
     case TOKEN_QUOTE:

@@ -61,7 +61,8 @@ static void print_enclosed(Printer *printer, const Node *node, bool enclosed)
 static void print_head(Printer *printer, const Node *node)
 {
     print_enclosed(printer, node,
-                   node->kind != NODE_NAME && node->kind != NODE_FIELD && node->kind != NODE_CURLY);
+                   node->kind != NODE_NAME && node->kind != NODE_FIELD && node->kind != NODE_CURLY &&
+                       node->kind != NODE_DOTTED);
 }
 
 /* The children before `first` are a head. */
@@ -93,7 +94,8 @@ static bool is_coefficient(const Node *call)
 {
     const Node *number = call->children[1], *name = call->children[2];
     return node_is_infix(call, "*") && name->kind == NODE_NAME && !strchr("eEf", name->name->name[0]) &&
-           (node_is_constant(number, type_int64) || node_is_constant(number, type_float64));
+           (node_is_constant(number, type_int64) || node_is_constant(number, type_float64) ||
+            node_is_constant(number, type_float32));
 }
 
 static void print_operation(Printer *printer, const Node *call)
@@ -101,8 +103,8 @@ static void print_operation(Printer *printer, const Node *call)
     const char *name = call->children[0]->name->name;
     const Node *operand = call->children[1];
     if (call->count == 2) {
-        bool bare = operand->kind == NODE_NAME || operand->kind == NODE_CONSTANT;
-        add(printer, name);
+        bool bare = *name != '.' && (operand->kind == NODE_NAME || operand->kind == NODE_CONSTANT);
+        add(printer, *name == '.' ? string_format("(%s)", name)->bytes : name);
         add(printer, bare ? "" : "(");
         print_indented(printer, operand, *name == '!' ? PRECEDENCE_NONE : PRECEDENCE_SHIFT, 1);
         add(printer, bare ? "" : ")");
@@ -282,14 +284,17 @@ static void print_bare(Printer *printer, const Node *node)
         break;
     case NODE_UPDATE:
         print(printer, node->children[0], PRECEDENCE_ASSIGNMENT);
-        add(printer, string_format(" %s= ", node->children[1]->name->name)->bytes);
+        add(printer, node_is_name(node->children[1], ".=")
+                         ? " .= "
+                         : string_format(" %s= ", node->children[1]->name->name)->bytes);
         print(printer, node->children[2], PRECEDENCE_ASSIGNMENT);
         break;
     case NODE_STRING:
         print_string(printer, node);
         break;
     case NODE_TUPLE:
-        print_list(printer, node, 0, "(", node->count == 1 ? ",)" : ")");
+        print_list(printer, node, 0, "(",
+                   node->count == 1 && !node_has_child(node, NODE_KEYWORDS) ? ",)" : ")");
         break;
     case NODE_KEYWORDS:
         print_list(printer, node, 0, "", "");
@@ -311,6 +316,10 @@ static void print_bare(Printer *printer, const Node *node)
         print_head(printer, node->children[0]);
         add(printer, ".");
         add(printer, node->name->name);
+        break;
+    case NODE_DOTTED:
+        print_head(printer, node->children[0]);
+        add(printer, ".");
         break;
     case NODE_ANNOTATION:
         print_joined(printer, node, 0, "::", PRECEDENCE_ANNOTATION);
@@ -344,7 +353,8 @@ static bool needs_parentheses(const Node *node, Precedence around)
     case NODE_CALL:
         if (!is_operation(node))
             return false;
-        return around >= (node->count == 2 ? PRECEDENCE_POWER : precedence_of(node->children[0]));
+        return node->count == 2 ? around >= PRECEDENCE_POWER && !node_is_dotted_name(node->children[0])
+                                : around >= precedence_of(node->children[0]);
     case NODE_CHAIN:
     case NODE_COMPARISON:
         return around >= precedence_of(node->children[1]);

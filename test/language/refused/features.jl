@@ -7,26 +7,16 @@ refusal("x = :(a + b)")
 # expect: input.jl:1:6: Lapse does not support quoting of expressions (`:(...)`)
 refusal("quote 1 end")
 # expect: input.jl:1:1: Lapse does not support quoting of expressions (`quote`)
-refusal("module M end")
-# expect: input.jl:1:1: Lapse does not support user modules (`module`)
-refusal("export f")
-# expect: input.jl:1:1: Lapse does not support user modules (`export`)
+refusal("baremodule M end")
+# expect: input.jl:1:1: Lapse does not support `baremodule`
+refusal("using Base: @pure")
+# expect: input.jl:1:13: Lapse does not support the macro `Base.@pure`
+refusal("x = 1\n  y = \$x")
+# expect: input.jl:2:7: Lapse does not support interpolation outside a string (`$`)
 refusal("using LinearAlgebra")
-# expect: input.jl:1:7: Lapse does not support the package `LinearAlgebra`; it has Profile, Printf and Libdl
+# expect: input.jl:1:7: Lapse does not support the package `LinearAlgebra`; it has Profile, Printf, Random and Libdl
 refusal("import Base: sum as total")
 # expect: input.jl:1:18: Lapse does not support renaming an import with `as`
-refusal("using Base: @kwdef")
-# expect: input.jl:1:13: Lapse does not support the macro `Base.@kwdef`
-refusal("x = 1\n  sin.(x)")
-# expect: input.jl:2:6: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
-refusal("[1] .+ 1")
-# expect: input.jl:1:5: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
-refusal("x .= 0")
-# expect: input.jl:1:3: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
-refusal("map(.-, x)")
-# expect: input.jl:1:5: Lapse does not support broadcasting (dotted calls and operators); use `map` or a loop
-refusal("@. x + 1")
-# expect: input.jl:1:1: Lapse does not support broadcasting (`@.`)
 refusal("r\"a+\"")
 # expect: input.jl:1:1: Lapse does not support regular expressions (`r"..."`)
 refusal("raw\"a\"")
@@ -35,18 +25,12 @@ refusal("big\"1\"")
 # expect: input.jl:1:1: Lapse does not support big numbers (`big"..."`)
 refusal("`ls`")
 # expect: input.jl:1:1: Lapse does not support command literals
-refusal("1.5f0")
-# expect: input.jl:1:1: Lapse does not support Float32 literals
 refusal("12345678901234567890")
 # expect: input.jl:1:1: Lapse does not support integer literals too large for an Int (Int128 and BigInt)
 refusal("0x1_0000_0000_0000_0000")
 # expect: input.jl:1:1: Lapse does not support integer literals of more than 64 bits
 refusal("1 // 2")
 # expect: input.jl:1:3: Lapse does not support rational numbers (`//`)
-refusal("(a = 1, b = 2)")
-# expect: input.jl:1:1: Lapse does not support named tuples
-refusal("f(a) = (; a)")
-# expect: input.jl:1:8: Lapse does not support named tuples
 refusal("[1 2]'")
 # expect: input.jl:1:6: Lapse does not support the adjoint (`'`)
 refusal("[1;; 2]")
@@ -63,12 +47,8 @@ refusal("primitive type Byte 8 end")
 # expect: input.jl:1:1: Lapse does not support `primitive type`
 refusal("mutable struct A; const x::Int; end")
 # expect: input.jl:1:19: Lapse does not support `const` fields
-refusal("@enum Colour red green")
-# expect: input.jl:1:1: Lapse does not support the macro `@enum`
 refusal("f() = @label top")
 # expect: input.jl:1:7: Lapse does not support the macro `@label`
-refusal("@views x[1:2]")
-# expect: input.jl:1:1: Lapse does not support the macro `@views`
 refusal("f(@nospecialize x) = x")
 # expect: input.jl:1:3: Lapse does not support macros on parameters
 refusal("Core.add(1, 2)")

@@ -20,3 +20,16 @@ println(Profile.is_running()) # expect: false
 println(@profile Profile.is_running()) # expect: true
 Profile.clear()
 println(Profile.fetch()) # expect: UInt64[]
+
+marked = Profile.add_fake_meta(data)
+println([i for i in eachindex(marked) if Profile.is_block_end(marked, i)]) # expect: [8, 16, 24, 32]
+println(Profile.nmeta, " ", Base.StackTraces.UNKNOWN, " ", Base.StackTraces.UNKNOWN.line) # expect: 4 ip:0x0 -1
+println(try Profile.callers("leaf", data, table; linerange = 3:3) catch e; typeof(e) end) # expect: ArgumentError
+println(length(Profile.callers("leaf", data, table; filename = "app.jl", linerange = 3:3))) # expect: 1
+@profile_walltime wait(Threads.@spawn sleep(0.2))
+waited = Profile.fetch()
+println(unique(Int(waited[i-Profile.META_OFFSET_SLEEPSTATE]) for i in eachindex(waited) if Profile.is_block_end(waited, i))) # expect: [3]
+println(Profile.len_data() == length(waited)) # expect: true
+println(Profile.get_peek_duration()) # expect: 1.0
+Profile.set_peek_duration(0.25)
+println(Profile.get_peek_duration()) # expect: 0.25

@@ -1,0 +1,93 @@
+# `@async` and `@sync`. In Julia an `@async` task shares its parent's thread, so only one of them runs at a time,
+# until it waits. Here each has a thread, and they take turns.
+
+mutable struct Turns
+    guard::ReentrantLock
+    line::Vector{Task} # the first has the turn
+end
+
+function join_line(turns::Turns, task::Task)
+    acquire(turns.guard, WAIT_TASK)
+    push!(turns.line, task)
+    unlock(turns.guard)
+end
+
+function await_turn(turns::Turns, task::Task)
+    acquire(turns.guard, WAIT_TASK)
+    try
+        while turns.line[1] !== task
+            sleep_on(task.has_turn, turns.guard, WAIT_TASK, turns.line[1].id)
+        end
+    finally
+        unlock(turns.guard)
+    end
+end
+
+function end_turn(turns::Turns, task::Task)
+    acquire(turns.guard, WAIT_TASK)
+    deleteat!(turns.line, findfirst(other -> other === task, turns.line))
+    isempty(turns.line) || wake_one(turns.line[1].has_turn)
+    unlock(turns.guard)
+end
+
+takes_turns() = current_task().turns !== nothing
+
+# Lets the tasks that take turns with this one run meanwhile.
+function out_of_turn(block)
+    task = current_task()
+    turns = task.turns::Turns
+    end_turn(turns, task)
+    try
+        block()
+    finally
+        join_line(turns, task)
+        await_turn(turns, task)
+    end
+    return nothing
+end
+
+# Goes to the end of the line in one step, so that tasks that yield keep their order.
+function pass_turn()
+    task = current_task()
+    turns = task.turns::Turns
+    acquire(turns.guard, WAIT_TASK)
+    join_line(turns, task)
+    end_turn(turns, task)
+    unlock(turns.guard)
+    await_turn(turns, task)
+    return nothing
+end
+
+function start_beside(code)
+    parent = current_task()
+    parent.turns === nothing && (parent.turns = Turns(ReentrantLock(), Task[parent]))
+    task = Task(code)
+    task.turns, task.thread_number = parent.turns, Threads.threadid()
+    join_line(task.turns, task)
+    try
+        return schedule(task)
+    catch
+        end_turn(task.turns, task)
+        rethrow()
+    end
+end
+
+# The tasks for which a `@sync` or a `@threads` loop waits.
+struct TaskGroup
+    guard::ReentrantLock
+    tasks::Vector{Task}
+end
+
+TaskGroup() = TaskGroup(ReentrantLock(), Task[])
+join_group!(group::TaskGroup, task::Task) = (lock(() -> push!(group.tasks, task), group.guard); task)
+
+# A task may add others to the group.
+function wait_for_group(group::TaskGroup)
+    failures = Any[]
+    while (task = lock(() -> isempty(group.tasks) ? nothing : popfirst!(group.tasks), group.guard)) !== nothing
+        wait_until_finished(task)
+        istaskfailed(task) && push!(failures, TaskFailedException(task))
+    end
+    isempty(failures) || throw(CompositeException(failures))
+    return nothing
+end

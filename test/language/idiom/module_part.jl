@@ -1,0 +1,2 @@
+# Included by modules.jl.
+from_part() = secret()
