@@ -112,13 +112,14 @@ static LLVMValueRef on_integers(const Operands *on, IntrinsicId id)
     }
 }
 
-/* Before version 18, LLVM's interface for C cannot allow the regrouping. */
-static LLVMValueRef in_any_order(const Operands *on, LLVMOpcode opcode)
+/* Before version 18, LLVM's interface for C cannot loosen an operation. */
+static LLVMValueRef loosely(const Operands *on, LLVMOpcode opcode)
 {
     LLVMValueRef result = llvm.BuildBinOp(on->builder, opcode, on->a, on->b, "");
 #if LLVM_VERSION_MAJOR >= 18
     if (llvm.IsAInstruction(result))
-        llvm.SetFastMathFlags(result, LLVMFastMathAllowReassoc);
+        llvm.SetFastMathFlags(result,
+                              opcode == LLVMFDiv ? LLVMFastMathAllowReciprocal : LLVMFastMathAllowReassoc);
 #endif
     return result;
 }
@@ -137,7 +138,9 @@ static LLVMValueRef on_floats(const Operands *on, IntrinsicId id, size_t count)
         [INTRINSIC_ceil] = "llvm.ceil", [INTRINSIC_trunc] = "llvm.trunc", [INTRINSIC_rint] = "llvm.rint",
         [INTRINSIC_fma] = "llvm.fma"};
     if (id == INTRINSIC_add_in_any_order || id == INTRINSIC_multiply_in_any_order)
-        return in_any_order(on, id == INTRINSIC_add_in_any_order ? LLVMFAdd : LLVMFMul);
+        return loosely(on, id == INTRINSIC_add_in_any_order ? LLVMFAdd : LLVMFMul);
+    if (id == INTRINSIC_divide_loosely)
+        return loosely(on, LLVMFDiv);
     if (opcodes[id])
         return llvm.BuildBinOp(on->builder, opcodes[id], on->a, on->b, "");
     if (predicates[id])

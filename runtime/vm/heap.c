@@ -15,12 +15,13 @@
 
 enum { FIRST_HEAP_BYTES = 32 << 20 };
 /* The bytes allocated between collections. With a large heap the collector's own rule allows more. */
-enum { LEAST_INTERVAL = 24 << 20, GREATEST_INTERVAL = 384 << 20 };
+enum { LEAST_INTERVAL = 24 << 20, GREATEST_INTERVAL = 192 << 20 };
 
 /* The collector's usual kind pads each object by a byte, so that a pointer just past it keeps it alive.
  * That would double the size of a boxed number. */
 static int unpadded_kind;
 
+static atomic_bool interval_has_grown;
 static _Atomic uint64_t ended_bytes, ended_objects, collecting_ns;
 
 static void *checked(void *memory)
@@ -76,8 +77,28 @@ static void count_large(Thread *thread, Type *type, size_t size)
     heap_sample_large(thread, type, size);
 }
 
+/* The collector does not say where a new part of its heap is, but lends nearly all of it. */
+static void add_huge_pages(size_t bytes)
+{
+    void *whole = GC_expand_hp(bytes) ? GC_malloc_atomic_ignore_off_page(bytes - (1 << 16)) : NULL;
+    os_prefer_huge_pages(whole, whole ? GC_size(whole) : 0);
+    GC_free(whole);
+}
+
+/* The collector would grow its heap in small pages, each of which costs a fault. */
+static void make_room_for_interval(void)
+{
+    if (!interval_has_grown || !atomic_exchange(&interval_has_grown, false))
+        return;
+    const size_t interval = GC_get_min_bytes_allocd(), room = GC_get_free_bytes() + GC_get_unmapped_bytes();
+    /* Rounding to whole blocks can double what an array takes. Pages that stay unused cost nothing. */
+    if (room + LEAST_INTERVAL < 2 * interval)
+        add_huge_pages(2 * interval - room);
+}
+
 __attribute__((noinline)) static void *refill(void **list, size_t size)
 {
+    make_room_for_interval();
     GC_generic_malloc_many(size, unpadded_kind, list);
     return checked(*list);
 }
@@ -107,6 +128,15 @@ static size_t whole_granules(size_t size)
     return (size + HEAP_GRANULE - 1) / HEAP_GRANULE * HEAP_GRANULE;
 }
 
+/* The collector hands out its blocks in rising order, and its lock waits for every earlier store. Without
+ * this, a loop that fills one new array after another waits for memory at each. */
+static void prefetch_next_block(const char *buffer, size_t size)
+{
+    enum { DISTANCE = 2 * 4096, CACHE_LINE = 64 };
+    for (size_t at = 0; size < DISTANCE / 2 && at < size + CACHE_LINE; at += CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)buffer + DISTANCE + at), 1);
+}
+
 void *heap_new_buffer(Type *owner, size_t size, bool scanned)
 {
     /* A spare byte lets a pointer to the end keep the buffer alive. Bits that are scanned can keep
@@ -118,8 +148,10 @@ void *heap_new_buffer(Type *owner, size_t size, bool scanned)
     }
     Thread *thread = current_thread;
     uint32_t activity = thread_set_activity(thread, LAPSE_ACTIVITY_ALLOCATING);
+    make_room_for_interval();
     void *buffer = scanned ? heap_allocate(size) : heap_allocate_bytes(size);
     os_prefer_huge_pages(buffer, size);
+    prefetch_next_block(buffer, size);
     if (is_counted(thread, activity))
         (size <= HEAP_SMALL_LIMIT ? count_small : count_large)(thread, owner, size);
     thread_set_activity(thread, activity);
@@ -219,10 +251,12 @@ static void adapt_interval(uint64_t running_ns, uint64_t collection_ns, size_t a
 {
     size_t interval = GC_get_min_bytes_allocd();
     bool was_asked_for = allocated < interval / 2;
-    if (!was_asked_for && 5 * collection_ns > running_ns && interval < GREATEST_INTERVAL)
+    if (!was_asked_for && 5 * collection_ns > running_ns && interval < GREATEST_INTERVAL) {
         GC_set_min_bytes_allocd(2 * interval);
-    else if (19 * collection_ns < running_ns && interval > LEAST_INTERVAL)
+        interval_has_grown = true;
+    } else if (19 * collection_ns < running_ns && interval > LEAST_INTERVAL) {
         GC_set_min_bytes_allocd(interval / 2);
+    }
 }
 
 /* Runs on the collecting thread, which holds the collector's lock. */
@@ -269,11 +303,7 @@ void heap_start(void)
     GC_add_roots(static_start, static_end);
     GC_allow_register_threads();
     GC_set_min_bytes_allocd(LEAST_INTERVAL);
-    GC_expand_hp(FIRST_HEAP_BYTES);
-    /* The collector does not say where its heap is, but lends nearly all of it. */
-    void *whole = GC_malloc_atomic_ignore_off_page(FIRST_HEAP_BYTES - (1 << 16));
-    os_prefer_huge_pages(whole, whole ? GC_size(whole) : 0);
-    GC_free(whole);
+    add_huge_pages(FIRST_HEAP_BYTES);
     GC_set_on_collection_event(on_collection_event);
     unpadded_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
 }

@@ -36,6 +36,16 @@ def dynamic():
     return kernel_rows("dynamic.jl", 2)
 
 
+def idiom():
+    """Broadcasts, `@simd`, Float32 and Complex, warm"""
+    return kernel_rows("idiom.jl", 1.2)
+
+
+def arrays():
+    """Small arrays, sums along a dimension, channels and copies of a dictionary, warm"""
+    return kernel_rows("arrays.jl", 2)
+
+
 def programs():
     """Whole programs, from start to exit"""
     for path in sorted(process.ROOT.glob("test/programs/*.jl")):

@@ -38,11 +38,11 @@ static Value run_text(const char *text, bool interactive)
 static void check_inputs(uint64_t seed __attribute__((unused)))
 {
     static const char *const unfinished[] = {
-        "f(1,\n",     "[1 2\n",       "if x\n",  "x = \n",    "1 +\n",
-        "\"a\n",      "\"\"\"a\"\n",  "#= a\n",  "x ? 1 :\n", "a, \n",
-        "f() do x\n", "try\n",        "\"$(1\n", "x -> \n",   "mutable struct A\n",
-        "using A,\n", "@time begin\n", "x .+\n", "module M\n"};
-    static const char *const finished[] = {"",        "1\n",   "\"doc\"\n", "1 )\n",  "f(1]\n",   "end\n",
+        "f(1,\n",     "[1 2\n",        "if x\n",  "x = \n",    "1 +\n",
+        "\"a\n",      "\"\"\"a\"\n",   "#= a\n",  "x ? 1 :\n", "a, \n",
+        "f() do x\n", "try\n",         "\"$(1\n", "x -> \n",   "mutable struct A\n",
+        "using A,\n", "@time begin\n", "x .+\n",  "module M\n"};
+    static const char *const finished[] = {"",        "1\n",   "\"doc\"\n", "1 )\n",    "f(1]\n", "end\n",
                                            "x # (\n", "'('\n", "1 2 (\n",   "return\n", "+\n"};
     for (size_t i = 0; i < sizeof unfinished / sizeof *unfinished; i++)
         ck_assert_msg(syntax_is_incomplete(unfinished[i], strlen(unfinished[i])), "%s", unfinished[i]);

@@ -8,6 +8,12 @@ struct Lane{A,J}
     column::J
 end
 
+# A column whose elements are `gap` cells apart.
+struct Spaced{T}
+    data::Ptr{T}
+    gap::Int
+end
+
 # A lane whose first element may stand for all of them.
 struct Stretched{L}
     lane::L
@@ -20,19 +26,27 @@ end
     column === () ? map(_ -> 1, dims) :
     (ifelse(dims[1] == 1, 1, column[1]), column_in(tail(dims), tail(column))...)
 
-@inline lane_of(t::Tuple, column::Tuple) = Lane(t, ())
-@inline lane_of(a::AbstractArray, column::Tuple) = Lane(a, ndims(a) <= 1 ? () : column_in(tail(size(a)), column))
-@inline lane_of(a::DenseArray, column::Tuple) =
-    ndims(a) <= 1 ? a.data : cell(a.data, linear_index(size(a), (1, column_in(tail(size(a)), column)...)))
+@inline own_column(a::AbstractArray, column::Tuple) = ndims(a) <= 1 ? () : column_in(tail(size(a)), column)
 
-@inline function lane_of(v::SubArray{T,N,<:DenseArray,<:Tuple{AbstractUnitRange,Vararg{Union{Int,AbstractVector}}}},
-                         column::Tuple) where {T,N}
+@inline lane_of(t::Tuple, column::Tuple) = Lane(t, ())
+@inline lane_of(a::AbstractArray, column::Tuple) = Lane(a, own_column(a, column))
+@inline lane_of(a::DenseArray, column::Tuple) =
+    ndims(a) <= 1 ? a.data : cell(a.data, linear_index(size(a), (1, own_column(a, column)...)))
+
+@inline gap_of(indices::Tuple, dims::Tuple) =
+    indices[1] isa Int ? dims[1] * gap_of(tail(indices), tail(dims)) : Int(step(indices[1]))
+
+@inline function lane_of(v::SubArray{T,N,<:DenseArray{T,M},<:NTuple{M,Union{Int,AbstractRange}}},
+                         column::Tuple) where {T,N,M}
+    v.indices isa Dims && return Lane(v, ())
     source = checked_parent(v)
-    return cell(source.data, linear_index(size(source), position_in(v.indices, (1, column_in(tail(size(v)), column)...))))
+    data = cell(source.data, linear_index(size(source), position_in(v.indices, (1, own_column(v, column)...))))
+    return v.indices[1] isa AbstractUnitRange ? data : Spaced(data, gap_of(v.indices, size(source)))
 end
 
 @inline element_at(leaf::Scalar, i::Int) = leaf.value
 @inline element_at(lane::Ptr, i::Int) = Core.load(lane, i)
+@inline element_at(lane::Spaced, i::Int) = Core.load(lane.data, (i - 1) * lane.gap + 1)
 @inline element_at(lane::Lane, i::Int) = lane.array isa AbstractRange ? (@inbounds lane.array[i]) : lane.array[i, lane.column...]
 @inline element_at(lane::Stretched, i::Int) = lane.is_single ? element_at(lane.lane, 1) : element_at(lane.lane, i)
 @inline element_at(call::Broadcasted, i::Int) = apply_at(call.f, call.operands, i)
@@ -48,6 +62,7 @@ end
 @inline apply_at(f, operands::Tuple, i::Int) = f(map(operand -> element_at(operand, i), operands)...)
 
 @inline store_at!(lane::Ptr{T}, value, i::Int) where {T} = Core.store(lane, i, value isa T ? value : convert(T, value)::T)
+@inline store_at!(lane::Spaced, value, i::Int) = store_at!(lane.data, value, (i - 1) * lane.gap + 1)
 @inline store_at!(lane::Lane, value, i::Int) = (lane.array[i, lane.column...] = value)
 
 @inline height_of(leaf) = leaf isa Tuple ? length(leaf) : size(leaf, 1)

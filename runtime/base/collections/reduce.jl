@@ -103,10 +103,49 @@ fold_short(operator, init, t::Tuple) =
 check_dimensions(dims::Union{Integer,Tuple}) =
     all(>=(1), dims) || throw_argument("region dimension(s) must be ≥ 1, got $dims")
 
+@inline first_total(f, operator, init, x) = init isa Absent ? reduce_first(operator, f(x)) : operator(init, f(x))
+@inline next_total(f, operator, total, x) = operator(total, f(x))
+
+typeof_total(f, operator, init, ::Type{T}) where {T} =
+    Core.return_type(typeof(first_total), typeof(f), typeof(operator), typeof(init), T)
+
+function keeps_type(f, operator, init, ::Type{T}) where {T}
+    R = typeof_total(f, operator, init, T)
+    return isconcretetype(R) && Core.return_type(typeof(next_total), typeof(f), typeof(operator), R, T) === R
+end
+
+function fold_columns!(f, operator, init, results::Array, a::DenseArray, count::Int)
+    for j in 1:length(results)
+        start = (j - 1) * count + 1
+        results[j] = init isa Absent ? fold_pairwise(f, operator, a, start, j * count) :
+                     fold_iterator(f, operator, init, view(a, start:j*count))
+    end
+    return results
+end
+
+# Takes the elements in the order of memory: `gap` of them, one for each of as many results, `count` times over.
+function fold_slabs!(f, operator, init, results::Array, a::DenseArray, count::Int, gap::Int)
+    for done in 0:max(gap, 1):length(results)-1
+        totals, slab = cell(results.data, done + 1), cell(a.data, done * count + 1)
+        for i in 1:gap
+            Core.store(totals, i, first_total(f, operator, init, Core.load(slab, i)))
+        end
+        for k in 1:count-1, i in 1:gap
+            Core.store(totals, i, next_total(f, operator, Core.load(totals, i), Core.load(slab, k * gap + i)))
+        end
+    end
+    return results
+end
+
 function fold(f, operator, a::AbstractArray{T,N}, init, along::Integer) where {T,N}
     check_dimensions(along)
     count, gap = size(a, along), prod(ntuple(d -> d < along ? size(a, d) : 1, Val(N)))
     kept = ntuple(d -> d == along ? 1 : size(a, d), Val(N))
+    if a isa DenseArray && count > 1 && keeps_type(f, operator, init, T)
+        results = new_array(typeof_total(f, operator, init, T), kept)
+        return gap == 1 ? fold_columns!(f, operator, init, results, a, count) :
+               fold_slabs!(f, operator, init, results, a, count, gap)
+    end
     results = map(0:prod(kept)-1) do number
         start = rem(number, gap) + div(number, gap) * gap * count + 1
         gap == 1 && return fold(f, operator, view(a, start:start+count-1), init, :)
@@ -141,8 +180,21 @@ maximum(iterable; init = absent, dims = :) = fold(identity, max, iterable, init,
 maximum(f, iterable; init = absent, dims = :) = fold(f, max, iterable, init, dims)
 minimum(iterable; init = absent, dims = :) = fold(identity, min, iterable, init, dims)
 minimum(f, iterable; init = absent, dims = :) = fold(f, min, iterable, init, dims)
-count(iterable; init = 0, dims = :) = count(identity, iterable; init, dims)
+count(iterable; init = 0, dims = :) =
+    iterable isa DenseArray{Bool} && init isa Int ? sum(iterable; init, dims) : count(identity, iterable; init, dims)
 count(f, iterable; init = 0, dims = :) = fold(x -> f(x)::Bool, +, iterable, init, dims)
+
+# Each element is a byte that is 0 or 1, so a word's set bits count eight of them.
+function fold(::typeof(identity), ::typeof(add_sum), a::DenseArray{Bool}, init::Union{Absent,Int}, dims::Colon)
+    total, words = init isa Int ? init : 0, Core.cast(Ptr{UInt64}, a.data)
+    for i in 1:a.length>>3
+        total += count_ones(Core.load(words, i))
+    end
+    for i in (a.length&~7)+1:a.length
+        total += a[i]
+    end
+    return total
+end
 
 both_ends(x) = (x, x)
 wider_ends(a::Tuple, b::Tuple) = (min(a[1], b[1]), max(a[2], b[2]))

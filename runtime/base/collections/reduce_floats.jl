@@ -6,43 +6,55 @@ doubled(lanes) = (lanes, lanes)
 
 @inline add_lanes(a::BitFloat, b::BitFloat) = a + b
 @inline add_lanes(a::Tuple, b::Tuple) = (add_lanes(a[1], b[1]), add_lanes(a[2], b[2]))
-@inline add_elements(f, total::BitFloat, data::Ptr, i::Int) = total + f(Core.load(data, i))
-@inline add_elements(f, lanes::Tuple, data::Ptr, i::Int) =
-    (add_elements(f, lanes[1], data, i), add_elements(f, lanes[2], data, i + lane_count(lanes[1])))
+@inline add_terms(term, total::BitFloat, i::Int) = total + term(i)
+@inline add_terms(term, lanes::Tuple, i::Int) =
+    (add_terms(term, lanes[1], i), add_terms(term, lanes[2], i + lane_count(lanes[1])))
 @inline starting_with(x::BitFloat, lanes) = lanes isa Tuple ? (starting_with(x, lanes[1]), lanes[2]) : x
 @inline total_of(lanes) = lanes isa Tuple ? total_of(add_lanes(lanes[1], lanes[2])) : lanes
 
 # Four sets of lanes, and then what is left over.
-function sum_in_lanes(f, data::Ptr, count::Int, empty::Tuple)
+function sum_in_lanes(term, count::Int, empty::Tuple)
     width = lane_count(empty)
-    a = starting_with(f(Core.load(data, 1)) + f(Core.load(data, 2)), empty)
+    a = starting_with(term(1) + term(2), empty)
     b = c = d = empty
     i = 3
     while i + 4 * width - 1 <= count
-        a = add_elements(f, a, data, i)
-        b = add_elements(f, b, data, i + width)
-        c = add_elements(f, c, data, i + 2 * width)
-        d = add_elements(f, d, data, i + 3 * width)
+        a = add_terms(term, a, i)
+        b = add_terms(term, b, i + width)
+        c = add_terms(term, c, i + 2 * width)
+        d = add_terms(term, d, i + 3 * width)
         i += 4 * width
     end
     total = total_of(add_lanes(add_lanes(add_lanes(a, b), c), d))
     for rest in i:count
-        total += f(Core.load(data, rest))
+        total += term(rest)
     end
     return total
 end
 
 # The last digits of Julia's sum depend on how wide the processor's vectors are, so this adds in the same
 # order.
-function fold_block(f::Union{typeof(identity),typeof(abs),typeof(abs2)},
-                    operator::Union{typeof(+),typeof(add_sum)},
-                    a::Array{F}, start::Int, stop::Int) where {F<:BitFloat}
-    count = stop - start + 1
-    count < 18 && return fold_in_order(f, operator, a, start, stop)
+@inline function sum_terms(term, count::Int, ::Type{F}) where {F<:BitFloat}
     narrow = doubled(doubled(F === Float64 ? -0.0 : doubled(-0f0)))
-    ccall(:prefers_wide_vectors, Bool, ()) &&
-        return sum_in_lanes(f, cell(a.data, start), count, doubled(narrow))
-    return sum_in_lanes(f, cell(a.data, start), count, narrow)
+    return sum_in_lanes(term, count, ccall(:prefers_wide_vectors, Bool, ()) ? doubled(narrow) : narrow)
+end
+
+const Adding = Union{typeof(+),typeof(add_sum)}
+
+function fold_block(f::Union{typeof(identity),typeof(abs),typeof(abs2)}, operator::Adding, a::Array{F}, start::Int,
+                    stop::Int) where {F<:BitFloat}
+    stop - start < 17 && return fold_in_order(f, operator, a, start, stop)
+    data = cell(a.data, start)
+    return sum_terms(i -> f(Core.load(data, i)), stop - start + 1, F)
+end
+
+# The last element of a range does not follow from the formula.
+function fold_block(f, operator::Adding, r::FloatRange, start::Int, stop::Int)
+    F = Core.return_type(typeof(f), Float64)
+    stop - start >= 17 && r.is_simple && stop < r.len && (F === Float64 || F === Float32) ||
+        return fold_in_order(f, operator, r, start, stop)
+    origin, stride, scale = r.origin.hi + r.stride.hi * (start - 2), r.stride.hi, r.scale
+    return sum_terms(i -> (@inline; f((origin + stride * Float64(i)) / scale)), stop - start + 1, F)
 end
 
 # Compares the floats as integers, among which any NaN lies beyond one of the infinities.

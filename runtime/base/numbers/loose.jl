@@ -11,7 +11,10 @@ subtract_in_any_order(total, term) = total - term
     Complex(add_in_any_order(total.re, term.re), add_in_any_order(total.im, term.im))
 
 # These neither check the domain nor look for NaN. The program may have given the name another meaning.
-@inline fast_form(f) = f === sqrt ? fast_sqrt : f === max ? fast_max : f === min ? fast_min : f
+@inline fast_form(f) = f === (/) ? fast_divide : f === sqrt ? fast_sqrt : f === max ? fast_max : f === min ? fast_min : f
+@inline fast_divide(a, b) =
+    a isa BitFloat && b isa BitNumber && promote_type(typeof(a), typeof(b)) === typeof(a) ?
+    Core.divide_loosely(a, oftype(a, b)) : a / b
 fast_sqrt(x) = x isa BitFloat ? Core.sqrt(x) : sqrt(x)
 fast_max(values...) = max(values...)
 fast_min(values...) = min(values...)

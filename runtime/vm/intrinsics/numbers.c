@@ -39,6 +39,11 @@ ARITHMETIC(multiply, *)
 ARITHMETIC(add_in_any_order, +)
 ARITHMETIC(multiply_in_any_order, *)
 
+DEFINE_INTRINSIC(divide_loosely)
+{
+    return intrinsic_divide(arguments, count);
+}
+
 #define COMPARISON(name, sign)                                                                               \
     DEFINE_INTRINSIC(name)                                                                                   \
     {                                                                                                        \

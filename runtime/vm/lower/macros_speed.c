@@ -84,7 +84,7 @@ static Node *as_reduction(const Node *node)
 
 static Node *fast_function(Node *function)
 {
-    static const char *const NAMES[] = {"sqrt", "max", "min"};
+    static const char *const NAMES[] = {"/", "sqrt", "max", "min"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
         if (node_is_name(function, NAMES[i]))
             return CALL_BASE("fast_form", function);

@@ -19,6 +19,10 @@ enum { WOKEN_BY_RELEASE = 32, SPINS = 2000 };
  * idle then uses next to no CPU. */
 enum { WATCH_NS = 50000, QUICK_NS = 3000, PATIENCE = 4, RESPITE = 256 };
 
+/* A thread that finds a lock taken keeps away from it for this long. The holder can then take it many times
+ * in its own CPU's cache, as when it fills a channel. */
+enum { BACK_OFF_NS = 1500 };
+
 typedef struct {
     Signal *signal;
     uint32_t seen;
@@ -60,6 +64,8 @@ bool lock_try(Lock *lock)
 static bool is_soon_released(const Lock *lock)
 {
     uint32_t activity = thread_set_activity(current_thread, LAPSE_ACTIVITY_SPINNING);
+    for (const uint64_t start = clock_nanoseconds(); clock_nanoseconds() - start < BACK_OFF_NS;)
+        continue;
     int spins = 0;
     while (spins < SPINS && lock->owner)
         spins++;

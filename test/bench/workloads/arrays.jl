@@ -47,11 +47,11 @@ end
 
 const A = [(i + 2j) / 400 for i in 1:128, j in 1:128]
 
-report("row_slices", () -> row_slices(A, 1500))
-report("temporaries", () -> temporaries(A[:, 1], 200_000))
-report("sum_columns", () -> sums(A, 1, 10_000))
-report("sum_rows", () -> sums(A, 2, 10_000))
-report("range_sum", () -> range_sum(20_000_000))
-report("buffered", () -> buffered(500_000))
-report("async_buffered", () -> async_buffered(500_000))
-report("dict_copies", () -> branches(Dict(i => i for i in 1:300), 8))
+time_kernel("row_slices", row_slices, A, 1500)
+time_kernel("temporaries", temporaries, A[:, 1], 200_000)
+time_kernel("sum_columns", sums, A, 1, 10_000)
+time_kernel("sum_rows", sums, A, 2, 10_000)
+time_kernel("range_sum", range_sum, 20_000_000)
+time_kernel("buffered", buffered, 500_000)
+time_kernel("async_buffered", async_buffered, 500_000)
+time_kernel("dict_copies", branches, Dict(i => i for i in 1:300), 8)
