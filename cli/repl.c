@@ -47,12 +47,19 @@ static void set_answer(Repl *repl, Value value)
 static void evaluate_entry(void *data)
 {
     Repl *repl = data;
+    vm_call_base("return_to_turn", NULL, 0);
     const char *name = string_format("REPL[%u]", ++repl->entry_count)->bytes;
     Source *source = source_new(name, repl->entry.code.items, repl->entry.code.count);
     Value value = vm_run_source(module_main, source, true);
     set_answer(repl, value);
     if (value != value_nothing && !syntax_ends_in_semicolon(source->text, source->length))
         vm_call_base("display_result", &value, 1);
+}
+
+static void leave_turn(void *data)
+{
+    (void)data;
+    vm_call_base("leave_turn", NULL, 0);
 }
 
 static void run_entry(Repl *repl)
@@ -63,6 +70,7 @@ static void run_entry(Repl *repl)
     if (repl->on_terminal)
         editor_remember(string_new(code->items, code->count - 1)->bytes);
     Thrown *thrown = program_try(evaluate_entry, repl);
+    program_try(leave_turn, NULL);
     /* A Ctrl-C that came too late to stop this entry is not meant for the next. */
     if (input_take_interrupt() || program_was_interrupted(thrown))
         editor_drop_pasted();

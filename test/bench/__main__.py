@@ -17,7 +17,8 @@ SECTIONS = {section.__name__: section for section in (
     lua.lua, lua.lua_growth, hosts.record, recorder.record_splits, recorder.record_crowds,
     real_julia.julia_report, real_julia.julia_cost, real_julia.julia_truth, real_julia.julia_harmless,
     growth.library, growth.command, growth.module,
-    language.start, language.numeric, language.dynamic, language.programs, language.redefine)}
+    language.start, language.numeric, language.dynamic, language.idiom, language.arrays, language.programs,
+    language.redefine)}
 # These take minutes, and run only when they are named.
 LONG_SECTIONS = ("hour",)
 

@@ -8,6 +8,8 @@ PROGRAM_SIZES = {
     "bytecode": 500_000, "calculator": 500_000, "clinic": 300_000, "compress": 500_000, "containers": 500_000,
     "dynamic": 6000, "graphs": 200_000, "json": 30_000, "ledger": 200_000, "life": 10_000, "nbody": 1_000_000,
     "numerics": 600, "puzzles": 12, "raytrace": 20, "wordcount": 100_000, "workers": 1_000_000,
+    "circuit": 14, "clusters": 200_000, "fractal": 200_000, "network": 20_000, "options": 5000, "orbits": 1_000_000,
+    "picture": 1200, "spectrum": 100_000, "warehouse": 1_000_000, "waves": 100_000,
 }
 THREADED_PROGRAMS = ("pipeline", "workers")
 

@@ -41,6 +41,12 @@ class OnATerminal(ScratchCase):
         self.assertRegex(shown, r"takes .* of CPU time")
         self.assertNotIn("ERROR", shown)
 
+    def test_an_async_task_runs_while_the_prompt_waits(self):
+        self.open()
+        self.enter('@async (sleep(0.2); println("from the ", "task"); flush(stdout));\r')
+        self.terminal.read_until("from the task")
+        self.assert_gives("1 + 1\r", 2)
+
     def test_a_task_that_exits_at_the_prompt_leaves_the_terminal_as_it_was(self):
         self.open()
         flag = self.scratch / "flag"

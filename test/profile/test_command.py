@@ -62,6 +62,19 @@ class PlantedFaults(Case):
     def test_untyped_global(self):
         self.check(FAULTS / "untyped_global.jl", "dispatch")
 
+    def check_with_remedy(self, path, wasteful, thrifty):
+        self.check(path, "allocating", "made anew")
+        remedy = run([LAPSE, "profile", self.program(path.read_text().replace(wasteful, thrifty))], seconds=120)
+        line = path.read_text().partition(wasteful)[0].count("\n") + 1
+        self.assertIn(f"(app.jl:{line}) takes ", remedy.errors.strip().splitlines()[0])
+        self.assertNotIn("made anew", remedy.errors)
+
+    def test_a_sum_of_arrays_is_told_from_a_broadcast_in_place(self):
+        self.check_with_remedy(FAULTS / "temporary_arrays.jl", "a = a + b", "a .+= b")
+
+    def test_a_slice_is_told_from_a_view(self):
+        self.check_with_remedy(FAULTS / "copied_slices.jl", "sum(table[", "sum(@view table[")
+
     def test_slow_producer_behind_an_idle_pool(self):
         self.check(FAULTS / "slow_producer.jl", "sleep", options=["--wall"])
 
@@ -77,6 +90,13 @@ class Endings(Case):
         self.assertEqual(outcome.status, 1)
         self.assertIn("ERROR: broken", outcome.errors.replace("LoadError: ", ""))
         self.assert_summary(outcome.errors, "busy")
+
+    def test_a_refused_program_gets_a_command_and_no_report(self):
+        program = self.program("using Printf\nf(x) = x\nusing LinearAlgebra\n")
+        outcome = run([LAPSE, "profile", program, "two words"])
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("app.jl:3:7: Lapse does not support the package `LinearAlgebra`", outcome.errors)
+        self.assertTrue(outcome.errors.endswith(f"lapse record -- julia {program} 'two words'\n"), outcome.errors)
 
     def test_crash(self):
         outcome = run([LAPSE, "profile", self.program(SAMPLED + "ccall(:abort, Cvoid, ())")])

@@ -32,16 +32,22 @@ end
 
 takes_turns() = current_task().turns !== nothing
 
-# Lets the tasks that take turns with this one run meanwhile.
-function out_of_turn(block)
+# Between these two, the tasks that take turns with this one can run. The REPL calls them around its prompt.
+leave_turn() = takes_turns() ? end_turn(current_task().turns::Turns, current_task()) : nothing
+
+function return_to_turn()
     task = current_task()
-    turns = task.turns::Turns
-    end_turn(turns, task)
+    task.turns === nothing && return nothing
+    join_line(task.turns::Turns, task)
+    return await_turn(task.turns::Turns, task)
+end
+
+function out_of_turn(block)
+    leave_turn()
     try
         block()
     finally
-        join_line(turns, task)
-        await_turn(turns, task)
+        return_to_turn()
     end
     return nothing
 end
