@@ -37,26 +37,25 @@ end
 lock(f, guard) = (lock(guard); run_and_unlock(f, guard))
 trylock(f, guard::AbstractLock) = trylock(guard) && run_and_unlock(f, guard)
 
-# The fields are those of Signal in services/lock.h.
+# The first two fields are those of Signal in services/lock.h.
 mutable struct Signal
     wakeups::UInt32
     sleepers::UInt32
-    Signal() = new(0, 0)
+    in_turn::Union{Nothing,Vector{Any}} # the waiting tasks that take turns
+    Signal() = new(0, 0, nothing)
 end
 
 # The caller of these holds the lock. A wait lets go of it meanwhile, and may end for no reason.
 sleep_on(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int) =
     ccall(:signal_wait, Nothing, (Bytes, Bytes, Int, Int), Core.address(signal), Core.address(guard), cause,
           holder)
-wake_one(signal::Signal) = ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), false)
-wake_all(signal::Signal) = ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), true)
+await(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int) =
+    takes_turns() ? await_in_turn(signal, guard, cause, holder) : sleep_on(signal, guard, cause, holder)
+wake_one(signal::Signal) = wake(signal, false)
+wake_all(signal::Signal) = wake(signal, true)
 
-# The same for a task that may take turns. The task that has the turn may need the lock.
-function await(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int)
-    takes_turns() || return sleep_on(signal, guard, cause, holder)
-    try
-        out_of_turn(() -> run_and_unlock(() -> sleep_on(signal, guard, cause, holder), guard))
-    finally
-        acquire(guard, cause)
-    end
+function wake(signal::Signal, all::Bool)
+    waiting = signal.in_turn
+    has_chosen = waiting !== nothing && !isempty(waiting) && (send_to_line(waiting, all); true)
+    ccall(:signal_wake, Nothing, (Bytes, Bool), Core.address(signal), all | has_chosen)
 end

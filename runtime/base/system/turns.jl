@@ -9,14 +9,15 @@ end
 function join_line(turns::Turns, task::Task)
     acquire(turns.guard, WAIT_TASK)
     push!(turns.line, task)
+    length(turns.line) == 1 && wake_one(task.has_turn)
     unlock(turns.guard)
 end
 
-function await_turn(turns::Turns, task::Task)
+function await_turn(turns::Turns, task::Task, cause::Int = WAIT_TASK, holder::Int = 0)
     acquire(turns.guard, WAIT_TASK)
     try
-        while turns.line[1] !== task
-            sleep_on(task.has_turn, turns.guard, WAIT_TASK, turns.line[1].id)
+        while isempty(turns.line) || turns.line[1] !== task
+            sleep_on(task.has_turn, turns.guard, cause, holder)
         end
     finally
         unlock(turns.guard)
@@ -50,6 +51,30 @@ function out_of_turn(block)
         return_to_turn()
     end
     return nothing
+end
+
+# The waker puts the task in line, so that tasks go on in the order of their wakes.
+function await_in_turn(signal::Signal, guard::ReentrantLock, cause::Int, holder::Int)
+    task = current_task()
+    signal.in_turn === nothing && (signal.in_turn = Any[])
+    waiting = push!(signal.in_turn::Vector{Any}, task)
+    leave_turn()
+    try
+        run_and_unlock(() -> sleep_on(signal, guard, cause, holder), guard)
+        await_turn(task.turns::Turns, task, cause, holder)
+    finally
+        acquire(guard, cause)
+        interrupted = findfirst(other -> other === task, waiting)
+        interrupted === nothing || join_line(task.turns::Turns, popat!(waiting, interrupted)::Task)
+    end
+    return nothing
+end
+
+function send_to_line(waiting::Vector{Any}, all::Bool)
+    for _ in 1:(all ? length(waiting) : min(length(waiting), 1))
+        task = popfirst!(waiting)::Task
+        join_line(task.turns::Turns, task)
+    end
 end
 
 # Goes to the end of the line in one step, so that tasks that yield keep their order.

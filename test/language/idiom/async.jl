@@ -67,3 +67,16 @@ Random.seed!(7)
 println(first_draws == (rand(3), rand(1:100), randn(), shuffle(1:10), randperm(5)))
 println(sort(shuffle!(collect(1:6))), sort(randperm(4)), randperm(0), length(Set(shuffle(1:3) for _ in 1:500)))
 println(all(0 .<= rand!(fill(2.0, 5)) .< 1), all(in(1:2), rand!(zeros(Int, 2, 2), 1:2)), eltype(rand!(zeros(Float32, 1))))
+
+# Tasks go on in the order in which they were woken.
+inbox, seen = Channel{Int}(8), Tuple{Int,Int}[]
+@sync begin
+    for worker in 1:3
+        @async for item in inbox
+            push!(seen, (worker, item))
+            yield()
+        end
+    end
+    @async (foreach(item -> put!(inbox, item), 1:7); close(inbox))
+end
+println(seen)
