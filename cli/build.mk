@@ -1,5 +1,5 @@
 LAPSE := $(BUILD)/bin/lapse$(PROGRAM_ENDING)
-CLI_OBJECTS := $(call objects,$(filter-out %-unix.c %-win.c $(if $(filter linux,$(SYSTEM)),,cli/record_% %-linux.c), \
+CLI_OBJECTS := $(call objects,$(filter-out %-unix.c %-win.c $(if $(filter linux,$(SYSTEM)),%-other.c,cli/record_% %-linux.c), \
     $(wildcard cli/*.c)) $(wildcard cli/*-$(FAMILY).*c))
 CLI_LIBS := $(if $(filter unix,$(FAMILY)),-ledit)
 

@@ -40,6 +40,32 @@ bool paths_make_directory(const char *path)
     return mkdir(path, 0777) == 0 || errno == EEXIST;
 }
 
+char *paths_for_process(const char *pattern, long process)
+{
+    enum { LONGEST_NAME = 256 };
+    char host[LONGEST_NAME] = "", *path = malloc((strlen(pattern) + 1) * LONGEST_NAME), *end = path;
+    bool is_of_process = false;
+    if (!path)
+        error_fatal("out of memory for a path");
+    os_host_name(host, sizeof host - 1);
+    for (const char *at = pattern; *at; at++) {
+        const bool is_code = at[0] == '%' && at[1] && strchr("ph%", at[1]);
+        at += is_code;
+        is_of_process |= is_code && *at != '%';
+        end += is_code && *at == 'p'   ? sprintf(end, "%ld", process)
+               : is_code && *at == 'h' ? sprintf(end, "%s", host)
+                                       : sprintf(end, "%c", *at);
+    }
+    *end = 0;
+    char *slash = strrchr(path, '/');
+    if (is_of_process && slash) {
+        *slash = 0;
+        paths_make_directory(path);
+        *slash = '/';
+    }
+    return path;
+}
+
 bool paths_list(const char *directory, void (*visit)(const char *path, void *data), void *data)
 {
     struct dirent **entries = NULL;

@@ -8,6 +8,10 @@
 char *paths_join(const char *directory, const char *name);
 char *paths_absolute(const char *path);
 
+/* Puts the process's id for %p, the host's name for %h and % for %%. With either of the first two, it makes
+ * the directory that the path is in, since the processes of one job start at the same time. */
+char *paths_for_process(const char *pattern, long process);
+
 /* Makes its parents too. A failure leaves errno. */
 bool paths_make_directory(const char *path);
 

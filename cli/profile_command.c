@@ -5,9 +5,11 @@
 #include "cli/periods.h"
 #include "cli/profile_session.h"
 #include "cli/report_options.h"
+#include "cli/server.h"
 #include "runtime/vm/heap_sampling.h"
 #include "stdlib-profile/module/binding.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct {
@@ -52,13 +54,21 @@ static const char *set_threads(const char *value, void *data)
 static const char *set_output(const char *value, void *data)
 {
     /* The program may change its directory. */
-    ((Settings *)data)->session.output = paths_absolute(value);
+    char *path = paths_for_process(value, getpid());
+    ((Settings *)data)->session.output = paths_absolute(path);
+    free(path);
     return *value ? NULL : "a path";
 }
 
 static const char *set_period(const char *value, void *data)
 {
     return periods_parse(value, &((Settings *)data)->session.period);
+}
+
+static const char *set_address(const char *value, void *data)
+{
+    ((Settings *)data)->session.address = value;
+    return NULL;
 }
 
 static const char *set_report_option(const char *name, const char *value, void *data);
@@ -73,6 +83,7 @@ static Option options[OPTION_ROWS] = {
     {"output", 'o', "FILE", "Also save the profile, as .pb.gz, .folded, .speedscope.json or .html",
      set_output},
     {"every", 0, "PERIOD", PERIODS_HELP, set_period},
+    {"serve", 0, "[HOST:]PORT", SERVER_HELP, set_address},
     PROGRAM_COMPILE_OPTION,
 };
 
@@ -113,6 +124,9 @@ int profile_command(int argc, char **argv)
     session->report.advice =
         (lapse_advice){command.name, "--wall", settings.allocations ? "--sample-rate" : "--delay"};
     report_options_check(&command, profile_session_store(session->mode), &session->report);
+    if (session->address &&
+        (session->output || settings.allocations || session->report.source == LAPSE_SOURCE_EMBED))
+        options_refuse(&command, "--serve cannot be used with -o, --allocs or --source");
     if (next == argc)
         options_refuse(&command, "no program was given");
     Program *program = &settings.program;

@@ -3,6 +3,7 @@
 #include "cli/crash.h"
 #include "cli/options.h"
 #include "cli/periods.h"
+#include "cli/server.h"
 #include "runtime/vm/ending.h"
 #include "runtime/vm/heap_sampling.h"
 #include "runtime/vm/lower/lower.h"
@@ -34,7 +35,7 @@ static lapse_status drain_store(lapse_profile **whole)
 {
     lapse_profile *latest = NULL;
     lapse_message problem;
-    bool native_lines = settings.report.C || (settings.output && settings.period == 0);
+    bool native_lines = settings.report.C || settings.address || (settings.output && settings.period == 0);
     lapse_status status = lapse_profile_drain(profile_session_store(settings.mode), native_lines, &latest);
     *whole = atomic_exchange(&cleared, NULL);
     if (!*whole) {
@@ -133,6 +134,34 @@ static void start_sampling(void)
     crash_set_last_words(print_last_words);
 }
 
+static void set_sampling(bool is_on)
+{
+    if (is_on)
+        lapse_start(settings.mode);
+    else
+        lapse_stop();
+}
+
+static int finish_serving(int status)
+{
+    server_finish();
+    return status;
+}
+
+static void start_serving(void)
+{
+    lapse_message problem;
+    profile_module_check(lapse_settings_set(&settings.sampling));
+    if (!server_start(settings.address, &(CaptureSource){set_sampling, drain_store, settings.report},
+                      &problem)) {
+        fprintf(stderr, "lapse profile: %s\n", problem.text);
+        _exit(EXIT_USAGE);
+    }
+    profile_module_intercept_clear(LAPSE_STORE_TIME, keep_cleared_samples);
+    static EndingHook hook = {.run = finish_serving};
+    ending_add_hook(&hook);
+}
+
 static void include_file(void *program)
 {
     program_include_file(program);
@@ -142,7 +171,7 @@ static void include_file(void *program)
 void profile_session_run(const Program *program)
 {
     settings = *(const ProfileSession *)program->data;
-    start_sampling();
+    (settings.address ? start_serving : start_sampling)();
     Thrown *thrown = error_catch(include_file, (void *)program);
     if (getpid() == profiled_process) {
         crash_lock_last_words();

@@ -10,8 +10,9 @@ typedef struct {
     double sample_rate; /* of allocations */
     lapse_settings sampling;
     lapse_report_options report;
-    const char *output; /* an absolute path, or null */
-    double period;      /* in seconds; zero for one profile of the whole run */
+    const char *output;  /* an absolute path, or null */
+    double period;       /* in seconds; zero for one profile of the whole run */
+    const char *address; /* of --serve, or null */
 } ProfileSession;
 
 /* A Program's body, whose data is a ProfileSession. The report is printed when the process exits, or dies of

@@ -1,8 +1,10 @@
 #include "cli/record_command.h"
 
+#include "cli/paths.h"
 #include "cli/periods.h"
 #include "cli/record_session.h"
 #include "cli/report_options.h"
+#include "cli/server.h"
 #include "stdlib-profile/module/binding.h"
 
 #include <limits.h>
@@ -48,6 +50,12 @@ static const char *set_period(const char *value, void *recording)
     return periods_parse(value, &((Recording *)recording)->period);
 }
 
+static const char *set_address(const char *value, void *recording)
+{
+    ((Recording *)recording)->address = value;
+    return NULL;
+}
+
 static const char *set_event(const char *value, void *recording)
 {
     ((Recording *)recording)->plan.event = value;
@@ -80,6 +88,7 @@ static Option options[OPTION_ROWS] = {
     {"output", 'o', "FILE", "Write .pb.gz, .folded, .speedscope.json or .html in place of a report",
      set_file},
     {"every", 0, "PERIOD", PERIODS_HELP, set_period},
+    {"serve", 0, "[HOST:]PORT", SERVER_HELP, set_address},
     {"arguments", 0, NULL, "Name each process with all its arguments, in saved files too", keep_arguments},
     {"control", 0, NULL, "With --pid, record as the Julia package asks on standard input", take_requests},
 };
@@ -109,7 +118,18 @@ static void check(const Recording *recording)
         options_refuse(&command, "--control needs --pid, and records only time");
     if (recording->plan.event && recording->plan.mode == LAPSE_MODE_WALL)
         options_refuse(&command, "--wall and --event cannot be used together");
+    if (recording->address &&
+        (recording->output || recording->plan.event || recording->is_controlled ||
+         recording->plan.arguments == LAPSE_ARGUMENTS_ALL || recording->report.source == LAPSE_SOURCE_EMBED))
+        options_refuse(&command,
+                       "--serve cannot be used with -o, --event, --control, --arguments or --source");
     report_options_check(&command, LAPSE_STORE_TIME, &recording->report);
+}
+
+void record_prepare_output(Recording *recording)
+{
+    if (recording->output)
+        recording->output = paths_for_process(recording->output, recording->plan.process);
     periods_check_output(&command, recording->output, recording->period);
 }
 
@@ -122,7 +142,8 @@ int record_command(int argc, char **argv)
     const int next = options_parse(&command, argc, argv, &recording);
     recording.command = next < argc ? argv + next : NULL;
     if (recording.plan.arguments == LAPSE_ARGUMENTS_FILES && !recording.output)
-        recording.plan.arguments = LAPSE_ARGUMENTS_FITTING;
+        recording.plan.arguments = recording.address ? LAPSE_ARGUMENTS_NONE : LAPSE_ARGUMENTS_FITTING;
+    recording.plan.has_all_children = recording.address;
     check(&recording);
     return recording.is_controlled ? record_control(&recording) : record_front(&recording, argv);
 }

@@ -1,6 +1,7 @@
-/* What `lapse record` prints and saves: at the end, for each period, and when it is asked. */
+/* What `lapse record` prints and saves: at the end, for each period, and when it is asked or fetched. */
 #include "cli/periods.h"
 #include "cli/record_session.h"
+#include "cli/server.h"
 #include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/module/binding.h"
 #include "stdlib-profile/module/standby.h"
@@ -8,10 +9,12 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 static const Recording *plan;
 static lapse_recorder *source;
 static Standby printer;
+static int session;
 
 /* One report is made at a time, and none after the last. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -21,7 +24,7 @@ static lapse_status take_with(lapse_status (*take)(lapse_store, bool, lapse_prof
                               lapse_profile **profile)
 {
     lapse_recorder_flush(source);
-    lapse_status status = take(LAPSE_STORE_TIME, plan->report.C || plan->output, profile);
+    lapse_status status = take(LAPSE_STORE_TIME, plan->report.C || plan->output || plan->address, profile);
     if (status == LAPSE_OK)
         status = lapse_profile_set_remark(*profile, lapse_recorder_advice());
     return status == LAPSE_OK && plan->plan.event ? lapse_profile_count_events(*profile, plan->plan.event)
@@ -81,10 +84,30 @@ static void print_so_far(void)
     pthread_mutex_unlock(&lock);
 }
 
-bool record_report_start(const Recording *recording, lapse_recorder *recorder)
+/* A session that has ended has closed its socket, and has stopped sampling. */
+static void set_sampling(bool is_on)
+{
+    if (send(session, &is_on, 1, MSG_NOSIGNAL) == 1)
+        recv(session, &is_on, 1, 0);
+}
+
+static bool start_serving(void)
+{
+    lapse_message problem;
+    const bool is_serving =
+        server_start(plan->address, &(CaptureSource){set_sampling, drain, plan->report}, &problem);
+    if (!is_serving)
+        fprintf(stderr, "lapse record: %s\n", problem.text);
+    return is_serving;
+}
+
+bool record_report_start(const Recording *recording, lapse_recorder *recorder, int to_session)
 {
     plan = recording;
     source = recorder;
+    session = to_session;
+    if (plan->address)
+        return start_serving();
     const bool has_started = standby_start(&printer, print_so_far) &&
                              (plan->period == 0 || periods_start(&(Periods){plan->output, plan->period, drain,
                                                                             plan->report}) == LAPSE_OK);
@@ -100,6 +123,10 @@ void record_report_so_far(void)
 
 bool record_report_finish(void)
 {
+    if (plan->address) {
+        server_finish();
+        return true;
+    }
     pthread_mutex_lock(&lock);
     has_finished = true;
     pthread_mutex_unlock(&lock);

@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -28,7 +29,8 @@ typedef struct {
     pid_t program; /* zero when attached */
     pid_t starter; /* of `lapse`, which the program would otherwise have had as its parent */
     int to_front, signals;
-    bool has_ended, was_dismissed;
+    int to_server, attached_end; /* for --serve, or -1. The second is a pidfd, since a pause sees no end */
+    bool is_paused, has_ended, was_dismissed;
     int status;
 } Session;
 
@@ -90,6 +92,28 @@ void record_raise_file_limit(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+static void set_paused(Session *session, bool is_paused, uint64_t cpu_ns)
+{
+    if (is_paused && !session->is_paused)
+        lapse_recorder_finish(session->recorder, cpu_ns);
+    else if (!is_paused && session->is_paused)
+        lapse_recorder_resume(session->recorder, session->recording->plan.mode);
+    session->is_paused = is_paused;
+}
+
+/* Returns the server's socket. */
+static int pause_for_server(Session *session)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        record_give_up(EXIT_CANNOT_RECORD, "starting the server: %s", strerror(errno));
+    session->to_server = ends[0];
+    if (!session->program)
+        session->attached_end = (int)syscall(SYS_pidfd_open, session->recording->plan.process, 0);
+    set_paused(session, true, 0);
+    return ends[1];
+}
+
 static void start(Session *session, Recording *recording, const SignalForwarder *signals)
 {
     char problem[PROBLEM_BYTES];
@@ -101,12 +125,14 @@ static void start(Session *session, Recording *recording, const SignalForwarder 
     record_raise_file_limit();
     recording->plan.is_command = recording->command;
     recording->plan.process = recording->command ? session->program : recording->plan.process;
+    record_prepare_output(recording);
     lapse_settings_set(&recording->sampling);
     session->recorder = lapse_recorder_open(&recording->plan, problem, sizeof problem);
     if (!session->recorder)
         record_give_up(EXIT_CANNOT_RECORD, "%s.%s", problem,
                        recording->command ? " The command was not run." : "");
-    if (!record_report_start(recording, session->recorder))
+    if (!record_report_start(recording, session->recorder,
+                             recording->address ? pause_for_server(session) : -1))
         _exit(EXIT_CANNOT_RECORD);
     tell_front(session, (RecorderMessage){PROGRAM_STARTED, session->program});
     if (recording->command)
@@ -141,23 +167,38 @@ static void take_signals(const Session *session)
             forwarder_send(session->starter, &info);
 }
 
+static void obey_server(Session *session)
+{
+    bool is_on;
+    if (read(session->to_server, &is_on, 1) != 1)
+        return;
+    set_paused(session, !is_on, 0);
+    send(session->to_server, "", 1, MSG_NOSIGNAL);
+}
+
 /* Returns when the program has ended, when the front asks or has gone, or at the deadline. */
 static void follow(Session *session, uint64_t deadline_ns)
 {
     for (bool was_signalled = false; !session->was_dismissed;) {
         uint64_t rest_ns = lapse_recorder_collect(session->recorder);
         if (!session->program)
-            session->has_ended = !lapse_recorder_has_processes(session->recorder);
+            session->has_ended |= !lapse_recorder_has_processes(session->recorder);
         else if (was_signalled)
             reap_children(session);
         const uint64_t time_ns = clock_nanoseconds();
         if (session->has_ended || time_ns >= deadline_ns)
             return;
         rest_ns = rest_ns < deadline_ns - time_ns ? rest_ns : deadline_ns - time_ns;
-        struct pollfd awaited[] = {{session->signals, POLLIN, 0}, {session->to_front, POLLIN, 0}};
+        struct pollfd awaited[] = {{session->signals, POLLIN, 0},
+                                   {session->to_front, POLLIN, 0},
+                                   {session->to_server, POLLIN, 0},
+                                   {session->attached_end, POLLIN, 0}};
         const struct timespec rest = timespec_of(rest_ns);
         char request;
-        ppoll(awaited, 2, &rest, NULL);
+        ppoll(awaited, sizeof awaited / sizeof *awaited, &rest, NULL);
+        if (awaited[2].revents)
+            obey_server(session);
+        session->has_ended = awaited[3].revents;
         was_signalled = awaited[0].revents;
         if (was_signalled)
             take_signals(session);
@@ -209,12 +250,17 @@ void record_session(Recording *recording, const SignalForwarder *signals, int to
     Session session = {.recording = recording,
                        .starter = signals->parent,
                        .to_front = to_front,
+                       .to_server = -1,
+                       .attached_end = -1,
                        .signals = signals->descriptor};
     start(&session, recording, signals);
     follow(&session, recording->duration > 0
                          ? clock_nanoseconds() + (uint64_t)(recording->duration * NS_PER_SECOND)
                          : UINT64_MAX);
-    lapse_recorder_finish(session.recorder, session.has_ended ? cpu_time_used() : 0);
+    set_paused(&session, true, session.has_ended && !recording->address ? cpu_time_used() : 0);
+    if (session.to_server >= 0)
+        close(session.to_server);
+    session.to_server = -1;
     const bool was_reported = report_while_serving(&session);
     if (session.program && !session.has_ended)
         follow(&session, UINT64_MAX);

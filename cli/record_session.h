@@ -20,7 +20,7 @@ typedef struct {
     lapse_recorder_plan plan;
     lapse_settings sampling;
     lapse_report_options report;
-    const char *output;
+    const char *output, *address; /* of -o and of --serve, or null */
     bool is_controlled;
     double duration, period; /* in seconds, or zero */
 } Recording;
@@ -32,6 +32,8 @@ typedef struct {
     int value; /* the program's id, the signal, or the status as waitpid gives it */
 } RecorderMessage;
 
+/* Completes the path of -o, once the program's id is known, and exits if it cannot be written. */
+void record_prepare_output(Recording *recording);
 /* Returns the status with which to exit, or dies of the program's signal. */
 int record_front(Recording *recording, char **arguments);
 /* `to_front` is a socket. */
@@ -48,7 +50,9 @@ _Noreturn void record_give_up(int status, const char *format, ...) __attribute__
 
 /* ---- In record_report.c. Each says why if it fails ---- */
 
-bool record_report_start(const Recording *recording, lapse_recorder *recorder);
+/* With --serve, a byte that is 1 or 0 comes through the socket `to_session` to ask that sampling start or
+ * stop. The session answers with a byte when it has. */
+bool record_report_start(const Recording *recording, lapse_recorder *recorder, int to_session);
 /* Prints from another thread, so that no stopped thread waits for it. */
 void record_report_so_far(void);
 /* Prints or saves, after lapse_recorder_finish. */

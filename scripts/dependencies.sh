@@ -24,6 +24,7 @@ build liblzma-dev header lzma.h
 build libzstd-dev header zstd.h
 build libiberty-dev header libiberty/demangle.h
 build libdebuginfod-dev header elfutils/debuginfod.h
+build libmicrohttpd-dev header microhttpd.h
 llvm $(llvm_package) llvm llvm-c/Orc.h
 lua lua5.4 command lua5.4
 lua liblua5.4-dev header lua5.4/lua.h
@@ -51,6 +52,8 @@ compilers golang-go command go
 compilers gfortran command gfortran
 compilers clang command clang++
 compilers dwz command dwz
+compilers libopenmpi-dev command mpicc
+compilers openmpi-bin command mpirun
 viewers golang-go command go
 viewers nodejs command node
 viewers npm command npm

@@ -12,11 +12,11 @@ documents=$stage/usr/share/doc/lapse
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
-# dpkg's tools read debian/control and debian/changelog in their working directory.
+# dpkg's tools read debian/control and debian/changelog in their working directory. The project has no mail address.
 describe_source() {
     mkdir "$work/debian"
     cp scripts/debian/control "$work/debian"
-    printf 'lapse (%s) unstable; urgency=medium\n\n  * See NEWS.gz.\n\n -- %s  %s\n' "$version" \
+    printf 'lapse (%s) unstable; urgency=medium\n\n  * See NEWS.gz.\n\n -- %s <>  %s\n' "$version" \
         "$(sed -n 's/^Maintainer: //p' scripts/debian/control)" "$(date -u -R -d "@$SOURCE_DATE_EPOCH")" \
         >"$work/debian/changelog"
 }

@@ -29,6 +29,10 @@ LAPSE_API lapse_status lapse_report_protect(const lapse_profile *profile, const 
 
 /* ---- For the command ---- */
 
+/* A pprof file in memory, which the caller frees. */
+LAPSE_API lapse_status lapse_profile_encode(const lapse_profile *profile, const lapse_report_options *options,
+                                            char **bytes, size_t *size);
+
 /* Marks a profile from the recorder as one whose weights are counts of an event, and not times. */
 LAPSE_API lapse_status lapse_profile_count_events(lapse_profile *profile, const char *event);
 

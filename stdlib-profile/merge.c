@@ -158,6 +158,7 @@ static uint64_t number_processes(lapse_profile *into, const lapse_profile *from,
     const uint64_t last = last_named > into->merged_processes ? last_named : into->merged_processes;
     const uint64_t shift = into->run && into->run == from->run ? 0 : last;
     into->run = shift ? 0 : from->run;
+    into->has_several_runs |= shift || from->has_several_runs;
     into->merged_processes = added.last_process + shift > last ? added.last_process + shift : last;
     return shift;
 }

@@ -179,6 +179,36 @@ bool profile_sample_start(const lapse_profile *profile, const lapse_sample *samp
     return sample->time_ns > length;
 }
 
+sample_kind profile_kind_of(const lapse_sample *sample)
+{
+    return (sample_kind){{(uint64_t)sample->thread << 32 | sample->stack, sample->task, sample->holder,
+                          sample->process, (uintptr_t)sample->type,
+                          (uint64_t)(sample->mode << 16 | sample->state << 8 | sample->activity)}};
+}
+
+/* Each sum lands at or before the sample that starts it, so this works in place. */
+void profile_limit_samples(lapse_profile *profile)
+{
+    enum { MOST_STAMPED_SAMPLES = 1 << 19 };
+    lapse_sample *samples = profile->samples.items;
+    size_t count = profile->sums.all.count;
+    if (!count && profile->samples.count <= MOST_STAMPED_SAMPLES)
+        return;
+    for (size_t i = count; i < profile->samples.count; i++) {
+        const sample_kind kind = profile_kind_of(&samples[i]);
+        const uint32_t index = interner_add(&profile->memory, &profile->sums, &kind, sizeof kind);
+        if (index == count) {
+            samples[count] = samples[i];
+            samples[count++].time_ns = 0;
+        } else {
+            samples[index].weight += samples[i].weight;
+            samples[index].count += samples[i].count;
+        }
+    }
+    profile->merged_samples = profile->merged_samples == profile->samples.count ? count : 0;
+    profile->samples.count = count;
+}
+
 static int by_id(const void *id, const void *name)
 {
     uint64_t wanted = *(const uint64_t *)id, found = ((const lapse_name *)name)->id;

@@ -74,11 +74,13 @@ struct lapse_profile {
     profile_names processes; /* each name is a process id, a space and a command */
     /* Profiles with the same nonzero `run` are parts of one recording, and number their processes alike. */
     uint64_t run;
+    bool has_several_runs; /* that named their processes */
     ARRAY_OF(profile_source) sources;
 
     /* What building needs, to find a thing that is already there. */
     interner frames_seen, stacks_seen, chains_seen;
     word_index locations_by_word, locations_by_chain, sources_by_file;
+    interner sums;             /* their indexes are those of the first samples, which have been added up */
     size_t merged_samples;     /* how many there were after the last merge */
     uint64_t merged_until_ns;  /* the latest time stamp among those */
     uint64_t merged_processes; /* the highest process number among those */
@@ -111,6 +113,9 @@ uint32_t profile_location_for(lapse_profile *profile, uint64_t word);
 /* Gives a location the frames that its word has in this process. */
 void profile_look_up(lapse_profile *profile, uint32_t location, bool native_lines);
 void profile_append_sample(lapse_profile *profile, lapse_sample sample);
+/* For a reader whose input has no limit, to call as samples come. Past half a million samples,
+ * those that differ only in their time are added up, so that memory follows the stacks. */
+void profile_limit_samples(lapse_profile *profile);
 void profile_set_names(lapse_profile *profile, profile_names *names, const lapse_name *given, size_t count);
 
 /* As lapse_profile_take, but the locations have no frames yet. */
@@ -118,6 +123,12 @@ lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile);
 
 /* Whether the CPU time that has no sample is a noticeable part beside the `weight` of those that have one. */
 bool profile_has_unsampled_time(const lapse_stats *stats, uint64_t weight);
+
+/* All of a sample but its time and its amounts. */
+typedef struct {
+    uint64_t words[6];
+} sample_kind;
+sample_kind profile_kind_of(const lapse_sample *sample);
 
 /* Whether a sample has a time stamp, and then when the time that it stands for begins. */
 bool profile_sample_start(const lapse_profile *profile, const lapse_sample *sample, uint64_t *start_ns);

@@ -16,6 +16,7 @@ typedef enum {
     LAPSE_ARGUMENTS_FILES,   /* only those that name files, since others may be secrets */
     LAPSE_ARGUMENTS_FITTING, /* all of them if they fit on a line, and otherwise the files */
     LAPSE_ARGUMENTS_ALL,
+    LAPSE_ARGUMENTS_NONE,
 } lapse_arguments;
 
 typedef struct {
@@ -23,8 +24,9 @@ typedef struct {
     /* The process is the caller's child and has yet to exec. Every other child of the caller's is then taken
      * for an orphan of its, and recorded too. */
     bool is_command;
-    lapse_mode mode;   /* CPU or wall-clock time, at the interval of the settings */
-    const char *event; /* null, or one of LAPSE_RECORDER_EVENTS to count in place of time */
+    bool has_all_children; /* also those that were started before sampling began or was resumed */
+    lapse_mode mode;       /* CPU or wall-clock time, at the interval of the settings */
+    const char *event;     /* null, or one of LAPSE_RECORDER_EVENTS to count in place of time */
     lapse_arguments arguments;
 } lapse_recorder_plan;
 
@@ -49,8 +51,8 @@ LAPSE_API const char *lapse_recorder_advice(void);
 /* Ends the sampling and stores the rest. `cpu_ns` is all that the processes used, or zero if that is not
  * known. What no sample stands for is stored without a stack. Go on calling lapse_recorder_collect. */
 LAPSE_API void lapse_recorder_finish(lapse_recorder *recorder, uint64_t cpu_ns);
-/* Follows lapse_recorder_finish, and samples again, at the interval of the settings. Only for a process that
- * was attached to. What it did meanwhile does not count. */
+/* Follows lapse_recorder_finish, and samples again, at the interval of the settings. What the processes did
+ * meanwhile does not count. */
 LAPSE_API void lapse_recorder_resume(lapse_recorder *recorder, lapse_mode mode);
 /* Follows lapse_recorder_finish. If a stop has cut a system call short, this waits until the rest of that
  * call has run. */

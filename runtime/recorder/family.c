@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STAT_EXIT_SIGNAL = 38, SPARE_LISTED_THREADS = 16 };
+enum { STAT_START_TIME = 22, STAT_EXIT_SIGNAL = 38, SPARE_LISTED_THREADS = 16 };
 
 static int compare_ids(const void *left, const void *right)
 {
@@ -49,7 +49,12 @@ static recorded_thread *add_thread(lapse_recorder *self, recorded_process *proce
     return thread;
 }
 
-static recorded_process *add_process(lapse_recorder *self, pid_t id)
+static const char *read_status(pid_t process)
+{
+    return proc_read_once(process, process, "stat", NULL);
+}
+
+static recorded_process *add_process(lapse_recorder *self, pid_t id, const char *status)
 {
     recorded_process *process = malloc(sizeof *process);
     if (!process)
@@ -57,6 +62,7 @@ static recorded_process *add_process(lapse_recorder *self, pid_t id)
     *process = (recorded_process){.memory = other_process_new(id),
                                   .number = ++self->process_count,
                                   .found_ns = self->now_ns,
+                                  .start_time = thread_stat_field(status, STAT_START_TIME),
                                   .listed_thread_count = 1};
     if (mappings_open(process) && add_thread(self, process, id))
         return process;
@@ -114,9 +120,9 @@ static void add_children(lapse_recorder *self, char *text, recorded_process *par
     list_new_children(self, text, &ids);
     for (uint32_t i = 0; i < ids.count; i++) {
         const pid_t id = (pid_t)((const uint64_t *)ids.items)[i];
-        const char *status = proc_read_once(id, id, "stat", NULL);
+        const char *status = read_status(id);
         const bool is_tracer = parent && thread_stat_field(status, STAT_EXIT_SIGNAL) != SIGCHLD;
-        recorded_process *child = *status ? add_process(self, id) : NULL;
+        recorded_process *child = *status ? add_process(self, id, status) : NULL;
         if (child && is_tracer) {
             child->traced_parent = parent->memory.base.id;
             parent->tracing_children++;
@@ -160,18 +166,47 @@ static void set_idle_threads_aside(lapse_recorder *self)
         begin_weighing(self, thread);
 }
 
+/* During a long pause a process may have ended, and a stranger may have got its id. */
+static void forget_ended_processes(lapse_recorder *self)
+{
+    const recorded_process *alive = NULL;
+    for (recorded_thread *thread = TAILQ_FIRST(&self->active), *next; thread; thread = next) {
+        const recorded_process *process = thread->process;
+        next = TAILQ_NEXT(thread, link);
+        if (process == alive ||
+            thread_stat_field(read_status(process->memory.base.id), STAT_START_TIME) == process->start_time)
+            alive = process;
+        else if (!thread->stop)
+            family_remove(self, thread);
+    }
+}
+
+static void skip_children(lapse_recorder *self, recorded_thread *thread)
+{
+    char *children = proc_read_once(thread->process->memory.base.id, thread->id, "children", NULL);
+    if (self->plan.has_all_children)
+        add_children(self, children, thread->process);
+    else
+        list_new_children(self, children, &self->earlier_children);
+}
+
 /* Threads that are found meanwhile join the end of the list. */
 void family_skip_to_now(lapse_recorder *self)
 {
     recorded_thread *thread;
     while ((thread = TAILQ_FIRST(&self->dormant)))
         family_set_dormant(self, thread, false);
+    forget_ended_processes(self);
+    if (self->plan.is_command)
+        family_find_orphans(self);
     TAILQ_FOREACH (thread, &self->active, link) {
         recorded_process *process = thread->process;
-        if (thread->id == process->memory.base.id)
+        if (thread->id == process->memory.base.id) {
+            process->listed_thread_count = 0;
             family_find_threads(self, process);
-        list_new_children(self, proc_read_once(process->memory.base.id, thread->id, "children", NULL),
-                          &self->earlier_children);
+        }
+        skip_children(self, thread);
+        thread->looks_at_work = 0;
         thread->place = PLACE_ON_CPU;
         thread->ticks_counted = self->ticks;
         begin_weighing(self, thread);
@@ -182,7 +217,7 @@ void family_skip_to_now(lapse_recorder *self)
 
 bool family_add_first(lapse_recorder *self)
 {
-    recorded_process *process = add_process(self, self->plan.process);
+    recorded_process *process = add_process(self, self->plan.process, read_status(self->plan.process));
     self->own_process.memory.base.id = getpid();
     self->own_thread =
         (recorded_thread){.id = gettid(), .process = &self->own_process, .files = {-1, -1, -1, -1, -1}};

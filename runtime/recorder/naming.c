@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* About what a summary's table of processes has room for. */
 enum { FITTING_BYTES = 60, NAME_BYTES = 1024, MOST_ARGUMENTS_TRIED = 256 };
@@ -34,6 +35,25 @@ static bool has_word(const char *name, const char *word)
     return false;
 }
 
+/* Open MPI and other launchers that use PMIx set the first, and MPICH's the second. */
+static void append_rank(char name[NAME_BYTES], pid_t process)
+{
+    static const char *const VARIABLES[] = {"PMIX_RANK=", "PMI_RANK="};
+    char host[HOST_NAME_MAX + 1] = "", text[sizeof host + 48];
+    size_t size = 0;
+    const char *environment = proc_read_once(process, process, "environ", &size);
+    for (const char *entry = environment; entry < environment + size; entry += strlen(entry) + 1) {
+        for (size_t i = 0; i < sizeof VARIABLES / sizeof *VARIABLES; i++) {
+            if (strncmp(entry, VARIABLES[i], strlen(VARIABLES[i])) != 0)
+                continue;
+            gethostname(host, HOST_NAME_MAX);
+            sprintf(text, "(rank %lu on %s)", strtoul(entry + strlen(VARIABLES[i]), NULL, 10), host);
+            append(name, text, strlen(text));
+            return;
+        }
+    }
+}
+
 /* The name is the process's id and its command line. A server may have rewritten its first argument to hold
  * all the others, so only the first word of that counts as the program. */
 static void name_process(const lapse_recorder *self, const recorded_process *process, const char *text,
@@ -48,10 +68,12 @@ static void name_process(const lapse_recorder *self, const recorded_process *pro
     sprintf(name, "%d", id);
     append(name, program, first_length - (size_t)(program - text));
     const char *argument = text;
-    for (int i = 0; i < MOST_ARGUMENTS_TRIED && (argument += strlen(argument) + 1) < text + size; i++)
+    const int most = self->plan.arguments == LAPSE_ARGUMENTS_NONE ? 0 : MOST_ARGUMENTS_TRIED;
+    for (int i = 0; i < most && (argument += strlen(argument) + 1) < text + size; i++)
         if (*argument &&
             (has_all || (*argument != '-' && !has_word(name, argument) && names_a_file(id, argument))))
             append(name, argument, strlen(argument));
+    append_rank(name, id);
     names_set(NAMES_OF_PROCESSES, process->number, name);
 }
 

@@ -19,6 +19,7 @@ typedef struct recorded_process {
     size_t thread_count, stop_count;
     size_t listed_thread_count; /* in /proc, or zero if one has been removed since */
     uint64_t found_ns;
+    uint64_t start_time;   /* as in /proc, by which a later process with its id is told from it */
     uint64_t name_hash;    /* of the arguments from which its name was made */
     bool may_have_threads; /* one of its threads has run since they were last counted */
     bool is_32_bit;
@@ -155,7 +156,8 @@ pid_t proc_inner_id(pid_t process, pid_t thread);
 recorded_thread *family_find(const lapse_recorder *self, pid_t id);
 /* Adds the plan's process, with its threads. False if memory ran out. */
 bool family_add_first(lapse_recorder *self);
-/* What the processes have done so far does not count, and nor do the children that they have had. */
+/* What the processes have done so far does not count, and nor do the children that they have had, unless the
+ * plan has all children. */
 void family_skip_to_now(lapse_recorder *self);
 /* These add what is new to the end of the active threads. */
 void family_find_children(lapse_recorder *self, recorded_thread *parent);

@@ -156,12 +156,11 @@ uint64_t lapse_recorder_collect(lapse_recorder *self)
 {
     const uint64_t woke_ns = system_now_ns();
     lock_take(LOCK_SAMPLER);
-    if (!self->origin_ns) {
+    if (!self->origin_ns && !self->has_finished) {
         self->origin_ns = self->now_ns = woke_ns;
         self->due_ns = woke_ns + schedule_time_of(&self->schedule, 0);
         self->own_cpu_ns = system_own_cpu_ns();
         /* Root may have this. The recorder then keeps its rate on a busy machine, in the same CPU time. */
-        self->earlier_nice = getpriority(PRIO_PROCESS, 0);
         setpriority(PRIO_PROCESS, 0, PRIO_MIN);
     }
     self->woke_ns = woke_ns;
@@ -214,6 +213,7 @@ lapse_recorder *lapse_recorder_open(const lapse_recorder_plan *plan, char *probl
         .active = TAILQ_HEAD_INITIALIZER(self->active),
         .dormant = TAILQ_HEAD_INITIALIZER(self->dormant),
         .stopping = TAILQ_HEAD_INITIALIZER(self->stopping),
+        .earlier_nice = getpriority(PRIO_PROCESS, 0),
         .earlier_children = TABLE_OF(uint64_t, sizeof(uint64_t)),
         .schedule = {settings.interval_ns, true, hash_add(1, system_now_ns())},
         .work = {.credit_ns = WORK_CREDIT_NS, .parts = WORK_PARTS}};

@@ -95,6 +95,14 @@ static lapse_status load_new(const char *path, const char *sample_type, const ch
     return message_fail(problem, status, "%.250s %s", path, problem->text);
 }
 
+static lapse_status limit_samples(lapse_profile *sum, lapse_message *problem)
+{
+    if (ARENA_FAILED(&sum->memory))
+        return message_fail(problem, LAPSE_ERROR_MEMORY, "out of memory");
+    profile_limit_samples(sum);
+    return LAPSE_OK;
+}
+
 static lapse_status load_into(const char *path, const char *sample_type, lapse_profile *sum,
                               lapse_message *problem)
 {
@@ -104,6 +112,8 @@ static lapse_status load_into(const char *path, const char *sample_type, lapse_p
         return status;
     status = lapse_profile_merge(sum, added, problem);
     lapse_profile_free(added);
+    if (status == LAPSE_OK)
+        status = limit_samples(sum, problem);
     return status == LAPSE_OK
                ? status
                : message_fail(problem, status, "%.250s cannot be added: %s", path, problem->text);

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-/* Beyond this many, samples give up their time stamps and are added up, so that memory follows the stacks. */
-enum { MOST_STAMPED_SAMPLES = 1 << 19 };
 enum { MOST_EVENTS = 10000 };
 
 typedef enum { HEADINGS_TIMED, HEADINGS_UNTIMED, HEADINGS_NONE } heading_style;
@@ -36,7 +34,6 @@ typedef struct {
     interner event_names; /* their indexes are those of `events` */
     ARRAY_OF(perf_event) events;
     owner_names threads, processes; /* by the system's ids */
-    interner sums; /* once samples are added up, their indexes are those of the profile's samples */
     /* The sample that is being read. Until an event has been chosen, each sample's `holder` is its event. */
     lapse_sample sample;
     bool is_open, is_record;
@@ -192,6 +189,7 @@ static void keep_event(perf_reader *self, uint32_t chosen)
         profile->samples.items[kept++] = sample;
     }
     profile->samples.count = kept;
+    profile->sums = (interner){0};
     profile->stats.weight = event->weight;
     profile->stats.stacks_walked = event->samples;
     profile->measure = event->measure;
@@ -202,43 +200,14 @@ static void keep_event(perf_reader *self, uint32_t chosen)
 
 /* ---- Samples ---- */
 
-static void add_to_sum(perf_reader *self, lapse_sample sample)
-{
-    lapse_profile *profile = self->file->profile;
-    const uint32_t key[] = {sample.stack, sample.thread, (uint32_t)sample.process, (uint32_t)sample.holder};
-    const uint32_t index = interner_add(&profile->memory, &self->sums, key, sizeof key);
-    sample.time_ns = 0;
-    if (index == profile->samples.count) {
-        reading_add_sample(self->file, sample);
-    } else {
-        profile->stats.weight += reading_weight(self->file, sample.weight, 1);
-        profile->samples.items[index].weight += sample.weight;
-    }
-}
-
-/* Each sum lands at or before the sample that starts it, so this works in place. */
-static void start_adding_up(perf_reader *self)
-{
-    lapse_profile *profile = self->file->profile;
-    const size_t count = profile->samples.count;
-    profile->samples.count = 0;
-    profile->stats.weight = 0;
-    for (size_t i = 0; i < count; i++)
-        add_to_sum(self, profile->samples.items[i]);
-}
-
 static void finish_sample(perf_reader *self)
 {
     if (!self->is_open)
         return;
     self->is_open = false;
     perf_stacks_finish(&self->stacks, &self->sample);
-    if (!self->sums.all.count && self->file->profile->samples.count == MOST_STAMPED_SAMPLES)
-        start_adding_up(self);
-    if (self->sums.all.count)
-        add_to_sum(self, self->sample);
-    else
-        reading_add_sample(self->file, self->sample);
+    reading_add_sample(self->file, self->sample);
+    profile_limit_samples(self->file->profile);
     self->events.items[self->sample.holder].samples++;
     self->events.items[self->sample.holder].weight += self->sample.weight;
 }

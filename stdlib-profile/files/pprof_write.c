@@ -152,13 +152,8 @@ static void put_samples(pprof *self, index_span chosen)
     for (size_t i = 0; i < chosen.count; i++) {
         uint32_t index = chosen.items[i];
         const lapse_sample *sample = order_sample_at(self->owner, chosen, i);
-        uint64_t identity[] = {(uint64_t)sample->thread << 32 | sample->stack,
-                               sample->task,
-                               sample->holder,
-                               sample->process,
-                               (uintptr_t)sample->type,
-                               (uint64_t)(sample->mode << 16 | sample->state << 8 | sample->activity)};
-        uint32_t kind = interner_add(memory, &kinds, identity, sizeof identity);
+        const sample_kind identity = profile_kind_of(sample);
+        uint32_t kind = interner_add(memory, &kinds, &identity, sizeof identity);
         ARRAY_RESERVE(memory, chains, 1);
         if (kind == chains.count)
             chains.items[chains.count++].first = index;

@@ -1,6 +1,7 @@
 /* From a path's ending to the writer of its format. */
 #include "stdlib-profile/files/writers.h"
 #include "stdlib-profile/html/html.h"
+#include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/message.h"
 #include "stdlib-profile/options.h"
 
@@ -55,4 +56,13 @@ lapse_status lapse_profile_save_sized(const lapse_profile *profile, const char *
     const lapse_report_options own = options_from_caller(options, options_size);
     const bool has_text = own.source == LAPSE_SOURCE_EMBED ? format->embeds : format->quotes;
     return writing_save(profile, has_text ? profile : NULL, path, &own, format->write, title, problem);
+}
+
+lapse_status lapse_profile_encode(const lapse_profile *profile, const lapse_report_options *options,
+                                  char **bytes, size_t *size)
+{
+    lapse_message unused;
+    return profile && options && bytes && size
+               ? report_run(profile, options, pprof_write, NULL, bytes, size, &unused)
+               : LAPSE_ERROR_ARGUMENT;
 }

@@ -178,3 +178,9 @@ bool known_code_is_openmp(const char *path)
 {
     return is_listed(OPENMP_IMAGES, places_base_name(path));
 }
+
+bool known_code_is_mpi(const char *path, const char *plain_name)
+{
+    return is_listed("libmpi.* libmpi_* libmpich*", places_base_name(path)) ||
+           is_listed("MPI_* PMPI_*", plain_name);
+}

@@ -22,5 +22,7 @@ lapse_activity known_code_activity(const char *plain_name);
 /* These take the path of an image. */
 bool known_code_is_interpreter(const char *path);
 bool known_code_is_openmp(const char *path);
+/* By the image, or by the name where MPI is linked in. */
+bool known_code_is_mpi(const char *path, const char *plain_name);
 
 #endif

@@ -2,8 +2,10 @@
 #include "stdlib-profile/report/processes.h"
 
 #include "stdlib-profile/report/explain.h"
+#include "stdlib-profile/report/known_code.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { HELPERS_PART = 50 };
 
@@ -14,19 +16,41 @@ static int by_weight(const void *left, const void *right)
                                   : (a->process > b->process) - (a->process < b->process);
 }
 
+/* A rank that waits for another spins inside MPI, so all ranks use the same CPU time. */
+static const bool *find_mpi_stacks(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    bool *frames = arena_allocate(&self->memory, profile->frames.count, sizeof *frames), has_any = false;
+    bool *stacks = arena_zeroed(&self->memory, profile->stacks.count, sizeof *stacks);
+    for (size_t i = 0; i < profile->frames.count; i++)
+        has_any |= frames[i] = known_code_is_mpi(self->facts[i].image, self->facts[i].plain_name);
+    for (size_t i = 0; has_any && i < profile->stacks.count; i++) {
+        for (uint32_t j = 0; j < profile->stacks.items[i].length; j++) {
+            const profile_location *location =
+                &profile->locations.items[profile->stacks.items[i].locations[j]];
+            stacks[i] |= location->frame_count && frames[location->frames[location->frame_count - 1]];
+        }
+    }
+    return stacks;
+}
+
 process_totals processes_rank(report *self)
 {
     process_totals totals = {0};
-    if (!self->has_processes)
+    if (!self->has_processes || choose_grouping(self) == LAPSE_GROUP_PROCESS)
         return totals;
+    if (!self->mpi_stacks)
+        self->mpi_stacks = find_mpi_stacks(self);
     const index_span samples = order_by(self, self->samples, order_process);
     for (size_t i = 0; i < samples.count; i++) {
         const lapse_sample *sample = order_sample_at(self, samples, i);
         if (!sample->process)
             continue;
         if (!totals.count || totals.items[totals.count - 1].process != sample->process)
-            ARRAY_APPEND(&self->memory, totals, (process_total){sample->process, 0});
-        if (!explain_is_idle(labels_cause_of(self, sample)))
+            ARRAY_APPEND(&self->memory, totals, (process_total){.process = sample->process});
+        if (self->mpi_stacks[sample->stack])
+            totals.items[totals.count - 1].calls_mpi = true;
+        else if (!explain_is_idle(labels_cause_of(self, sample)))
             totals.items[totals.count - 1].weight += amounts_weight_of(self, sample);
     }
     if (totals.count > 0)
@@ -35,7 +59,53 @@ process_totals processes_rank(report *self)
     for (size_t i = 1; i < totals.count; i++)
         others += totals.items[i].weight;
     /* A program may run a brief helper as it starts, as Julia does. That is no reason for a table. */
-    if (totals.count > 1 && others < totals.items[0].weight / HELPERS_PART)
+    if (totals.count > 1 && others < totals.items[0].weight / HELPERS_PART && !processes_call_mpi(&totals))
         totals.count = 1;
     return totals;
+}
+
+bool processes_call_mpi(const process_totals *all)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].calls_mpi)
+            return true;
+    return false;
+}
+
+/* A name is an id, a program and its arguments. */
+static const char *program_of(const report *self, const process_total *total)
+{
+    const char *name = profile_name_of(&self->profile->processes, total->process);
+    return name && strchr(name, ' ') ? strchr(name, ' ') + 1 : "";
+}
+
+static bool is_same_program(const char *a, const char *b)
+{
+    return strcspn(a, " ") == strcspn(b, " ") && strncmp(a, b, strcspn(a, " ")) == 0;
+}
+
+void processes_print_slowest(report *self, const process_totals *all)
+{
+    const bool calls_mpi = processes_call_mpi(all);
+    if (all->count < 2 || !(calls_mpi || self->profile->has_several_runs))
+        return;
+    /* A launcher may be heavier than any rank. */
+    const process_total *slowest = all->items;
+    while (calls_mpi && !slowest->calls_mpi)
+        slowest++;
+    ARRAY_OF(uint64_t) others = {0};
+    for (const process_total *other = slowest + 1; other < all->items + all->count; other++)
+        if (other->calls_mpi || is_same_program(program_of(self, slowest), program_of(self, other)))
+            ARRAY_APPEND(&self->memory, others, other->weight);
+    const char *name = profile_name_of(&self->profile->processes, slowest->process);
+    if (!others.count || !name)
+        return;
+    page *out = &self->out;
+    page_text(out, page_format(out, "The slowest of %zu processes is %s", others.count + 1, name));
+    page_newline(out);
+    page_text(out, page_format(out, "  It takes %s%s, and the median of the others %s.",
+                               amounts_natural(self, slowest->weight), calls_mpi ? " outside MPI calls" : "",
+                               amounts_natural(self, others.items[others.count / 2])));
+    page_newline(out);
+    page_newline(out);
 }

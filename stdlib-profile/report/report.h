@@ -121,6 +121,7 @@ typedef struct {
     timeline thread_timeline, task_timeline;
     label_tallies totals, parts; /* for a format's whole table, and for one ranking */
     struct charge *stack_charges;
+    const bool *mpi_stacks;
     struct path_ends *path_ends;
     struct step_visit *step_visits;
     uint32_t traces_visited;

@@ -180,7 +180,8 @@ static void print_processes(summary *screen)
     report *self = screen->owner;
     const process_totals *all = &screen->processes;
     const size_t rows = process_rows(screen), named = all->count > rows && rows ? rows - 1 : rows;
-    grid table = start_table(self, "r  l", "PID|Process");
+    grid table =
+        start_table(self, "r  l", processes_call_mpi(all) ? "PID|Process, outside MPI calls" : "PID|Process");
     uint64_t rest = 0;
     for (size_t i = 0; i < named; i++) {
         const char *name = profile_name_of(&self->profile->processes, all->items[i].process);
@@ -322,6 +323,7 @@ void summary_print(report *self)
     screen.holders = holders_find(self);
     screen.processes = processes_rank(self);
     const size_t start = self->out.size;
+    processes_print_slowest(self, &screen.processes);
     print_processes(&screen);
     headline_print(self, &(headline_rankings){screen.functions, screen.causes, screen.holders});
     fit_screen(&screen, page_lines_since(&self->out, start));

@@ -62,7 +62,8 @@ SIMPLE_STATEMENTS = [
     "<cell>.count <+=|-=|*=> <integer>", "<cell>.loose = <number>", "<cell>.optional = <maybe>",
     "<cell>.point = <point>", "note(<cell>.point)", "(<bool> && <bool>) && return <anything>",
     "(<bool> && <bool>) && error(\"raised\")", "<bool> && (late = <number>)", "<bool> && <bool> && note(late)",
-    "grow!(<vector>, <index>)", "<vector> <.=|.+=|.*=> <vector>", "<vector>[<index>:end] <.=|.-=> <index>",
+    "grow!(<vector>, <index>)", "let w = <vector>; w <.=|.+=|.*=> <vector>; end",
+    "<vector>[<index>:end] <.=|.-=> <index>",
     "let w = <vector>; @views w[2:end] .+= w[1:end-1]; note(copy(w)); end",
 ]
 UPDATES = {"integer": ["+=", "-=", "*=", "⊻=", "÷=", ">>="], "float": ["+=", "*=", "/="], "number": ["+=", "*="],

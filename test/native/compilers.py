@@ -1,7 +1,10 @@
-"""The summary of programs in Rust, Go and Fortran, built as their users build them."""
+"""The summary of programs in Rust, Go and Fortran and of an MPI job, built as their users build them."""
 
+import os
+import re
 import shutil
 
+from harness.process import LAPSE
 from native.faults import PROGRAMS, FaultCase
 
 
@@ -27,3 +30,15 @@ class Compilers(FaultCase):
         self.assertIn("build a.out with `debug = true`", self.summary("./a.out"))
         self.succeed("gfortran", "-O2", PROGRAMS / "growing.f90")
         self.assertIn("build a.out with `gfortran -g`", self.summary("./a.out"))
+
+    def test_the_slowest_rank_of_an_mpi_job(self):
+        self.succeed("mpicc", "-O2", "-g", "-o", "solver", PROGRAMS / "ranks.c")
+        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+        mpirun = ["mpirun", *as_root, "--oversubscribe", "--mca", "btl", "self,vader", "-n", "2",
+                  "--mca", "oob_tcp_if_include", "lo"]
+        outcome = self.succeed(*mpirun, LAPSE, "record", "-o", "run/%h-%p.pb.gz", "--", "./solver")
+        self.assertEqual(outcome.output, "2 ranks\n")
+        for summary in (self.succeed(LAPSE, "report", "run/").output, self.summary(*mpirun, "./solver")):
+            self.assertRegex(summary, r"^The slowest of 2 processes is \d+ solver \(rank 1 on .*\n.* outside MPI calls")
+        groups = self.succeed(LAPSE, "report", "run/", "--groupby=process").output
+        self.assertEqual(sorted(re.findall(r"(?m)^Process \d+ solver \(rank (\d)", groups)), ["0", "1"])

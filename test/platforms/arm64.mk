@@ -23,7 +23,7 @@ test-arm64:
 $(ARM64)/fetched:
 	sh $(PLATFORMS)/fetch.sh arm64 $(ARM64_ROOT) libc6-dev libelf-dev libdw-dev zlib1g-dev libgc-dev libedit-dev \
 	    libutf8proc-dev libisal-dev libjansson-dev liblzma-dev libzstd-dev libiberty-dev \
-	    libdebuginfod-dev check libllvm$(LLVM_MAJOR)
+	    libdebuginfod-dev libmicrohttpd-dev check libllvm$(LLVM_MAJOR)
 	ln -sf libLLVM-$(LLVM_MAJOR).so $(ARM64_LIBRARIES)/libLLVM.so
 	mkdir -p $(ARM64)/include/llvm/Config
 	sed /LLVM_NATIVE/s/X86/AArch64/ $(LLVM_INCLUDE)/llvm/Config/llvm-config.h \

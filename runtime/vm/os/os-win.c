@@ -91,3 +91,8 @@ __attribute__((constructor)) static void prepare_process(void)
     if (GetTempPathA(sizeof directory, directory) && os_normalize_path(directory))
         setenv("TMPDIR", directory, false);
 }
+
+void os_host_name(char *name, size_t size)
+{
+    GetComputerNameA(name, &(DWORD){(DWORD)size});
+}

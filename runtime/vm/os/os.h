@@ -21,6 +21,8 @@ bool os_sleep_until(const struct timespec *until);
 
 /* For debuggers, and for the sampler, which leaves out a thread whose name starts with "lapse ". */
 void os_name_own_thread(const char *name);
+/* Leaves `name` alone if it fails. */
+void os_host_name(char *name, size_t size);
 /* The CPUs that the process may use. */
 int os_cpu_count(void);
 /* Whether other CPUs see a thread's stores in the order in which it made them. */

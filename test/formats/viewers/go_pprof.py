@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 
-from formats.files import HERE, SAVED_ALLOCATIONS, SAVED_TIME, FilesCase, snapshots
-from harness.process import ROOT
+from fleet.serving import PATH, ServingCase
+from formats.files import HERE, SAVED_ALLOCATIONS, SAVED_TIME, snapshots
+from harness.case import BUSY
+from harness.process import LAPSE, ROOT
 
 
-class GoPprof(FilesCase):
+class GoPprof(ServingCase):
     def pprof(self, *words):
         outcome = self.command("go", "tool", "pprof", *words, seconds=300,
                                environment={"PPROF_TMPDIR": str(self.scratch)})
@@ -49,6 +51,15 @@ class GoPprof(FilesCase):
         self.assertIn("distinct_customers", self.assert_agree("run.pb.gz", ["-sample_index=samples"]))
         total = snapshots(self.lapse("report", "run.pb.gz").output)
         self.assertIn(f"of {total} total", self.pprof("-top", "-sample_index=samples", "run.pb.gz"))
+
+    def test_it_fetches_from_both_commands(self):
+        for command, function in ((["profile", "--serve=0", self.program(BUSY + "busy(600)")], "busy"),
+                                  (["record", "--serve=0", "perl", "-e", "1 while 1"], "Perl_runops_standard")):
+            self.serve(LAPSE, *command)
+            for words in ([f"http://127.0.0.1:{self.port}{PATH}?seconds=1"], ["-seconds=1", f"127.0.0.1:{self.port}"]):
+                self.assertRegex(self.pprof("-top", *words), rf"Type: cpu\n.*\nDuration: 1(.|\n)* {function}")
+        refused = self.command("go", "tool", "pprof", "-seconds=4000", f"127.0.0.1:{self.port}", status=1)
+        self.assertIn("at most 3600", refused.errors)
 
     def test_what_pprof_merges_keeps_its_labels(self):
         self.pprof("-proto", "-output=twice.pb.gz", SAVED_TIME, SAVED_TIME)
