@@ -5,7 +5,8 @@ import sys
 import textwrap
 import time
 
-from bench import growth, hosts, language, lookups, lua, overhead, real_julia, recorder, reporting, sampling, saving
+from bench import (fleet, growth, hosts, language, lookups, lua, overhead, real_julia, recorder, reporting, sampling,
+                   saving)
 from bench.measure import JULIA, Failure, Row
 
 SECTIONS = {section.__name__: section for section in (
@@ -16,7 +17,7 @@ SECTIONS = {section.__name__: section for section in (
     saving.page, saving.imports, lookups.debug_data,
     lua.lua, lua.lua_growth, hosts.record, recorder.record_splits, recorder.record_crowds,
     real_julia.julia_report, real_julia.julia_cost, real_julia.julia_truth, real_julia.julia_harmless,
-    growth.library, growth.command, growth.module,
+    fleet.serve, fleet.merge, growth.library, growth.command, growth.module,
     language.start, language.numeric, language.dynamic, language.idiom, language.arrays, language.programs,
     language.redefine)}
 # These take minutes, and run only when they are named.
