@@ -5,7 +5,7 @@ JULIA_PACKAGE_FILES := $(patsubst integrations/julia/%,%,integrations/julia/Proj
     $(wildcard integrations/julia/*.jl integrations/julia/src/*.jl))
 PRODUCTS += $(addprefix $(BUILD)/$(JULIA_PACKAGE)/,$(JULIA_PACKAGE_FILES))
 
-$(BUILD)/$(JULIA_PACKAGE)/%: integrations/julia/%
+$(BUILD)/$(JULIA_PACKAGE)/%: integrations/julia/% | $(BUILD)/settings
 	$(call step,COPY,$@)
 	cp $< $@
 endif

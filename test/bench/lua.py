@@ -22,7 +22,7 @@ PROFILED = [*PLAIN, "-l", "lapse.auto"]
 # A process keeps the luck of its addresses for life, so the error is taken over sets of processes.
 SETS, ROUNDS = 12, 6
 SPLIT_ROUNDS = 100
-MOST_SLOWDOWN_PERCENT = 4
+MOST_POINTS_ABOVE_FLOOR = 1.5
 # Seconds sampled, levels and distinct functions.
 SMALL = (0.05, 10, 10)
 
@@ -60,8 +60,8 @@ def with_error(values):
 
 def slowdown(kernel):
     profiled, floor = zip(*(slowdowns_in_a_set(kernel, (PLAIN, PROFILED, FLOOR)) for _ in range(SETS)))
-    return Row(f"slowdown, {kernel}", with_error(profiled), with_error(floor), f"<= {MOST_SLOWDOWN_PERCENT}%", "",
-               statistics.mean(profiled) <= MOST_SLOWDOWN_PERCENT)
+    return Row(f"slowdown, {kernel}", with_error(profiled), with_error(floor), f"<= {MOST_POINTS_ABOVE_FLOOR} more", "",
+               statistics.mean(profiled) <= statistics.mean(floor) + MOST_POINTS_ABOVE_FLOOR)
 
 
 def largest_split_error():

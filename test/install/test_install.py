@@ -23,6 +23,7 @@ PRIVATE_EXPORTS = {
     "lapse_stash", "lapse_unstash", "lapse_words_fetch", "lapse_words_have_meta", "lapse_words_strip_meta",
     "lapse_profile_add_words", "lapse_report_protect",
     # The command
+    "lapse_profile_encode",
     "lapse_profile_extend", "lapse_recorder_open", "lapse_recorder_flush", "lapse_recorder_collect",
     "lapse_recorder_close", "lapse_recorder_finish", "lapse_recorder_has_processes", "lapse_profile_count_events",
     "lapse_recorder_resume", "lapse_recorder_advice", "lapse_profile_set_remark",

@@ -71,8 +71,6 @@ void adopted_on_interrupt(sampled_thread *common, const interruption *event);
 void adopted_queue_frames(adopted_thread *thread, const lapse_host_frame *frames, size_t count);
 
 /* ---- In source.c. The caller holds LOCK_SAMPLER ---- */
-/* Gives the thread the name that the system has for it, if it has no other and that can be read. */
-void adopted_update_name(const adopted_thread *thread);
 
 extern const sample_source adopted_source;
 

@@ -13,7 +13,8 @@
 /* Room for the stacks of a long call, during which nobody may read the queue. */
 enum { QUEUE_BYTES = 16 << 20 };
 
-void adopted_update_name(const adopted_thread *thread)
+/* Gives the thread the name that the system has for it, if it has no other and that can be read. */
+static void update_name(const adopted_thread *thread)
 {
     thread_status status = {0};
     const bool is_read =
@@ -53,7 +54,7 @@ static void read_stack(adopted_thread *thread, queue_record *record, const momen
     /* Threads name themselves early, so the name is read again only when the stacks have doubled. */
     thread->stack_count++;
     if ((thread->stack_count & (thread->stack_count - 1)) == 0)
-        adopted_update_name(thread);
+        update_name(thread);
 }
 
 static void join_earlier_samples(adopted_thread *thread, const lapse_host_frame *frames, size_t count,
@@ -170,7 +171,7 @@ static void end(sampled_thread *common, const moment *now, bool has_ended)
     collect(common, now);
     adopted_weigh_wait(thread, now);
     join_frames(thread, NULL, 0, now);
-    adopted_update_name(thread);
+    update_name(thread);
     weigh_end(&common->weigher, now->run, thread->clocks.period_ns);
     thread->clocks.leading = 0;
     queue_trim(&common->queue);
