@@ -23,16 +23,17 @@ static void share_out(Captures *all)
     lapse_profile_free(latest);
 }
 
-void capture_open(Captures *all, Capture *capture)
+bool capture_open(Captures *all, Capture *capture)
 {
     Capture **end = &all->open;
+    if (!all->open && !all->source.set_sampling(true))
+        return false;
     share_out(all);
-    if (!all->open)
-        all->source.set_sampling(true);
     while (*end)
         end = &(*end)->next;
     *capture = (Capture){.status = LAPSE_OK};
     *end = capture;
+    return true;
 }
 
 lapse_status capture_close(Captures *all, Capture *capture, char **bytes, size_t *size)

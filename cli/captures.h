@@ -6,7 +6,7 @@
 #include "stdlib-profile/lapse_profile.h"
 
 typedef struct {
-    void (*set_sampling)(bool is_on);
+    bool (*set_sampling)(bool is_on);               /* false if it cannot start */
     lapse_status (*drain)(lapse_profile **profile); /* gives what was sampled since its last call */
     lapse_report_options options;
 } CaptureSource;
@@ -22,7 +22,7 @@ typedef struct {
     Capture *open;
 } Captures;
 
-void capture_open(Captures *all, Capture *capture);
+bool capture_open(Captures *all, Capture *capture);
 /* Gives a pprof file that the caller frees, with neither the text nor the hash of any source. */
 lapse_status capture_close(Captures *all, Capture *capture, char **bytes, size_t *size);
 

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/periods.h"
 #include "cli/server.h"
+#include "runtime/api/lapse_private.h"
 #include "runtime/vm/ending.h"
 #include "runtime/vm/heap_sampling.h"
 #include "runtime/vm/lower/lower.h"
@@ -134,12 +135,9 @@ static void start_sampling(void)
     crash_set_last_words(print_last_words);
 }
 
-static void set_sampling(bool is_on)
+static bool set_sampling(bool is_on)
 {
-    if (is_on)
-        lapse_start(settings.mode);
-    else
-        lapse_stop();
+    return lapse_hold(settings.mode, is_on) == LAPSE_OK;
 }
 
 static int finish_serving(int status)
@@ -160,6 +158,7 @@ static void start_serving(void)
     profile_module_intercept_clear(LAPSE_STORE_TIME, keep_cleared_samples);
     static EndingHook hook = {.run = finish_serving};
     ending_add_hook(&hook);
+    crash_set_last_words(server_finish);
 }
 
 static void include_file(void *program)

@@ -144,9 +144,11 @@ static bool write_report(Controlled *self, const lapse_profile *profile, const l
 {
     char *text = NULL;
     size_t size = 0;
-    const bool is_made =
-        (!*path || lapse_report_protect(profile, options, path, &self->problem) == LAPSE_OK) &&
-        lapse_report(profile, options, &text, &size, &self->problem) == LAPSE_OK;
+    if (*path && lapse_report_protect(profile, options, path, &self->problem) != LAPSE_OK)
+        return false;
+    if (*path)
+        profile_module_tell(&self->problem);
+    const bool is_made = lapse_report(profile, options, &text, &size, &self->problem) == LAPSE_OK;
     if (is_made)
         fwrite(text, 1, size, self->reply);
     free(text);

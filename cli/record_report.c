@@ -61,6 +61,8 @@ static bool save(const lapse_profile *profile)
     }
     fprintf(stderr, "Saved to %s.\n", plan->output);
     profile_module_tell(&message);
+    if (lapse_recorder_advice())
+        fprintf(stderr, "%s\n", lapse_recorder_advice());
     return true;
 }
 
@@ -85,10 +87,9 @@ static void print_so_far(void)
 }
 
 /* A session that has ended has closed its socket, and has stopped sampling. */
-static void set_sampling(bool is_on)
+static bool set_sampling(bool is_on)
 {
-    if (send(session, &is_on, 1, MSG_NOSIGNAL) == 1)
-        recv(session, &is_on, 1, 0);
+    return send(session, &is_on, 1, MSG_NOSIGNAL) == 1 && recv(session, &is_on, 1, 0) == 1;
 }
 
 static bool start_serving(void)

@@ -1,6 +1,6 @@
-/* `lapse record` is two processes. The one that the user started stands in for the program: it passes signals
- * on, stops when the program stops, and ends as the program ends (record_front.c). Its child, the recorder,
- * starts the program, samples it and reports (record_session.c).
+/* The process of `lapse record` that the user started is its front, which stands in for the program: it
+ * passes signals on, stops when the program stops, and ends as the program ends (record_front.c). Its child,
+ * the recorder, starts the program, samples it and reports (record_session.c).
  *
  * The recorder is in a process group of its own, so that killing or stopping `lapse` never catches it while
  * it holds a thread of the program's. It is the program's parent, because Yama lets only an ancestor trace.

@@ -63,7 +63,7 @@ void saved_parse(Command *command, Option options[OPTION_ROWS], const char *cons
     command->take_operand = take_operand;
     /* Operands only ever move towards the front, over words that have been read. */
     *settings = (SavedSettings){command, report_options_for(STDOUT_FILENO), .operands = (const char **)argv};
-    settings->report.advice = (lapse_advice){"lapse profile", "lapse profile --wall", NULL};
+    settings->report.advice = (lapse_advice){NULL, "--wall for the next recording", NULL};
     options_parse(command, argc, argv, settings);
     lapse_message problem;
     if (settings->output)

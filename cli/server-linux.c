@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <microhttpd.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,7 @@ typedef struct {
 static void *library;
 static struct MHD_Daemon *http;
 static Standby thread;
+static int listener;
 static int finishing; /* an eventfd */
 static atomic_bool is_serving;
 
@@ -106,8 +108,11 @@ static enum MHD_Result start_request(struct MHD_Connection *connection, const ch
         return refuse(connection, MHD_HTTP_BAD_REQUEST, "seconds must be above 0 and at most 3600\n");
     if (!request)
         return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "8 requests are being served already\n");
-    *request = (Request){.state = REQUEST_SAMPLING, .connection = connection};
-    capture_open(&captures, &request->capture);
+    *request = (Request){.connection = connection};
+    if (!capture_open(&captures, &request->capture))
+        return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "The program has ended, or is profiling itself in another mode\n");
+    request->state = REQUEST_SAMPLING;
     request->deadline_ns = clock_nanoseconds() + (uint64_t)(seconds * 1e9);
     *slot = request;
     HTTP(suspend_connection)(connection);
@@ -206,6 +211,13 @@ static void serve(void)
     HTTP(stop_daemon)(http);
 }
 
+/* A child that never runs another program would keep the port. */
+static void stop_listening_in_child(void)
+{
+    if (atomic_exchange(&is_serving, false))
+        close(listener);
+}
+
 bool server_start(const char *address, const CaptureSource *source, lapse_message *problem)
 {
     library = dlopen(HTTP_LIBRARY, RTLD_NOW | RTLD_LOCAL);
@@ -213,9 +225,10 @@ bool server_start(const char *address, const CaptureSource *source, lapse_messag
         snprintf(problem->text, sizeof problem->text, "--serve needs libmicrohttpd: %s", dlerror());
         return false;
     }
-    const int listener = listener_open(address, problem);
+    listener = listener_open(address, problem);
     if (listener < 0)
         return false;
+    pthread_atfork(NULL, NULL, stop_listening_in_child);
     captures.source = *source;
     finishing = eventfd(0, EFD_CLOEXEC);
     http = HTTP(start_daemon)(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, has_room, NULL, answer, NULL,
@@ -230,10 +243,9 @@ bool server_start(const char *address, const CaptureSource *source, lapse_messag
     return is_serving;
 }
 
-/* The child of a fork has the descriptor, but not the thread. */
 void server_finish(void)
 {
-    if (getpid() != thread.process || !atomic_exchange(&is_serving, false))
+    if (!atomic_exchange(&is_serving, false))
         return;
     eventfd_write(finishing, 1);
     standby_await(&thread);

@@ -36,7 +36,7 @@ LAPSE_API lapse_status lapse_profile_encode(const lapse_profile *profile, const 
 /* Marks a profile from the recorder as one whose weights are counts of an event, and not times. */
 LAPSE_API lapse_status lapse_profile_count_events(lapse_profile *profile, const char *event);
 
-/* Gives reports a sentence to begin with, or none. */
+/* Gives reports a sentence to end with, or none. */
 LAPSE_API lapse_status lapse_profile_set_remark(lapse_profile *profile, const char *remark);
 
 /* As lapse_profile_merge, for a later part of the same run. The run may have changed between CPU time and

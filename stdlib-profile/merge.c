@@ -77,10 +77,48 @@ static extent extent_of(const lapse_profile *profile)
     return found;
 }
 
+/* Two runs have no process in common, even where the system gave two of them the same id. The files of one
+ * run number their processes alike. */
+typedef struct {
+    uint64_t run;
+    uint64_t last_kept;            /* the numbers up to this one do not change */
+    uint64_t latest, latest_given; /* samples of one process come in a row */
+} process_numbering;
+
+static process_numbering begin_numbering(lapse_profile *into, const lapse_profile *from, extent added)
+{
+    const profile_names *names = &into->processes;
+    const bool is_mixed = into->other_processes.all.count;
+    if (!is_mixed && names->count && names->items[names->count - 1].id > into->merged_processes)
+        into->merged_processes = names->items[names->count - 1].id;
+    const bool is_first = !is_mixed && !into->merged_processes;
+    into->run = is_first ? from->run : into->run;
+    const bool is_own_run = is_first || (from->run && from->run == into->run);
+    if (is_own_run && !is_mixed && added.last_process > into->merged_processes)
+        into->merged_processes = added.last_process;
+    /* A profile that is of no one run gets a key that no other has. */
+    return (process_numbering){.run = from->run ? from->run : ~(uint64_t)into->other_processes.all.count,
+                               .last_kept = !is_own_run ? 0
+                                            : is_mixed  ? into->merged_processes
+                                                        : UINT64_MAX};
+}
+
+static uint64_t number_of(lapse_profile *into, process_numbering *numbering, uint64_t process)
+{
+    if (!numbering || process <= numbering->last_kept)
+        return process;
+    const uint64_t key[] = {numbering->run, process};
+    if (process != numbering->latest)
+        numbering->latest_given =
+            into->merged_processes + 1 + interner_add(&into->memory, &into->other_processes, key, sizeof key);
+    numbering->latest = process;
+    return numbering->latest_given;
+}
+
 /* The clocks of two runs have nothing in common. Laid end to end, a thread of one cannot be taken for the
  * holder of a lock in the other. */
 static void merge_samples(lapse_profile *into, const lapse_profile *from, extent added,
-                          uint64_t process_shift)
+                          process_numbering *numbering)
 {
     uint32_t *frames = merge_each(into, from, merge_frame, from->frames.count, NULL);
     uint32_t *locations = merge_each(into, from, merge_location, from->locations.count, frames);
@@ -92,7 +130,7 @@ static void merge_samples(lapse_profile *into, const lapse_profile *from, extent
         lapse_sample sample = from->samples.items[i];
         uint64_t start = 0;
         sample.stack = stacks[sample.stack];
-        sample.process += sample.process ? process_shift : 0;
+        sample.process = number_of(into, numbering, sample.process);
         sample.time_ns = profile_sample_start(from, &sample, &start) ? sample.time_ns + shift : 0;
         profile_append_sample(into, sample);
     }
@@ -101,15 +139,18 @@ static void merge_samples(lapse_profile *into, const lapse_profile *from, extent
     arena_release(stacks);
 }
 
-static void merge_names(lapse_profile *into, profile_names *names, const profile_names *added, uint64_t shift)
+static void merge_names(lapse_profile *into, profile_names *names, const profile_names *added,
+                        process_numbering *numbering)
 {
     lapse_name *all = arena_resize(&into->memory, NULL, names->count + added->count, sizeof *all);
     size_t count = 0;
     for (; count < names->count; count++)
         all[count] = names->items[count];
-    for (size_t i = 0; i < added->count; i++)
-        if (!profile_name_of(names, added->items[i].id + shift))
-            all[count++] = (lapse_name){added->items[i].id + shift, added->items[i].name};
+    for (size_t i = 0; i < added->count; i++) {
+        const uint64_t id = number_of(into, numbering, added->items[i].id);
+        if (!profile_name_of(names, id))
+            all[count++] = (lapse_name){id, added->items[i].name};
+    }
     if (count > names->count)
         profile_set_names(into, names, all, count);
     arena_release(all);
@@ -149,27 +190,14 @@ static void merge_facts(lapse_profile *into, const lapse_profile *from)
         into->lookup_problem = profile_string(into, from->lookup_problem);
 }
 
-/* What to add to the process numbers of `from`. Two runs have no process in common, even where the system
- * gave two of them the same id. */
-static uint64_t number_processes(lapse_profile *into, const lapse_profile *from, extent added)
-{
-    const profile_names *names = &into->processes;
-    const uint64_t last_named = names->count ? names->items[names->count - 1].id : 0;
-    const uint64_t last = last_named > into->merged_processes ? last_named : into->merged_processes;
-    const uint64_t shift = into->run && into->run == from->run ? 0 : last;
-    into->run = shift ? 0 : from->run;
-    into->has_several_runs |= shift || from->has_several_runs;
-    into->merged_processes = added.last_process + shift > last ? added.last_process + shift : last;
-    return shift;
-}
-
 static void merge(lapse_profile *into, const lapse_profile *from, extent added)
 {
-    const uint64_t process_shift = number_processes(into, from, added);
-    merge_samples(into, from, added, process_shift);
-    merge_names(into, &into->processes, &from->processes, process_shift);
-    merge_names(into, &into->threads, &from->threads, 0);
-    merge_names(into, &into->tasks, &from->tasks, 0);
+    process_numbering numbering = begin_numbering(into, from, added);
+    merge_samples(into, from, added, &numbering);
+    merge_names(into, &into->processes, &from->processes, &numbering);
+    merge_names(into, &into->threads, &from->threads, NULL);
+    merge_names(into, &into->tasks, &from->tasks, NULL);
+    into->has_several_runs |= into->other_processes.all.count || from->has_several_runs;
     for (size_t i = 0; i < from->sources.count; i++)
         profile_merge_source(into, &from->sources.items[i]);
     merge_facts(into, from);
@@ -218,7 +246,8 @@ static lapse_status merge_checked(lapse_profile *into, const lapse_profile *from
         extent own = extent_of(into);
         into->merged_until_ns = own.end;
         into->merged_modes = own.modes;
-        into->merged_processes = own.last_process;
+        if (!into->other_processes.all.count)
+            into->merged_processes = own.last_process;
         into->stats.weight = own.weight;
     }
     extent added = extent_of(from);

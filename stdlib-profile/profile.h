@@ -63,7 +63,7 @@ struct lapse_profile {
     const char *measure;        /* another profiler's name for what the weights are, or null */
     bool counts_only;           /* the weights are counts times `interval_ns`, and say nothing of time */
     bool samples_unknown; /* another profiler did not say how many samples it took, so there are no margins */
-    const char *remark;   /* why the reader did not take a file's default sample type, or null */
+    const char *remark;   /* a sentence for the end of a report, or null */
 
     interner strings;
     ARRAY_OF(lapse_source_frame) frames; /* distinct */
@@ -74,7 +74,7 @@ struct lapse_profile {
     profile_names processes; /* each name is a process id, a space and a command */
     /* Profiles with the same nonzero `run` are parts of one recording, and number their processes alike. */
     uint64_t run;
-    bool has_several_runs; /* that named their processes */
+    bool has_several_runs; /* that named their processes; `run` is then the first of them */
     ARRAY_OF(profile_source) sources;
 
     /* What building needs, to find a thing that is already there. */
@@ -83,7 +83,8 @@ struct lapse_profile {
     interner sums;             /* their indexes are those of the first samples, which have been added up */
     size_t merged_samples;     /* how many there were after the last merge */
     uint64_t merged_until_ns;  /* the latest time stamp among those */
-    uint64_t merged_processes; /* the highest process number among those */
+    uint64_t merged_processes; /* the highest process number of the profile's own run */
+    interner other_processes;  /* pairs of a run and a process, which get the numbers after that */
     unsigned merged_modes;     /* a bit for each mode among those */
     ARRAY_OF(uint32_t) scratch;
 };

@@ -1,7 +1,7 @@
 /* From the sampler's snapshot to a profile. */
-#include "runtime/readers/marks.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/system.h"
+#include "stdlib-profile/causes.h"
 #include "stdlib-profile/lapse_profile_private.h"
 #include "stdlib-profile/locations.h"
 #include "stdlib-profile/profile.h"
@@ -147,74 +147,6 @@ static lapse_status take_with(lapse_status (*take)(lapse_store, lapse_snapshot *
     return free_unless_ok(status, profile);
 }
 
-static bool ends_in_adapter(const lapse_profile *profile, const profile_stack *stack)
-{
-    if (stack->length == 0)
-        return false;
-    const lapse_source_frame *leaf =
-        &profile->frames.items[profile->locations.items[stack->locations[0]].frames[0]];
-    return leaf->from_c && strcmp(leaf->function, LAPSE_ADAPTER_PREFIX) == 0;
-}
-
-/* This spares generated code the two stores with which it would tag itself. */
-static void tag_adapters(lapse_profile *profile)
-{
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        lapse_sample *sample = &profile->samples.items[i];
-        if (sample->activity == LAPSE_ACTIVITY_OWN_CODE &&
-            ends_in_adapter(profile, &profile->stacks.items[sample->stack]))
-            sample->activity = LAPSE_ACTIVITY_DISPATCH;
-    }
-}
-
-/* The recorder sees only a futex. The innermost frames that name a kind of lock say which it is. */
-static lapse_state cause_in(const lapse_profile *profile, const profile_stack *stack, lapse_state guess)
-{
-    enum { INNER_LOCATIONS = 5 };
-    static const char *const LOCKS[] = {"mutex", "Mutex", "rwlock", "RwLock"}, *const CONDITIONS[] = {
-                                                                                   "cond_", "condvar",
-                                                                                   "Condvar", "sem_wait"};
-    for (uint32_t i = 0; i < stack->length && i < INNER_LOCATIONS; i++) {
-        const profile_location *location = &profile->locations.items[stack->locations[i]];
-        const char *function = profile->frames.items[location->frames[location->frame_count - 1]].function;
-        for (size_t j = 0; j < sizeof LOCKS / sizeof *LOCKS; j++)
-            if (strstr(function, LOCKS[j]) || strstr(function, CONDITIONS[j]))
-                return strstr(function, LOCKS[j]) ? LAPSE_STATE_LOCK : LAPSE_STATE_CONDITION;
-    }
-    return guess;
-}
-
-static void tell_futexes_apart(lapse_profile *profile)
-{
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        lapse_sample *sample = &profile->samples.items[i];
-        if ((sample->state == LAPSE_STATE_LOCK || sample->state == LAPSE_STATE_CONDITION) && !sample->holder)
-            sample->state = cause_in(profile, &profile->stacks.items[sample->stack], sample->state);
-    }
-}
-
-static void read_marks(lapse_profile *profile)
-{
-    frame_mark *frames = arena_resize(&profile->memory, NULL, profile->frames.count + 1, sizeof *frames);
-    stack_mark *stacks = arena_zeroed(&profile->memory, profile->stacks.count, sizeof *stacks);
-    for (size_t i = 0; i < profile->frames.count; i++) {
-        const lapse_source_frame *frame = &profile->frames.items[i];
-        frames[i] = marks_of_frame(frame->function, frame->file, frame->from_c, frame->library);
-    }
-    for (size_t i = 0; i < profile->stacks.count; i++) {
-        const profile_stack *stack = &profile->stacks.items[i];
-        for (uint32_t j = 0; j < stack->length; j++) {
-            const profile_location *location = &profile->locations.items[stack->locations[j]];
-            for (uint32_t k = 0; k < location->frame_count; k++)
-                marks_add(&stacks[i], frames[location->frames[k]]);
-        }
-    }
-    for (size_t i = 0; i < profile->samples.count; i++)
-        marks_apply(stacks[profile->samples.items[i].stack], &profile->samples.items[i]);
-    arena_release(stacks);
-    arena_release(frames);
-}
-
 lapse_status profile_take_unnamed(lapse_store store, lapse_profile **profile)
 {
     return take_with(lapse_snapshot_take, store, profile);
@@ -267,14 +199,12 @@ static lapse_status name_locations(lapse_profile *profile, bool native_lines)
     if (ARENA_FAILED(&profile->memory))
         return LAPSE_ERROR_MEMORY;
     look_up_all(profile, native_lines);
-    if (profile_is_from_recorder(profile)) {
-        tell_futexes_apart(profile);
-        read_marks(profile);
-    }
+    if (profile_is_from_recorder(profile))
+        causes_read_recorded(profile);
     if (!native_lines && profile->store == LAPSE_STORE_TIME &&
         (works_in_c_alone(profile) || (profile_is_from_recorder(profile) && !has_hosted_frames(profile))))
         look_up_all(profile, true);
-    tag_adapters(profile);
+    causes_tag_adapters(profile);
     return LAPSE_OK;
 }
 

@@ -37,4 +37,10 @@ LAPSE_API lapse_status lapse_stash(void);
 /* Drops the time store and puts back the one that was set aside. */
 LAPSE_API lapse_status lapse_unstash(void);
 
+/* ---- For the command ---- */
+
+/* Starts or stops sampling time for a client that is not the program, whose own regions nest as before. Gives
+ * LAPSE_ERROR_STATE while the program is sampling in another mode. */
+LAPSE_API lapse_status lapse_hold(lapse_mode mode, bool is_held);
+
 #endif

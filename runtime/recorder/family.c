@@ -9,7 +9,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STAT_START_TIME = 22, STAT_EXIT_SIGNAL = 38, SPARE_LISTED_THREADS = 16 };
+enum {
+    STAT_CHILDREN_USER = 16,
+    STAT_CHILDREN_SYSTEM,
+    STAT_START_TIME = 22,
+    STAT_EXIT_SIGNAL = 38,
+    SPARE_LISTED_THREADS = 16
+};
 
 static int compare_ids(const void *left, const void *right)
 {
@@ -166,6 +172,28 @@ static void set_idle_threads_aside(lapse_recorder *self)
         begin_weighing(self, thread);
 }
 
+/* The time of children that were waited for is of no use if some of them were not recorded. */
+static uint64_t cpu_ns_of(const lapse_recorder *self, pid_t process)
+{
+    clockid_t clock;
+    const char *status = self->earlier_children.count ? "" : read_status(process);
+    const uint64_t ticks =
+        thread_stat_field(status, STAT_CHILDREN_USER) + thread_stat_field(status, STAT_CHILDREN_SYSTEM);
+    return ticks * NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK) +
+           (clock_getcpuclockid(process, &clock) == 0 ? clock_read_ns(clock) : 0);
+}
+
+uint64_t family_cpu_ns(const lapse_recorder *self)
+{
+    const thread_queue *const queues[] = {&self->active, &self->dormant};
+    const recorded_thread *thread;
+    uint64_t cpu_ns = 0;
+    for (size_t i = 0; i < sizeof queues / sizeof queues[0]; i++)
+        TAILQ_FOREACH (thread, queues[i], link)
+            cpu_ns += thread->id == thread->process->memory.base.id ? cpu_ns_of(self, thread->id) : 0;
+    return cpu_ns;
+}
+
 /* During a long pause a process may have ended, and a stranger may have got its id. */
 static void forget_ended_processes(lapse_recorder *self)
 {
@@ -213,6 +241,7 @@ void family_skip_to_now(lapse_recorder *self)
     }
     if (self->active_count > MANY_THREADS && self->run.mode == LAPSE_MODE_CPU)
         set_idle_threads_aside(self);
+    self->skipped_cpu_ns = family_cpu_ns(self);
 }
 
 bool family_add_first(lapse_recorder *self)

@@ -128,6 +128,7 @@ struct lapse_recorder {
 
     schedule schedule;
     throttle work;
+    uint64_t skipped_cpu_ns;                   /* what family_cpu_ns gave when sampling began */
     uint64_t origin_ns, ticks, previous_ticks; /* up to this round, and up to the one before */
     uint64_t now_ns, woke_ns, slept_ns, due_ns, own_cpu_ns;
     uint64_t ring_ran_ns, other_ran_ns; /* when a thread with a ring last ran, and one without */
@@ -159,6 +160,8 @@ bool family_add_first(lapse_recorder *self);
 /* What the processes have done so far does not count, and nor do the children that they have had, unless the
  * plan has all children. */
 void family_skip_to_now(lapse_recorder *self);
+/* What the processes have used in all, with their threads and their recorded children that have ended. */
+uint64_t family_cpu_ns(const lapse_recorder *self);
 /* These add what is new to the end of the active threads. */
 void family_find_children(lapse_recorder *self, recorded_thread *parent);
 void family_find_orphans(lapse_recorder *self);

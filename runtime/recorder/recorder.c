@@ -21,7 +21,9 @@ enum { DORMANT_AFTER_NS = 50000000 };
  * little. */
 enum { FEWEST_DORMANT_LOOKS = 8, MOST_DORMANT_LOOKS = 1024, RAISING_PARTS = 4, LOWERING_PARTS = 64 };
 enum { TICKS_BEFORE_SKIPPING = 8, MOST_SKIPPED_TICKS = 3, LONGEST_SKIP_NS = 3000000 };
-enum { MOVE_PERIOD_NS = 20000000 };
+enum { MOVE_PERIOD_NS = 20000000, OVERDUE_TICKS = 8 };
+/* /proc counts the time of children in steps of 10 ms, and that of a running thread lags by a kernel tick. */
+enum { CPU_READING_ERROR_NS = 40000000 };
 /* Long enough for a thread that is waiting for a CPU to get one, and to report its stop. */
 enum { LAST_STOPS_NS = 50000000, POLL_NS = 200000, SLOW_POLL_NS = 1000000 };
 
@@ -285,13 +287,19 @@ static bool holds_any_thread(const lapse_recorder *self, bool only_for_stacks)
 void lapse_recorder_finish(lapse_recorder *self, uint64_t cpu_ns)
 {
     lock_take(LOCK_SAMPLER);
+    /* A slow first look at a process, or a busy machine, may have left much of the time without a round. */
+    if (self->origin_ns && system_now_ns() > self->now_ns + OVERDUE_TICKS * self->run.interval_ns)
+        serve_ticks(self, system_now_ns());
     const uint64_t end_ns = system_now_ns();
     count_elapsed(self, end_ns);
+    const uint64_t read_ns = self->origin_ns && !cpu_ns ? family_cpu_ns(self) : 0;
     for (stopping_poll_all(self); holds_any_thread(self, true) && system_now_ns() < end_ns + LAST_STOPS_NS;
          stopping_poll_all(self))
         system_sleep(POLL_NS);
     for_each_thread(self, end_thread);
     weigher nobody = {.thread = names_new_thread_id(), .time_ns = end_ns};
+    if (read_ns > self->skipped_cpu_ns + self->run.charged_cpu_ns + CPU_READING_ERROR_NS)
+        cpu_ns = read_ns - self->skipped_cpu_ns;
     if (!self->plan.event)
         weigh_missing(&nobody, &self->run, cpu_ns);
     self->has_finished = true;
@@ -308,7 +316,7 @@ void lapse_recorder_resume(lapse_recorder *self, lapse_mode mode)
     self->plan.mode = self->run.mode = mode;
     self->schedule = (schedule){settings.interval_ns, true, hash_add(1, system_now_ns())};
     self->run.interval_ns = settings.interval_ns;
-    self->origin_ns = self->ticks = self->previous_ticks = 0;
+    self->origin_ns = self->ticks = self->previous_ticks = self->run.charged_cpu_ns = 0;
     self->now_ns = system_now_ns();
     self->has_finished = false;
     family_skip_to_now(self);

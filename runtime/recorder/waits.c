@@ -1,6 +1,6 @@
 /* The waits of wall-clock mode. A blocked thread's stack is read once, and stands for the whole wait. The
  * cause comes from the system call that the thread is in. A futex serves for both locks and conditions, so
- * stdlib-profile/take.c corrects the guess once the stack has its names. */
+ * stdlib-profile/causes.c corrects the guess once the stack has its names. */
 #include "runtime/recorder/recorded.h"
 
 #include <linux/futex.h>

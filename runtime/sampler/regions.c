@@ -13,6 +13,7 @@ enum { STORE_COUNT = LAPSE_STORE_ALLOCATIONS + 1 };
 /* The outermost open region that records into one store. */
 typedef struct {
     uint64_t depth; /* of nesting, from 1; zero if there is none */
+    bool is_held;   /* open apart from the nesting, by lapse_hold */
     uint64_t counted_until_ns;
 } region;
 
@@ -20,6 +21,7 @@ static store stashed;
 static bool has_stashed;
 static region regions[STORE_COUNT];
 static uint64_t depth;
+static lapse_mode time_mode;
 
 static void lock_stores(void)
 {
@@ -33,9 +35,14 @@ static void unlock_stores(void)
     lock_drop(LOCK_SAMPLER);
 }
 
+static bool is_open(lapse_store which)
+{
+    return regions[which].depth || regions[which].is_held;
+}
+
 static bool is_sampling(void)
 {
-    return regions[LAPSE_STORE_TIME].depth != 0;
+    return is_open(LAPSE_STORE_TIME);
 }
 
 /* ---- Starting and stopping ---- */
@@ -43,7 +50,7 @@ static bool is_sampling(void)
 static void count_elapsed(lapse_store which)
 {
     uint64_t now_ns = system_now_ns();
-    if (regions[which].depth)
+    if (is_open(which))
         sampler_store(which)->stats.elapsed_ns += now_ns - regions[which].counted_until_ns;
     regions[which].counted_until_ns = now_ns;
 }
@@ -51,7 +58,7 @@ static void count_elapsed(lapse_store which)
 static void reset_in_child(void)
 {
     sampler_reset_in_child();
-    regions[LAPSE_STORE_TIME].depth = 0;
+    regions[LAPSE_STORE_TIME] = (region){0};
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -61,20 +68,24 @@ __attribute__((constructor)) static void watch_forks(void)
 
 static lapse_status open_region(lapse_store which, lapse_mode mode)
 {
+    if (is_open(which))
+        return LAPSE_OK;
     if (which == LAPSE_STORE_TIME && !sampler_start(mode))
         return LAPSE_ERROR_SYSTEM;
+    time_mode = which == LAPSE_STORE_TIME ? mode : time_mode;
     count_elapsed(which);
-    regions[which].depth = depth + 1;
     sampler_store(which)->stats.regions++;
     return LAPSE_OK;
 }
 
-static void close_region(lapse_store which)
+/* `rest` is what keeps it open from now on. */
+static void close_region(lapse_store which, region rest)
 {
     count_elapsed(which);
-    if (which == LAPSE_STORE_TIME)
+    if (which == LAPSE_STORE_TIME && !rest.depth && !rest.is_held)
         sampler_stop();
-    regions[which].depth = 0;
+    regions[which].depth = rest.depth;
+    regions[which].is_held = rest.is_held;
 }
 
 lapse_status lapse_start(lapse_mode mode)
@@ -84,8 +95,10 @@ lapse_status lapse_start(lapse_mode mode)
     lapse_store which = mode == LAPSE_MODE_ALLOCATIONS ? LAPSE_STORE_ALLOCATIONS : LAPSE_STORE_TIME;
     code_prepare();
     lock_take(LOCK_SAMPLER);
-    lapse_status status = regions[which].depth ? LAPSE_OK : open_region(which, mode);
+    lapse_status status = open_region(which, mode);
     depth += status == LAPSE_OK;
+    if (status == LAPSE_OK && !regions[which].depth)
+        regions[which].depth = depth;
     lock_drop(LOCK_SAMPLER);
     return status;
 }
@@ -96,10 +109,26 @@ lapse_status lapse_stop(void)
     bool inside = depth != 0;
     for (lapse_store which = 0; inside && which <= LAPSE_STORE_ALLOCATIONS; which++)
         if (regions[which].depth == depth)
-            close_region(which);
+            close_region(which, (region){.is_held = regions[which].is_held});
     depth -= inside;
     lock_drop(LOCK_SAMPLER);
     return inside ? LAPSE_OK : LAPSE_ERROR_STATE;
+}
+
+lapse_status lapse_hold(lapse_mode mode, bool is_held)
+{
+    region *time = &regions[LAPSE_STORE_TIME];
+    lapse_status status = LAPSE_OK;
+    code_prepare();
+    lock_take(LOCK_SAMPLER);
+    if (is_held) {
+        status = is_sampling() && mode != time_mode ? LAPSE_ERROR_STATE : open_region(LAPSE_STORE_TIME, mode);
+        time->is_held |= status == LAPSE_OK;
+    } else if (time->is_held) {
+        close_region(LAPSE_STORE_TIME, (region){.depth = time->depth});
+    }
+    lock_drop(LOCK_SAMPLER);
+    return status;
 }
 
 bool lapse_is_running(void)
@@ -203,7 +232,7 @@ lapse_status lapse_stats_get_sized(lapse_store which, lapse_stats *stats, size_t
 static void empty_store(lapse_store which)
 {
     store_clear(sampler_store(which));
-    sampler_store(which)->stats.regions = regions[which].depth != 0;
+    sampler_store(which)->stats.regions = is_open(which);
 }
 
 static lapse_status take_snapshot(lapse_store which, bool drain, lapse_snapshot **snapshot,

@@ -54,10 +54,11 @@ enum { KIND_C = 1, KIND_INLINED = 2, KIND_INTERPRETED = 4, KIND_LIBRARY = 8, KIN
     X(13, stats.unsampled_cpu_ns)                                                                            \
     X(14, run)                                                                                               \
     X(15, samples_unknown)                                                                                   \
-    X(21, stats.kernel_tick_ns)
+    X(21, stats.kernel_tick_ns)                                                                              \
+    X(22, has_several_runs)
 /* The version is absent, and so zero, until a change comes that earlier readers would misread. */
 enum { RECORDING_MEASURE = 8, RECORDING_LOOKUP_PROBLEM, RECORDING_VERSION = 12, RECORDING_FIRST_LOSS = 16 };
-enum { RECORDING_FIELDS = 22 };
+enum { RECORDING_REMARK = 23, RECORDING_FIELDS };
 
 typedef enum {
     KEY_THREAD,

@@ -259,6 +259,8 @@ static void read_recording(pprof_heading *self, const uint64_t values[RECORDING_
         reading_refuse(self->tables.file, "is corrupt: its interval is out of range");
     profile->measure = optional_name(&self->tables, values[RECORDING_MEASURE]);
     profile->lookup_problem = optional_name(&self->tables, values[RECORDING_LOOKUP_PROBLEM]);
+    if (!profile->remark)
+        profile->remark = optional_name(&self->tables, values[RECORDING_REMARK]);
     memcpy(profile->stats.losses, values + RECORDING_FIRST_LOSS, sizeof profile->stats.losses);
 }
 

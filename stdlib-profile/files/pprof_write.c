@@ -278,6 +278,7 @@ static void put_recording(pprof *self)
         facts.stats.stacks_walked = (uint64_t)fmin(
             (double)facts.stats.stacks_walked * (double)owner->chosen_weight / (double)owner->whole_weight,
             0x1p62);
+    facts.run = facts.has_several_runs ? 0 : facts.run;
     wire_put_number(&self->out, PROFILE_TIME, facts.start_unix_ns);
     wire_put_number(&self->out, PROFILE_DURATION, facts.stats.elapsed_ns);
     size_t opened = wire_open(&self->out, PROFILE_RECORDING);
@@ -286,6 +287,8 @@ static void put_recording(pprof *self)
 #undef PUT
     put_string(self, RECORDING_MEASURE, facts.measure);
     put_string(self, RECORDING_LOOKUP_PROBLEM, facts.lookup_problem);
+    /* A reader's own remark is about a file that this one replaces. */
+    put_string(self, RECORDING_REMARK, profile_is_from_recorder(&facts) ? facts.remark : NULL);
     for (uint32_t i = 0; i < LAPSE_LOSS_COUNT; i++)
         wire_put_number(&self->out, RECORDING_FIRST_LOSS + i, facts.stats.losses[i]);
     wire_close(&self->out, opened);

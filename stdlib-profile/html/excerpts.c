@@ -16,9 +16,9 @@ typedef ARRAY_OF(excerpt) excerpt_list;
 
 static void hold_around(excerpt *part, uint64_t line, const char *plain_name)
 {
-    const uint64_t start = quotes_function_start(&part->lines, line, plain_name);
+    const uint64_t start = source_shape_function_start(&part->lines, line, plain_name);
     const uint64_t first = start ? start : line,
-                   last = start ? quotes_function_end(&part->lines, start, line) : line;
+                   last = start ? source_shape_function_end(&part->lines, start, line) : line;
     for (uint64_t near = line - first > CONTEXT_LINES ? line - CONTEXT_LINES : first;
          near <= last && near <= line + CONTEXT_LINES && near <= part->lines.count; near++)
         part->is_held[near] = true;

@@ -106,6 +106,6 @@ void peek_install(void)
         sigaction(PEEK_SIGNAL, &(struct sigaction){.sa_handler = on_request, .sa_flags = SA_RESTART}, NULL);
     /* Ending a peek looks names up, so at a fork it must come before the lookup is locked. Handlers that are
      * registered later run sooner, and the first lookup registers its own. */
-    lapse_locations(NULL, 0, NULL);
+    lapse_locations(&(lapse_entry){0}, 0, &(uint64_t){0});
     pthread_atfork(peek_exclude, peek_allow, peek_allow);
 }

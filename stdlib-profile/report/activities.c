@@ -53,8 +53,8 @@ void activities_prepare(report *self)
     self->stack_causes = arena_zeroed(&self->memory, profile->stacks.count, sizeof *self->stack_causes);
     for (uint32_t i = 0; i < profile->stacks.count && profile->store == LAPSE_STORE_TIME; i++) {
         const uint32_t cause = cause_shown_by(self, &profile->stacks.items[i]);
-        /* A runtime that was sampled along with its hosted code has given its activities itself. */
-        if (cause && !(profile->recorded && stacks_has_hosted(self, i)))
+        /* A runtime that links the library has given the activities of its hosted code itself. */
+        if (cause && !(profile->recorded && !profile_is_from_recorder(profile) && stacks_has_hosted(self, i)))
             self->stack_causes[i] = (uint8_t)cause;
     }
 }

@@ -109,7 +109,8 @@ static bool is_written_by_compiler(report *self, const lapse_source_frame *frame
                                   : short_name_is_special_member(facts->plain_name)))
         return false;
     const source_lines source = quotes_text_of(self, frame->file);
-    return is_rust ? quotes_is_derived(&source, frame->line) : quotes_is_implicit(&source, frame->line);
+    return is_rust ? source_shape_is_derived(&source, frame->line)
+                   : source_shape_is_implicit(&source, frame->line);
 }
 
 /* Code without debug data has the name of its image for a file, or has no file. */

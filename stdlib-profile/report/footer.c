@@ -169,7 +169,8 @@ static void print_lookup_problems(report *self)
         const lapse_source_frame *frame = &profile->frames.items[i];
         unplaced += !frame->from_c && !frame->interpreted && frame->file[0] && frame->line == 0;
     }
-    if (unplaced && profile->recorded)
+    /* A perf map has no lines to look up. */
+    if (unplaced && profile->recorded && (profile->lookup_problem || !profile_is_from_recorder(profile)))
         SAY(self,
             "Compiled code could not be looked up, so %zu of its functions lack lines and inlined calls: %s.",
             unplaced, or_else(profile->lookup_problem, "the compiler gave no debug data"));

@@ -97,14 +97,14 @@ static void print_function(report *self, const label_tally *tallies, uint32_t fu
                                      ? "Self|Total|Line|(source not found)"
                                      : "Self|Total|Line|");
     uint64_t first = lines.count ? lines.items[0].second : 0,
-             head = quotes_function_start(&list.source, first, label->plain_name);
+             head = source_shape_function_start(&list.source, first, label->plain_name);
     list.last = head ? head - 1 : first - (first > 0);
     for (size_t i = 0; i < lines.count; i++) {
         add_quiet_lines(&list, lines.items[i].second);
         add_line(&list, lines.items[i].second, &tallies[lines.items[i].index]);
     }
     if (head)
-        add_quiet_lines(&list, quotes_function_end(&list.source, head, list.last) + 1);
+        add_quiet_lines(&list, source_shape_function_end(&list.source, head, list.last) + 1);
     grid_print(&list.table);
     page_newline(&self->out);
 }

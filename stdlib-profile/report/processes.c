@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELPERS_PART = 50 };
-
 static int by_weight(const void *left, const void *right)
 {
     const process_total *a = left, *b = right;
@@ -34,6 +32,28 @@ static const bool *find_mpi_stacks(report *self)
     return stacks;
 }
 
+/* A name is an id, a program and its arguments. */
+static const char *program_of(const report *self, const process_total *total)
+{
+    const char *name = profile_name_of(&self->profile->processes, total->process);
+    return name && strchr(name, ' ') ? strchr(name, ' ') + 1 : "";
+}
+
+static bool is_same_program(const char *a, const char *b)
+{
+    return strcspn(a, " ") == strcspn(b, " ") && strncmp(a, b, strcspn(a, " ")) == 0;
+}
+
+/* The slowest rank may never wait, and so have no sample in MPI. */
+static void find_quiet_ranks(const report *self, process_totals *all)
+{
+    const char *program = NULL;
+    for (size_t i = 0; i < all->count && !program; i++)
+        program = all->items[i].calls_mpi ? program_of(self, &all->items[i]) : NULL;
+    for (size_t i = 0; i < all->count && program; i++)
+        all->items[i].calls_mpi |= is_same_program(program, program_of(self, &all->items[i]));
+}
+
 process_totals processes_rank(report *self)
 {
     process_totals totals = {0};
@@ -55,12 +75,7 @@ process_totals processes_rank(report *self)
     }
     if (totals.count > 0)
         qsort(totals.items, totals.count, sizeof *totals.items, by_weight);
-    uint64_t others = 0;
-    for (size_t i = 1; i < totals.count; i++)
-        others += totals.items[i].weight;
-    /* A program may run a brief helper as it starts, as Julia does. That is no reason for a table. */
-    if (totals.count > 1 && others < totals.items[0].weight / HELPERS_PART && !processes_call_mpi(&totals))
-        totals.count = 1;
+    find_quiet_ranks(self, &totals);
     return totals;
 }
 
@@ -70,18 +85,6 @@ bool processes_call_mpi(const process_totals *all)
         if (all->items[i].calls_mpi)
             return true;
     return false;
-}
-
-/* A name is an id, a program and its arguments. */
-static const char *program_of(const report *self, const process_total *total)
-{
-    const char *name = profile_name_of(&self->profile->processes, total->process);
-    return name && strchr(name, ' ') ? strchr(name, ' ') + 1 : "";
-}
-
-static bool is_same_program(const char *a, const char *b)
-{
-    return strcspn(a, " ") == strcspn(b, " ") && strncmp(a, b, strcspn(a, " ")) == 0;
 }
 
 void processes_print_slowest(report *self, const process_totals *all)
@@ -100,12 +103,13 @@ void processes_print_slowest(report *self, const process_totals *all)
     const char *name = profile_name_of(&self->profile->processes, slowest->process);
     if (!others.count || !name)
         return;
+    const uint64_t median = (others.items[(others.count - 1) / 2] + others.items[others.count / 2]) / 2;
     page *out = &self->out;
     page_text(out, page_format(out, "The slowest of %zu processes is %s", others.count + 1, name));
     page_newline(out);
     page_text(out, page_format(out, "  It takes %s%s, and the median of the others %s.",
                                amounts_natural(self, slowest->weight), calls_mpi ? " outside MPI calls" : "",
-                               amounts_natural(self, others.items[others.count / 2])));
+                               amounts_natural(self, median)));
     page_newline(out);
     page_newline(out);
 }

@@ -241,20 +241,22 @@ const char *amounts_percent_and_margin(report *self, uint64_t weight);
 source_lines quotes_of(report *self, const char *file);
 /* The same for a caller that quotes nothing, whatever the option `source` says. */
 source_lines quotes_text_of(report *self, const char *file);
-/* Whether a line is in a Rust type that derives its functions, and whether one in C++ leaves a constructor or
- * a destructor to the compiler. */
-bool quotes_is_derived(const source_lines *source, uint64_t line);
-bool quotes_is_implicit(const source_lines *source, uint64_t line);
 /* Empty for a line that is not there. */
 const char *quotes_line(const source_lines *source, uint64_t line);
-/* The first line of the function with this plain name that holds `line`, or zero if it cannot be told. */
-uint64_t quotes_function_start(const source_lines *source, uint64_t line, const char *name);
-/* The last line of the function that starts at `start` and holds `line`. */
-uint64_t quotes_function_end(const source_lines *source, uint64_t start, uint64_t line);
 /* Such as "a.jl, b.jl, c.jl and 2 more". */
 const char *quotes_list(report *self, file_list files);
 /* Prints a line for each reason why a file that the report wanted was not quoted. */
 void quotes_print_problems(report *self);
+
+/* source_shape.c */
+/* The first line of the function with this plain name that holds `line`, or zero if it cannot be told. */
+uint64_t source_shape_function_start(const source_lines *source, uint64_t line, const char *name);
+/* The last line of the function that starts at `start` and holds `line`. */
+uint64_t source_shape_function_end(const source_lines *source, uint64_t start, uint64_t line);
+/* Whether a line is in a Rust type that derives its functions, and whether one in C++ leaves a constructor or
+ * a destructor to the compiler. */
+bool source_shape_is_derived(const source_lines *source, uint64_t line);
+bool source_shape_is_implicit(const source_lines *source, uint64_t line);
 
 /* Each format prints the current group. */
 void tree_print_heading(report *self);

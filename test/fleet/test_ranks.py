@@ -28,6 +28,22 @@ class Ranks(FilesCase):
         groups = self.lapse("report", "run", "--groupby=process").output
         self.assertEqual(sorted(re.findall(r"(?m)^Process \d+ subject \(rank (\d)", groups)), ["0", "1", "2"])
 
+    def test_the_periods_of_each_run_are_one_process(self):
+        for name, step in (("a", "light"), ("b", "heavy")):
+            self.lapse("record", "--every=100ms", "-o", name, SUBJECT, step)
+        self.assertGreater(len(list((self.scratch / "b").iterdir())), 2)
+        self.lapse("report", "a", "b", "-o", "both.pb.gz")
+        for files in (("a", "b"), ("b", "a"), ("both.pb.gz",)):
+            found = re.match(r"The slowest of 2 processes .*\n  It takes (\d+) ms", self.lapse("report", *files).output)
+            self.assertAlmostEqual(int(found[1]), 600, delta=60)
+
+    def test_a_rank_that_never_waits_in_mpi_is_still_a_rank(self):
+        sample = "solver {0}/{0} 1.0: {1} cpu-clock:\n\t1 {2} (/opt/solver)\n\t2 main (/opt/solver)\n\n"
+        rows = ((1, 100, "relax"), (1, 800, "PMPI_Wait"), (2, 900, "relax"), (3, 300, "relax"), (3, 600, "PMPI_Wait"))
+        text = "".join(sample.format(process, time * 10**6, name) for process, time, name in rows)
+        self.assertRegex(self.lapse("report", self.write("perf.txt", text)).output,
+                         r"^The slowest of 3 processes is 2 solver\n  It takes 900 ms outside MPI calls, .* others 200 ms")
+
     def test_samples_that_are_added_up_keep_their_totals(self):
         rows = [(f"main;step{i % 3}", 1 + i % 3) for i in range(60_000)]
         many = self.write("many.pb", pprof([("samples", "count")], rows))

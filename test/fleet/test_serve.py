@@ -163,3 +163,31 @@ class Hosted(EitherCommand, ServingCase):
         outcome = finish(self.server, text="\n")
         self.assertEqual((outcome.status, outcome.errors), (7, ""))
         self.assertGreater(self.profile_for(client).through("busy"), 0)
+
+    def test_a_signal_that_ends_the_program_answers_a_request(self):
+        self.start()
+        client = self.ask(3000)
+        self.fetch(0.3)
+        self.server.send_signal(signal.SIGTERM)
+        self.assertGreater(self.profile_for(client).through("busy"), 20)
+        self.assertEqual(finish(self.server).status, -signal.SIGTERM)
+
+    def test_the_programs_own_regions_neither_end_a_request_nor_change_its_mode(self):
+        pause = "(println(); flush(stdout); readline())"
+        text = BUSY + f"@profile_walltime {pause}\nProfile.Allocs.@profile {pause}\nbusy(0.3)"
+        self.serve(LAPSE, "profile", "--serve=0", self.program(text))
+        self.server.stdout.readline()
+        self.assertEqual(self.reply_to(self.ask(0.1))[0], 503)
+        self.server.stdin.write(b"\n")
+        self.server.stdin.flush()
+        self.server.stdout.readline()
+        client = self.ask(3000)
+        self.fetch(0.01)
+        self.assertEqual(finish(self.server, text="\n").status, 0)
+        self.assertGreater(self.profile_for(client).through("busy"), 20)
+
+    def test_a_forked_child_does_not_keep_the_port(self):
+        self.serve(LAPSE, "profile", "--serve=0", self.program("ccall(:fork, Cint, ()) == 0 && (println(); flush(stdout); sleep(600))"))
+        self.server.stdout.readline()
+        self.server.wait()
+        socket.create_server(("127.0.0.1", self.port)).close()

@@ -55,7 +55,7 @@ HOST_USES = {
     "integrations/lua/": (*PUBLIC_HEADERS, PRIVATE_HEADER),
     "docs/examples/": (),
     "cli/": ("stdlib-profile/module/", "jit/", "runtime/vm/", *PUBLIC_HEADERS,
-             RECORDER_HEADER, PRIVATE_PROFILE_HEADER),
+             PRIVATE_HEADER, RECORDER_HEADER, PRIVATE_PROFILE_HEADER),
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
 SOURCE_ENDINGS = (".c", ".cpp", ".h", ".S", ".def")

@@ -152,6 +152,20 @@ class Peek(Case):
         outcome = finish(process, text="\n")
         self.assertEqual((outcome.status, outcome.output), (0, "true\n"))
 
+    def test_a_fork_ends_a_second_peek(self):
+        text = "using Profile\n" + READY + "readline(); Profile.set_peek_duration(600.0)\n" + READY
+        fork = "readline(); ccall(:fork, Cint, ()) == 0 && ccall(:_exit, Cvoid, (Cint,), 0); print(:forked)"
+        process = start_piped([LAPSE, self.program(text + fork)])
+        for awaited in ("Total snapshots", "profiling for 600 s"):
+            process.stdout.readline()
+            process.send_signal(signal.SIGUSR1)
+            while awaited not in process.stderr.readline().decode():
+                self.assertIsNone(process.poll())
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+        outcome = finish(process)
+        self.assertEqual((outcome.status, outcome.output), (0, "forked"))
+
 
 class Destinations(Case):
     def on_terminal(self, **environment):

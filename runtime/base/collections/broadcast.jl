@@ -127,11 +127,14 @@ may_meet(a, b) = !(a isa Union{Int,AbstractRange} && b isa Union{Int,AbstractRan
 const RealRange = AbstractRange{<:Real}
 const RealScalar = Scalar{<:Union{BitNumber,Irrational}}
 
+negative_of(x::Real, r::AbstractRange) = x isa Unsigned ? -convert(promote_type(typeof(x), eltype(r)), x) : -x
+
 broadcasted(::typeof(-), operands::Tuple{RealRange}) = -operands[1]
 broadcasted(::typeof(+), operands::Tuple{RealRange,RealScalar}) = shifted(operands[1], operands[2].value)
 broadcasted(::typeof(+), operands::Tuple{RealScalar,RealRange}) = shifted(operands[2], operands[1].value)
-broadcasted(::typeof(-), operands::Tuple{RealRange,RealScalar}) = shifted(operands[1], -operands[2].value)
-broadcasted(::typeof(-), operands::Tuple{RealScalar,RealRange}) = shifted(-operands[2], operands[1].value)
+broadcasted(::typeof(-), operands::Tuple{RealRange,RealScalar}) = shifted(operands[1], negative_of(operands[2].value, operands[1]))
+broadcasted(::typeof(-), operands::Tuple{RealScalar,AbstractRange{<:Union{Signed,AbstractFloat}}}) =
+    shifted(-operands[2], operands[1].value)
 broadcasted(::typeof(*), operands::Tuple{RealRange,RealScalar}) = operands[1] * operands[2].value
 broadcasted(::typeof(*), operands::Tuple{RealScalar,RealRange}) = operands[1].value * operands[2]
 broadcasted(::typeof(/), operands::Tuple{RealRange,RealScalar}) = operands[1] / operands[2].value

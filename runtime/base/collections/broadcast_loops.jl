@@ -40,7 +40,7 @@ end
                          column::Tuple) where {T,N,M}
     v.indices isa Dims && return Lane(v, ())
     source = checked_parent(v)
-    data = cell(source.data, linear_index(size(source), position_in(v.indices, (1, own_column(v, column)...))))
+    data = cell(source.data, linear_index(size(source), map(Int, position_in(v.indices, (1, own_column(v, column)...)))))
     return v.indices[1] isa AbstractUnitRange ? data : Spaced(data, gap_of(v.indices, size(source)))
 end
 

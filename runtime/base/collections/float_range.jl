@@ -10,6 +10,7 @@ struct StepRangeLen{T,R,S,L} <: AbstractRange{T}
     stop::T
     len::L
     is_simple::Bool # single floats are enough to find each element
+    pivot::Int      # see `scaled`; otherwise zero
 end
 
 const FloatRange = StepRangeLen{Float64,Twice,Twice,Int}
@@ -20,7 +21,26 @@ function float_range(origin::Twice, stride::Twice, scale::Float64, count::Int,
                      stop::Float64 = scaled_down(position_of(origin, stride, count), scale))
     is_exact = isinteger(origin.hi) && isinteger(stride.hi) &&
         abs(origin.hi) + count * abs(stride.hi) <= maxintfloat()
-    return FloatRange(origin, stride, scale, stop, count, origin.lo == stride.lo == 0.0 && is_exact)
+    return FloatRange(origin, stride, scale, stop, count, origin.lo == stride.lo == 0.0 && is_exact, 0)
+end
+
+# After a range has been multiplied or divided, Julia rounds each element's distance from the one that was nearest
+# to zero, which is the pivot. This gives the same digits.
+function scaled(origin::Twice, stride::Twice, model::FloatRange, pivot::Int = pivot_of(model))
+    plain = float_range(origin, stride, model.scale, model.len)
+    pivot == 0 && return plain
+    draft = FloatRange(origin, stride, model.scale, plain.stop, model.len, false, pivot)
+    return FloatRange(origin, stride, model.scale, pivoted_element(draft, model.len), model.len, false, pivot)
+end
+
+function pivot_of(r::FloatRange)
+    steps = -first(r) / step(r)
+    return r.pivot > 0 ? r.pivot : isfinite(steps) ? round(Int, clamp(steps + 1, 1, max(r.len, 1))) : 0
+end
+
+function pivoted_element(r::FloatRange, i::Int)
+    steps, stride = Float64(i - r.pivot), step(r)
+    return nearest(plus(over(position_of(r.origin, r.stride, i), r.scale), twice(-fma(steps, stride, -(steps * stride)))))
 end
 
 # The denominator of a small fraction that rounds to x, by continued fractions; zero if there is none.
@@ -113,7 +133,7 @@ convert(::Type{FloatRange}, r::OrdinalRange{<:Integer}) =
 promote_rule(::Type{FloatRange}, ::Type{<:OrdinalRange{<:Integer}}) = FloatRange
 
 length(r::StepRangeLen) = r.len
-first(r::FloatRange) = scaled_down(r.origin, r.scale)
+first(r::FloatRange) = r.pivot > 0 ? pivoted_element(r, 1) : scaled_down(r.origin, r.scale)
 last(r::FloatRange) = r.stop
 step(r::FloatRange) = scaled_down(r.stride, r.scale)
 reverse(r::StepRangeLen) = r[r.len:-1:1]
@@ -122,7 +142,7 @@ reverse(r::StepRangeLen) = r[r.len:-1:1]
     Core.checks_bounds() && !(1 <= i <= r.len) && throw_bounds(r, i)
     i == r.len && return r.stop
     r.is_simple && return (r.origin.hi + r.stride.hi * Float64(i - 1)) / r.scale
-    return scaled_down(position_of(r.origin, r.stride, i), r.scale)
+    return r.pivot > 0 ? pivoted_element(r, i) : scaled_down(position_of(r.origin, r.stride, i), r.scale)
 end
 
 function getindex(r::FloatRange, indices::OrdinalRange{Int})

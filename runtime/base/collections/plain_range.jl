@@ -4,7 +4,7 @@
 const PlainRange = StepRangeLen{T,R,R,Int} where {T,R<:BitNumber}
 
 plain_range(::Type{T}, origin::R, stride::R, count::Int) where {T,R} =
-    StepRangeLen{T,R,R,Int}(origin, stride, one(T), zero(T), count, true)
+    StepRangeLen{T,R,R,Int}(origin, stride, one(T), zero(T), count, true, 0)
 
 @inline position_of(r::PlainRange{T,R}, i::Int) where {T,R} = r.origin + (R <: Integer ? (i - 1) % R : R(i - 1)) * r.stride
 first(r::PlainRange{T}) where {T} = T(r.origin)
@@ -41,25 +41,31 @@ shifted(r::AbstractUnitRange{<:Integer}, x::Integer) = first(r)+x:last(r)+x
 shifted(r::OrdinalRange{<:Integer}, x::Integer) = first(r)+x:step(r):last(r)+x
 shifted(r::OrdinalRange{<:Integer}, x::Real) = float_range_like(r, x, first(r) + x, step(r))
 shifted(r::FloatRange, x::Real) =
-    float_range(plus(r.origin, times(twice(Float64(x)), r.scale)), r.stride, r.scale, r.len)
+    scaled(plus(r.origin, times(twice(Float64(x)), r.scale)), r.stride, r, r.pivot)
 shifted(r::PlainRange, x::Real) = plain_range(typeof(first(r) + x), promote(r.origin + x, r.stride)..., r.len)
 
--(r::FloatRange) = float_range(negated(r.origin), negated(r.stride), r.scale, r.len, 0.0 - r.stop)
+-(r::FloatRange) =
+    r.pivot > 0 ? -1 * r : float_range(negated(r.origin), negated(r.stride), r.scale, r.len, 0.0 - r.stop)
 -(r::PlainRange{T}) where {T} = plain_range(T, -r.origin, -r.stride, r.len)
 
 *(r::AbstractRange{<:Real}, x::Real) = x * r
-*(x::Real, r::FloatRange) = float_range(times(r.origin, Float64(x)), times(r.stride, Float64(x)), r.scale, r.len)
+*(x::Real, r::FloatRange) = scaled(times(r.origin, Float64(x)), times(r.stride, Float64(x)), r)
 *(x::Real, r::PlainRange) = plain_range(typeof(x * first(r)), x * r.origin, x * r.stride, r.len)
 *(x::Real, r::OrdinalRange{<:Integer}) =
     x isa Integer ? plain_range(typeof(x * first(r)), promote(x * first(r), x * step(r))..., length(r)) :
     float_range_like(r, x, x * first(r), x * step(r))
 
-/(r::FloatRange, x::Real) = float_range(over(r.origin, Float64(x)), over(r.stride, Float64(x)), r.scale, r.len)
+/(r::FloatRange, x::Real) = scaled(over(r.origin, Float64(x)), over(r.stride, Float64(x)), r)
 /(r::PlainRange, x::Real) = plain_range(typeof(first(r) / x), r.origin / x, r.stride / x, r.len)
 /(r::OrdinalRange{<:Integer}, x::Real) = float_range_like(r, x, first(r) / x, step(r) / x)
 
 function combined(operator, a::AbstractRange, b::AbstractRange)
     check_same_size(a, b)
+    if a isa FloatRange && b isa FloatRange
+        other = operator === (+) ? b : -b
+        return float_range(plus(over(a.origin, a.scale), over(other.origin, other.scale)),
+                           plus(over(a.stride, a.scale), over(other.stride, other.scale)), 1.0, a.len)
+    end
     start, stride = operator(first(a), first(b)), operator(step(a), step(b))
     return start isa Integer ? plain_range(typeof(start), promote(start, stride)..., length(a)) :
            float_range_like(a, start, start, stride)

@@ -26,9 +26,9 @@ function reduce_empty(f, operator, iterable)
     knows_eltype(iterable) && (f === identity || f === abs || f === abs2) || throw_empty()
     T = eltype(iterable)
     T === Union{} && throw_empty()
-    (operator === (+) || operator === add_sum) && return reduce_first(operator, zero(T))
-    (operator === (*) || operator === mul_prod) && return reduce_first(operator, one(T))
-    operator === max && f !== identity && return zero(T)
+    (operator === (+) || operator === add_sum) && return reduce_first(operator, f(zero(T)))
+    (operator === (*) || operator === mul_prod) && return reduce_first(operator, f(one(T)))
+    operator === max && f !== identity && return f(zero(T))
     T === Bool && (operator === (&) || operator === (|)) && return operator === (&)
     throw_empty()
 end
@@ -201,21 +201,23 @@ wider_ends(a::Tuple, b::Tuple) = (min(a[1], b[1]), max(a[2], b[2]))
 extrema(iterable; init = absent, dims = :) = fold(both_ends, wider_ends, iterable, init, dims)
 extrema(f, iterable; init = absent, dims = :) = fold(x -> both_ends(f(x)), wider_ends, iterable, init, dims)
 
-function any(f, iterable)
+function any(f, iterable; dims = :)
+    dims isa Colon || return fold(f, |, iterable, false, dims)
     for x in iterable
         f(x) && return true
     end
     return false
 end
 
-function all(f, iterable)
+function all(f, iterable; dims = :)
+    dims isa Colon || return fold(f, &, iterable, true, dims)
     for x in iterable
         f(x) || return false
     end
     return true
 end
 
-any(iterable; dims = :) = dims isa Colon ? any(identity, iterable) : fold(identity, |, iterable, false, dims)
-all(iterable; dims = :) = dims isa Colon ? all(identity, iterable) : fold(identity, &, iterable, true, dims)
+any(iterable; dims = :) = dims isa Colon ? any(identity, iterable) : any(identity, iterable; dims)
+all(iterable; dims = :) = dims isa Colon ? all(identity, iterable) : all(identity, iterable; dims)
 allequal(iterable) = isempty(iterable) || all(isequal(first(iterable)), iterable)
 allequal(f, iterable) = allequal(Generator(f, iterable))

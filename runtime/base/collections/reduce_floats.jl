@@ -12,7 +12,7 @@ doubled(lanes) = (lanes, lanes)
 @inline starting_with(x::BitFloat, lanes) = lanes isa Tuple ? (starting_with(x, lanes[1]), lanes[2]) : x
 @inline total_of(lanes) = lanes isa Tuple ? total_of(add_lanes(lanes[1], lanes[2])) : lanes
 
-# Four sets of lanes, and then what is left over.
+# Four sets of lanes, and then what is left over. After sets of 16 lanes, that is first taken 8 at a time.
 function sum_in_lanes(term, count::Int, empty::Tuple)
     width = lane_count(empty)
     a = starting_with(term(1) + term(2), empty)
@@ -26,6 +26,14 @@ function sum_in_lanes(term, count::Int, empty::Tuple)
         i += 4 * width
     end
     total = total_of(add_lanes(add_lanes(add_lanes(a, b), c), d))
+    if width == 16
+        half = starting_with(total, empty[1])
+        while i + 7 <= count
+            half = add_terms(term, half, i)
+            i += 8
+        end
+        total = total_of(half)
+    end
     for rest in i:count
         total += term(rest)
     end
@@ -43,7 +51,7 @@ const Adding = Union{typeof(+),typeof(add_sum)}
 
 function fold_block(f::Union{typeof(identity),typeof(abs),typeof(abs2)}, operator::Adding, a::Array{F}, start::Int,
                     stop::Int) where {F<:BitFloat}
-    stop - start < 17 && return fold_in_order(f, operator, a, start, stop)
+    stop - start < 15 && return fold_in_order(f, operator, a, start, stop)
     data = cell(a.data, start)
     return sum_terms(i -> f(Core.load(data, i)), stop - start + 1, F)
 end

@@ -22,7 +22,8 @@ evenly_spaced(::Int, rest...) = rest === () ? Val{true}() : evenly_spaced(rest..
 evenly_spaced(::AbstractRange, ::Int...) = Val{true}()
 evenly_spaced(::Slice, next::AbstractUnitRange, rest...) = evenly_spaced(next, rest...)
 
-view(a::AbstractArray, indices...) = view_of(a, checked_indices(a, indices))
+view(a::AbstractArray, indices...) = view_of(a, map(index -> unaliased(a, index), checked_indices(a, indices)))
+view(r::AbstractRange, indices::OrdinalRange{Int}) = r[indices]
 # For `@views`, and for the left side of `.=`.
 @inline maybe_view(collection, indices...) =
     collection isa AbstractArray && !(indices isa Tuple{Vararg{Union{Integer,CartesianIndex}}}) ?
@@ -105,7 +106,7 @@ end
 
 storage(a::AbstractArray) = a isa SubArray ? storage(a.parent) : a
 unaliased(to::AbstractArray, from::AbstractArray) = storage(to) === storage(from) ? copy(from) : from
-unaliased(to::AbstractArray, index::Int) = index
+unaliased(to::AbstractArray, index::Union{Int,AbstractRange}) = index
 
 assign_each!(v::SubArray, value) =
     throw_argument("several elements can be assigned only from an array")

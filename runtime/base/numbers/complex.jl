@@ -34,10 +34,10 @@ imag(x::Real) = zero(x)
 reim(z) = (real(z), imag(z))
 conj(z::Complex) = Complex(z.re, -z.im)
 conj(x::Real) = x
-real(a::AbstractArray) = map(real, a)
+real(a::AbstractArray) = eltype(a) <: Real ? a : map(real, a)
 imag(a::AbstractArray) = map(imag, a)
-conj(a::AbstractArray) = map(conj, a)
-complex(a::AbstractArray) = map(complex, a)
+conj(a::AbstractArray) = eltype(a) <: Real ? a : map(conj, a)
+complex(a::AbstractArray) = eltype(a) <: Complex ? a : map(complex, a)
 
 isreal(z::Complex) = iszero(z.im)
 isinteger(z::Complex) = isreal(z) & isinteger(z.re)
@@ -79,6 +79,8 @@ round(z::Complex; places...) = Complex(round(z.re; places...), round(z.im; place
 # Smith's method divides by the larger part first, so that no square overflows.
 function quotient(a::ComplexF64, b::ComplexF64)
     isinf(b) && isfinite(a) && return Complex(0.0 * sign(a.re) * sign(b.re), -0.0 * sign(a.im) * sign(b.im))
+    largest = max(abs(a.re), abs(a.im), abs(b.re), abs(b.im))
+    floatmax() / 2 <= largest < Inf && return quotient(a / 2, b / 2)
     abs(b.im) > abs(b.re) && return conj(quotient(Complex(a.im, a.re), Complex(b.im, b.re)))
     ratio = b.im / b.re
     scale = 1.0 / (b.re + b.im * ratio)
@@ -114,8 +116,13 @@ sin(z::Complex) = Complex(sin(z.re) * cosh(z.im), cos(z.re) * sinh(z.im))
 cos(z::Complex) = Complex(cos(z.re) * cosh(z.im), -sin(z.re) * sinh(z.im))
 sinh(z::Complex) = Complex(cos(z.im) * sinh(z.re), sin(z.im) * cosh(z.re))
 cosh(z::Complex) = Complex(cos(z.im) * cosh(z.re), sin(z.im) * sinh(z.re))
-tan(z::Complex) = sin(z) / cos(z)
-tanh(z::Complex) = sinh(z) / cosh(z)
+tan(z::Complex) = (w = tanh(Complex(-z.im, z.re)); Complex(w.im, -w.re))
+
+# Far from the imaginary axis, sinh and cosh would overflow.
+function tanh(z::Complex)
+    x, y = float(z.re), float(z.im)
+    return abs(x) > 22 ? Complex(copysign(one(x), x), 2sin(2y) * exp(-2abs(x))) : sinh(z) / cosh(z)
+end
 
 # Near the unit circle the logarithm of the modulus would lose its digits.
 function log(z::Complex)

@@ -14,6 +14,14 @@ export rand, randn
     return result
 end
 
+function seed_task(seed::UInt64)
+    state = Core.cast(Ptr{UInt64}, Core.random_state())
+    for i in 1:4
+        Core.store(state, i, split_mix(seed, i))
+    end
+    return nothing
+end
+
 # Uniform in 0:count-1. The few draws that would favour some results are drawn again.
 @inline function random_below(count::UInt64)
     bits = random_bits()

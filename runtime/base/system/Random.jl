@@ -1,14 +1,8 @@
 # The part of Julia's Random that timed programs use.
 export rand!, shuffle, shuffle!, randperm
 
-# Seeds the numbers of the present task. They differ from Julia's.
-function seed!(seed::Integer = rand(UInt64))
-    state = Core.cast(Ptr{UInt64}, Core.random_state())
-    for i in 1:4
-        Core.store(state, i, Base.split_mix(seed % UInt64, i))
-    end
-    return nothing
-end
+# Seeds the numbers of the present task, and of those that it starts from now on. They differ from Julia's.
+seed!(seed::Integer = rand(UInt64)) = Base.seed_task(seed % UInt64)
 
 rand!(a::AbstractArray{T}) where {T} = a isa Array{<:Base.BitFloat} ? Base.fill_uniform!(a) : rand!(a, T)
 rand!(a::AbstractArray, source) = Base.fill_by!(() -> rand(source), a)

@@ -43,8 +43,9 @@ istaskdone(task::Task) = lock(() -> task.state !== :runnable, task)
 istaskfailed(task::Task) = lock(() -> task.state === :failed, task)
 show(io::IO, task::Task) = print(io, "Task (", task.state, ") @", repr(objectid(task)))
 
-function run_task(task::Task)
+function run_task(task::Task, seed::UInt64)
     try
+        seed_task(seed)
         task.turns === nothing || await_turn(task.turns, task)
         task.result = task.code()
     catch exception
@@ -63,9 +64,10 @@ function run_task(task::Task)
 end
 
 function schedule(task::Task)
+    seed = random_bits()
     lock(task) do
         task.id == 0 || error("schedule: Task not runnable")
-        task.id = ccall(:thread_spawn, Int, (Any, Any), task, () -> run_task(task))
+        task.id = ccall(:thread_spawn, Int, (Any, Any), task, () -> run_task(task, seed))
     end
     return task
 end

@@ -112,24 +112,25 @@ Node *rewrite_broadcast(const Node *node)
                                     : CALL_BASE("materialize", operand_of((Node *)node));
 }
 
-/* The elements that `target .= ...` sets. */
-static Node *destination_of(Context *context, NodeList *block, Node *target)
-{
-    NodeList arguments = {0};
-    if (target->kind != NODE_INDEX)
-        return block_hold(block, target);
-    nodes_push(&arguments, build_absent());
-    Node *collection = index_parts(context, block, target, &arguments);
-    arguments.items[0] = collection;
-    return block_hold(block, build_call(build_base("maybe_view"), arguments.items, arguments.count));
-}
-
+/* As in Julia, `a[i] .+= b` writes to a view, but reads a copy unless it is under `@views`. */
 Node *rewrite_dotted_update(Context *context, const Node *node)
 {
-    NodeList block = {0};
-    Node *destination = destination_of(context, &block, node->children[0]), *value = node->children[2];
+    NodeList block = {0}, parts = {0};
+    Node *target = node->children[0], *value = node->children[2], *destination, *source;
+    if (target->kind == NODE_INDEX) {
+        nodes_push(&parts, build_absent());
+        Node *collection = index_parts(context, &block, target, &parts);
+        parts.items[0] = collection;
+        for (uint32_t i = 0; i < parts.count; i++)
+            parts.items[i] = block_hold_argument(&block, parts.items[i]);
+        destination = block_hold(&block, build_call(build_base("maybe_view"), parts.items, parts.count));
+        source = target->flags & NODE_VIEWS ? destination
+                                            : build_call(build_base("getindex"), parts.items, parts.count);
+    } else {
+        source = destination = block_hold(&block, target);
+    }
     if (!node_is_name(node->children[1], ".="))
-        value = operation(node->children[1], destination, value);
+        value = operation(node->children[1], source, value);
     return block_finish(&block, CALL_BASE("materialize!", destination, operand_of(value)));
 }
 

@@ -17,6 +17,11 @@ static inline Node *call_home(const Use *use, const char *function, Node *const 
     return build_call(build_global(use->home, function), arguments, count);
 }
 
+static inline bool node_is_macro(const Node *node, const char *name)
+{
+    return node->kind == NODE_MACRO && node_is_name(node_last(node->children[0]), name);
+}
+
 /* ---- macros_speed.c ---- */
 
 Node *macro_inline(const Use *use);

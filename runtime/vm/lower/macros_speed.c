@@ -96,13 +96,15 @@ static Node *loosened(const Node *node, bool has_fast_functions)
 {
     thread_check_stack();
     Node *copy = node_copy(node);
-    for (uint32_t i = 0; i < node->count; i++) {
+    for (uint32_t i = 0; i < node->count && !node_is_macro(node, "@."); i++) {
         const bool is_head = i == 0 && (node->kind == NODE_FUNCTION || node->kind == NODE_LET ||
                                         node->kind == NODE_FOR || node->kind == NODE_MACRO);
         copy->children[i] = is_head ? node->children[i] : loosened(node->children[i], has_fast_functions);
     }
     if (has_fast_functions && copy->kind == NODE_CALL)
         copy->children[0] = fast_function(copy->children[0]);
+    if (copy->kind == NODE_CALL && copy->children[0]->kind != NODE_NAME)
+        copy->flags &= ~NODE_OPERATOR;
     Node *reduction = as_reduction(copy);
     return reduction ? node_flagged(node_at(node, reduction), node->flags & NODE_STARTS_LINE) : copy;
 }

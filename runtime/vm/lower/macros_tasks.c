@@ -13,11 +13,6 @@ static void check_option(const Use *use, const char *first, const char *second)
         context_fail(use->context, option, "expected `:%s` or `:%s`", first, second);
 }
 
-static bool is_macro(const Node *node, const char *name)
-{
-    return node->kind == NODE_MACRO && node_is_name(node_last(node->children[0]), name);
-}
-
 /* Puts a variable in the place of each `$value`, and adds its binding. */
 static Node *with_values_bound(const Node *node, NodeList *bindings)
 {
@@ -57,9 +52,9 @@ static Node *with_tasks_noted(const Node *node, Node *group)
 {
     thread_check_stack();
     Node *copy = node_copy(node);
-    for (uint32_t i = 0; !is_macro(node, "@sync") && i < node->count; i++)
+    for (uint32_t i = 0; !node_is_macro(node, "@sync") && i < node->count; i++)
         copy->children[i] = with_tasks_noted(node->children[i], group);
-    if (!is_macro(node, "@async") && !is_macro(node, "@spawn"))
+    if (!node_is_macro(node, "@async") && !node_is_macro(node, "@spawn"))
         return copy;
     return node_flagged(node_at(node, CALL_BASE("join_group!", group, copy)), node->flags & NODE_STARTS_LINE);
 }
