@@ -23,16 +23,22 @@ static void share_out(Captures *all)
     lapse_profile_free(latest);
 }
 
+/* The link that points to `capture`. Null gives the end of the list. */
+static Capture **link_to(Captures *all, const Capture *capture)
+{
+    Capture **link = &all->open;
+    while (*link && *link != capture)
+        link = &(*link)->next;
+    return link;
+}
+
 bool capture_open(Captures *all, Capture *capture)
 {
-    Capture **end = &all->open;
     if (!all->open && !all->source.set_sampling(true))
         return false;
     share_out(all);
-    while (*end)
-        end = &(*end)->next;
     *capture = (Capture){.status = LAPSE_OK};
-    *end = capture;
+    *link_to(all, NULL) = capture;
     return true;
 }
 
@@ -41,10 +47,7 @@ lapse_status capture_close(Captures *all, Capture *capture, char **bytes, size_t
     if (!all->open->next)
         all->source.set_sampling(false);
     share_out(all);
-    Capture **link = &all->open;
-    while (*link != capture)
-        link = &(*link)->next;
-    *link = capture->next;
+    *link_to(all, capture) = capture->next;
     lapse_report_options options = all->source.options;
     options.source = LAPSE_SOURCE_NONE;
     const lapse_status status = capture->status == LAPSE_OK

@@ -56,14 +56,14 @@ struct lapse_profile {
     lapse_store store;
     uint64_t interval_ns;
     lapse_stats stats;
-    bool recorded;              /* `stats` and the samples' modes come from a sampler */
     const char *lookup_problem; /* why debug data could not be read, or null */
-    bool loaded;                /* some of it came from a file, so its file names are not trusted */
     uint64_t start_unix_ns;     /* zero if unknown */
     const char *measure;        /* another profiler's name for what the weights are, or null */
+    const char *remark;         /* a sentence for the end of a report, or null */
+    bool recorded;              /* `stats` and the samples' modes come from a sampler */
+    bool loaded;                /* some of it came from a file, so its file names are not trusted */
     bool counts_only;           /* the weights are counts times `interval_ns`, and say nothing of time */
     bool samples_unknown; /* another profiler did not say how many samples it took, so there are no margins */
-    const char *remark;   /* a sentence for the end of a report, or null */
 
     interner strings;
     ARRAY_OF(lapse_source_frame) frames; /* distinct */

@@ -61,8 +61,7 @@ static void emit_branch(Emitter *emitter, const Node *condition, bool when, Labe
 {
     thread_check_stack();
     uint32_t line = emitter->line, in_use = emitter->temporaries_in_use;
-    if (condition->flags & NODE_STARTS_LINE)
-        emitter->line = condition->line;
+    emitter_take_line(emitter, condition);
     if (condition->kind == NODE_NOT)
         emit_branch(emitter, condition->children[0], !when, label);
     else if (condition->kind == NODE_AND || condition->kind == NODE_OR)

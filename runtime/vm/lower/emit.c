@@ -292,8 +292,7 @@ void emit_node(Emitter *emitter, const Node *node, Destination destination)
 {
     thread_check_stack();
     uint32_t line = emitter->line, in_use = emitter->temporaries_in_use;
-    if (node->flags & NODE_STARTS_LINE)
-        emitter->line = node->line;
+    emitter_take_line(emitter, node);
     emit_by_kind(emitter, node, destination);
     emitter->line = line;
     emitter->temporaries_in_use = in_use;

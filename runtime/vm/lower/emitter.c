@@ -22,6 +22,14 @@ Emitter emitter_start(Routine *routine)
                      .constants = {HEAP_ARRAY(Value, CONSTANTS), 0, CONSTANTS}};
 }
 
+/* A closure repeats the declared type of an outer variable that it assigns. That text stands above the
+ * closure, so it takes the line of the assignment. */
+void emitter_take_line(Emitter *emitter, const Node *node)
+{
+    if (node->flags & NODE_STARTS_LINE && node->line >= emitter->routine->line)
+        emitter->line = node->line;
+}
+
 Operand emitter_constant(Emitter *emitter, Value value)
 {
     LIST_PUSH(&emitter->constants, value);

@@ -43,6 +43,7 @@ Instruction *emitter_add(Emitter *emitter, Opcode opcode, Destination result, co
                          uint32_t count);
 void emitter_add_intrinsic(Emitter *emitter, IntrinsicId intrinsic, Destination result,
                            const Operand *operands, uint32_t count);
+void emitter_take_line(Emitter *emitter, const Node *node);
 void emitter_move(Emitter *emitter, Destination result, Operand value);
 
 /* OP_JUMP or OP_ENTER */

@@ -1,5 +1,4 @@
 #include "runtime/vm/lower/lower.h"
-#include "runtime/vm/vm.h"
 
 #include "runtime/vm/code.h"
 #include "runtime/vm/heap.h"
