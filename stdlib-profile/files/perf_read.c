@@ -305,6 +305,40 @@ static void read_line(perf_reader *self, byte_span line)
                        self->file->lines_read);
 }
 
+/* ---- Advice ---- */
+
+/* Only the frames outside the kernel count, since perf always finds the kernel's. */
+static bool lacks_callers(const lapse_profile *profile, const profile_stack *stack)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < stack->length && count < 2; i++)
+        count += !profile->frames.items[profile->locations.items[stack->locations[i]].frames[0]].library;
+    return count == 1;
+}
+
+/* perf's default options give neither callers nor lines, and a report needs both to name the user's line. */
+static void advise(lapse_profile *profile)
+{
+    uint64_t without_callers = 0;
+    bool has_lines = false;
+    for (const lapse_sample *sample = profile->samples.items;
+         sample < profile->samples.items + profile->samples.count; sample++)
+        without_callers += lacks_callers(profile, &profile->stacks.items[sample->stack]) ? sample->weight : 0;
+    for (size_t i = 0; i < profile->frames.count; i++)
+        has_lines |= profile->frames.items[i].line > 0;
+    const char *advice =
+        without_callers > profile->stats.weight / 2
+            ? "Most samples have no callers. `perf record --call-graph dwarf` records them."
+        : !has_lines ? "For lines, build with `-g` and use `perf script -F +srcline --full-source-path`."
+                     : NULL;
+    if (!advice)
+        return;
+    char remark[512];
+    snprintf(remark, sizeof remark, "%s%s%s", profile->remark ? profile->remark : "",
+             profile->remark ? " " : "", advice);
+    profile->remark = profile_string(profile, remark);
+}
+
 void perf_script_read(reading *file, byte_span bytes, const char *sample_type)
 {
     perf_reader self = {.file = file, .stacks = {.file = file}};
@@ -316,4 +350,5 @@ void perf_script_read(reading *file, byte_span bytes, const char *sample_type)
         reading_refuse(file, "is `perf script` text without samples");
     keep_event(&self, choose_event(&self, sample_type));
     set_names(&self);
+    advise(file->profile);
 }

@@ -18,6 +18,7 @@ typedef struct {
     report *owner;
     user_patterns mine, library;
     word_index by_image, by_file, by_name; /* what the tables have said of each string */
+    bool has_glibc_paths;
 } classifier;
 
 static user_patterns read_patterns(report *self, const char *list)
@@ -129,6 +130,8 @@ static code_author by_tables(classifier *self, const lapse_source_frame *frame, 
     code_author author = look_up(self->owner, &self->by_image, known_code_by_image, facts->image);
     if (knows_source)
         author = more_remote(author, look_up(self->owner, &self->by_file, known_code_by_file, frame->file));
+    if (self->has_glibc_paths && !facts->image[0])
+        author = more_remote(author, known_code_by_glibc_directory(frame->file));
     if (goes_by_name(frame) && !(knows_source && frame->from_c && !frame->line))
         author = more_remote(author, look_up(self->owner, &self->by_name, known_code_by_name, name));
     if (author == AUTHOR_USER && is_written_by_compiler(self->owner, frame, facts))
@@ -182,6 +185,9 @@ void authors_prepare(report *self)
     word_index first_with_name = {0};
     self->facts = arena_zeroed(&self->memory, profile->frames.count, sizeof *self->facts);
     find_images(self);
+    for (uint32_t i = 0; i < profile->frames.count && !rules.has_glibc_paths; i++)
+        rules.has_glibc_paths =
+            !self->facts[i].image[0] && known_code_is_glibc_root(profile->frames.items[i].file);
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         const lapse_source_frame *frame = &profile->frames.items[i];
         const uint32_t first = word_index_find(&first_with_name, (uintptr_t)frame->function);

@@ -76,6 +76,8 @@ static void print_time_totals(report *self)
             amounts_duration(self, self->profile->stats.elapsed_ns));
         print_rate(self);
     } else if (self->profile->measure && !self->profile->counts_only) {
+        if (self->profile->samples_unknown)
+            SAY(self, ", each standing for %s", amounts_duration(self, self->unit));
         SAY(self, ". %s of %s", amounts_duration(self, self->whole_weight), footer_measure(self));
     }
 }

@@ -39,12 +39,20 @@ static const char INSTALLED_IMAGES[] =
 
 /* ---- Source files ---- */
 
+/* Distributions build glibc with paths that start in its own tree. Whole stacks start in one of these files.
+ */
+#define GLIBC_ROOT_FILES "csu/libc-start.c nptl/pthread_create.c "
+static const char GLIBC_DIRECTORIES[] =
+    "assert csu ctype debug dirent dlfcn elf gmon iconv include inet intl io libio locale login malloc math "
+    "mathvec misc nptl nss posix resolv resource rt setjmp signal socket stdio-common stdlib string sysvipc "
+    "termios time "
+    "wcsmbs wctype";
+
 static const char SYSTEM_FILES[] =
     /* C, C++ and Fortran: headers, and the sources of the C library and of compilers' runtimes. */
     "*/include/c++/* */lib/gcc/* */lib/clang/* */sysroot/usr/* */usr/include/bits/* "
     "*/usr/include/*-linux-*/bits/* */libstdc++-v3/* */libgcc/* */libgomp/* */libgfortran/* */libsanitizer/* "
-    "*/compiler-rt/* */sysdeps/* */glibc-*/* ./csu/* ./elf/* ./libio/* ./malloc/* ./nptl/* ./stdio-common/* "
-    "./stdlib/* ./string/* "
+    "*/compiler-rt/* */sysdeps/* */glibc-*/* sysdeps/* " GLIBC_ROOT_FILES
     /* Rust. */
     "/rustc/* /rust/deps/* */rustlib/src/* /usr/src/rustc-* library/core/* library/alloc/* library/std/* "
     /* Go's assembly and wrappers, whose names have no package. */
@@ -126,21 +134,42 @@ code_author known_code_by_image(const char *path)
                                                                                     : AUTHOR_USER;
 }
 
+static const char *without_dot(const char *path)
+{
+    return strncmp(path, "./", 2) == 0 ? path + 2 : path;
+}
+
+/* Whether the text before the first of the separators is listed. */
+static bool starts_with_listed(const char *patterns, const char *text, const char *separators)
+{
+    char start[16] = "";
+    const size_t length = strcspn(text, separators);
+    if (text[length] && length < sizeof start)
+        memcpy(start, text, length);
+    return is_listed(patterns, start);
+}
+
+bool known_code_is_glibc_root(const char *path)
+{
+    return is_listed(GLIBC_ROOT_FILES, without_dot(path));
+}
+
+code_author known_code_by_glibc_directory(const char *path)
+{
+    return starts_with_listed(GLIBC_DIRECTORIES, without_dot(path), "/") ? AUTHOR_SYSTEM : AUTHOR_USER;
+}
+
 code_author known_code_by_file(const char *path)
 {
-    if (is_listed(SYSTEM_FILES, path))
+    if (is_listed(SYSTEM_FILES, without_dot(path)))
         return AUTHOR_SYSTEM;
     return is_listed(LIBRARY_FILES, path) ? AUTHOR_LIBRARY : AUTHOR_USER;
 }
 
 code_author known_code_by_name(const char *name)
 {
-    char package[16] = "";
-    const size_t length = strcspn(name, "./");
-    if (name[length] && length < sizeof package)
-        memcpy(package, name, length);
-    return is_listed(STANDARD_PACKAGES, package) || is_listed(SYSTEM_NAMES, name) ? AUTHOR_SYSTEM
-                                                                                  : AUTHOR_USER;
+    return starts_with_listed(STANDARD_PACKAGES, name, "./") || is_listed(SYSTEM_NAMES, name) ? AUTHOR_SYSTEM
+                                                                                              : AUTHOR_USER;
 }
 
 bool known_code_can_be_derived(const char *plain_name)

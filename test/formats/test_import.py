@@ -68,6 +68,18 @@ class Import(FilesCase):
         self.assertEqual(self.samples(text_of("untimed.perf"), "thread_name"),
                          {("pool worker 2", "main :0;heavy :0;mix :0"): 1, ("cc1", "main :0;light :0"): 2})
 
+    def test_perf_text_without_callers_or_lines_says_how_to_get_them(self):
+        heading = "a 7 5.5: 1000 cpu-clock:\n\tffffffff81000100 clear_page ([kernel.kallsyms])\n\t1227 f (/a)\n"
+        self.assertIn("`perf record --call-graph dwarf`", self.report(heading))
+        self.assertIn("+srcline", self.report(heading + "\t1327 main (/a)\n"))
+        self.assertNotIn("`perf ", self.report(text_of("call-graphs.perf")))
+
+    def test_glibc_is_a_library_in_files_that_do_not_name_binaries(self):
+        for start in ("", "./"):
+            stack = f"main (app.c:9);stamp (app.c:4);strftime ({start}time/strftime_l.c:467) 10\n"
+            self.assertRegex(self.report(f"__libc_start_main ({start}csu/libc-start.c:360);{stack}"), r"^stamp \(app.c:4\)")
+        self.assertRegex(self.report("main (app.c:9);tick (time/clock.c:4) 10\n"), r"^tick \(clock.c:4\)")
+
     def test_a_long_perf_file_keeps_its_totals(self):
         lines = "".join(f"a 7 5.5: {period} cpu-clock: 1227 {name} (/a)\n" for period, name in [(1000, "f"), (1000, "f"), (3000, "g")])
         packed = gzip.compress(lines.encode() * 1000) * 200
@@ -94,6 +106,7 @@ class Import(FilesCase):
             ("first", "main a.py:1"): 1.5 * MILLISECOND, ("first", "main a.py:1;parse a.py:7"): 6.5 * MILLISECOND,
             ("first", "draw :0"): MILLISECOND, ("second", "main a.py:1;parse a.py:7"): 2 * MILLISECOND, ("second", ""): MILLISECOND,
         })
+        self.assertIn("Total snapshots: 12000, each standing for 1.00 µs.", self.report(text_of("evented.speedscope.json")))
         mixed = changed("evented.speedscope.json", lambda file: file["profiles"][1].update(unit="bytes", weights=[3072, 0]))
         self.assertIn("This is time. The file has time, bytes", self.report(mixed))
         self.assertIn("takes 100.0% of 3.00 KiB", self.report(mixed, "--sample-type=bytes"))
