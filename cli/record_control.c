@@ -82,15 +82,20 @@ static bool attach(Controlled *self)
     return lapse_clear(LAPSE_STORE_TIME) == LAPSE_OK;
 }
 
+static bool take_delay(Controlled *self)
+{
+    return profile_module_interval(options_seconds(take_word(self)),
+                                   &self->recording->sampling.interval_ns) ||
+           fail(self, "the delay must be " PROFILE_DELAY_HELP);
+}
+
 static bool start(Controlled *self)
 {
     const lapse_mode mode = strcmp(take_word(self), "wall") == 0 ? LAPSE_MODE_WALL : LAPSE_MODE_CPU;
     if (self->is_sampling)
         return fail(self, "a region is being profiled already");
-    if (!self->recorder && !attach(self))
+    if ((!self->recorder && !attach(self)) || !take_delay(self))
         return false;
-    if (!profile_module_interval(options_seconds(take_word(self)), &self->recording->sampling.interval_ns))
-        return fail(self, "the delay must be " PROFILE_DELAY_HELP);
     lapse_settings_set(&self->recording->sampling);
     lapse_recorder_resume(self->recorder, mode);
     self->is_sampling = true;
@@ -224,8 +229,9 @@ static const struct {
     const char *name;
     bool (*answer)(Controlled *self);
 } REQUESTS[] = {
-    {"start", start},                                              /* cpu or wall, and the delay */
-    {"stop", stop},      {"clear", clear}, {"source", add_source}, /* a file's name, and its text */
+    {"start", start},                                                /* cpu or wall, and the delay */
+    {"delay", take_delay},                                           /* seconds */
+    {"stop", stop},        {"clear", clear}, {"source", add_source}, /* a file's name, and its text */
     {"print", print}, /* the path to which the client will write it or nothing, and options with their values
                        */
     {"save", save},   /* a path, and options with their values */

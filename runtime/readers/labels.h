@@ -6,6 +6,7 @@
 #include "runtime/api/lapse.h"
 
 #define LABEL_EXITING "(exiting)"
+#define LABEL_IO_THREAD "(io_uring thread)"
 #define LABEL_REFUSED "(tracing refused)"
 
 typedef struct {

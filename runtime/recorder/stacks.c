@@ -142,6 +142,11 @@ static void add_runtimes_part(const lapse_recorder *self, recorded_thread *threa
 void stacks_walk(lapse_recorder *self, recorded_thread *thread, copied_stack copy, bool is_blocked)
 {
     const lapse_stack *stack = &thread->stack.stack;
+    /* io_uring adds threads to a process that never leave the kernel, which zeroes these registers. */
+    if (!copy.registers.value[CPU_PC] && !copy.registers.value[CPU_SP]) {
+        stacks_set_label(thread, LABEL_IO_THREAD);
+        return;
+    }
     thread->process->memory.reader = thread->id;
     /* The stack of a wait may stand for a long time, so it is worth more to have its names right. */
     bool has_changed =

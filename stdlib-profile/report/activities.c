@@ -1,5 +1,5 @@
 /* Native programs do not say when they allocate, collect or look for work, but their stacks show it. */
-#include "stdlib-profile/report/report.h"
+#include "stdlib-profile/report/known_code.h"
 
 #include <string.h>
 
@@ -47,6 +47,36 @@ static uint32_t cause_shown_by(const report *self, const profile_stack *stack)
     return signs.is_in_parallel_region ? LAPSE_ACTIVITY_SPINNING : IDLE_SPINNING;
 }
 
+static bool is_in_epoll(const report *self, const profile_stack *stack)
+{
+    const profile_location *leaf =
+        stack->length ? &self->profile->locations.items[stack->locations[0]] : NULL;
+    for (uint32_t i = 0; leaf && i < leaf->frame_count; i++)
+        if (known_code_waits_for_events(self->facts[leaf->frames[i]].plain_name))
+            return true;
+    return false;
+}
+
+/* Several threads of one process that wait for events with the same stack are a pool with no work. A single
+ * event loop may be waiting for an answer, so its wait stays I/O. */
+static void find_pools(report *self)
+{
+    const lapse_profile *profile = self->profile;
+    const lapse_sample **latest = arena_zeroed(&self->memory, profile->stacks.count, sizeof(void *));
+    for (const lapse_sample *sample = profile->samples.items;
+         sample < profile->samples.items + profile->samples.count; sample++) {
+        if (sample->state != LAPSE_STATE_IO)
+            continue;
+        const lapse_sample *other = latest[sample->stack];
+        latest[sample->stack] = sample;
+        if (other && other->process == sample->process && other->thread != sample->thread &&
+            is_in_epoll(self, &profile->stacks.items[sample->stack]) &&
+            !stacks_has_hosted(self, sample->stack))
+            self->stack_causes[sample->stack] = (uint8_t)labels_cause_of_state(LAPSE_STATE_CONDITION);
+    }
+    arena_release(latest);
+}
+
 void activities_prepare(report *self)
 {
     const lapse_profile *profile = self->profile;
@@ -57,4 +87,5 @@ void activities_prepare(report *self)
         if (cause && !(profile->recorded && !profile_is_from_recorder(profile) && stacks_has_hosted(self, i)))
             self->stack_causes[i] = (uint8_t)cause;
     }
+    find_pools(self);
 }

@@ -47,20 +47,62 @@ static uint64_t claim_of(const report *self, const charge *owed, uint64_t weight
     return is_destroying ? weight / DESTROYING_DISCOUNT : weight;
 }
 
+static bool gets_memory(uint32_t cause)
+{
+    return cause == LAPSE_ACTIVITY_ALLOCATING || cause == LAPSE_ACTIVITY_KERNEL;
+}
+
+/* A collection starts at whichever allocation comes next, often a small one after the large one that filled
+ * the heap. So a function's collections are shared among its lines by their time in getting memory. This
+ * gives the time in collections for each unit of that time, or zero if there is too little of it to go by. */
+static double collecting_ratio(report *self, uint32_t function)
+{
+    uint64_t collecting = 0, getting = 0;
+    for (size_t i = 0; i < self->traces.count; i++) {
+        const stack_trace *trace = &self->traces.items[i];
+        const bool is_collecting = trace->cause == LAPSE_ACTIVITY_COLLECTING;
+        if ((is_collecting || gets_memory(trace->cause)) &&
+            charges_for(self, trace->stack, trace->cause).function == function)
+            *(is_collecting ? &collecting : &getting) += trace->weight;
+    }
+    return amounts_count(self, getting) < FEWEST_TELLING_SAMPLES ? 0 : (double)collecting / (double)getting;
+}
+
 /* Compilers give line zero to instructions that belong to several lines, so that is passed over. */
-static const char *hottest_place_of(report *self, uint32_t function)
+static uint32_t hottest_line_of(report *self, uint32_t function, double ratio)
 {
     label_tallies *claims = tally_clear(self, &self->parts);
     for (size_t i = 0; i < self->traces.count; i++) {
         const stack_trace *trace = &self->traces.items[i];
         const charge owed = charges_for(self, trace->stack, trace->cause);
-        if (owed.function == function && !explain_is_aside(trace->cause) &&
-            self->labels.items[owed.line].line)
-            tally_pass(claims, owed.line, trace)->total -=
-                trace->weight - claim_of(self, &owed, trace->weight);
+        if (owed.function != function || explain_is_aside(trace->cause) ||
+            !self->labels.items[owed.line].line || (ratio > 0 && trace->cause == LAPSE_ACTIVITY_COLLECTING))
+            continue;
+        const uint64_t collecting = gets_memory(trace->cause) ? (uint64_t)(ratio * (double)trace->weight) : 0;
+        tally_pass(claims, owed.line, trace)->total +=
+            claim_of(self, &owed, trace->weight) + collecting - trace->weight;
     }
     const ranking lines = ranking_heaviest(self, claims);
-    return places_short(self, lines.count ? lines.items[0].index : function);
+    return lines.count ? lines.items[0].index : function;
+}
+
+static const char *hottest_place_of(report *self, uint32_t function)
+{
+    return places_short(self, hottest_line_of(self, function, collecting_ratio(self, function)));
+}
+
+/* Says why the first line and the table of lines differ. */
+static const char *source_of_garbage(report *self, uint32_t function)
+{
+    const double ratio = collecting_ratio(self, function);
+    if (ratio == 0)
+        return "";
+    const uint32_t maker = hottest_line_of(self, function, ratio),
+                   charged = hottest_line_of(self, function, 0);
+    return maker == charged
+               ? ""
+               : page_format(&self->out, "collections start at %s, but %s spends more on getting memory",
+                             places_short(self, charged), places_short(self, maker));
 }
 
 /* What takes more than the function in the first line, and was passed over. */
@@ -140,6 +182,7 @@ static void print_top_function(report *self, const headline_rankings *all, ranke
     print_reason(self, "lock holder", chief_holder(self, &all->holders, top.index));
     print_reason(self, "called by", explain_callers(self, top.index));
     print_reason(self, "look for", explain_suspect(self, top.index));
+    print_reason(self, "garbage", source_of_garbage(self, top.index));
     print_reason(self, "uneven load", explain_uneven_load(self, top.index));
     print_reason(self, "your code", heaviest_of_users(self, all, top));
     print_reason(self, "but note", passed_over(self, all, top));

@@ -86,7 +86,7 @@ static const char SYSTEM_NAMES[] =
     "qsort qsort_r msort_with_tmp* *@plt *_[k] __asan* __tsan* __msan* __ubsan* __lsan* __sanitizer* "
     "__interceptor* _gfortran* GOMP_* gomp_* __kmp* _Unwind_* __cxa_* "
     /* The recorder's own frames. */
-    "(exiting) (tracing?refused) "
+    "(exiting) (io_uring?thread) (tracing?refused) "
     /* C++ and Rust. */
     "std::* __gnu_cxx::* __cxxabiv1::* operator?new* operator?delete* core::* alloc::* hashbrown::* __rust* "
     "__rdl_* T::* &* [T]::* str::* "
@@ -183,6 +183,11 @@ bool known_code_is_glue(const char *plain_name)
 {
     return is_listed("macro?expansion Builtins_CEntry* Builtin:CEntry* *InterpreterEntryTrampoline",
                      plain_name);
+}
+
+bool known_code_waits_for_events(const char *plain_name)
+{
+    return is_listed("*epoll_wait *epoll_pwait*", plain_name);
 }
 
 bool known_code_is_destructor(const char *plain_name)

@@ -17,6 +17,8 @@ bool known_code_is_glibc_root(const char *path);
 bool known_code_can_be_derived(const char *plain_name);
 /* Whether a frame only leads from a caller to its callee, and so is not worth naming as the callee. */
 bool known_code_is_glue(const char *plain_name);
+/* Whether a function is the call in which an event loop waits. */
+bool known_code_waits_for_events(const char *plain_name);
 /* Whether a function destroys an object at the end of its life. */
 bool known_code_is_destructor(const char *plain_name);
 

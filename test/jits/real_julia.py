@@ -148,7 +148,7 @@ class OnJulia(Recorded):
         self.assertNotIn("ijl_toplevel_eval", parts["tree"])
         self.assertIn("ijl_toplevel_eval", parts["with C"])
         self.assertRegex(parts["Profile"], rf"regions.jl +{place(path, 'busy').split(':')[1]} work")
-        self.assertRegex(parts["complaints"], r"colour.*recur.*\n.*saved.doc.*\.pb\.gz.*\nthrown inside\n")
+        self.assertRegex(parts["complaints"], r"colour.*recur.*\n.*saved.doc.*\.pb\.gz.*\nthrown inside\n.*the delay must be")
         self.assert_near(int(parts["brief"]), 200)
         self.assertRegex(headline(parts["wall"]), rf"^nap \({place(path, 'naps')}\) takes .*\n +spent on +sleep")
         self.assertEqual(parts["interrupted"], "0\n")

@@ -32,6 +32,33 @@ START_TEST(library_time_is_charged_to_the_users_line)
     assert_has(report_with("format=summary C=true"), "memmove (string.c:1) takes 50.0%");
 }
 
+START_TEST(collections_count_for_the_line_that_gets_the_memory)
+{
+    add_sample("build@a.jl:5 format@lib.jl:1",
+               (lapse_sample){.weight = 700 * MILLISECOND, .activity = LAPSE_ACTIVITY_COLLECTING});
+    add_ticks("build@a.jl:5", 100);
+    add_ticks("build@a.jl:6", 50);
+    assert_has(report_with("format=summary"), "build (a.jl:5) takes");
+    add_sample("build@a.jl:6",
+               (lapse_sample){.weight = 50 * MILLISECOND, .activity = LAPSE_ACTIVITY_ALLOCATING});
+    const char *text = report_with("format=summary");
+    assert_has(text, "build (a.jl:6) takes");
+    assert_has(text, "garbage      collections start at a.jl:5, but a.jl:6 spends more on getting memory\n");
+}
+
+START_TEST(threads_that_wait_together_for_events_are_an_idle_pool)
+{
+    lapse_sample waiting = {
+        .weight = 900 * MILLISECOND, .thread = 2, .mode = LAPSE_MODE_WALL, .state = LAPSE_STATE_IO};
+    add_sample("work@a.c:5",
+               (lapse_sample){.weight = 500 * MILLISECOND, .thread = 1, .mode = LAPSE_MODE_WALL});
+    add_sample("serve@a.c:9 epoll_wait@libc.c:1", waiting);
+    assert_has(report_with("format=summary"), "serve (a.c:9) takes");
+    waiting.thread = 3;
+    add_sample("serve@a.c:9 epoll_wait@libc.c:1", waiting);
+    assert_has(report_with("format=summary"), "work (a.c:5) takes");
+}
+
 /* A tenth of the time came from 25 ticks in the kernel, of 4 ms each. */
 START_TEST(a_margin_allows_for_stacks_that_came_at_the_kernels_tick)
 {
@@ -301,6 +328,8 @@ void add_summary_tests(Suite *suite)
 {
     TCase *tests = made_up_case(suite, "summary");
     tcase_add_test(tests, library_time_is_charged_to_the_users_line);
+    tcase_add_test(tests, collections_count_for_the_line_that_gets_the_memory);
+    tcase_add_test(tests, threads_that_wait_together_for_events_are_an_idle_pool);
     tcase_add_test(tests, a_margin_allows_for_stacks_that_came_at_the_kernels_tick);
     tcase_add_loop_test(tests, stacks_that_all_came_at_the_kernels_tick_have_no_margin, 0, 2);
     tcase_add_test(tests, much_time_in_the_kernel_beside_perfs_clock_leaves_no_margin);

@@ -39,11 +39,13 @@ macro profile_walltime(code)
 end
 
 """
-    Lapse.init(; delay)
+    Lapse.init(; n, delay)
 
 Sets the seconds between samples for later regions. The default is 0.001.
+`n` is the size of Profile's buffer. Lapse never fills up, so it ignores `n`.
 """
-function init(; delay::Real)::Nothing
+function init(; n::Union{Integer,Nothing} = nothing, delay::Real = RECORDER.delay)::Nothing
+    request(["delay", string(Float64(delay))])
     RECORDER.delay = delay
     return nothing
 end

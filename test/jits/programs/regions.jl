@@ -42,6 +42,7 @@ println("== complaints")
 println(complaint(() -> Lapse.print(colour = true)))
 println(complaint(() -> Lapse.save("saved.doc")))
 println(complaint(() -> Lapse.@profile error("thrown inside")))
+println(complaint(() -> Lapse.init(n = 10^7, delay = -1)))
 
 println("== brief")
 Lapse.clear()
