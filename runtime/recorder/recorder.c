@@ -154,17 +154,21 @@ static void serve_ticks(lapse_recorder *self, uint64_t now_ns)
     self->due_ns = tick_ns > self->work.rest_until_ns ? tick_ns : self->work.rest_until_ns;
 }
 
+static void start_ticks(lapse_recorder *self, uint64_t now_ns)
+{
+    self->origin_ns = self->now_ns = now_ns;
+    self->due_ns = now_ns + schedule_time_of(&self->schedule, 0);
+    self->own_cpu_ns = system_own_cpu_ns();
+    /* Root may have this. The recorder then keeps its rate on a busy machine, in the same CPU time. */
+    setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+}
+
 uint64_t lapse_recorder_collect(lapse_recorder *self)
 {
     const uint64_t woke_ns = system_now_ns();
     lock_take(LOCK_SAMPLER);
-    if (!self->origin_ns && !self->has_finished) {
-        self->origin_ns = self->now_ns = woke_ns;
-        self->due_ns = woke_ns + schedule_time_of(&self->schedule, 0);
-        self->own_cpu_ns = system_own_cpu_ns();
-        /* Root may have this. The recorder then keeps its rate on a busy machine, in the same CPU time. */
-        setpriority(PRIO_PROCESS, 0, PRIO_MIN);
-    }
+    if (!self->origin_ns && !self->has_finished)
+        start_ticks(self, woke_ns);
     self->woke_ns = woke_ns;
     stopping_poll_all(self);
     if (!self->has_finished && woke_ns >= self->due_ns) {
@@ -320,6 +324,7 @@ void lapse_recorder_resume(lapse_recorder *self, lapse_mode mode)
     self->now_ns = system_now_ns();
     self->has_finished = false;
     family_skip_to_now(self);
+    start_ticks(self, system_now_ns());
     lock_drop(LOCK_SAMPLER);
 }
 

@@ -25,3 +25,6 @@ fails(() -> dlopen("no_such")) # expect: ErrorException
 fails(() -> ccall(:strlen, Csize_t, (Cstring,), "a\0b")) # expect: ArgumentError
 fails(() -> ccall(:abs, Cint, (Cint,), 2^40)) # expect: InexactError
 fails(() -> ccall(:abs, Cint, (Cint,), "a")) # expect: MethodError
+
+println(ccall(:ldexpf, Float32, (Float32, Cint), 1.5f0, 2))
+# expect: 6.0

@@ -24,7 +24,7 @@ for r in (0f0:0.1f0:0.5f0, range(0f0, 1f0, length = 4), 1f0:3f0, (1:3) .* 0.1f0,
 end
 r = rand(Float32, 100)
 println(eltype(r), all(0 .<= r .< 1), typeof(rand(Float32)), eltype(randn(Float32, 2, 2)), Dict(x => 1))
-println(ccall(:sqrtf, Cfloat, (Cfloat,), 16f0), " ", ccall(:ldexpf, Float32, (Float32, Cint), x, 2))
+println(ccall(:sqrtf, Cfloat, (Cfloat,), 16f0), " ", ccall(:fmodf, Float32, (Float32, Float32), 13, 7f0))
 
 function halve(values::Vector{Float32})
     total = 0f0
