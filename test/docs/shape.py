@@ -5,7 +5,8 @@ Figures differ from run to run, and the smaller rows of a table come and go. Sen
 
 import re
 
-FIGURE = re.compile(r"[-+±]?\d[\d.,]*(?:%| (?:[nµm]?s|min|[KMG]iB|B|[kMG])\b)?")
+# A figure takes its unit with it, since the figure decides that, as in "1 row" and "2 rows".
+FIGURE = re.compile(r"[-+±]?\d[\d.,]*(?:%| (?:[nµm]?s|min|rows?|[KMG]iB|B|[kMG])\b)?")
 # Sentences start in the first column, and headings with a capital.
 ROW = re.compile(r"[\d╎]| +[^ A-Z]")
 # What a comparison makes of a change follows from the figures.
