@@ -89,7 +89,9 @@ class RealImports(FilesCase):
             found[labels["thread_name"]] += weight
         expected = self.periods("pid")["cpu-clock"]
         self.assertEqual(found, {name.partition(":")[2]: period for name, period in expected.items()})
-        self.assertRegex(self.lapse("report", "perf.txt").output, r"\Amix \(native.c:7\) takes(.*\n)+ +called by +heavy ← main")
+        # Whether `mix` or the system calls take longer depends on the machine.
+        self.assertRegex(self.lapse("report", "perf.txt", "--focus", "mix").output,
+                         r"\Amix \(native.c:7\) takes(.*\n)+ +called by +heavy ← main")
 
     def test_node_has_the_time_of_each_function_and_its_line(self):
         self.command("node", "--cpu-prof", "--cpu-prof-name=run.cpuprofile", self.write("my script.js", SCRIPT))
