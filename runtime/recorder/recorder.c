@@ -320,7 +320,7 @@ void lapse_recorder_resume(lapse_recorder *self, lapse_mode mode)
     self->plan.mode = self->run.mode = mode;
     self->schedule = (schedule){settings.interval_ns, true, hash_add(1, system_now_ns())};
     self->run.interval_ns = settings.interval_ns;
-    self->origin_ns = self->ticks = self->previous_ticks = self->run.charged_cpu_ns = 0;
+    self->ticks = self->previous_ticks = self->run.charged_cpu_ns = 0;
     self->now_ns = system_now_ns();
     self->has_finished = false;
     family_skip_to_now(self);

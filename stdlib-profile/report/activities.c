@@ -62,19 +62,23 @@ static bool is_in_epoll(const report *self, const profile_stack *stack)
 static void find_pools(report *self)
 {
     const lapse_profile *profile = self->profile;
-    const lapse_sample **latest = arena_zeroed(&self->memory, profile->stacks.count, sizeof(void *));
-    for (const lapse_sample *sample = profile->samples.items;
-         sample < profile->samples.items + profile->samples.count; sample++) {
+    struct {
+        const lapse_sample *latest;
+        bool is_shared;
+    } *waits = arena_zeroed(&self->memory, profile->stacks.count, sizeof *waits);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const lapse_sample *sample = &profile->samples.items[i];
         if (sample->state != LAPSE_STATE_IO)
             continue;
-        const lapse_sample *other = latest[sample->stack];
-        latest[sample->stack] = sample;
-        if (other && other->process == sample->process && other->thread != sample->thread &&
-            is_in_epoll(self, &profile->stacks.items[sample->stack]) &&
-            !stacks_has_hosted(self, sample->stack))
-            self->stack_causes[sample->stack] = (uint8_t)labels_cause_of_state(LAPSE_STATE_CONDITION);
+        const lapse_sample *other = waits[sample->stack].latest;
+        waits[sample->stack].latest = sample;
+        waits[sample->stack].is_shared |=
+            other && other->process == sample->process && other->thread != sample->thread;
     }
-    arena_release(latest);
+    for (uint32_t i = 0; i < profile->stacks.count; i++)
+        if (waits[i].is_shared && is_in_epoll(self, &profile->stacks.items[i]) && !stacks_has_hosted(self, i))
+            self->stack_causes[i] = (uint8_t)labels_cause_of_state(LAPSE_STATE_CONDITION);
+    arena_release(waits);
 }
 
 void activities_prepare(report *self)

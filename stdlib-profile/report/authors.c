@@ -17,7 +17,7 @@ typedef ARRAY_OF(user_pattern) user_patterns;
 typedef struct {
     report *owner;
     user_patterns mine, library;
-    word_index by_image, by_file, by_name; /* what the tables have said of each string */
+    word_index by_image, by_file, by_glibc_directory, by_name; /* what the tables have said of each string */
     bool has_glibc_paths;
 } classifier;
 
@@ -131,7 +131,8 @@ static code_author by_tables(classifier *self, const lapse_source_frame *frame, 
     if (knows_source)
         author = more_remote(author, look_up(self->owner, &self->by_file, known_code_by_file, frame->file));
     if (self->has_glibc_paths && !facts->image[0])
-        author = more_remote(author, known_code_by_glibc_directory(frame->file));
+        author = more_remote(author, look_up(self->owner, &self->by_glibc_directory,
+                                             known_code_by_glibc_directory, frame->file));
     if (goes_by_name(frame) && !(knows_source && frame->from_c && !frame->line))
         author = more_remote(author, look_up(self->owner, &self->by_name, known_code_by_name, name));
     if (author == AUTHOR_USER && is_written_by_compiler(self->owner, frame, facts))

@@ -86,23 +86,19 @@ static uint32_t hottest_line_of(report *self, uint32_t function, double ratio)
     return lines.count ? lines.items[0].index : function;
 }
 
-static const char *hottest_place_of(report *self, uint32_t function)
+static uint32_t line_to_name(report *self, uint32_t function)
 {
-    return places_short(self, hottest_line_of(self, function, collecting_ratio(self, function)));
+    return hottest_line_of(self, function, collecting_ratio(self, function));
 }
 
 /* Says why the first line and the table of lines differ. */
-static const char *source_of_garbage(report *self, uint32_t function)
+static const char *source_of_garbage(report *self, uint32_t function, uint32_t named)
 {
-    const double ratio = collecting_ratio(self, function);
-    if (ratio == 0)
-        return "";
-    const uint32_t maker = hottest_line_of(self, function, ratio),
-                   charged = hottest_line_of(self, function, 0);
-    return maker == charged
+    const uint32_t charged = hottest_line_of(self, function, 0);
+    return named == charged
                ? ""
                : page_format(&self->out, "collections start at %s, but %s spends more on getting memory",
-                             places_short(self, charged), places_short(self, maker));
+                             places_short(self, charged), places_short(self, named));
 }
 
 /* What takes more than the function in the first line, and was passed over. */
@@ -132,8 +128,8 @@ static const char *heaviest_of_users(report *self, const headline_rankings *all,
         return row.index == top.index
                    ? ""
                    : page_format(&self->out, "%s (%s) takes %s, %s", self->labels.items[row.index].name,
-                                 hottest_place_of(self, row.index), amounts_percent(self, row.first),
-                                 explain_chiefly(self, row.index));
+                                 places_short(self, line_to_name(self, row.index)),
+                                 amounts_percent(self, row.first), explain_chiefly(self, row.index));
     }
     return "";
 }
@@ -151,10 +147,9 @@ static size_t room_beside(const page *out, size_t taken)
 }
 
 /* The name, and then the file, give up their starts so that the figures stay on the line. */
-static void print_first_line(report *self, ranked top)
+static void print_first_line(report *self, ranked top, const char *place)
 {
     page *out = &self->out;
-    const char *place = hottest_place_of(self, top.index);
     const char *figures = page_format(out, " takes %s", share_of_whole(self, top.first));
     const size_t taken = page_columns(figures) + (place[0] ? sizeof " ()" - 1 : 0);
     page_set_ink(out, INK_HOT);
@@ -174,7 +169,8 @@ static void print_first_line(report *self, ranked top)
 static void print_top_function(report *self, const headline_rankings *all, ranked top)
 {
     self->headline_function = top.index;
-    print_first_line(self, top);
+    const uint32_t line = line_to_name(self, top.index);
+    print_first_line(self, top, places_short(self, line));
     print_reason(self, self->profile->store == LAPSE_STORE_TIME ? "spent on" : "types",
                  explain_parts(self, top.index, BY_CAUSE, MOST_PARTS, SMALLEST_CAUSE_PERCENT));
     print_reason(self, "in calls to",
@@ -182,7 +178,7 @@ static void print_top_function(report *self, const headline_rankings *all, ranke
     print_reason(self, "lock holder", chief_holder(self, &all->holders, top.index));
     print_reason(self, "called by", explain_callers(self, top.index));
     print_reason(self, "look for", explain_suspect(self, top.index));
-    print_reason(self, "garbage", source_of_garbage(self, top.index));
+    print_reason(self, "garbage", source_of_garbage(self, top.index, line));
     print_reason(self, "uneven load", explain_uneven_load(self, top.index));
     print_reason(self, "your code", heaviest_of_users(self, all, top));
     print_reason(self, "but note", passed_over(self, all, top));
